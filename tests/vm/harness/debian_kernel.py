@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Debian's own kernels, cut down to what boots a guest and builds a module."""
+
+import lzma
+import re
+from pathlib import Path
+
+from . import cache, sysroot
+from .arch import Arch
+from .archive import open_archive, unpack
+from .errors import HarnessError
+
+_DRIVERS = ["virtio_pci", "virtio_console", "virtio_blk", "9pnet_virtio", "9p"]
+# The drivers and all that they can depend on are among these files.
+_CANDIDATES = re.compile(r"/(virtio\w*|9p\w*|netfs|fscache)\.ko(\.xz)?$")
+
+# Debian's headers name their place under /usr/src. This stands in for them from anywhere.
+_KDIR_MAKEFILE = """top := $(abspath $(CURDIR)/..)
+export PATH := $(top)/toolchain/usr/bin:$(PATH)
+
+.PHONY: forward
+$(or $(MAKECMDGOALS),all): forward
+	@:
+forward:
+	@$(MAKE) -C $(top)/usr/src/{common} O=$(top)/usr/src/{flavour} \\
+		CROSS_COMPILE={triplet}- CONFIG_DEBUG_INFO_BTF_MODULES= $(MAKECMDGOALS)
+"""
+
+
+def _unpack_image(debs: list[Path], folder: Path, scratch: Path) -> None:
+    """Keep the image, and the drivers under names that sort in the order to load them."""
+    files = scratch / "image"
+    unpack(debs, files)
+    image = next(path for path in files.rglob("vmlinuz*") if not path.is_symlink())
+    image.rename(folder / "vmlinuz")
+
+    built_in = next(files.rglob("modules.builtin")).read_text()
+    found = {match[1]: path for path in files.rglob("*.ko*")
+             if (match := _CANDIDATES.search(str(path)))}
+    ordered: dict[str, bytes] = {}
+
+    def add(name: str) -> None:
+        if name in ordered or f"/{name}.ko\n" in built_in:
+            return
+        if name not in found:
+            raise HarnessError(f"the guest needs the module {name}, which was not unpacked")
+        data = found[name].read_bytes()
+        if found[name].suffix == ".xz":
+            data = lzma.decompress(data)
+        for names in re.findall(rb"\0depends=([\w,-]+)\0", data):
+            for dependency in names.decode().split(","):
+                add(dependency)
+        ordered[name] = data
+
+    for name in _DRIVERS:
+        add(name)
+    (folder / "modules").mkdir()
+    for index, (name, data) in enumerate(ordered.items()):
+        (folder / f"modules/{index:02}-{name}.ko").write_bytes(data)
+
+
+def fetch(name: str, release: sysroot.Release, flavour: str, arch: Arch) -> Path:
+    """Fetch the kernel behind the meta-package linux-image-`flavour`."""
+    toolchain = sysroot.toolchain(release, arch)
+
+    def fill(folder: Path, scratch: Path) -> None:
+        with open_archive(release.name, arch) as archive:
+            image = archive.resolve(f"linux-image-{flavour}", "linux-image-")
+            headers = image.replace("linux-image-", "linux-headers-")
+            common = archive.resolve(headers, r"linux-headers-\S+-common")
+            # Newer kernels split their files among packages that the image depends on.
+            parts = archive.depends(image, r"linux-(?:binary|modules|base)-\d")
+            image_debs = archive.download([image, *parts], scratch)
+            header_debs = archive.download(
+                [headers, common, *archive.depends(headers, r"linux-(?:kbuild|base)-\d")], scratch)
+        _unpack_image(image_debs, folder, scratch)
+        unpack(header_debs, folder)
+        (folder / "toolchain").symlink_to(toolchain)
+        sysroot.wrap_programs(folder / "usr/lib", folder / "toolchain", arch)
+        (folder / "toolchain").unlink()
+        (folder / "toolchain").symlink_to(f"../{toolchain.name}")
+        (folder / "kdir").mkdir()
+        (folder / "kdir/Makefile").write_text(
+            _KDIR_MAKEFILE.format(common=common, flavour=headers, triplet=arch.triplet))
+
+    return cache.entry(f"kernel-{name}-{arch.debian}",
+                       (flavour, toolchain.name, _DRIVERS, _KDIR_MAKEFILE),
+                       f"fetching linux-image-{flavour} from Debian {release.name}", fill)

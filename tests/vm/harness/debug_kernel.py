@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""A small kernel with sanitizers, lock checking and fault injection, built from source."""
+
+import shutil
+from pathlib import Path
+
+from . import cache
+from .arch import Arch
+from .archive import open_archive, unpack
+from .errors import HarnessError
+from .host import HARNESS, JOBS, call
+
+_SOURCE = "linux-source-6.12"
+_UNUSED = ["*/drivers/gpu/drm/amd/include", "*/boot/dts", "*/Documentation/devicetree",
+           "*/tools/perf", "*/tools/testing"]
+
+
+def unpack_source(arch: Arch, folder: Path, scratch: Path, *selection: str) -> None:
+    """Unpack the kernel's source into `folder`. `selection` is passed to tar."""
+    with open_archive("bookworm", arch) as archive:
+        unpack(archive.download([_SOURCE], scratch), scratch)
+    call("tar", "--extract", "--use-compress-program=xz -T0", "--strip-components=1",
+         "--no-same-owner", "--file", scratch / f"usr/src/{_SOURCE}.tar.xz",
+         "--directory", folder, "--wildcards", *selection)
+
+
+def _configure(source: Path, wanted: list[str]) -> None:
+    config = source / ".config"
+    call("make", JOBS, "tinyconfig", cwd=source)
+    config.write_text(config.read_text() + "\n".join(wanted) + "\n")
+    call("make", "olddefconfig", cwd=source)
+    got = set(config.read_text().splitlines())
+    dropped = [line for line in wanted
+               if (f"{line.split()[1]}=y" in got if line.startswith("#") else line not in got)]
+    if dropped:
+        raise HarnessError("Kconfig did not accept these lines of debug.config:\n"
+                           + "\n".join(dropped))
+
+
+def fetch(arch: Arch) -> Path:
+    wanted = [line for line in (HARNESS / "debug.config").read_text().splitlines()
+              if line.startswith(("CONFIG_", "# CONFIG_"))]
+
+    def fill(folder: Path, scratch: Path) -> None:
+        source = scratch / "linux"
+        source.mkdir()
+        unpack_source(arch, source, scratch, *(f"--exclude={path}" for path in _UNUSED))
+        _configure(source, wanted)
+        call("make", JOBS, cwd=source)
+        call("make", "run-command", cwd=source, env={
+            "KBUILD_RUN_COMMAND": f"scripts/package/install-extmod-build '{folder}/kdir'"})
+        shutil.copy(source / ".config", folder / "kdir")
+        shutil.copy(source / arch.image, folder / "vmlinuz")
+        (folder / "modules").mkdir()
+
+    return cache.entry(f"kernel-debug-{arch.debian}", (_SOURCE, sorted(wanted)),
+                       "building the debug kernel, which takes several minutes,", fill)

@@ -1,0 +1,54 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The kernels that a guest can run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import debian_kernel, debug_kernel
+from .arch import AMD64, Arch
+from .errors import HarnessError
+from .sysroot import BOOKWORM, TRIXIE
+
+# Name: the release, the end of the meta-package's name, and the architecture.
+_DEBIAN = {
+    "6.1": (BOOKWORM, "amd64", AMD64),
+    "6.12": (BOOKWORM, "6.12-amd64", AMD64),
+    "6.12-rt": (BOOKWORM, "6.12-rt-amd64", AMD64),
+    "7.3": (TRIXIE, "amd64", AMD64),
+}
+KERNELS = (*_DEBIAN, "debug")
+DEFAULT_KERNEL = "6.12"
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    arch: Arch
+    folder: Path
+    boot_options: str = ""
+    make_args: tuple[str, ...] = ()
+
+    @property
+    def image(self) -> Path:
+        return self.folder / "vmlinuz"
+
+    @property
+    def kdir(self) -> Path:
+        """A folder for `make -C DIR M=...`."""
+        return self.folder / "kdir"
+
+    @property
+    def drivers(self) -> list[Path]:
+        """The modules that the guest loads to reach the host."""
+        return sorted((self.folder / "modules").iterdir())
+
+
+def fetch_kernel(name: str = DEFAULT_KERNEL) -> Kernel:
+    if name == "debug":
+        # With all its checks under emulation, ACPI's interrupt routing runs into a timeout.
+        return Kernel(name, AMD64, debug_kernel.fetch(AMD64), "acpi=noirq",
+                      ("CONFIG_WPLAT_DEBUG=y",))
+    if name not in _DEBIAN:
+        raise HarnessError(f"there is no kernel {name}: choose from {', '.join(KERNELS)}")
+    release, flavour, arch = _DEBIAN[name]
+    return Kernel(name, arch, debian_kernel.fetch(name, release, flavour, arch))

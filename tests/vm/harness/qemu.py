@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The QEMU process of a guest and the sockets that lead into it."""
+
+import json
+import socket
+import subprocess
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from .errors import GuestLost, HarnessError
+from .host import require, tail
+from .kernels import Kernel
+
+_PORTS = ("requests", "stdout", "stderr", "kmsg")
+# The slow console gets only what explains a crash. The whole log leaves through the kmsg port.
+_BOOT_OPTIONS = "loglevel=5 panic=-1 oops=panic printk.devkmsg=on log_buf_len=4M"
+
+
+def _escape(path: Path) -> str:
+    return str(path).replace(",", ",,")
+
+
+def machine_args(kernel: Kernel, initramfs: Path, share: Path, *, cpus: int, memory_mb: int,
+                 append: str, kvm: bool, icount: bool) -> list[str]:
+    arch = kernel.arch
+    if kvm:
+        args = ["-accel", "kvm", "-cpu", "host"]
+    else:
+        # With a thread for each CPU, the guest crashes when its kernel patches its own text.
+        args = ["-accel", "tcg,thread=single", "-cpu", arch.emulated_cpu]
+    if icount:
+        args += ["-icount", "shift=0,sleep=off"]
+    export = "local,security_model=none,multidevs=remap"
+    return args + [
+        "-machine", arch.machine, "-smp", f"{cpus},sockets=1,cores={cpus}", "-m", str(memory_mb),
+        "-kernel", str(kernel.image), "-initrd", str(initramfs),
+        "-append", f"{arch.boot_options} {_BOOT_OPTIONS} {kernel.boot_options} {append}",
+        "-virtfs", f"{export},mount_tag=root,path=/,readonly=on",
+        "-virtfs", f"{export},mount_tag=share,path={_escape(share)}"]
+
+
+class Qemu:
+    def __init__(self, program: str, args: Sequence[str], scratch: Path) -> None:
+        self._console = scratch / "console"
+        self._messages = scratch / "messages"
+        self._console.touch()
+        command = [
+            require("setpriv"), "--pdeathsig=KILL", require(program), "-nodefaults", "-no-reboot",
+            "-nic", "none", "-display", "none", "-serial", f"file:{self._console}",
+            "-mon", "chardev=qmp,mode=control", "-device", "virtio-serial-pci"]
+        pairs = {name: socket.socketpair() for name in ("qmp", *_PORTS)}
+        for name, (_, theirs) in pairs.items():
+            command += ["-chardev", f"socket,id={name},fd={theirs.fileno()}"]
+        for name in _PORTS:
+            command += ["-device", f"virtserialport,chardev={name},name={name}"]
+        self.sockets = {name: ours for name, (ours, _) in pairs.items()}
+        self._qmp_lock = threading.Lock()
+        self._qmp_replies = self.sockets["qmp"].makefile()
+        self._qmp_greeted = False
+
+        # The kernel sends the death signal when the parent *thread* ends, and the caller's
+        # thread may end before the guest should.
+        self._parent = ThreadPoolExecutor(1)
+        with self._messages.open("w") as messages:
+            self._process = self._parent.submit(lambda: subprocess.Popen(
+                [*command, *args], stdin=subprocess.DEVNULL, stdout=messages, stderr=messages,
+                pass_fds=[theirs.fileno() for _, theirs in pairs.values()])).result()
+        for _, theirs in pairs.values():
+            theirs.close()
+
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
+    def last_words(self) -> str:
+        """The end of the console, and QEMU's own messages."""
+        console = tail(self._console.read_text(errors="replace"), 100)
+        return f"--- console\n{console}\n{self._messages.read_text()}".rstrip()
+
+    def _execute(self, command: str) -> None:
+        self.sockets["qmp"].sendall(json.dumps({"execute": command}).encode())
+        for line in self._qmp_replies:
+            reply = json.loads(line)
+            if "error" in reply:
+                raise HarnessError(f"QEMU refused {command}: {reply['error']['desc']}")
+            if "return" in reply:
+                return
+        raise EOFError("QEMU closed its monitor")
+
+    def execute(self, command: str) -> None:
+        """Run a QMP command, from any thread."""
+        with self._qmp_lock:
+            try:
+                self.sockets["qmp"].settimeout(30)
+                if not self._qmp_greeted:
+                    self._execute("qmp_capabilities")
+                    self._qmp_greeted = True
+                self._execute(command)
+            except (OSError, EOFError) as error:
+                raise GuestLost(f"{command} failed: {error}\n{self.last_words()}") from None
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._parent.shutdown()
+        self._qmp_replies.close()
+        for end in self.sockets.values():
+            end.close()

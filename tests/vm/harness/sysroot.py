@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Programs of another Debian release, made to run on this host with no chroot."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import cache
+from .arch import AMD64, Arch
+from .archive import open_archive, unpack
+
+# The link to the loader has the program's name, which the process then takes as its own.
+_WRAPPER = """#!/bin/sh
+self=$(readlink -f "$0")
+root=${{self%/*}}/{root}
+exec "$self.run/{name}" --argv0 "$0" \\
+	--library-path "$root/usr/lib/{triplet}:$root/lib/{triplet}" "$self.elf" "$@"
+"""
+
+
+@dataclass(frozen=True)
+class Release:
+    name: str
+    compiler: str  # the package that built its kernels
+    libraries: tuple[str, ...]  # what kbuild's programs link to
+
+
+BOOKWORM = Release("bookworm", "gcc-12", ("libelf1",))
+TRIXIE = Release("trixie-backports", "gcc-14", ("libelf1t64", "libdw1t64"))
+
+
+def wrap_programs(folder: Path, root: Path, arch: Arch) -> None:
+    """Make each dynamic program under `folder` use the loader and the libraries under `root`."""
+    loader = root / "usr/lib" / arch.triplet / arch.loader
+    if not loader.exists():
+        loader = root / "lib" / arch.triplet / arch.loader
+    for path in list(folder.rglob("*")):
+        if path.is_symlink() or not path.is_file() or ".so" in path.name:
+            continue
+        with path.open("rb") as file:
+            head = file.read(4096)
+        if not head.startswith(b"\x7fELF") or f"/{arch.loader}\0".encode() not in head:
+            continue
+        path.rename(f"{path}.elf")
+        link = Path(f"{path}.run", path.name)
+        link.parent.mkdir()
+        link.symlink_to(os.path.relpath(loader, link.parent))
+        path.write_text(_WRAPPER.format(root=os.path.relpath(root, path.parent), name=path.name,
+                                        triplet=arch.triplet))
+        path.chmod(0o755)
+
+
+def _fetch(name: str, release: Release, packages: list[str], arch: Arch) -> Path:
+    def fill(folder: Path, scratch: Path) -> None:
+        with open_archive(release.name, arch) as archive:
+            debs = archive.download_closure(packages, scratch)
+        unpack(debs, folder)
+        wrap_programs(folder, folder, arch)
+
+    return cache.entry(f"{name}-{arch.debian}", (packages, _WRAPPER),
+                       f"fetching {packages[0]} from Debian {release.name}", fill)
+
+
+def toolchain(release: Release, arch: Arch) -> Path:
+    """A root with the compiler and the binutils for a release's kernels."""
+    return _fetch(release.compiler, release, [release.compiler, *release.libraries], arch)
+
+
+def busybox(arch: Arch) -> Path:
+    return _fetch("busybox", BOOKWORM, ["busybox-static"], arch) / "bin/busybox"
+
+
+def perf(arch: Arch = AMD64) -> Path:
+    """A perf that has --latency. The same path runs on the host and in any guest."""
+    return _fetch("perf", TRIXIE, ["linux-perf"], arch) / "usr/bin/perf"
