@@ -1,0 +1,230 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The ledger's arithmetic, shared by the module, the perf engine and the tests.
+ *
+ * A scope's ledger holds n, the number of its threads on a CPU, and two running integrals: of dt
+ * and of dt / n. A thread's tab notes both when it gets a CPU and is charged the differences when
+ * it leaves. Callers read the clock, and do so inside the write or read section, which puts the
+ * times in the same order as the changes.
+ *
+ * A cut ends an epoch. Tabs keep the two latest epochs apart, so that once every running tab has
+ * been settled, the closed epoch can be collected without stopping anything.
+ */
+#ifndef WPLAT_LEDGER_H
+#define WPLAT_LEDGER_H
+
+#include <wplat/port.h>
+
+/* Wall shares are in units of 2^-10 ns, so dividing by n loses next to nothing. */
+#define WPLAT_WALL_SHIFT 10
+
+/* As ledger->last, this makes every reading of the clock a past one, so no time passes. */
+#define WPLAT_LEDGER_PAUSED (~0ULL)
+
+/* Both wrap: only differences mean anything. */
+struct wplat_times {
+	__u64 cpu;
+	__u64 wall;
+};
+
+struct wplat_ledger {
+	wplat_lock_t lock;
+	/*
+	 * Odd while a writer is at work. Writers release it and the four fields below, and
+	 * wplat_ledger_read() acquires them, so a reader that sees a new field sees a new seq.
+	 */
+	__u32 seq;
+	__u32 running;
+	__u32 epoch;
+	__u64 last;
+	struct wplat_times total;
+	/* levels[k] is the time in this epoch with k running. None above peak is in use. */
+	__u64 *levels;
+	__u32 peak;
+	__u32 max_running;
+	/* total at the latest cut. It is written before epoch, and stands until the next cut. */
+	struct wplat_times cut;
+	__u64 began;
+	__u64 ended;
+};
+
+/* A ledger at one instant. */
+struct wplat_reading {
+	struct wplat_times at;
+	__u32 epoch;
+	__u32 running;
+};
+
+/* One thread's side of a ledger. It belongs to the CPU that the thread is on. */
+struct wplat_tab {
+	struct wplat_times mark;
+	struct wplat_times owed[2]; /* by the epoch's parity */
+	struct wplat_times carry; /* since the last sample */
+	__u32 epoch;
+};
+
+/* The ledger starts paused. @levels has @max_running + 1 entries, all zero. */
+static inline void wplat_ledger_init(struct wplat_ledger *ledger, __u64 *levels, __u32 max_running)
+{
+	*ledger = (struct wplat_ledger){
+		.last = WPLAT_LEDGER_PAUSED,
+		.levels = levels,
+		.max_running = max_running,
+	};
+	wplat_lock_init(&ledger->lock);
+}
+
+static inline void wplat_ledger_write_begin(struct wplat_ledger *ledger)
+{
+	wplat_lock(&ledger->lock);
+	wplat_release(&ledger->seq, ledger->seq + 1);
+}
+
+static inline void wplat_ledger_write_end(struct wplat_ledger *ledger)
+{
+	wplat_release(&ledger->seq, ledger->seq + 1);
+	wplat_unlock(&ledger->lock);
+}
+
+static inline void wplat_times_extend(struct wplat_times *times, __u64 dt, __u32 running)
+{
+	times->cpu += dt;
+	if (running)
+		times->wall += (dt << WPLAT_WALL_SHIFT) / running;
+}
+
+/* This and the four functions after it belong in a write section. */
+static inline void wplat_ledger_advance(struct wplat_ledger *ledger, __u64 now)
+{
+	struct wplat_times total = ledger->total;
+
+	if (now <= ledger->last)
+		return;
+	ledger->levels[ledger->running] += now - ledger->last;
+	wplat_times_extend(&total, now - ledger->last, ledger->running);
+	wplat_release(&ledger->total.cpu, total.cpu);
+	wplat_release(&ledger->total.wall, total.wall);
+	wplat_release(&ledger->last, now);
+}
+
+/* A thread gets a CPU (@change is 1) or leaves one (-1). */
+static inline void wplat_ledger_step(struct wplat_ledger *ledger, __u64 now, int change,
+				     struct wplat_reading *reading)
+{
+	__u32 running = ledger->running + change;
+
+	wplat_ledger_advance(ledger, now);
+	wplat_release(&ledger->running, running);
+	if (running > ledger->peak) {
+		wplat_check(running <= ledger->max_running);
+		ledger->peak = running;
+	}
+	*reading = (struct wplat_reading){ ledger->total, ledger->epoch, running };
+}
+
+/* Threads counted in before this are charged from here, so the first instant is exact. */
+static inline void wplat_ledger_start(struct wplat_ledger *ledger, __u64 now)
+{
+	ledger->began = now;
+	wplat_release(&ledger->last, now);
+}
+
+static inline void wplat_ledger_stop(struct wplat_ledger *ledger, __u64 now)
+{
+	wplat_ledger_advance(ledger, now);
+	ledger->ended = ledger->last;
+	wplat_release(&ledger->last, WPLAT_LEDGER_PAUSED);
+}
+
+/*
+ * Ends the epoch where the ledger stands, moves its levels to @levels and returns their number.
+ * Every running tab must be settled before the next cut.
+ */
+static inline __u32 wplat_ledger_cut(struct wplat_ledger *ledger, __u64 *levels)
+{
+	__u32 count = ledger->peak + 1;
+
+	for (__u32 k = 0; k < count; k++) {
+		levels[k] = ledger->levels[k];
+		ledger->levels[k] = 0;
+	}
+	ledger->peak = ledger->running;
+	ledger->cut = ledger->total;
+	wplat_release(&ledger->epoch, ledger->epoch + 1);
+	return count;
+}
+
+/* The time up to which the ledger has been kept. */
+static inline __u64 wplat_ledger_until(const struct wplat_ledger *ledger)
+{
+	return ledger->last == WPLAT_LEDGER_PAUSED ? ledger->ended : ledger->last;
+}
+
+static inline __u32 wplat_ledger_read_begin(const struct wplat_ledger *ledger)
+{
+	return wplat_acquire(&ledger->seq);
+}
+
+/* Writes nothing shared and never waits. Returns false if a writer got in the way. */
+static inline bool wplat_ledger_read(const struct wplat_ledger *ledger, __u32 seq, __u64 now,
+				     struct wplat_reading *reading)
+{
+	__u64 last = wplat_acquire(&ledger->last);
+
+	reading->at.cpu = wplat_acquire(&ledger->total.cpu);
+	reading->at.wall = wplat_acquire(&ledger->total.wall);
+	reading->running = wplat_acquire(&ledger->running);
+	reading->epoch = wplat_acquire(&ledger->epoch);
+	if (now > last)
+		wplat_times_extend(&reading->at, now - last, reading->running);
+	return wplat_acquire(&ledger->seq) == (seq & ~1U);
+}
+
+static inline void wplat_tab_open(struct wplat_tab *tab, const struct wplat_reading *reading)
+{
+	tab->mark = reading->at;
+	tab->epoch = reading->epoch;
+}
+
+static inline void wplat_tab_charge(struct wplat_tab *tab, struct wplat_times to)
+{
+	struct wplat_times *owed = &tab->owed[tab->epoch & 1];
+	__u64 cpu = to.cpu - tab->mark.cpu, wall = to.wall - tab->mark.wall;
+
+	owed->cpu += cpu;
+	owed->wall += wall;
+	tab->carry.cpu += cpu;
+	tab->carry.wall += wall;
+	tab->mark = to;
+}
+
+/* Charges the tab up to @reading, and leaves it open from there. */
+static inline void wplat_tab_settle(struct wplat_tab *tab, const struct wplat_ledger *ledger,
+				    const struct wplat_reading *reading)
+{
+	if (tab->epoch != reading->epoch) {
+		wplat_tab_charge(tab, ledger->cut);
+		tab->epoch = reading->epoch;
+	}
+	wplat_tab_charge(tab, reading->at);
+}
+
+/*
+ * Takes the whole nanoseconds out of @times. Clocks on two CPUs can disagree by a few, which can
+ * leave a sum below zero; it then stays there, to be set against the next charge.
+ */
+static inline void wplat_times_take(struct wplat_times *times, __u64 *wall_ns, __u64 *cpu_ns)
+{
+	*wall_ns = (__s64)times->wall > 0 ? times->wall >> WPLAT_WALL_SHIFT : 0;
+	*cpu_ns = (__s64)times->cpu > 0 ? times->cpu : 0;
+	times->wall -= *wall_ns << WPLAT_WALL_SHIFT;
+	times->cpu -= *cpu_ns;
+}
+
+/* The index in owed[] of the epoch that the latest cut ended. Only the cutter may ask. */
+static inline unsigned int wplat_ledger_closed(const struct wplat_ledger *ledger)
+{
+	return ~ledger->epoch & 1;
+}
+
+#endif

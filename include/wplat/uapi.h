@@ -1,0 +1,284 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/*
+ * The contract between wplat.ko and its clients.
+ *
+ * A recording lives in an open file of /dev/wplat and is freed when that file is released.
+ * Generic netlink commands name it by descriptor, so holding the file is the right to drive it:
+ *
+ *	open, CREATE, CONFIGURE, mmap, START, { poll, drain the rings, read }, STOP, read, close
+ *
+ * Detail (samples, forks, execs) comes through one ring per CPU and is dropped when a ring is
+ * full. Totals come from read(), which cannot drop them.
+ *
+ * Commands, attributes, flags and record types are only ever added. Clients skip records whose
+ * type they do not know. Times are CLOCK_MONOTONIC nanoseconds. Process and thread ids belong to
+ * the PID namespace that sent CREATE, and are 0 for tasks outside it.
+ */
+#ifndef WPLAT_UAPI_H
+#define WPLAT_UAPI_H
+
+#include <linux/types.h>
+
+#define WPLAT_NAME "wplat" /* of the netlink family and of the device */
+
+/* The family's version. Requests carry it in their header, and any other value is refused. */
+#ifndef WPLAT_ABI_VERSION
+#define WPLAT_ABI_VERSION 1
+#endif
+
+#define WPLAT_MAX_RECORDINGS 16
+#define WPLAT_MAX_CGROUPS 64 /* named in one recording */
+#define WPLAT_MAX_NESTING 8 /* named cgroups that contain one another */
+#define WPLAT_MAX_TASKS 1024 /* ids in each of WPLAT_A_PIDS and WPLAT_A_TIDS */
+#define WPLAT_MAX_SCOPES 16384 /* alive at once in a split recording */
+#define WPLAT_MIN_THREADS 16
+#define WPLAT_DEFAULT_THREADS 131072
+#define WPLAT_MAX_THREADS 1048576
+#define WPLAT_MAX_RING_PAGES 16384
+#define WPLAT_MAX_FREQ 25000
+#define WPLAT_MAX_FRAMES 127 /* in each half of a walked stack */
+#define WPLAT_MAX_STACK_BYTES (1 << 20)
+#define WPLAT_MAX_ARGS_BYTES (1 << 17)
+#define WPLAT_COMM_LEN 16
+
+/*
+ * Every command needs CAP_PERFMON or CAP_SYS_ADMIN in the initial user namespace, and all but
+ * LIST take WPLAT_A_FD. A refusal comes with an extended-ack sentence.
+ */
+enum wplat_cmd {
+	WPLAT_CMD_UNSPEC,
+	WPLAT_CMD_CREATE, /* replies with ID and NR_RINGS */
+	WPLAT_CMD_CONFIGURE, /* takes FLAGS to MAX_THREADS; succeeds once */
+	WPLAT_CMD_START, /* replies with START_TIME */
+	WPLAT_CMD_STOP,
+	WPLAT_CMD_LIST, /* a dump: the sender's own recordings, or all with CAP_SYS_ADMIN */
+};
+
+enum wplat_attr {
+	WPLAT_A_UNSPEC,
+	WPLAT_A_PAD,
+	WPLAT_A_FD, /* u32: an open /dev/wplat */
+
+	WPLAT_A_FLAGS, /* u32: WPLAT_F_* */
+	/*
+	 * The target. Cgroup i is scope i. The machine and the named tasks count in scope 0, and
+	 * cannot be combined with more than one cgroup. UID and CPUS narrow whatever is named.
+	 */
+	WPLAT_A_CGROUP_FDS, /* u32[]: open cgroup2 directories, each with its subtree */
+	WPLAT_A_PIDS, /* u32[]: processes, with their present and future descendants */
+	WPLAT_A_TIDS, /* u32[]: single threads */
+	WPLAT_A_UID, /* u32: a real user id */
+	WPLAT_A_CPUS, /* u32[]: CPU numbers */
+	WPLAT_A_SPLIT, /* u32: enum wplat_split */
+	WPLAT_A_SPLIT_DEPTH, /* u32: levels below the named cgroup, or the root, that get scopes */
+	/* The sampled event, as in perf_event_attr. Without FREQ or PERIOD nothing is sampled. */
+	WPLAT_A_EVENT_TYPE, /* u32 */
+	WPLAT_A_EVENT_CONFIG, /* u64 */
+	WPLAT_A_FREQ, /* u32 */
+	WPLAT_A_PERIOD, /* u64 */
+	WPLAT_A_STACK_BYTES, /* u32: copy the user registers and at most this much stack */
+	WPLAT_A_RING_PAGES, /* u32: data pages per ring, a power of two; required */
+	WPLAT_A_MAX_THREADS, /* u32: live threads that can be told apart */
+
+	WPLAT_A_ID, /* u32 */
+	WPLAT_A_NR_RINGS, /* u32: one more than the highest CPU number */
+	WPLAT_A_START_TIME, /* u64 */
+	WPLAT_A_STATE, /* u32: enum wplat_state */
+	WPLAT_A_OWNER_PID, /* u32 */
+	WPLAT_A_OWNER_UID, /* u32 */
+	WPLAT_A_NR_THREADS, /* u32 */
+	WPLAT_A_NR_SCOPES, /* u32 */
+
+	__WPLAT_A_COUNT
+};
+
+#define WPLAT_A_MAX (__WPLAT_A_COUNT - 1)
+
+#define WPLAT_F_MACHINE (1U << 0) /* every thread but the idle task and the creator's */
+#define WPLAT_F_NO_ARGS (1U << 1) /* leave argv out of exec records */
+#define WPLAT_F_KERNEL_STACK (1U << 2)
+#define WPLAT_F_USER_STACK (1U << 3) /* walk frame pointers */
+#define WPLAT_F_EXCLUDE_USER (1U << 4)
+#define WPLAT_F_EXCLUDE_KERNEL (1U << 5)
+#define WPLAT_F_ALL ((1U << 6) - 1)
+
+/* A split recording makes scopes as it goes. Its scope 0 takes what finds no room elsewhere. */
+enum wplat_split {
+	WPLAT_SPLIT_NONE,
+	WPLAT_SPLIT_CGROUP,
+	WPLAT_SPLIT_PROCESS,
+};
+
+enum wplat_state {
+	WPLAT_STATE_CREATED,
+	WPLAT_STATE_CONFIGURED,
+	WPLAT_STATE_RUNNING,
+	WPLAT_STATE_STOPPED,
+};
+
+/*
+ * CPU n's ring is 1 + 2 * RING_PAGES pages, mapped shared at n times that offset: this control
+ * page, then the data twice over, so that no record wraps. A CPU that was not present at
+ * CONFIGURE has none (ENODEV). head and tail count bytes and never go back.
+ *
+ * poll() gives POLLIN when a ring is a quarter full, and POLLPRI when a checkpoint is due because
+ * closed accounts are piling up.
+ */
+struct wplat_ring_control {
+	__u64 head; /* the kernel stores it with release */
+	__u64 pad[15];
+	__u64 tail; /* the reader stores it with release */
+};
+
+enum wplat_record_type {
+	/* In the rings. */
+	WPLAT_RECORD_SAMPLE = 1,
+	WPLAT_RECORD_FORK,
+	WPLAT_RECORD_RENAME,
+	WPLAT_RECORD_EXEC,
+	WPLAT_RECORD_EXIT,
+	WPLAT_RECORD_CGROUP,
+	WPLAT_RECORD_CPU_ONLINE, /* a bare header, in the ring of that CPU */
+	/* From read(). */
+	WPLAT_RECORD_SCOPE,
+	WPLAT_RECORD_ACCOUNT,
+	WPLAT_RECORD_CHECKPOINT,
+};
+
+struct wplat_record {
+	__u32 size; /* of the whole record, a multiple of 8 */
+	__u16 type;
+	__u16 flags; /* each type has its own */
+	__u64 time;
+};
+
+/* What a sample means to one scope. */
+struct wplat_stamp {
+	__u64 account;
+	__u64 wall_ns; /* gathered by the account since its previous sample */
+	__u64 cpu_ns;
+	__u32 parallelism;
+	__u32 reserved;
+};
+
+#define WPLAT_SAMPLE_KERNEL_CUT (1U << 0) /* the walk ran out of room */
+#define WPLAT_SAMPLE_USER_CUT (1U << 1)
+
+/*
+ * Followed by the stamps, the kernel and the user addresses (__u64, innermost first), the user
+ * registers (__u64, by DWARF number, the program counter last) and the bytes from the user stack
+ * pointer up.
+ */
+struct wplat_record_sample {
+	struct wplat_record header;
+	__u32 pid;
+	__u32 tid;
+	__u16 nr_stamps;
+	__u16 nr_kernel;
+	__u16 nr_user;
+	__u16 nr_regs;
+	__u32 stack_bytes;
+	__u32 reserved;
+};
+
+struct wplat_record_fork {
+	struct wplat_record header;
+	__u32 pid;
+	__u32 tid;
+	__u32 parent_pid;
+	__u32 parent_tid;
+};
+
+#define WPLAT_RENAME_EXEC (1U << 0) /* a new program starts here; its EXEC record follows */
+
+struct wplat_record_rename {
+	struct wplat_record header;
+	__u32 pid;
+	__u32 tid;
+	char comm[WPLAT_COMM_LEN];
+};
+
+#define WPLAT_EXEC_ARGS_CUT (1U << 0)
+
+/* Followed by the path, the arguments (each ends in a NUL) and the working directory. */
+struct wplat_record_exec {
+	struct wplat_record header;
+	__u32 pid;
+	__u32 tid;
+	__u32 path_bytes;
+	__u32 args_bytes;
+	__u32 cwd_bytes; /* 0 where the kernel cannot give it */
+	__u32 reserved;
+};
+
+#define WPLAT_EXIT_PROCESS (1U << 0) /* no thread of the process is left */
+
+struct wplat_record_exit {
+	struct wplat_record header;
+	__u32 pid;
+	__u32 tid;
+	__u32 status; /* as wait() gives it */
+	__u32 reserved;
+};
+
+/* A cgroup was made. Followed by its name within the parent, and a NUL. */
+struct wplat_record_cgroup {
+	struct wplat_record header;
+	__u64 id;
+	__u64 parent_id;
+};
+
+/*
+ * read() gives a checkpoint: SCOPE records, ACCOUNT records, then one CHECKPOINT record, over as
+ * many calls as the buffer needs. Each holds the time since the checkpoint before, up to one
+ * instant per scope, so every checkpoint balances by itself. The first one begun after STOP is
+ * final, and read() then returns 0. The buffer must hold WPLAT_READ_MIN(NR_RINGS) bytes.
+ */
+#define WPLAT_READ_MIN(nr_rings) (256 + 8 * (nr_rings))
+
+#define WPLAT_TOTALS_FIRST (1U << 0) /* the first record of this scope or account */
+
+/* Followed by nr_levels __u64: the time with 0, 1, 2... threads running. */
+struct wplat_record_scope {
+	struct wplat_record header; /* time: how far the scope has been accounted for */
+	__u64 began;
+	__u64 key; /* when split: the cgroup id or the process id */
+	__u32 scope;
+	__u32 nr_levels;
+};
+
+/* One thread in one scope, under one name and in one cgroup. */
+struct wplat_record_account {
+	struct wplat_record header; /* time: when the account was opened */
+	__u64 account; /* 0: the scope's time for which no account was free */
+	__u64 wall_ns;
+	__u64 cpu_ns;
+	__u64 lost_wall_ns; /* what its dropped samples carried, since it was opened */
+	__u64 lost_cpu_ns;
+	__u64 cgroup_id;
+	__u32 scope;
+	__u32 pid;
+	__u32 tid;
+	__u32 cpu; /* where it was opened */
+	char comm[WPLAT_COMM_LEN];
+};
+
+enum wplat_loss {
+	WPLAT_LOSS_SAMPLE, /* the ring was full */
+	WPLAT_LOSS_EVENT, /* the same, for any other record */
+	WPLAT_LOSS_NESTED, /* an NMI found the ledger in use; the next sample carries its time */
+	WPLAT_LOSS_ACCOUNT, /* a thread ran with no account free */
+	WPLAT_LOSS_THREAD, /* a new thread could not be followed, and is outside the scope */
+	WPLAT_LOSS_SCOPE, /* a thread went to scope 0 for want of a free scope */
+	WPLAT_LOSS_SAMPLER, /* a CPU came online and the event could not be made on it */
+	WPLAT_NR_LOSSES
+};
+
+#define WPLAT_CHECKPOINT_FINAL (1U << 0)
+
+/* Followed by __u64 counts since START, by enum wplat_loss, to the end of the record. */
+struct wplat_record_checkpoint {
+	struct wplat_record header;
+};
+
+#endif

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What one thread has gathered in one scope, under one name and in one cgroup. */
+#ifndef WPLAT_KMOD_ACCOUNT_H
+#define WPLAT_KMOD_ACCOUNT_H
+
+#include "scope.h"
+
+enum wplat_account_state {
+	WPLAT_ACCOUNT_FREE,
+	WPLAT_ACCOUNT_OPEN,
+	WPLAT_ACCOUNT_CLOSED, /* no CPU touches it again; a checkpoint reports and frees it */
+};
+
+/*
+ * An open account is written only by the CPU that its thread is on, but for the closed epoch in
+ * its tab and ->reported, which belong to the checkpoint. A thread's accounts form a list, one for
+ * each of its scopes.
+ */
+struct wplat_account {
+	struct wplat_scope *scope;
+	struct wplat_account *next;
+	struct wplat_tab tab;
+	u64 id; /* 0 for a CPU's spare */
+	u64 lost_wall_ns;
+	u64 lost_cpu_ns;
+	u64 opened;
+	u64 cgroup_id;
+	u32 pid;
+	u32 tid;
+	char comm[WPLAT_COMM_LEN];
+	u32 cpu;
+	u8 state;
+	bool reported;
+};
+
+struct wplat_accounts {
+	struct wplat_pool pool;
+	u64 last_id;
+	u32 nr_closed; /* since the last checkpoint began */
+};
+
+struct wplat_account *wplat_accounts_open(struct wplat_recording *rec, struct task_struct *task,
+					  const char *comm, struct wplat_scope **scopes,
+					  unsigned int count, struct wplat_account *spares);
+void wplat_accounts_close(struct wplat_recording *rec, struct wplat_account *list);
+void wplat_account_free(struct wplat_recording *rec, struct wplat_account *account);
+bool wplat_accounts_want_checkpoint(const struct wplat_accounts *accounts);
+
+#endif

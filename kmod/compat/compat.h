@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Differences between kernel versions and configurations. */
+#ifndef WPLAT_COMPAT_H
+#define WPLAT_COMPAT_H
+
+#include <linux/dcache.h>
+#include <linux/mm.h>
+#include <linux/sched.h>
+#include <linux/fs_struct.h>
+
+#include "features.h"
+
+#if !defined(CONFIG_TRACEPOINTS) || !defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_CGROUPS) || \
+	!defined(CONFIG_NET)
+#error "wplat needs CONFIG_TRACEPOINTS, CONFIG_PERF_EVENTS, CONFIG_CGROUPS and CONFIG_NET"
+#endif
+
+#ifdef WPLAT_HAVE_EXIT_GROUP_DEAD
+#define WPLAT_COMPAT_EXIT_PARAMS(task) struct task_struct *task, bool group_dead
+#else
+#define WPLAT_COMPAT_EXIT_PARAMS(task) struct task_struct *task
+#endif
+
+#ifdef WPLAT_HAVE_CLONE_FLAGS_U64
+#define wplat_compat_clone_flags_t u64
+#else
+#define wplat_compat_clone_flags_t unsigned long
+#endif
+
+static inline void wplat_compat_vm_flags_set(struct vm_area_struct *vma, unsigned long flags)
+{
+#ifdef WPLAT_HAVE_VM_FLAGS_SET
+	vm_flags_set(vma, flags);
+#else
+	vma->vm_flags |= flags;
+#endif
+}
+
+/*
+ * d_path() of the current working directory, from a context that cannot sleep. Dropping a
+ * reference to a path may sleep, so the lock holds the directory in place instead. On PREEMPT_RT
+ * that lock and d_path()'s own sleep too, which leaves no way to get it.
+ */
+static inline char *wplat_compat_cwd(char *buffer, int size)
+{
+	struct fs_struct *fs = current->fs;
+	char *path;
+
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		return ERR_PTR(-EOPNOTSUPP);
+#ifdef WPLAT_HAVE_FS_SEQLOCK
+	read_seqlock_excl(&fs->seq);
+	path = d_path(&fs->pwd, buffer, size);
+	read_sequnlock_excl(&fs->seq);
+#else
+	spin_lock(&fs->lock);
+	path = d_path(&fs->pwd, buffer, size);
+	spin_unlock(&fs->lock);
+#endif
+	return path;
+}
+
+#endif

@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/cpu.h>
+#include <linux/poll.h>
+#include <linux/sched/signal.h>
+
+#include "recording.h"
+
+/* Seated accounts must be settled first, so those are closed by seat(). */
+static void drop_accounts(struct wplat_cpu *cpu, struct wplat_thread *thread)
+{
+	if (thread->accounts && thread->accounts == cpu->seated)
+		cpu->close_seated = true;
+	else
+		wplat_accounts_close(cpu->rec, thread->accounts);
+	thread->accounts = NULL;
+	WRITE_ONCE(thread->cgroup_id, 0);
+}
+
+/* @task is new, or has been renamed or moved. Even with no account free it must count in n. */
+static noinline struct wplat_account *reopen_accounts(struct wplat_cpu *cpu,
+						      struct task_struct *task)
+{
+	struct wplat_scope *scopes[WPLAT_MAX_NESTING];
+	struct wplat_recording *rec = cpu->rec;
+	struct wplat_account *list = NULL;
+	struct wplat_thread *thread;
+	unsigned int count;
+
+	raw_spin_lock(&rec->lock);
+	thread = wplat_thread_adopt(rec, task);
+	count = wplat_scopes_of(rec, task, thread && thread->follow, scopes);
+	if (thread) {
+		drop_accounts(cpu, thread);
+		list = wplat_accounts_open(rec, task, thread->comm, scopes, count, NULL);
+	}
+	if (list) {
+		thread->accounts = list;
+		WRITE_ONCE(thread->cgroup_id, list->cgroup_id);
+	} else if (count) {
+		wplat_cpu_lose(rec, WPLAT_LOSS_ACCOUNT);
+		list = wplat_accounts_open(rec, task, task->comm, scopes, count,
+					   cpu->spares[cpu->seated == cpu->spares[0]]);
+	}
+	raw_spin_unlock(&rec->lock);
+	return list;
+}
+
+/* Reads, and writes nothing. A false answer is final. */
+static __always_inline bool may_count(struct wplat_recording *rec, struct task_struct *task)
+{
+	return wplat_target_spans(&rec->target, wplat_task_cgroup(task)) ||
+	       (rec->target.follows && wplat_thread_find(&rec->threads, task));
+}
+
+static __always_inline struct wplat_account *accounts_of(struct wplat_cpu *cpu,
+							 struct task_struct *task)
+{
+	struct wplat_recording *rec = cpu->rec;
+	struct wplat_thread *thread;
+
+	if (!READ_ONCE(cpu->counting) || wplat_target_excludes(&rec->target, task))
+		return NULL;
+	thread = wplat_thread_find(&rec->threads, task);
+	if (likely(thread && READ_ONCE(thread->cgroup_id) == cgroup_id(wplat_task_cgroup(task))))
+		return thread->accounts;
+	return wplat_thread_is_member(rec, task) ? reopen_accounts(cpu, task) : NULL;
+}
+
+static __always_inline struct wplat_account *account_in(struct wplat_account *list,
+							const struct wplat_scope *scope)
+{
+	while (list && list->scope != scope)
+		list = list->next;
+	return list;
+}
+
+/* Counts @incoming in and the seated accounts out. A scope that has both is only read. */
+static __always_inline void seat(struct wplat_cpu *cpu, struct task_struct *task,
+				 struct wplat_account *incoming)
+{
+	struct wplat_account *outgoing = cpu->seated, *account, *heir;
+	struct wplat_reading reading;
+
+	for (account = outgoing; account; account = account->next) {
+		heir = account_in(incoming, account->scope);
+		if (heir) {
+			while (!wplat_scope_try_read(account->scope, &reading))
+				cpu_relax();
+		} else {
+			wplat_scope_step(account->scope, -1, &reading);
+		}
+		wplat_tab_settle(&account->tab, &account->scope->ledger, &reading);
+		if (heir)
+			wplat_tab_open(&heir->tab, &reading);
+	}
+	for (account = incoming; account; account = account->next) {
+		if (account_in(outgoing, account->scope))
+			continue;
+		wplat_scope_step(account->scope, 1, &reading);
+		wplat_tab_open(&account->tab, &reading);
+	}
+	cpu->seated = incoming;
+	cpu->task = task;
+	if (unlikely(cpu->close_seated || (outgoing && !outgoing->id))) {
+		raw_spin_lock(&cpu->rec->lock);
+		wplat_accounts_close(cpu->rec, outgoing);
+		raw_spin_unlock(&cpu->rec->lock);
+		cpu->close_seated = false;
+	}
+}
+
+/* A thread runs on after its exit tracepoint, so its entry lasts until this, its last switch. */
+static noinline void bury(struct wplat_cpu *cpu, struct task_struct *task)
+{
+	struct wplat_recording *rec = cpu->rec;
+	struct wplat_thread *thread;
+
+	wplat_scopes_thread_gone(rec, task);
+	if (!wplat_thread_find(&rec->threads, task))
+		return;
+	raw_spin_lock(&rec->lock);
+	thread = wplat_thread_find(&rec->threads, task);
+	if (thread) {
+		drop_accounts(cpu, thread);
+		wplat_thread_remove(rec, thread);
+	}
+	raw_spin_unlock(&rec->lock);
+}
+
+static noinline void switch_in_scope(struct wplat_cpu *cpu, struct task_struct *prev,
+				     struct task_struct *next, unsigned int prev_state)
+{
+	wplat_cpu_enter(cpu);
+	if (unlikely(prev_state == TASK_DEAD))
+		bury(cpu, prev);
+	seat(cpu, next, accounts_of(cpu, next));
+	wplat_cpu_leave(cpu);
+}
+
+/* The sched_switch probe. It runs under the scheduler's lock, with interrupts off. */
+void wplat_cpu_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
+		      unsigned int prev_state)
+{
+	struct wplat_recording *rec = data;
+	struct wplat_cpu *cpu = this_cpu_ptr(rec->cpus);
+
+	if (cpu->seated || prev_state == TASK_DEAD || may_count(rec, next))
+		switch_in_scope(cpu, prev, next, prev_state);
+}
+
+/* As if the current task had switched to itself: settles it, and asks again where it counts. */
+static void reseat(void *data)
+{
+	struct wplat_recording *rec = data;
+
+	switch_in_scope(this_cpu_ptr(rec->cpus), current, current, TASK_RUNNING);
+}
+
+static void kicked(void *data)
+{
+	struct wplat_cpu *cpu = data;
+
+	/* Fully ordered, like the test_and_set_bit() that it pairs with: no change goes unseen. */
+	test_and_clear_bit(0, &cpu->kicked);
+	reseat(cpu->rec);
+}
+
+/* @task has been renamed or moved: has its CPU look again, in case it is running. */
+void wplat_cpu_review(struct wplat_recording *rec, struct task_struct *task)
+{
+	struct wplat_cpu *cpu;
+	unsigned int number;
+
+	lockdep_assert_irqs_disabled();
+	if (task == current) {
+		reseat(rec);
+		return;
+	}
+	/*
+	 * Pairs with the barrier in __schedule(): a CPU that is switching to the task either sees
+	 * the change, or is the one that task_cpu() names.
+	 */
+	smp_mb();
+	number = task_cpu(task);
+	cpu = per_cpu_ptr(rec->cpus, number);
+	if (!test_and_set_bit(0, &cpu->kicked) && smp_call_function_single_async(number, &cpu->kick))
+		clear_bit(0, &cpu->kicked);
+}
+
+/* Holding off hotplug means that a CPU which gets no call is idle, with nobody seated. */
+void wplat_cpus_settle(struct wplat_recording *rec)
+{
+	cpus_read_lock();
+	on_each_cpu(reseat, rec, true);
+	cpus_read_unlock();
+}
+
+/* On return, every CPU has counted its current task in, or out. The switch probe must be live. */
+void wplat_cpus_set_counting(struct wplat_recording *rec, bool counting)
+{
+	unsigned int number;
+
+	for_each_cpu(number, &rec->target.cpus)
+		WRITE_ONCE(per_cpu_ptr(rec->cpus, number)->counting, counting);
+	wplat_cpus_settle(rec);
+}
+
+/* Waits for the calls that probes and samplers left in flight. They can start no more. */
+void wplat_cpus_quiesce(struct wplat_recording *rec)
+{
+	unsigned int number;
+
+	/* The interrupt that runs this call also runs any earlier kick, and RCU waits for it. */
+	wplat_cpus_settle(rec);
+	synchronize_rcu();
+	for_each_possible_cpu(number)
+		irq_work_sync(&per_cpu_ptr(rec->cpus, number)->wake);
+}
+
+static void wake_reader(struct irq_work *work)
+{
+	wake_up_interruptible(&container_of(work, struct wplat_cpu, wake)->rec->readers);
+}
+
+/* Deferred, because the caller may be an NMI or hold the scheduler's lock. */
+void wplat_cpu_wake_reader(struct wplat_recording *rec)
+{
+	if (wq_has_sleeper(&rec->readers))
+		irq_work_queue(&this_cpu_ptr(rec->cpus)->wake);
+}
+
+void wplat_cpu_lose(struct wplat_recording *rec, enum wplat_loss cause)
+{
+	this_cpu_inc(rec->cpus->losses[cause]);
+}
+
+/* Hands over the @size bytes at the ring's cursor. The padding is old ring data, so no secret. */
+void wplat_cpu_publish(struct wplat_cpu *cpu, struct wplat_record *record, u16 type, u16 flags,
+		       size_t size)
+{
+	size = ALIGN(size, 8);
+	*record = (struct wplat_record){ size, type, flags, wplat_now() };
+	wplat_nmi_provoke();
+	wplat_ring_publish(&cpu->ring.writer, size);
+	if (wplat_ring_wants_reader(&cpu->ring))
+		wplat_cpu_wake_reader(cpu->rec);
+}
+
+int wplat_cpus_init(struct wplat_recording *rec, unsigned int ring_pages)
+{
+	unsigned int number;
+
+	rec->cpus = alloc_percpu_gfp(struct wplat_cpu, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	if (!rec->cpus)
+		return -ENOMEM;
+	for_each_possible_cpu(number) {
+		struct wplat_cpu *cpu = per_cpu_ptr(rec->cpus, number);
+
+		cpu->rec = rec;
+		init_irq_work(&cpu->wake, wake_reader);
+		INIT_CSD(&cpu->kick, kicked, cpu);
+		if (cpu_present(number) &&
+		    wplat_ring_init(&cpu->ring, ring_pages, cpu_to_node(number)))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+void wplat_cpus_deinit(struct wplat_recording *rec)
+{
+	unsigned int number;
+
+	if (!rec->cpus)
+		return;
+	for_each_possible_cpu(number)
+		wplat_ring_deinit(&per_cpu_ptr(rec->cpus, number)->ring);
+	free_percpu(rec->cpus);
+	rec->cpus = NULL;
+}

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/sched/signal.h>
+#include <linux/uaccess.h>
+
+#include "compat/compat.h"
+#include "events.h"
+#include "recording.h"
+
+/* Returns room for @size bytes, to be followed by event_end(), or counts the loss. */
+static void *event_begin(struct wplat_recording *rec, size_t size)
+{
+	struct wplat_cpu *cpu = this_cpu_ptr(rec->cpus);
+
+	wplat_cpu_enter(cpu);
+	if (wplat_cpu_room(cpu, 0) >= size)
+		return wplat_ring_cursor(&cpu->ring.writer);
+	wplat_cpu_leave(cpu);
+	wplat_cpu_lose(rec, WPLAT_LOSS_EVENT);
+	return NULL;
+}
+
+static void event_end(struct wplat_recording *rec, void *record, u16 type, u16 flags, size_t size)
+{
+	struct wplat_cpu *cpu = this_cpu_ptr(rec->cpus);
+
+	wplat_cpu_publish(cpu, record, type, flags, size);
+	wplat_cpu_leave(cpu);
+}
+
+void wplat_event_fork(struct wplat_recording *rec, struct task_struct *child)
+{
+	struct wplat_record_fork *record = event_begin(rec, sizeof(*record));
+
+	if (!record)
+		return;
+	record->pid = task_tgid_nr_ns(child, rec->pid_ns);
+	record->tid = task_pid_nr_ns(child, rec->pid_ns);
+	record->parent_pid = task_tgid_nr_ns(current, rec->pid_ns);
+	record->parent_tid = task_pid_nr_ns(current, rec->pid_ns);
+	event_end(rec, record, WPLAT_RECORD_FORK, 0, sizeof(*record));
+}
+
+void wplat_event_rename(struct wplat_recording *rec, struct task_struct *task, const char *comm)
+{
+	struct wplat_record_rename *record = event_begin(rec, sizeof(*record));
+	bool exec = task == current && current->in_execve;
+
+	if (!record)
+		return;
+	record->pid = task_tgid_nr_ns(task, rec->pid_ns);
+	record->tid = task_pid_nr_ns(task, rec->pid_ns);
+	strscpy_pad(record->comm, comm, sizeof(record->comm));
+	event_end(rec, record, WPLAT_RECORD_RENAME, exec ? WPLAT_RENAME_EXEC : 0, sizeof(*record));
+}
+
+/* Returns the length of what it left at @to, or 0. */
+static size_t copy_cwd(char *to, size_t room)
+{
+	char *path = wplat_compat_cwd(to, room);
+	size_t length;
+
+	if (IS_ERR(path))
+		return 0;
+	/* Not strlen(): the reader can write here. */
+	length = to + room - 1 - path;
+	memmove(to, path, length);
+	return length;
+}
+
+void wplat_event_exec(struct wplat_recording *rec, const char *path)
+{
+	size_t ring_size = this_cpu_ptr(rec->cpus)->ring.writer.size;
+	size_t path_bytes = strnlen(path, PATH_MAX), cwd_bytes;
+	size_t cwd_room = min_t(size_t, PATH_MAX, ring_size / 8);
+	size_t wanted = 0, args_bytes;
+	struct mm_struct *mm = current->mm;
+	struct wplat_record_exec *record;
+	char *tail;
+
+	if (!(rec->flags & WPLAT_F_NO_ARGS))
+		wanted = mm->arg_end - mm->arg_start;
+	args_bytes = min3(wanted, (size_t)WPLAT_MAX_ARGS_BYTES, ring_size / 4);
+	record = event_begin(rec, sizeof(*record) + path_bytes + args_bytes + cwd_room);
+	if (!record)
+		return;
+	tail = memcpy(record + 1, path, path_bytes) + path_bytes;
+	/* exec has just written these pages, so they are all but certain to be there. */
+	if (copy_from_user_nofault(tail, (const void __user *)mm->arg_start, args_bytes))
+		args_bytes = 0;
+	cwd_bytes = copy_cwd(tail + args_bytes, cwd_room);
+	*record = (struct wplat_record_exec){
+		.pid = task_tgid_nr_ns(current, rec->pid_ns),
+		.tid = task_pid_nr_ns(current, rec->pid_ns),
+		.path_bytes = path_bytes,
+		.args_bytes = args_bytes,
+		.cwd_bytes = cwd_bytes,
+	};
+	event_end(rec, record, WPLAT_RECORD_EXEC, args_bytes < wanted ? WPLAT_EXEC_ARGS_CUT : 0,
+		  sizeof(*record) + path_bytes + args_bytes + cwd_bytes);
+}
+
+void wplat_event_exit(struct wplat_recording *rec)
+{
+	struct wplat_record_exit *record = event_begin(rec, sizeof(*record));
+	struct signal_struct *signal = current->signal;
+
+	if (!record)
+		return;
+	*record = (struct wplat_record_exit){
+		.pid = task_tgid_nr_ns(current, rec->pid_ns),
+		.tid = task_pid_nr_ns(current, rec->pid_ns),
+		.status = READ_ONCE(signal->flags) & SIGNAL_GROUP_EXIT ? signal->group_exit_code :
+									 current->exit_code,
+	};
+	event_end(rec, record, WPLAT_RECORD_EXIT,
+		  atomic_read(&signal->live) ? 0 : WPLAT_EXIT_PROCESS, sizeof(*record));
+}
+
+void wplat_event_cgroup(struct wplat_recording *rec, struct cgroup *cgroup, const char *name)
+{
+	size_t name_bytes = strlen(name) + 1;
+	struct wplat_record_cgroup *record = event_begin(rec, sizeof(*record) + name_bytes);
+
+	if (!record)
+		return;
+	record->id = cgroup_id(cgroup);
+	record->parent_id = cgroup_id(cgroup_parent(cgroup));
+	memcpy(record + 1, name, name_bytes);
+	event_end(rec, record, WPLAT_RECORD_CGROUP, 0, sizeof(*record) + name_bytes);
+}
+
+void wplat_event_cpu_online(struct wplat_recording *rec)
+{
+	struct wplat_record *record = event_begin(rec, sizeof(*record));
+
+	if (record)
+		event_end(rec, record, WPLAT_RECORD_CPU_ONLINE, 0, sizeof(*record));
+}

@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/module.h>
+#include <net/genetlink.h>
+#include <wplat/version.h>
+
+#include "device.h"
+#include "netlink.h"
+#include "probes.h"
+#include "sampler.h"
+
+static int __init wplat_init(void)
+{
+	int err;
+
+	err = wplat_probes_find();
+	if (err)
+		return err;
+	err = wplat_sampler_register();
+	if (err)
+		return err;
+	err = wplat_device_register();
+	if (err)
+		goto undo_sampler;
+	err = wplat_netlink_register();
+	if (err)
+		goto undo_device;
+	return 0;
+
+undo_device:
+	wplat_device_unregister();
+undo_sampler:
+	wplat_sampler_unregister();
+	return err;
+}
+
+/* Every recording holds the module through its file, so there is none left here. */
+static void __exit wplat_exit(void)
+{
+	wplat_netlink_unregister();
+	wplat_device_unregister();
+	wplat_sampler_unregister();
+}
+
+module_init(wplat_init);
+module_exit(wplat_exit);
+
+MODULE_DESCRIPTION("Wall-clock profiler: counts running threads and stamps samples with the count");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(WPLAT_VERSION);

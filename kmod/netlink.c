@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/file.h>
+#include <linux/module.h>
+#include <linux/security.h>
+
+#include "config.h"
+#include "device.h"
+#include "netlink.h"
+#include "recording.h"
+
+static struct genl_family family;
+
+/* netlink_capable() asks of the sender and of whoever opened the socket, in the initial namespace. */
+static int check_request(const struct sk_buff *skb, const struct nlmsghdr *header,
+			 struct netlink_ext_ack *extack)
+{
+	const struct genlmsghdr *generic = nlmsg_data(header);
+
+	if (!netlink_capable(skb, CAP_PERFMON) && !netlink_capable(skb, CAP_SYS_ADMIN)) {
+		NL_SET_ERR_MSG(extack, "recording needs CAP_PERFMON or CAP_SYS_ADMIN");
+		return -EPERM;
+	}
+	if (generic->version != WPLAT_ABI_VERSION) {
+		NL_SET_ERR_MSG(extack, "the module speaks ABI " __stringify(WPLAT_ABI_VERSION));
+		return -EPROTONOSUPPORT;
+	}
+	return 0;
+}
+
+static int put_description(struct sk_buff *skb, struct wplat_recording *rec)
+{
+	enum wplat_state state = wplat_recording_state(rec);
+
+	if (nla_put_u32(skb, WPLAT_A_ID, rec->id) || nla_put_u32(skb, WPLAT_A_STATE, state) ||
+	    nla_put_u32(skb, WPLAT_A_NR_RINGS, nr_cpu_ids) ||
+	    nla_put_u32(skb, WPLAT_A_OWNER_PID, pid_vnr(rec->owner_pid)) ||
+	    nla_put_u32(skb, WPLAT_A_OWNER_UID, from_kuid_munged(current_user_ns(), rec->owner)))
+		return -EMSGSIZE;
+	if (state >= WPLAT_STATE_RUNNING &&
+	    (nla_put_u64_64bit(skb, WPLAT_A_START_TIME, rec->began, WPLAT_A_PAD) ||
+	     nla_put_u32(skb, WPLAT_A_NR_THREADS, wplat_pool_used(&rec->threads.pool)) ||
+	     nla_put_u32(skb, WPLAT_A_NR_SCOPES, wplat_pool_used(&rec->scopes.pool))))
+		return -EMSGSIZE;
+	return 0;
+}
+
+static int put_message(struct sk_buff *skb, u32 port, u32 seq, int flags, u8 command,
+		       struct wplat_recording *rec)
+{
+	void *header = genlmsg_put(skb, port, seq, &family, flags, command);
+
+	if (!header || put_description(skb, rec)) {
+		genlmsg_cancel(skb, header);
+		return -EMSGSIZE;
+	}
+	genlmsg_end(skb, header);
+	return 0;
+}
+
+static int reply(struct genl_info *info, struct wplat_recording *rec)
+{
+	struct sk_buff *skb = genlmsg_new(NLMSG_DEFAULT_SIZE, GFP_KERNEL);
+
+	if (skb && !put_message(skb, info->snd_portid, info->snd_seq, 0, info->genlhdr->cmd, rec))
+		return genlmsg_reply(skb, info);
+	nlmsg_free(skb);
+	return REFUSE(info, -ENOMEM, "there is no memory for the reply");
+}
+
+static int create(struct file *file, struct genl_info *info)
+{
+	struct wplat_recording *rec = wplat_recording_create();
+
+	if (rec == ERR_PTR(-EUSERS))
+		return REFUSE(info, -EUSERS,
+			      "all " __stringify(WPLAT_MAX_RECORDINGS) " recordings are in use");
+	if (IS_ERR(rec))
+		return REFUSE(info, PTR_ERR(rec), "there is no memory for a recording");
+	if (wplat_device_adopt(file, rec))
+		return reply(info, rec);
+	wplat_recording_destroy(rec);
+	return REFUSE(info, -EEXIST, "this file already has a recording");
+}
+
+static int advance(struct wplat_recording *rec, struct genl_info *info)
+{
+	switch (info->genlhdr->cmd) {
+	case WPLAT_CMD_CONFIGURE:
+		if (rec->state != WPLAT_STATE_CREATED)
+			return REFUSE(info, -EBUSY, "the recording is already configured");
+		return wplat_config_apply(rec, info);
+	case WPLAT_CMD_START:
+		if (rec->state != WPLAT_STATE_CONFIGURED)
+			return REFUSE(info, -EBUSY, "a recording starts once, after it is configured");
+		return wplat_recording_start(rec, info->extack) ?: reply(info, rec);
+	default:
+		if (rec->state != WPLAT_STATE_RUNNING)
+			return REFUSE(info, -EBUSY, "the recording is not running");
+		wplat_recording_stop(rec);
+		return 0;
+	}
+}
+
+static int run_on_file(struct file *file, struct genl_info *info)
+{
+	struct wplat_recording *rec = wplat_device_recording(file);
+	int err;
+
+	if (info->genlhdr->cmd != WPLAT_CMD_STOP && security_locked_down(LOCKDOWN_PERF))
+		return REFUSE(info, -EPERM, "the kernel's lockdown forbids profiling");
+	if (info->genlhdr->cmd == WPLAT_CMD_CREATE)
+		return create(file, info);
+	if (!rec)
+		return REFUSE(info, -ENOENT, "this file has no recording");
+	if (mutex_lock_killable(&rec->mutex))
+		return -EINTR;
+	err = advance(rec, info);
+	mutex_unlock(&rec->mutex);
+	return err;
+}
+
+/* Generic netlink runs this in the sender's context, so descriptors and ids are the sender's. */
+static int run_command(struct sk_buff *skb, struct genl_info *info)
+{
+	struct file *file;
+	int err;
+
+	err = check_request(skb, info->nlhdr, info->extack);
+	if (err)
+		return err;
+	if (!info->attrs[WPLAT_A_FD])
+		return REFUSE(info, -EINVAL, "the command names no file");
+	file = wplat_device_get(nla_get_u32(info->attrs[WPLAT_A_FD]));
+	if (!file)
+		return REFUSE(info, -EBADF, "the descriptor is not an open /dev/" WPLAT_NAME);
+	err = run_on_file(file, info);
+	fput(file);
+	return err;
+}
+
+struct listing {
+	struct sk_buff *skb;
+	struct netlink_callback *dump;
+};
+
+static int list_one(struct wplat_recording *rec, void *context)
+{
+	struct listing *listing = context;
+	struct netlink_callback *dump = listing->dump;
+
+	if (!uid_eq(rec->owner, current_uid()) && !netlink_capable(dump->skb, CAP_SYS_ADMIN))
+		return 0;
+	return put_message(listing->skb, NETLINK_CB(dump->skb).portid, dump->nlh->nlmsg_seq,
+			   NLM_F_MULTI, WPLAT_CMD_LIST, rec);
+}
+
+static int list_begin(struct netlink_callback *dump)
+{
+	return check_request(dump->skb, dump->nlh, dump->extack);
+}
+
+static int list(struct sk_buff *skb, struct netlink_callback *dump)
+{
+	struct listing listing = { skb, dump };
+	int err = wplat_recordings_visit(&dump->args[0], list_one, &listing);
+
+	return skb->len ?: err;
+}
+
+static const struct nla_policy file_policy[] = {
+	[WPLAT_A_FD] = { .type = NLA_U32 },
+};
+
+#define COMMAND(command, table) \
+	{ .cmd = (command), .doit = run_command, .policy = (table), .maxattr = ARRAY_SIZE(table) - 1 }
+
+static const struct genl_ops operations[] = {
+	COMMAND(WPLAT_CMD_CREATE, file_policy),
+	COMMAND(WPLAT_CMD_CONFIGURE, wplat_config_policy),
+	COMMAND(WPLAT_CMD_START, file_policy),
+	COMMAND(WPLAT_CMD_STOP, file_policy),
+	{ .cmd = WPLAT_CMD_LIST, .start = list_begin, .dumpit = list },
+};
+
+static struct genl_family family __ro_after_init = {
+	.name = WPLAT_NAME,
+	.version = WPLAT_ABI_VERSION,
+	.module = THIS_MODULE,
+	.netnsok = true,
+	.parallel_ops = true,
+	.ops = operations,
+	.n_ops = ARRAY_SIZE(operations),
+};
+
+int __init wplat_netlink_register(void)
+{
+	return genl_register_family(&family);
+}
+
+void wplat_netlink_unregister(void)
+{
+	genl_unregister_family(&family);
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/binfmts.h>
+#include <linux/sched/signal.h>
+#include <linux/tracepoint.h>
+
+#include "compat/compat.h"
+#include "events.h"
+#include "probes.h"
+#include "recording.h"
+
+#include <trace/events/cgroup.h>
+#include <trace/events/sched.h>
+#include <trace/events/task.h>
+
+/*
+ * Newer kernels call probes with preemption on, so each turns interrupts off for itself. That
+ * pins it to a CPU, keeps the sampler's timer out, and makes it an RCU reader.
+ */
+
+/* Unlike sched_process_fork, this also sees the threads that the kernel makes for io_uring. */
+static void on_new_task(void *data, struct task_struct *child, wplat_compat_clone_flags_t flags)
+{
+	struct wplat_recording *rec = data;
+	unsigned long irq;
+
+	local_irq_save(irq);
+	if (wplat_thread_followed(rec, current) == WPLAT_FOLLOW_TREE &&
+	    !wplat_thread_follow(rec, child, WPLAT_FOLLOW_TREE))
+		wplat_cpu_lose(rec, WPLAT_LOSS_THREAD);
+	if (wplat_thread_is_member(rec, child))
+		wplat_event_fork(rec, child);
+	local_irq_restore(irq);
+}
+
+/* exec comes through here too, once it is past the point of no return. */
+static void on_rename(void *data, struct task_struct *task, const char *comm)
+{
+	unsigned long irq;
+
+	local_irq_save(irq);
+	if (wplat_thread_rename(data, task, comm))
+		wplat_event_rename(data, task, comm);
+	wplat_cpu_review(data, task);
+	local_irq_restore(irq);
+}
+
+static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct linux_binprm *bprm)
+{
+	unsigned long irq;
+
+	local_irq_save(irq);
+	if (wplat_thread_is_member(data, task))
+		wplat_event_exec(data, bprm->filename);
+	local_irq_restore(irq);
+}
+
+static void on_exit(void *data, WPLAT_COMPAT_EXIT_PARAMS(task))
+{
+	unsigned long irq;
+
+	local_irq_save(irq);
+	if (wplat_thread_is_member(data, task))
+		wplat_event_exit(data);
+	local_irq_restore(irq);
+}
+
+static bool is_v2(const struct cgroup *cgroup)
+{
+	return cgroup->root == &cgrp_dfl_root;
+}
+
+static void on_cgroup_move(void *data, struct cgroup *to, const char *path,
+			   struct task_struct *task, bool whole_process)
+{
+	struct task_struct *thread;
+	unsigned long irq;
+
+	if (!is_v2(to))
+		return;
+	rcu_read_lock();
+	local_irq_save(irq);
+	if (whole_process) {
+		for_each_thread(task, thread)
+			wplat_cpu_review(data, thread);
+	} else {
+		wplat_cpu_review(data, task);
+	}
+	local_irq_restore(irq);
+	rcu_read_unlock();
+}
+
+static void on_cgroup_mkdir(void *data, struct cgroup *cgroup, const char *path)
+{
+	unsigned long irq;
+
+	if (!is_v2(cgroup))
+		return;
+	local_irq_save(irq);
+	wplat_event_cgroup(data, cgroup, kbasename(path));
+	wplat_scopes_cgroup_made(data, cgroup);
+	local_irq_restore(irq);
+}
+
+static void on_cgroup_rmdir(void *data, struct cgroup *cgroup, const char *path)
+{
+	if (is_v2(cgroup))
+		wplat_scopes_cgroup_gone(data, cgroup);
+}
+
+/* The switch probe is first in and last out: the others rely on it to remove what they add. */
+#define WPLAT_PROBES(X)                       \
+	X(sched_switch, wplat_cpu_switch)     \
+	X(task_newtask, on_new_task)          \
+	X(task_rename, on_rename)             \
+	X(sched_process_exec, on_exec)        \
+	X(sched_process_exit, on_exit)        \
+	X(cgroup_attach_task, on_cgroup_move) \
+	X(cgroup_mkdir, on_cgroup_mkdir)      \
+	X(cgroup_rmdir, on_cgroup_rmdir)
+
+#define PROBE_ENTRY(name, function) { #name, function },
+#define PROBE_CHECK(name, function) check_trace_callback_type_##name(function);
+
+static struct probe {
+	const char *name;
+	void *function;
+	struct tracepoint *tracepoint;
+} probes[] __ro_after_init = { WPLAT_PROBES(PROBE_ENTRY) };
+
+static void __init match_tracepoint(struct tracepoint *tracepoint, void *unused)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(probes); i++)
+		if (!strcmp(tracepoint->name, probes[i].name))
+			probes[i].tracepoint = tracepoint;
+}
+
+/* These tracepoints are not exported, so they are found by name. */
+int __init wplat_probes_find(void)
+{
+	/* A prototype that has changed fails the build here. */
+	WPLAT_PROBES(PROBE_CHECK)
+
+	for_each_kernel_tracepoint(match_tracepoint, NULL);
+	for (size_t i = 0; i < ARRAY_SIZE(probes); i++) {
+		if (!probes[i].tracepoint) {
+			pr_err("this kernel has no %s tracepoint\n", probes[i].name);
+			return -ENODEV;
+		}
+	}
+	return 0;
+}
+
+static void detach_first(struct wplat_recording *rec, size_t count)
+{
+	while (count--)
+		tracepoint_probe_unregister(probes[count].tracepoint, probes[count].function, rec);
+	tracepoint_synchronize_unregister();
+}
+
+int wplat_probes_attach(struct wplat_recording *rec)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(probes); i++) {
+		int err = tracepoint_probe_register(probes[i].tracepoint, probes[i].function, rec);
+
+		if (err) {
+			detach_first(rec, i);
+			return err;
+		}
+	}
+	return 0;
+}
+
+/* On return no probe is running for @rec. */
+void wplat_probes_detach(struct wplat_recording *rec)
+{
+	detach_first(rec, ARRAY_SIZE(probes));
+}

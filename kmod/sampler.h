@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A perf event on each CPU, whose overflows become stamped samples. */
+#ifndef WPLAT_KMOD_SAMPLER_H
+#define WPLAT_KMOD_SAMPLER_H
+
+#include <linux/perf_event.h>
+
+struct wplat_recording;
+
+struct wplat_sampler {
+	struct perf_event_attr attr; /* sample_period is 0 when nothing is sampled */
+	u32 stack_bytes;
+	struct hlist_node hotplug;
+	bool started; /* from here on, a CPU's failure is a loss and not an error */
+};
+
+int wplat_sampler_register(void);
+void wplat_sampler_unregister(void);
+int wplat_sampler_start(struct wplat_recording *rec);
+void wplat_sampler_stop(struct wplat_recording *rec);
+void wplat_sampler_take(struct wplat_recording *rec, struct pt_regs *regs);
+
+#endif

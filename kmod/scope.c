@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/sched/signal.h>
+
+#include "recording.h"
+
+/* No time passes in a scope made before the start or after the stop. */
+static struct wplat_scope *scope_create(struct wplat_scopes *scopes, u64 born)
+{
+	struct wplat_scope *scope = wplat_pool_get(&scopes->pool);
+
+	if (!scope)
+		return NULL;
+	memset(scope, 0, scopes->pool.object_size);
+	wplat_ledger_init(&scope->ledger, scope->levels, nr_cpu_ids);
+	if (scopes->began)
+		wplat_ledger_start(&scope->ledger, max(born, scopes->began));
+	scope->id = scopes->next_id++;
+	scope->live = true;
+	return scope;
+}
+
+int wplat_scopes_init(struct wplat_recording *rec)
+{
+	unsigned int nr_named = rec->target.split ? 1 : max(rec->target.nr_cgroups, 1U);
+	struct wplat_scopes *scopes = &rec->scopes;
+	size_t size = struct_size(scopes->named[0], levels, nr_cpu_ids + 1);
+	int err;
+
+	err = wplat_pool_init(&scopes->pool, nr_named + (rec->target.split ? WPLAT_MAX_SCOPES : 0),
+			      L1_CACHE_ALIGN(size));
+	for (unsigned int i = 0; !err && i < nr_named; i++)
+		scopes->named[i] = scope_create(scopes, 0);
+	return err;
+}
+
+void wplat_scopes_deinit(struct wplat_recording *rec)
+{
+	wplat_pool_deinit(&rec->scopes.pool);
+	memset(&rec->scopes, 0, sizeof(rec->scopes));
+}
+
+static bool is_paused(const struct wplat_scope *scope)
+{
+	return scope->ledger.last == WPLAT_LEDGER_PAUSED;
+}
+
+/* Few scopes exist yet: those of the threads that are running. */
+u64 wplat_scopes_start(struct wplat_recording *rec)
+{
+	struct wplat_scopes *scopes = &rec->scopes;
+	struct wplat_scope *scope;
+	u64 now;
+
+	raw_spin_lock_irq(&rec->lock);
+	now = wplat_now();
+	scopes->began = now;
+	for (u32 i = 0; (scope = wplat_pool_at(&scopes->pool, i)); i++) {
+		wplat_ledger_write_begin(&scope->ledger);
+		wplat_ledger_start(&scope->ledger, now);
+		wplat_ledger_write_end(&scope->ledger);
+	}
+	raw_spin_unlock_irq(&rec->lock);
+	return now;
+}
+
+/* An ended scope's elapsed time runs only as far as its last thread does. */
+static u64 horizon(const struct wplat_scope *scope, u64 now)
+{
+	return scope->ended && !scope->ledger.running ? 0 : now;
+}
+
+void wplat_scopes_stop(struct wplat_recording *rec)
+{
+	struct wplat_scope *scope;
+	u64 now;
+
+	raw_spin_lock_irq(&rec->lock);
+	now = wplat_now();
+	rec->scopes.began = 0;
+	raw_spin_unlock_irq(&rec->lock);
+	for (u32 i = 0; (scope = wplat_pool_at(&rec->scopes.pool, i)); i++) {
+		raw_spin_lock_irq(&rec->lock);
+		wplat_ledger_write_begin(&scope->ledger);
+		if (!is_paused(scope))
+			wplat_ledger_stop(&scope->ledger, horizon(scope, now));
+		wplat_ledger_write_end(&scope->ledger);
+		raw_spin_unlock_irq(&rec->lock);
+	}
+}
+
+static struct wplat_scope *scope_find(struct wplat_scopes *scopes, u64 key, u64 subkey)
+{
+	struct wplat_scope *scope;
+
+	hash_for_each_possible(scopes->by_key, scope, node, key)
+		if (scope->key[0] == key && scope->key[1] == subkey)
+			return scope;
+	return NULL;
+}
+
+/* A scope that is first needed now was idle from @born, or from the start, until now. */
+static struct wplat_scope *scope_find_or_create(struct wplat_scopes *scopes, u64 key, u64 subkey,
+						u64 public_key, u64 born)
+{
+	struct wplat_scope *scope = scope_find(scopes, key, subkey);
+
+	if (scope)
+		return scope;
+	scope = scope_create(scopes, born);
+	if (scope) {
+		scope->key[0] = key;
+		scope->key[1] = subkey;
+		scope->public_key = public_key;
+		hash_add(scopes->by_key, &scope->node, key);
+	}
+	return scope;
+}
+
+static struct wplat_scope *process_scope_of(struct wplat_recording *rec, struct task_struct *task)
+{
+	struct wplat_scope *scope = scope_find(&rec->scopes, task->tgid, (uintptr_t)task->signal);
+
+	/* A new process can have the id and the address of one whose scope is not yet freed. */
+	if (scope && scope->ended && atomic_read(&task->signal->live))
+		hash_del(&scope->node);
+	/* A released thread's ->group_leader may be gone. */
+	return scope_find_or_create(&rec->scopes, task->tgid, (uintptr_t)task->signal,
+				    task_tgid_nr_ns(task, rec->pid_ns),
+				    pid_alive(task) ? task->group_leader->start_time : wplat_now());
+}
+
+static struct wplat_scope *split_scope_of(struct wplat_recording *rec, struct task_struct *task)
+{
+	struct wplat_scope *scope;
+	struct cgroup *cgroup;
+	bool gone;
+
+	if (rec->target.split == WPLAT_SPLIT_PROCESS)
+		return process_scope_of(rec, task);
+	/* An exiting thread can outlast its cgroup. */
+	cgroup = wplat_target_split_cgroup(&rec->target, wplat_task_cgroup(task));
+	gone = !(READ_ONCE(cgroup->self.flags) & CSS_ONLINE) && cgroup->level;
+	scope = scope_find_or_create(&rec->scopes, cgroup_id(cgroup), 0, cgroup_id(cgroup),
+				     gone ? wplat_now() : 0);
+	if (scope && gone)
+		scope->ended = true;
+	return scope;
+}
+
+/* Fills @scopes, which has WPLAT_MAX_NESTING entries, and returns how many. */
+unsigned int wplat_scopes_of(struct wplat_recording *rec, struct task_struct *task, bool followed,
+			     struct wplat_scope **scopes)
+{
+	const struct wplat_target *target = &rec->target;
+	struct cgroup *cgroup = wplat_task_cgroup(task);
+	unsigned int count = 0;
+
+	lockdep_assert_held(&rec->lock);
+	if (!followed && !wplat_target_spans(target, cgroup))
+		return 0;
+	if (target->split) {
+		scopes[0] = split_scope_of(rec, task);
+		if (scopes[0])
+			return 1;
+		wplat_cpu_lose(rec, WPLAT_LOSS_SCOPE);
+	}
+	if (target->split || target->nr_cgroups <= 1) {
+		scopes[0] = rec->scopes.named[0];
+		return 1;
+	}
+	for (unsigned int i = 0; i < target->nr_cgroups; i++)
+		if (cgroup_is_descendant(cgroup, target->cgroups[i]))
+			scopes[count++] = rec->scopes.named[i];
+	return count;
+}
+
+/* Its scope is made now, so that its elapsed time starts now. */
+void wplat_scopes_cgroup_made(struct wplat_recording *rec, struct cgroup *cgroup)
+{
+	const struct wplat_target *target = &rec->target;
+	unsigned long flags;
+
+	if (target->split != WPLAT_SPLIT_CGROUP || !wplat_target_spans(target, cgroup) ||
+	    wplat_target_split_cgroup(target, cgroup) != cgroup)
+		return;
+	raw_spin_lock_irqsave(&rec->lock, flags);
+	scope_find_or_create(&rec->scopes, cgroup_id(cgroup), 0, cgroup_id(cgroup), wplat_now());
+	raw_spin_unlock_irqrestore(&rec->lock, flags);
+}
+
+static void scope_end(struct wplat_recording *rec, u64 key, u64 subkey)
+{
+	struct wplat_reading unused;
+	struct wplat_scope *scope;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&rec->lock, flags);
+	scope = scope_find(&rec->scopes, key, subkey);
+	if (scope) {
+		wplat_scope_step(scope, 0, &unused);
+		scope->ended = true;
+	}
+	raw_spin_unlock_irqrestore(&rec->lock, flags);
+}
+
+void wplat_scopes_cgroup_gone(struct wplat_recording *rec, struct cgroup *cgroup)
+{
+	if (rec->target.split == WPLAT_SPLIT_CGROUP)
+		scope_end(rec, cgroup_id(cgroup), 0);
+}
+
+void wplat_scopes_thread_gone(struct wplat_recording *rec, struct task_struct *task)
+{
+	if (rec->target.split == WPLAT_SPLIT_PROCESS && !atomic_read(&task->signal->live))
+		scope_end(rec, task->tgid, (uintptr_t)task->signal);
+}
+
+/* The caller holds the recording's lock. */
+u32 wplat_scope_cut(struct wplat_scope *scope, u64 *levels, u64 *until)
+{
+	u32 count;
+
+	wplat_ledger_write_begin(&scope->ledger);
+	wplat_nmi_provoke();
+	wplat_ledger_advance(&scope->ledger, horizon(scope, wplat_now()));
+	count = wplat_ledger_cut(&scope->ledger, levels);
+	*until = wplat_ledger_until(&scope->ledger);
+	wplat_ledger_write_end(&scope->ledger);
+	return count;
+}
+
+/* Frees the scope if nothing can happen in it any more and all that did has been reported. */
+void wplat_scope_reap(struct wplat_recording *rec, struct wplat_scope *scope)
+{
+	lockdep_assert_held(&rec->lock);
+	if (!scope->ended || scope->nr_accounts || scope->ledger.total.cpu != scope->ledger.cut.cpu)
+		return;
+	hash_del(&scope->node);
+	scope->live = false;
+	wplat_pool_put(&rec->scopes.pool, scope);
+}

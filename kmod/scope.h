@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Sets of threads that are counted together, each with its ledger. */
+#ifndef WPLAT_KMOD_SCOPE_H
+#define WPLAT_KMOD_SCOPE_H
+
+#include <linux/cache.h>
+#include <linux/hashtable.h>
+#include <linux/timekeeping.h>
+#include <wplat/ledger.h>
+#include <wplat/uapi.h>
+
+#include "compat/nmi.h"
+#include "pool.h"
+
+struct cgroup;
+struct wplat_recording;
+
+/*
+ * The recording's lock covers all but the ledger. Only a checkpoint frees a scope, and only one
+ * that has ended and that no account points to.
+ */
+struct wplat_scope {
+	struct wplat_ledger ledger;
+	struct hlist_node node;
+	struct wplat_times unaccounted[2]; /* run with no account, by the epoch's parity */
+	u64 key[2]; /* when split: a cgroup id, or a process id and its signal_struct */
+	u64 public_key;
+	u32 id;
+	u32 nr_accounts;
+	bool live;
+	bool ended; /* its cgroup or process is gone, so it gathers no more idle time */
+	bool reported;
+	u64 levels[];
+} ____cacheline_aligned;
+
+struct wplat_scopes {
+	struct wplat_pool pool;
+	struct wplat_scope *named[WPLAT_MAX_CGROUPS];
+	DECLARE_HASHTABLE(by_key, 12);
+	u32 next_id;
+	u64 began; /* 0 unless the ledgers are running */
+};
+
+int wplat_scopes_init(struct wplat_recording *rec);
+void wplat_scopes_deinit(struct wplat_recording *rec);
+u64 wplat_scopes_start(struct wplat_recording *rec);
+void wplat_scopes_stop(struct wplat_recording *rec);
+unsigned int wplat_scopes_of(struct wplat_recording *rec, struct task_struct *task, bool followed,
+			     struct wplat_scope **scopes);
+void wplat_scopes_cgroup_made(struct wplat_recording *rec, struct cgroup *cgroup);
+void wplat_scopes_cgroup_gone(struct wplat_recording *rec, struct cgroup *cgroup);
+void wplat_scopes_thread_gone(struct wplat_recording *rec, struct task_struct *task);
+u32 wplat_scope_cut(struct wplat_scope *scope, u64 *levels, u64 *until);
+void wplat_scope_reap(struct wplat_recording *rec, struct wplat_scope *scope);
+
+/* Stands still across suspend, is safe in an NMI, and is the clock of the tool's perf events. */
+static inline u64 wplat_now(void)
+{
+	return ktime_get_mono_fast_ns();
+}
+
+static inline void wplat_scope_step(struct wplat_scope *scope, int change,
+				    struct wplat_reading *reading)
+{
+	wplat_ledger_write_begin(&scope->ledger);
+	wplat_nmi_provoke();
+	wplat_ledger_step(&scope->ledger, wplat_now(), change, reading);
+	wplat_ledger_write_end(&scope->ledger);
+}
+
+static inline bool wplat_scope_try_read(const struct wplat_scope *scope,
+					struct wplat_reading *reading)
+{
+	u32 seq = wplat_ledger_read_begin(&scope->ledger);
+
+	return wplat_ledger_read(&scope->ledger, seq, wplat_now(), reading);
+}
+
+#endif

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/mm.h>
+#include <linux/sched/task_stack.h>
+
+#include "compat/arch.h"
+#include "stack.h"
+
+/* How far above the stack pointer a stack's top is still believed. */
+#define MAX_STACK_SPAN (256UL << 20)
+
+static struct pt_regs *user_regs(struct pt_regs *regs)
+{
+	if (user_mode(regs))
+		return regs;
+	if (!current->mm || (current->flags & (PF_KTHREAD | PF_IO_WORKER)))
+		return NULL;
+	return task_pt_regs(current);
+}
+
+/*
+ * Copies only the live part of the stack where its top is known. The main thread's is in the mm,
+ * and the C libraries put another thread's control block just above its stack.
+ */
+static void plan_copy(struct wplat_stack_plan *plan, unsigned long limit)
+{
+	unsigned long sp = user_stack_pointer(plan->user);
+	unsigned long span = min(current->mm->start_stack + 2 * sizeof(long) - sp,
+				 wplat_arch_thread_pointer() - sp);
+
+	plan->nr_regs = WPLAT_ARCH_NR_REGS;
+	plan->top_known = span < MAX_STACK_SPAN;
+	plan->stack_bytes = round_down(min(span, limit), 8);
+}
+
+size_t wplat_stack_plan(struct wplat_stack_plan *plan, struct pt_regs *regs, u32 flags,
+			u32 stack_bytes)
+{
+	*plan = (struct wplat_stack_plan){};
+	if (!user_mode(regs)) {
+		plan->kernel = regs;
+		plan->max_kernel = flags & WPLAT_F_KERNEL_STACK ? WPLAT_MAX_FRAMES : 1;
+	}
+	if (user_mode(regs) || stack_bytes || (flags & WPLAT_F_USER_STACK))
+		plan->user = user_regs(regs);
+	if (plan->user) {
+		plan->max_user = 1;
+		if (current->mm && wplat_arch_user_is_64bit(plan->user)) {
+			if (stack_bytes)
+				plan_copy(plan, stack_bytes);
+			else if (flags & WPLAT_F_USER_STACK)
+				plan->max_user = WPLAT_MAX_FRAMES;
+		}
+	}
+	return (plan->max_kernel + plan->max_user + plan->nr_regs) * sizeof(u64) +
+	       plan->stack_bytes;
+}
+
+static unsigned int walk_frame_pointers(struct pt_regs *regs, u64 *out, unsigned int max)
+{
+	unsigned long at = frame_pointer(regs), floor = user_stack_pointer(regs);
+	unsigned int count = 0;
+	struct {
+		u64 caller_frame;
+		u64 return_address;
+	} frame;
+
+	out[count++] = instruction_pointer(regs);
+	while (count < max && at >= floor && IS_ALIGNED(at, 8) &&
+	       wplat_arch_read_user(&frame, at, sizeof(frame)) && frame.return_address) {
+		out[count++] = frame.return_address;
+		floor = at + sizeof(frame);
+		at = frame.caller_frame;
+	}
+	return count;
+}
+
+static unsigned long copy_stack(const struct wplat_stack_plan *plan, char *out)
+{
+	unsigned long sp = user_stack_pointer(plan->user), done = 0;
+
+	while (done < plan->stack_bytes) {
+		unsigned long part =
+			min(plan->stack_bytes - done, PAGE_SIZE - offset_in_page(sp + done));
+
+		if (!wplat_arch_read_user(out + done, sp + done, part)) {
+			if (!plan->top_known)
+				break;
+			memset(out + done, 0, part);
+		}
+		done += part;
+	}
+	return done;
+}
+
+/* The counts are kept in locals, since the reader can write to @sample. */
+size_t wplat_stack_write(const struct wplat_stack_plan *plan, struct wplat_record_sample *sample,
+			 u64 *out, u16 *flags)
+{
+	unsigned int nr_kernel = 0, nr_user = 0;
+	unsigned long stack_bytes = 0;
+
+	if (plan->max_kernel > 1)
+		nr_kernel = wplat_arch_kernel_stack(plan->kernel, out, plan->max_kernel);
+	else if (plan->kernel)
+		out[nr_kernel++] = instruction_pointer(plan->kernel);
+	if (plan->user)
+		nr_user = walk_frame_pointers(plan->user, out + nr_kernel, plan->max_user);
+	out += nr_kernel + nr_user;
+	if (plan->nr_regs) {
+		wplat_arch_user_regs(plan->user, out);
+		stack_bytes = copy_stack(plan, (char *)(out + plan->nr_regs));
+	}
+	sample->nr_kernel = nr_kernel;
+	sample->nr_user = nr_user;
+	sample->nr_regs = plan->nr_regs;
+	sample->stack_bytes = stack_bytes;
+	*flags = (nr_kernel == WPLAT_MAX_FRAMES ? WPLAT_SAMPLE_KERNEL_CUT : 0) |
+		 (nr_user == WPLAT_MAX_FRAMES ? WPLAT_SAMPLE_USER_CUT : 0);
+	return (nr_kernel + nr_user + plan->nr_regs) * sizeof(u64) + stack_bytes;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Where the interrupted thread was. */
+#ifndef WPLAT_KMOD_STACK_H
+#define WPLAT_KMOD_STACK_H
+
+#include <linux/ptrace.h>
+#include <wplat/uapi.h>
+
+/* What one sample will take, worked out before any of it is written. */
+struct wplat_stack_plan {
+	struct pt_regs *kernel; /* NULL for a half that is left out */
+	struct pt_regs *user;
+	unsigned int max_kernel;
+	unsigned int max_user;
+	unsigned int nr_regs;
+	unsigned long stack_bytes;
+	bool top_known; /* the copy ends at the stack's top, so an absent page is only a hole */
+};
+
+/* Both are safe in an NMI. The first returns the most bytes that the second will write. */
+size_t wplat_stack_plan(struct wplat_stack_plan *plan, struct pt_regs *regs, u32 flags,
+			u32 stack_bytes);
+size_t wplat_stack_write(const struct wplat_stack_plan *plan, struct wplat_record_sample *sample,
+			 u64 *out, u16 *flags);
+
+#endif

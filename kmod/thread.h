@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The table from a task to its open accounts. */
+#ifndef WPLAT_KMOD_THREAD_H
+#define WPLAT_KMOD_THREAD_H
+
+#include <linux/hash.h>
+#include <linux/rculist_nulls.h>
+
+#include "account.h"
+
+enum wplat_follow {
+	WPLAT_FOLLOW_NONE,
+	WPLAT_FOLLOW_THREAD,
+	WPLAT_FOLLOW_TREE, /* and all that it starts */
+};
+
+/*
+ * An entry holds no reference to its task: it is removed at the task's last switch. Entries are
+ * reused at once, so a search without the lock can be carried into another chain, which the nulls
+ * marker reveals. Finding one is safe for the task itself and for the CPU that is switching to it,
+ * since the last switch cannot happen meanwhile. All writes are under the recording's lock.
+ */
+struct wplat_thread {
+	struct hlist_nulls_node node;
+	struct task_struct *task;
+	struct wplat_account *accounts;
+	u64 cgroup_id; /* that ->accounts were opened in; 0 forces new ones */
+	u8 follow;
+	char comm[WPLAT_COMM_LEN];
+};
+
+struct wplat_threads {
+	struct hlist_nulls_head *buckets;
+	unsigned int bits;
+	struct wplat_pool pool;
+};
+
+int wplat_threads_init(struct wplat_threads *threads, u32 capacity);
+void wplat_threads_deinit(struct wplat_threads *threads);
+struct wplat_thread *wplat_thread_adopt(struct wplat_recording *rec, struct task_struct *task);
+void wplat_thread_remove(struct wplat_recording *rec, struct wplat_thread *thread);
+bool wplat_thread_follow(struct wplat_recording *rec, struct task_struct *task,
+			 enum wplat_follow how);
+enum wplat_follow wplat_thread_followed(struct wplat_recording *rec, struct task_struct *task);
+bool wplat_thread_is_member(struct wplat_recording *rec, struct task_struct *task);
+bool wplat_thread_rename(struct wplat_recording *rec, struct task_struct *task, const char *comm);
+
+static inline struct wplat_thread *wplat_thread_find(const struct wplat_threads *threads,
+						     const struct task_struct *task)
+{
+	unsigned long bucket = hash_ptr(task, threads->bits);
+	struct hlist_nulls_node *node;
+	struct wplat_thread *thread;
+
+	do {
+		hlist_nulls_for_each_entry_rcu(thread, node, &threads->buckets[bucket], node)
+			if (READ_ONCE(thread->task) == task)
+				return thread;
+	} while (get_nulls_value(node) != bucket);
+	return NULL;
+}
+
+#endif
