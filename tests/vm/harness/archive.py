@@ -27,10 +27,12 @@ def _configured_mirrors() -> tuple[str, str] | None:
 def _default_mirrors() -> tuple[str, str]:
     """The main and the security mirror that mmdebstrap would put in a new Debian system."""
     with tempfile.TemporaryDirectory() as folder:
-        call("mmdebstrap", "--mode=chrootless", "--variant=extract", "stable", folder)
+        # This selects no package, so nothing is unpacked and no package's script runs.
+        call("mmdebstrap", "--mode=chrootless", "--skip=check/chrootless", "--variant=extract",
+             "bookworm", folder)
         sources = Path(folder, "etc/apt/sources.list").read_text()
     mirrors = {suite: uri for uri, suite in re.findall(r"(\S+://\S+) (\S+)", sources)}
-    return mirrors["stable"], mirrors["stable-security"]
+    return mirrors["bookworm"], mirrors["bookworm-security"]
 
 
 class Archive:

@@ -10,6 +10,7 @@ from pathlib import Path
 from .errors import HarnessError
 from .guest import Guest
 from .host import note
+from .kernel_source import checkpatch
 from .kernels import DEFAULT_KERNEL, KERNELS, fetch_kernel
 from .module import build_module
 from .sysroot import perf
@@ -32,20 +33,27 @@ def _parse() -> argparse.Namespace:
     add("--icount", action="store_true", help="make a nanosecond of guest time one instruction")
     add("--timeout", type=float, metavar="SECONDS", help="stop the guest if the command is slower")
     add("--no-module", action="store_true", help="do not build wplat.ko")
+    add("--variant", default="", metavar="NAME",
+        help="with --build-only: build in a folder of its own, with COMMAND as make's arguments")
     query = parser.add_mutually_exclusive_group().add_argument
     query("--build-only", action="store_true", help="build wplat.ko and print its path")
     query("--kdir", action="store_true", help="print the folder for make -C DIR M=...")
     query("--perf", action="store_true", help="print the path of a perf that has --latency")
+    query("--checkpatch", action="store_true", help="print the path of checkpatch.pl")
     add("command", nargs="*", help=argparse.SUPPRESS)
     args = parser.parse_args()
-    if bool(args.command) == (args.build_only or args.kdir or args.perf):
-        parser.error("give either a command or one of --build-only, --kdir and --perf")
+    if args.variant and not args.build_only:
+        parser.error("--variant goes with --build-only")
+    if not args.build_only and bool(args.command) == (args.kdir or args.perf or args.checkpatch):
+        parser.error("give a command, or one of --build-only, --kdir, --perf and --checkpatch")
     return args
 
 
 def _run(args: argparse.Namespace) -> int:
     if args.build_only:
-        print(build_module(args.kernel))
+        print(build_module(args.kernel, args.command, args.variant))
+    elif args.checkpatch:
+        print(checkpatch())
     elif args.kdir:
         print(fetch_kernel(args.kernel).kdir)
     elif args.perf:

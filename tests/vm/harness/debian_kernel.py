@@ -20,10 +20,10 @@ export PATH := $(top)/toolchain/usr/bin:$(PATH)
 
 .PHONY: forward
 $(or $(MAKECMDGOALS),all): forward
-	@:
+\t@:
 forward:
-	@$(MAKE) -C $(top)/usr/src/{common} O=$(top)/usr/src/{flavour} \\
-		CROSS_COMPILE={triplet}- CONFIG_DEBUG_INFO_BTF_MODULES= $(MAKECMDGOALS)
+\t@$(MAKE) -C $(top)/usr/src/{common} O=$(top)/usr/src/{flavour} \\
+\t\tCROSS_COMPILE={triplet}- CONFIG_DEBUG_INFO_BTF_MODULES= $(MAKECMDGOALS)
 """
 
 

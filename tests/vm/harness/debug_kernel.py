@@ -4,24 +4,13 @@
 import shutil
 from pathlib import Path
 
-from . import cache
+from . import cache, kernel_source
 from .arch import Arch
-from .archive import open_archive, unpack
 from .errors import HarnessError
 from .host import HARNESS, JOBS, call
 
-_SOURCE = "linux-source-6.12"
 _UNUSED = ["*/drivers/gpu/drm/amd/include", "*/boot/dts", "*/Documentation/devicetree",
            "*/tools/perf", "*/tools/testing"]
-
-
-def unpack_source(arch: Arch, folder: Path, scratch: Path, *selection: str) -> None:
-    """Unpack the kernel's source into `folder`. `selection` is passed to tar."""
-    with open_archive("bookworm", arch) as archive:
-        unpack(archive.download([_SOURCE], scratch), scratch)
-    call("tar", "--extract", "--use-compress-program=xz -T0", "--strip-components=1",
-         "--no-same-owner", "--file", scratch / f"usr/src/{_SOURCE}.tar.xz",
-         "--directory", folder, "--wildcards", *selection)
 
 
 def _configure(source: Path, wanted: list[str]) -> None:
@@ -44,7 +33,7 @@ def fetch(arch: Arch) -> Path:
     def fill(folder: Path, scratch: Path) -> None:
         source = scratch / "linux"
         source.mkdir()
-        unpack_source(arch, source, scratch, *(f"--exclude={path}" for path in _UNUSED))
+        kernel_source.extract(source, scratch, *(f"--exclude={path}" for path in _UNUSED))
         _configure(source, wanted)
         call("make", JOBS, cwd=source)
         call("make", "run-command", cwd=source, env={
@@ -53,5 +42,5 @@ def fetch(arch: Arch) -> Path:
         shutil.copy(source / arch.image, folder / "vmlinuz")
         (folder / "modules").mkdir()
 
-    return cache.entry(f"kernel-debug-{arch.debian}", (_SOURCE, sorted(wanted)),
+    return cache.entry(f"kernel-debug-{arch.debian}", (kernel_source.PACKAGE, sorted(wanted)),
                        "building the debug kernel, which takes several minutes,", fill)

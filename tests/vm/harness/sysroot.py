@@ -14,7 +14,7 @@ _WRAPPER = """#!/bin/sh
 self=$(readlink -f "$0")
 root=${{self%/*}}/{root}
 exec "$self.run/{name}" --argv0 "$0" \\
-	--library-path "$root/usr/lib/{triplet}:$root/lib/{triplet}" "$self.elf" "$@"
+\t--library-path "$root/usr/lib/{triplet}:$root/lib/{triplet}" "$self.elf" "$@"
 """
 
 
