@@ -2,14 +2,15 @@
 #include "recording.h"
 
 /*
- * Opens an account in each of @scopes, all or none: from the pool, or in @spares if that is given.
+ * Opens an account in each scope, all or none: from the pool, or in @spares if that is given.
  * The caller holds the recording's lock.
  */
 struct wplat_account *wplat_accounts_open(struct wplat_recording *rec, struct task_struct *task,
-					  const char *comm, struct wplat_scope **scopes,
-					  unsigned int count, struct wplat_account *spares)
+					  const char *comm, const struct wplat_placement *placement,
+					  struct wplat_account *spares)
 {
 	struct wplat_pool *pool = &rec->accounts.pool;
+	unsigned int count = placement->count;
 	struct wplat_account *list = NULL;
 
 	lockdep_assert_held(&rec->lock);
@@ -19,11 +20,11 @@ struct wplat_account *wplat_accounts_open(struct wplat_recording *rec, struct ta
 		struct wplat_account *account = spares ? &spares[count] : wplat_pool_get(pool);
 
 		*account = (struct wplat_account){
-			.scope = scopes[count],
+			.scope = placement->scopes[count],
 			.next = list,
 			.id = spares ? 0 : ++rec->accounts.last_id,
 			.opened = wplat_now(),
-			.cgroup_id = cgroup_id(wplat_task_cgroup(task)),
+			.cgroup_id = cgroup_id(placement->cgroup),
 			.pid = task_tgid_nr_ns(task, rec->pid_ns),
 			.tid = task_pid_nr_ns(task, rec->pid_ns),
 			.cpu = smp_processor_id(),

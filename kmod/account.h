@@ -40,8 +40,8 @@ struct wplat_accounts {
 };
 
 struct wplat_account *wplat_accounts_open(struct wplat_recording *rec, struct task_struct *task,
-					  const char *comm, struct wplat_scope **scopes,
-					  unsigned int count, struct wplat_account *spares);
+					  const char *comm, const struct wplat_placement *placement,
+					  struct wplat_account *spares);
 void wplat_accounts_close(struct wplat_recording *rec, struct wplat_account *list);
 void wplat_account_free(struct wplat_recording *rec, struct wplat_account *account);
 bool wplat_accounts_want_checkpoint(const struct wplat_accounts *accounts);

@@ -4,7 +4,14 @@
 
 #include "recording.h"
 
-enum stage { BEGIN, CUT_SCOPES, COLLECT_ACCOUNTS, REAP_SCOPES, END, FINISHED };
+enum stage {
+	BEGIN,
+	CUT_SCOPES,
+	COLLECT_ACCOUNTS,
+	REAP_SCOPES,
+	END,
+	FINISHED
+};
 
 /* These three return the size of the record that they wrote, or 0 if there is nothing to say. */
 static size_t cut_scope(struct wplat_recording *rec, struct wplat_scope *scope,
@@ -13,7 +20,8 @@ static size_t cut_scope(struct wplat_recording *rec, struct wplat_scope *scope,
 	size_t size = 0;
 
 	raw_spin_lock_irq(&rec->lock);
-	if (scope->live) {
+	/* One that was made after the stop never began. */
+	if (scope->live && scope->ledger.began) {
 		*out = (struct wplat_record_scope){
 			.header.type = WPLAT_RECORD_SCOPE,
 			.header.flags = scope->reported ? 0 : WPLAT_TOTALS_FIRST,

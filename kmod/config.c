@@ -83,9 +83,9 @@ static int take_tasks(struct wplat_target *target, struct genl_info *info)
 		return REFUSE(info, -ENOMEM, "there is no memory for the list of tasks");
 	for (unsigned int i = 0; i < count; i++) {
 		bool process = i < nr_processes;
-		struct pid *pid = find_get_pid(process ?
-						       array_at(info, WPLAT_A_PIDS, i) :
-						       array_at(info, WPLAT_A_TIDS, i - nr_processes));
+		u32 id = process ? array_at(info, WPLAT_A_PIDS, i) :
+				   array_at(info, WPLAT_A_TIDS, i - nr_processes);
+		struct pid *pid = find_get_pid(id);
 
 		target->pids[target->nr_pids++] = pid;
 		if (!pid || !pid_has_task(pid, process ? PIDTYPE_TGID : PIDTYPE_PID))
@@ -129,7 +129,7 @@ static int take_target(struct wplat_recording *rec, struct genl_info *info)
 	if (!target->machine && !target->follows && !target->nr_cgroups)
 		return REFUSE(info, -EINVAL, "there is no target");
 	if (target->nr_cgroups > 1 && (target->machine || target->follows))
-		return REFUSE(info, -EINVAL, "several cgroups cannot be joined with another target");
+		return REFUSE(info, -EINVAL, "several cgroups cannot join another target");
 	if (target->split_depth && target->split != WPLAT_SPLIT_CGROUP)
 		return REFUSE(info, -EINVAL, "a depth needs a split by cgroup");
 	return take_filters(target, info);
@@ -152,12 +152,12 @@ static int take_event(struct wplat_recording *rec, struct genl_info *info)
 		return REFUSE(info, -EINVAL, "give a frequency or a period, not both");
 	if (attr->sample_period > S64_MAX)
 		return REFUSE(info, -ERANGE, "the period is too long");
+	/* Making any other software event takes the hotplug lock, which its callback must not. */
 	if (attr->type == PERF_TYPE_TRACEPOINT ||
-	    (attr->type == PERF_TYPE_SOFTWARE &&
-	     (attr->config == PERF_COUNT_SW_TASK_CLOCK || attr->config >= PERF_COUNT_SW_DUMMY)))
-		return REFUSE(info, -EOPNOTSUPP, "that kind of event cannot be sampled per CPU");
-	if (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_CPU_CLOCK &&
-	    info->attrs[WPLAT_A_PERIOD] && attr->sample_period < NSEC_PER_SEC / WPLAT_MAX_FREQ)
+	    (attr->type == PERF_TYPE_SOFTWARE && attr->config != PERF_COUNT_SW_CPU_CLOCK))
+		return REFUSE(info, -EOPNOTSUPP, "only cpu-clock and hardware events are sampled");
+	if (attr->type == PERF_TYPE_SOFTWARE && info->attrs[WPLAT_A_PERIOD] &&
+	    attr->sample_period < NSEC_PER_SEC / WPLAT_MAX_FREQ)
 		return REFUSE(info, -ERANGE, "the rate is over " __stringify(WPLAT_MAX_FREQ) " Hz");
 	return 0;
 }
@@ -166,6 +166,7 @@ static int take_memory(struct wplat_recording *rec, struct genl_info *info)
 {
 	u32 max_threads = get_u32(info, WPLAT_A_MAX_THREADS, WPLAT_DEFAULT_THREADS);
 	u32 stack_bytes = get_u32(info, WPLAT_A_STACK_BYTES, 0);
+	int err;
 
 	rec->ring_pages = get_u32(info, WPLAT_A_RING_PAGES, 0);
 	if (!is_power_of_2(rec->ring_pages))
@@ -178,8 +179,12 @@ static int take_memory(struct wplat_recording *rec, struct genl_info *info)
 	if (stack_bytes > WPLAT_MAX_STACK_BYTES)
 		return REFUSE(info, -ERANGE, "the stack copy is over 1 MiB");
 	rec->sampler.stack_bytes = min_t(u64, stack_bytes, rec->ring_pages * PAGE_SIZE / 4);
-	if (wplat_recording_allocate(rec, max_threads))
-		return REFUSE(info, -ENOMEM, "there is no memory for the rings and tables");
+	err = wplat_recording_allocate(rec, max_threads);
+	if (err == -E2BIG)
+		return REFUSE(info, err,
+			      "together, the recordings would take over half the memory");
+	if (err)
+		return REFUSE(info, err, "there is no memory for the rings and tables");
 	return 0;
 }
 

@@ -10,7 +10,11 @@
 struct wplat_recording;
 
 /* Leaves @text in the extended ack, and has the value @err. */
-#define REFUSE(info, err, text) ({ GENL_SET_ERR_MSG(info, text); (err); })
+#define REFUSE(info, err, text)               \
+	({                                    \
+		GENL_SET_ERR_MSG(info, text); \
+		(err);                        \
+	})
 
 extern const struct nla_policy wplat_config_policy[WPLAT_A_MAX_THREADS + 1];
 

@@ -20,25 +20,24 @@ static void drop_accounts(struct wplat_cpu *cpu, struct wplat_thread *thread)
 static noinline struct wplat_account *reopen_accounts(struct wplat_cpu *cpu,
 						      struct task_struct *task)
 {
-	struct wplat_scope *scopes[WPLAT_MAX_NESTING];
 	struct wplat_recording *rec = cpu->rec;
 	struct wplat_account *list = NULL;
+	struct wplat_placement placement;
 	struct wplat_thread *thread;
-	unsigned int count;
 
 	raw_spin_lock(&rec->lock);
 	thread = wplat_thread_adopt(rec, task);
-	count = wplat_scopes_of(rec, task, thread && thread->follow, scopes);
+	wplat_scopes_place(rec, task, thread && thread->follow, &placement);
 	if (thread) {
 		drop_accounts(cpu, thread);
-		list = wplat_accounts_open(rec, task, thread->comm, scopes, count, NULL);
+		list = wplat_accounts_open(rec, task, thread->comm, &placement, NULL);
 	}
 	if (list) {
 		thread->accounts = list;
 		WRITE_ONCE(thread->cgroup_id, list->cgroup_id);
-	} else if (count) {
+	} else if (placement.count) {
 		wplat_cpu_lose(rec, WPLAT_LOSS_ACCOUNT);
-		list = wplat_accounts_open(rec, task, task->comm, scopes, count,
+		list = wplat_accounts_open(rec, task, task->comm, &placement,
 					   cpu->spares[cpu->seated == cpu->spares[0]]);
 	}
 	raw_spin_unlock(&rec->lock);
@@ -83,12 +82,8 @@ static __always_inline void seat(struct wplat_cpu *cpu, struct task_struct *task
 
 	for (account = outgoing; account; account = account->next) {
 		heir = account_in(incoming, account->scope);
-		if (heir) {
-			while (!wplat_scope_try_read(account->scope, &reading))
-				cpu_relax();
-		} else {
-			wplat_scope_step(account->scope, -1, &reading);
-		}
+		if (!heir || unlikely(!wplat_scope_try_read(account->scope, &reading)))
+			wplat_scope_step(account->scope, heir ? 0 : -1, &reading);
 		wplat_tab_settle(&account->tab, &account->scope->ledger, &reading);
 		if (heir)
 			wplat_tab_open(&heir->tab, &reading);
@@ -183,7 +178,9 @@ void wplat_cpu_review(struct wplat_recording *rec, struct task_struct *task)
 	smp_mb();
 	number = task_cpu(task);
 	cpu = per_cpu_ptr(rec->cpus, number);
-	if (!test_and_set_bit(0, &cpu->kicked) && smp_call_function_single_async(number, &cpu->kick))
+	if (test_and_set_bit(0, &cpu->kicked))
+		return;
+	if (smp_call_function_single_async(number, &cpu->kick))
 		clear_bit(0, &cpu->kicked);
 }
 
@@ -210,8 +207,10 @@ void wplat_cpus_quiesce(struct wplat_recording *rec)
 {
 	unsigned int number;
 
-	/* The interrupt that runs this call also runs any earlier kick, and RCU waits for it. */
-	wplat_cpus_settle(rec);
+	for_each_possible_cpu(number)
+		while (test_bit(0, &per_cpu_ptr(rec->cpus, number)->kicked))
+			schedule_timeout_uninterruptible(1);
+	/* Every kick has now begun, with interrupts off, so a grace period sees it end. */
 	synchronize_rcu();
 	for_each_possible_cpu(number)
 		irq_work_sync(&per_cpu_ptr(rec->cpus, number)->wake);
@@ -222,10 +221,13 @@ static void wake_reader(struct irq_work *work)
 	wake_up_interruptible(&container_of(work, struct wplat_cpu, wake)->rec->readers);
 }
 
-/* Deferred, because the caller may be an NMI or hold the scheduler's lock. */
+/*
+ * Deferred, because the caller may be an NMI or hold the scheduler's lock. A CPU makes its last
+ * switch when it is already offline, and would never run work that it queued then.
+ */
 void wplat_cpu_wake_reader(struct wplat_recording *rec)
 {
-	if (wq_has_sleeper(&rec->readers))
+	if (wq_has_sleeper(&rec->readers) && cpu_online(smp_processor_id()))
 		irq_work_queue(&this_cpu_ptr(rec->cpus)->wake);
 }
 

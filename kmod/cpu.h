@@ -10,8 +10,8 @@
 #include "ring.h"
 
 /*
- * Only this CPU changes it, with interrupts off and ->busy set. An NMI that finds ->busy set
- * leaves at once, so nothing here is ever re-entered.
+ * Only this CPU changes the seat and the ring, with interrupts off and ->busy set. An NMI that
+ * finds ->busy set leaves at once, so neither is ever re-entered.
  */
 struct wplat_cpu {
 	/* Counted in at the last switch. They are what is counted out, wherever the task is now. */
@@ -29,6 +29,7 @@ struct wplat_cpu {
 	call_single_data_t kick;
 	/* Stand in when the pool is empty. One set may be seated while the other is opened. */
 	struct wplat_account spares[2][WPLAT_MAX_NESTING];
+	char cwd[PATH_MAX]; /* not built in the ring: d_path() can leave stray kernel bytes */
 };
 
 int wplat_cpus_init(struct wplat_recording *rec, unsigned int ring_pages);

@@ -53,25 +53,12 @@ void wplat_event_rename(struct wplat_recording *rec, struct task_struct *task, c
 	event_end(rec, record, WPLAT_RECORD_RENAME, exec ? WPLAT_RENAME_EXEC : 0, sizeof(*record));
 }
 
-/* Returns the length of what it left at @to, or 0. */
-static size_t copy_cwd(char *to, size_t room)
-{
-	char *path = wplat_compat_cwd(to, room);
-	size_t length;
-
-	if (IS_ERR(path))
-		return 0;
-	/* Not strlen(): the reader can write here. */
-	length = to + room - 1 - path;
-	memmove(to, path, length);
-	return length;
-}
-
 void wplat_event_exec(struct wplat_recording *rec, const char *path)
 {
-	size_t ring_size = this_cpu_ptr(rec->cpus)->ring.writer.size;
-	size_t path_bytes = strnlen(path, PATH_MAX), cwd_bytes;
-	size_t cwd_room = min_t(size_t, PATH_MAX, ring_size / 8);
+	struct wplat_cpu *cpu = this_cpu_ptr(rec->cpus);
+	const char *cwd = wplat_compat_cwd(cpu->cwd, sizeof(cpu->cwd));
+	size_t cwd_bytes = IS_ERR(cwd) ? 0 : strlen(cwd);
+	size_t path_bytes = strnlen(path, PATH_MAX);
 	size_t wanted = 0, args_bytes;
 	struct mm_struct *mm = current->mm;
 	struct wplat_record_exec *record;
@@ -79,15 +66,17 @@ void wplat_event_exec(struct wplat_recording *rec, const char *path)
 
 	if (!(rec->flags & WPLAT_F_NO_ARGS))
 		wanted = mm->arg_end - mm->arg_start;
-	args_bytes = min3(wanted, (size_t)WPLAT_MAX_ARGS_BYTES, ring_size / 4);
-	record = event_begin(rec, sizeof(*record) + path_bytes + args_bytes + cwd_room);
+	args_bytes = min_t(size_t, WPLAT_MAX_ARGS_BYTES, cpu->ring.writer.size / 4);
+	args_bytes = min(args_bytes, wanted);
+	record = event_begin(rec, sizeof(*record) + path_bytes + args_bytes + cwd_bytes);
 	if (!record)
 		return;
 	tail = memcpy(record + 1, path, path_bytes) + path_bytes;
 	/* exec has just written these pages, so they are all but certain to be there. */
 	if (copy_from_user_nofault(tail, (const void __user *)mm->arg_start, args_bytes))
 		args_bytes = 0;
-	cwd_bytes = copy_cwd(tail + args_bytes, cwd_room);
+	if (cwd_bytes)
+		memcpy(tail + args_bytes, cwd, cwd_bytes);
 	*record = (struct wplat_record_exec){
 		.pid = task_tgid_nr_ns(current, rec->pid_ns),
 		.tid = task_pid_nr_ns(current, rec->pid_ns),

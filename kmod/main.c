@@ -18,16 +18,17 @@ static int __init wplat_init(void)
 	err = wplat_sampler_register();
 	if (err)
 		return err;
-	err = wplat_device_register();
-	if (err)
-		goto undo_sampler;
 	err = wplat_netlink_register();
 	if (err)
-		goto undo_device;
+		goto undo_sampler;
+	/* Last, because nothing can be undone once the device may be open. */
+	err = wplat_device_register();
+	if (err)
+		goto undo_netlink;
 	return 0;
 
-undo_device:
-	wplat_device_unregister();
+undo_netlink:
+	wplat_netlink_unregister();
 undo_sampler:
 	wplat_sampler_unregister();
 	return err;
@@ -36,8 +37,8 @@ undo_sampler:
 /* Every recording holds the module through its file, so there is none left here. */
 static void __exit wplat_exit(void)
 {
-	wplat_netlink_unregister();
 	wplat_device_unregister();
+	wplat_netlink_unregister();
 	wplat_sampler_unregister();
 }
 

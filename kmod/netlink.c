@@ -10,7 +10,7 @@
 
 static struct genl_family family;
 
-/* netlink_capable() asks of the sender and of whoever opened the socket, in the initial namespace. */
+/* netlink_capable() asks in the initial user namespace, and is not fooled by a borrowed socket. */
 static int check_request(const struct sk_buff *skb, const struct nlmsghdr *header,
 			 struct netlink_ext_ack *extack)
 {
@@ -64,7 +64,7 @@ static int reply(struct genl_info *info, struct wplat_recording *rec)
 	if (skb && !put_message(skb, info->snd_portid, info->snd_seq, 0, info->genlhdr->cmd, rec))
 		return genlmsg_reply(skb, info);
 	nlmsg_free(skb);
-	return REFUSE(info, -ENOMEM, "there is no memory for the reply");
+	return REFUSE(info, -ENOMEM, "there is no memory for the answer");
 }
 
 static int create(struct file *file, struct genl_info *info)
@@ -91,7 +91,7 @@ static int advance(struct wplat_recording *rec, struct genl_info *info)
 		return wplat_config_apply(rec, info);
 	case WPLAT_CMD_START:
 		if (rec->state != WPLAT_STATE_CONFIGURED)
-			return REFUSE(info, -EBUSY, "a recording starts once, after it is configured");
+			return REFUSE(info, -EBUSY, "a recording starts once, after CONFIGURE");
 		return wplat_recording_start(rec, info->extack) ?: reply(info, rec);
 	default:
 		if (rec->state != WPLAT_STATE_RUNNING)
@@ -156,7 +156,12 @@ static int list_one(struct wplat_recording *rec, void *context)
 
 static int list_begin(struct netlink_callback *dump)
 {
-	return check_request(dump->skb, dump->nlh, dump->extack);
+	int err = check_request(dump->skb, dump->nlh, dump->extack);
+
+	if (err || !nlmsg_attrlen(dump->nlh, GENL_HDRLEN))
+		return err;
+	NL_SET_ERR_MSG(dump->extack, "a listing takes no attributes");
+	return -EINVAL;
 }
 
 static int list(struct sk_buff *skb, struct netlink_callback *dump)
@@ -171,15 +176,36 @@ static const struct nla_policy file_policy[] = {
 	[WPLAT_A_FD] = { .type = NLA_U32 },
 };
 
-#define COMMAND(command, table) \
-	{ .cmd = (command), .doit = run_command, .policy = (table), .maxattr = ARRAY_SIZE(table) - 1 }
-
 static const struct genl_ops operations[] = {
-	COMMAND(WPLAT_CMD_CREATE, file_policy),
-	COMMAND(WPLAT_CMD_CONFIGURE, wplat_config_policy),
-	COMMAND(WPLAT_CMD_START, file_policy),
-	COMMAND(WPLAT_CMD_STOP, file_policy),
-	{ .cmd = WPLAT_CMD_LIST, .start = list_begin, .dumpit = list },
+	{
+		.cmd = WPLAT_CMD_CREATE,
+		.doit = run_command,
+		.policy = file_policy,
+		.maxattr = ARRAY_SIZE(file_policy) - 1,
+	},
+	{
+		.cmd = WPLAT_CMD_CONFIGURE,
+		.doit = run_command,
+		.policy = wplat_config_policy,
+		.maxattr = ARRAY_SIZE(wplat_config_policy) - 1,
+	},
+	{
+		.cmd = WPLAT_CMD_START,
+		.doit = run_command,
+		.policy = file_policy,
+		.maxattr = ARRAY_SIZE(file_policy) - 1,
+	},
+	{
+		.cmd = WPLAT_CMD_STOP,
+		.doit = run_command,
+		.policy = file_policy,
+		.maxattr = ARRAY_SIZE(file_policy) - 1,
+	},
+	{
+		.cmd = WPLAT_CMD_LIST,
+		.start = list_begin,
+		.dumpit = list,
+	},
 };
 
 static struct genl_family family __ro_after_init = {

@@ -25,4 +25,9 @@ void wplat_pool_put(struct wplat_pool *pool, void *object);
 void *wplat_pool_at(const struct wplat_pool *pool, u32 index);
 u32 wplat_pool_used(const struct wplat_pool *pool);
 
+static inline size_t wplat_pool_bytes(u32 capacity, size_t object_size)
+{
+	return capacity * (object_size + sizeof(u32));
+}
+
 #endif

@@ -24,8 +24,7 @@ static void on_new_task(void *data, struct task_struct *child, wplat_compat_clon
 	unsigned long irq;
 
 	local_irq_save(irq);
-	if (wplat_thread_followed(rec, current) == WPLAT_FOLLOW_TREE &&
-	    !wplat_thread_follow(rec, child, WPLAT_FOLLOW_TREE))
+	if (!wplat_thread_inherit(rec, child))
 		wplat_cpu_lose(rec, WPLAT_LOSS_THREAD);
 	if (wplat_thread_is_member(rec, child))
 		wplat_event_fork(rec, child);
@@ -38,9 +37,10 @@ static void on_rename(void *data, struct task_struct *task, const char *comm)
 	unsigned long irq;
 
 	local_irq_save(irq);
-	if (wplat_thread_rename(data, task, comm))
+	if (wplat_thread_rename(data, task, comm)) {
 		wplat_event_rename(data, task, comm);
-	wplat_cpu_review(data, task);
+		wplat_cpu_review(data, task);
+	}
 	local_irq_restore(irq);
 }
 
@@ -107,25 +107,22 @@ static void on_cgroup_rmdir(void *data, struct cgroup *cgroup, const char *path)
 		wplat_scopes_cgroup_gone(data, cgroup);
 }
 
+/* The call is never made, but it is compiled: a prototype that has changed fails the build. */
+#define CHECKED(name, probe) \
+	__builtin_choose_expr(1, probe, check_trace_callback_type_##name(probe))
+#define PROBE(event, probe) .name = #event, .function = CHECKED(event, probe)
+
 /* The switch probe is first in and last out: the others rely on it to remove what they add. */
-#define WPLAT_PROBES(X)                       \
-	X(sched_switch, wplat_cpu_switch)     \
-	X(task_newtask, on_new_task)          \
-	X(task_rename, on_rename)             \
-	X(sched_process_exec, on_exec)        \
-	X(sched_process_exit, on_exit)        \
-	X(cgroup_attach_task, on_cgroup_move) \
-	X(cgroup_mkdir, on_cgroup_mkdir)      \
-	X(cgroup_rmdir, on_cgroup_rmdir)
-
-#define PROBE_ENTRY(name, function) { #name, function },
-#define PROBE_CHECK(name, function) check_trace_callback_type_##name(function);
-
 static struct probe {
 	const char *name;
 	void *function;
 	struct tracepoint *tracepoint;
-} probes[] __ro_after_init = { WPLAT_PROBES(PROBE_ENTRY) };
+} probes[] __ro_after_init = {
+	{ PROBE(sched_switch, wplat_cpu_switch) }, { PROBE(task_newtask, on_new_task) },
+	{ PROBE(task_rename, on_rename) },	   { PROBE(sched_process_exec, on_exec) },
+	{ PROBE(sched_process_exit, on_exit) },	   { PROBE(cgroup_attach_task, on_cgroup_move) },
+	{ PROBE(cgroup_mkdir, on_cgroup_mkdir) },  { PROBE(cgroup_rmdir, on_cgroup_rmdir) },
+};
 
 static void __init match_tracepoint(struct tracepoint *tracepoint, void *unused)
 {
@@ -137,9 +134,6 @@ static void __init match_tracepoint(struct tracepoint *tracepoint, void *unused)
 /* These tracepoints are not exported, so they are found by name. */
 int __init wplat_probes_find(void)
 {
-	/* A prototype that has changed fails the build here. */
-	WPLAT_PROBES(PROBE_CHECK)
-
 	for_each_kernel_tracepoint(match_tracepoint, NULL);
 	for (size_t i = 0; i < ARRAY_SIZE(probes); i++) {
 		if (!probes[i].tracepoint) {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/mm.h>
 #include <linux/netlink.h>
 #include <linux/pid_namespace.h>
 #include <linux/slab.h>
@@ -9,6 +10,7 @@
 static DEFINE_MUTEX(slots_mutex);
 static struct wplat_recording *slots[WPLAT_MAX_RECORDINGS];
 static u32 last_id;
+static atomic_long_t total_bytes;
 
 static void set_state(struct wplat_recording *rec, enum wplat_state state)
 {
@@ -82,12 +84,17 @@ void wplat_recording_destroy(struct wplat_recording *rec)
 	kvfree(rec);
 }
 
-/* Sets aside all the memory that the recording will ever use. */
+/* Sets aside all the memory that the recording will use. -E2BIG if that is over the limit. */
 int wplat_recording_allocate(struct wplat_recording *rec, u32 max_threads)
 {
 	/* The extra half is for closed accounts that wait for a checkpoint. */
 	u32 max_accounts = max_threads * wplat_target_nesting(&rec->target) + max_threads / 2;
 
+	rec->bytes = wplat_threads_bytes(max_threads) + wplat_scopes_bytes(rec) +
+		     wplat_pool_bytes(max_accounts, sizeof(struct wplat_account)) +
+		     (rec->ring_pages + 1) * PAGE_SIZE * num_present_cpus();
+	if (atomic_long_add_return(rec->bytes, &total_bytes) / PAGE_SIZE > totalram_pages() / 2)
+		return -E2BIG;
 	if (wplat_threads_init(&rec->threads, max_threads) ||
 	    wplat_pool_init(&rec->accounts.pool, max_accounts, sizeof(struct wplat_account)) ||
 	    wplat_scopes_init(rec) || wplat_cpus_init(rec, rec->ring_pages))
@@ -104,6 +111,8 @@ void wplat_recording_unconfigure(struct wplat_recording *rec)
 	wplat_pool_deinit(&rec->accounts.pool);
 	wplat_threads_deinit(&rec->threads);
 	wplat_target_deinit(&rec->target);
+	atomic_long_sub(rec->bytes, &total_bytes);
+	rec->bytes = 0;
 }
 
 /*

@@ -18,7 +18,7 @@ struct netlink_ext_ack;
  * The device file owns it. Commands hold the file, mappings hold the file, and the list of
  * recordings is left before anything is freed, so there is no count of references.
  *
- * Lock order: ->mutex, the scheduler's lock, ->lock, a ledger's lock.
+ * Lock order: ->mutex, the hotplug lock, the scheduler's lock, ->lock, a ledger's lock.
  */
 struct wplat_recording {
 	/* Read at every switch, and fixed while it runs. */
@@ -31,10 +31,11 @@ struct wplat_recording {
 	struct wplat_accounts accounts;
 	struct wplat_scopes scopes;
 
-	struct mutex mutex; /* serialises commands and read() */
+	struct mutex mutex;	/* serialises commands and read() */
 	enum wplat_state state; /* only rises, and is stored with release for mmap() and poll() */
 	u32 flags;
 	u32 ring_pages;
+	size_t bytes; /* its part of what all recordings may take */
 	u64 began;
 	struct wplat_sampler sampler;
 	struct wplat_checkpoint checkpoint;

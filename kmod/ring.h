@@ -8,7 +8,7 @@
 
 struct wplat_ring {
 	struct wplat_ring_end writer; /* size is 0 for a CPU with no ring */
-	struct page **pages; /* the control page, then the data pages twice */
+	struct page **pages;	      /* the control page, then the data pages twice */
 	unsigned int nr_data_pages;
 };
 

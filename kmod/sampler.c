@@ -5,18 +5,15 @@
 #include "recording.h"
 #include "stack.h"
 
-/* A ledger write is a few dozen instructions. If it outlasts this, it is under our own NMI. */
-#define NMI_READ_TRIES 16
-
 static enum cpuhp_state hotplug_state __ro_after_init;
 
-static bool read_scope(const struct wplat_scope *scope, struct wplat_reading *reading)
+static bool read_scope(struct wplat_scope *scope, struct wplat_reading *reading)
 {
-	for (unsigned int tries = 1; !wplat_scope_try_read(scope, reading); tries++) {
-		if (in_nmi() && tries >= NMI_READ_TRIES)
-			return false;
-		cpu_relax();
-	}
+	if (wplat_scope_try_read(scope, reading))
+		return true;
+	if (in_nmi())
+		return false;
+	wplat_scope_step(scope, 0, reading);
 	return true;
 }
 
@@ -87,7 +84,7 @@ static void write_sample(struct wplat_cpu *cpu, struct pt_regs *regs)
 	wplat_cpu_publish(cpu, &sample->header, WPLAT_RECORD_SAMPLE, flags, size);
 }
 
-/* May be an NMI, anywhere: it takes no lock and waits for nothing. Interrupts are off. */
+/* Interrupts are off. As an NMI it can land anywhere, so it then waits for nothing. */
 void wplat_sampler_take(struct wplat_recording *rec, struct pt_regs *regs)
 {
 	struct wplat_cpu *cpu = this_cpu_ptr(rec->cpus);
@@ -107,13 +104,9 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 			struct pt_regs *regs)
 {
 	struct wplat_recording *rec = event->overflow_handler_context;
-	unsigned long irq;
 
-	/* Software events such as page faults come with interrupts on. */
-	local_irq_save(irq);
 	if (!wplat_nmi_divert(rec, regs))
 		wplat_sampler_take(rec, regs);
-	local_irq_restore(irq);
 }
 
 /* Runs on CPU @number. It must not keep a CPU from coming online. */
@@ -126,13 +119,15 @@ static int on_cpu_online(unsigned int number, struct hlist_node *node)
 	if (cpumask_test_cpu(number, &rec->target.cpus))
 		event = perf_event_create_kernel_counter(&rec->sampler.attr, number, NULL,
 							 on_overflow, rec);
-	if (!IS_ERR(event))
-		per_cpu_ptr(rec->cpus, number)->event = event;
-	if (!READ_ONCE(rec->sampler.started))
-		return PTR_ERR_OR_ZERO(event);
-	local_irq_save(irq);
-	if (IS_ERR(event))
+	if (IS_ERR(event)) {
+		WRITE_ONCE(rec->sampler.error, PTR_ERR(event));
 		wplat_cpu_lose(rec, WPLAT_LOSS_SAMPLER);
+	} else {
+		per_cpu_ptr(rec->cpus, number)->event = event;
+	}
+	if (!READ_ONCE(rec->sampler.started))
+		return 0;
+	local_irq_save(irq);
 	wplat_event_cpu_online(rec);
 	local_irq_restore(irq);
 	return 0;
@@ -160,7 +155,10 @@ int wplat_sampler_start(struct wplat_recording *rec)
 		return err;
 	WRITE_ONCE(rec->sampler.started, true);
 	wplat_nmi_attach(rec);
-	return 0;
+	err = READ_ONCE(rec->sampler.error);
+	if (err)
+		wplat_sampler_stop(rec);
+	return err;
 }
 
 /* On return no overflow callback is running for @rec. */

@@ -11,7 +11,8 @@ struct wplat_sampler {
 	struct perf_event_attr attr; /* sample_period is 0 when nothing is sampled */
 	u32 stack_bytes;
 	struct hlist_node hotplug;
-	bool started; /* from here on, a CPU's failure is a loss and not an error */
+	int error; /* of a CPU's event: it fails START, and after that is only a loss */
+	bool started;
 };
 
 int wplat_sampler_register(void);

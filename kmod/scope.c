@@ -19,15 +19,28 @@ static struct wplat_scope *scope_create(struct wplat_scopes *scopes, u64 born)
 	return scope;
 }
 
+static size_t scope_size(void)
+{
+	return L1_CACHE_ALIGN(sizeof(struct wplat_scope) + (nr_cpu_ids + 1) * sizeof(u64));
+}
+
+static u32 scope_limit(const struct wplat_target *target)
+{
+	return target->split ? 1 + WPLAT_MAX_SCOPES : max(target->nr_cgroups, 1U);
+}
+
+size_t wplat_scopes_bytes(const struct wplat_recording *rec)
+{
+	return wplat_pool_bytes(scope_limit(&rec->target), scope_size());
+}
+
 int wplat_scopes_init(struct wplat_recording *rec)
 {
-	unsigned int nr_named = rec->target.split ? 1 : max(rec->target.nr_cgroups, 1U);
+	unsigned int nr_named = rec->target.split ? 1 : scope_limit(&rec->target);
 	struct wplat_scopes *scopes = &rec->scopes;
-	size_t size = struct_size(scopes->named[0], levels, nr_cpu_ids + 1);
 	int err;
 
-	err = wplat_pool_init(&scopes->pool, nr_named + (rec->target.split ? WPLAT_MAX_SCOPES : 0),
-			      L1_CACHE_ALIGN(size));
+	err = wplat_pool_init(&scopes->pool, scope_limit(&rec->target), scope_size());
 	for (unsigned int i = 0; !err && i < nr_named; i++)
 		scopes->named[i] = scope_create(scopes, 0);
 	return err;
@@ -69,20 +82,19 @@ static u64 horizon(const struct wplat_scope *scope, u64 now)
 	return scope->ended && !scope->ledger.running ? 0 : now;
 }
 
+/* Each scope stops at its own instant: a tab may already be settled past any earlier one. */
 void wplat_scopes_stop(struct wplat_recording *rec)
 {
 	struct wplat_scope *scope;
-	u64 now;
 
 	raw_spin_lock_irq(&rec->lock);
-	now = wplat_now();
 	rec->scopes.began = 0;
 	raw_spin_unlock_irq(&rec->lock);
 	for (u32 i = 0; (scope = wplat_pool_at(&rec->scopes.pool, i)); i++) {
 		raw_spin_lock_irq(&rec->lock);
 		wplat_ledger_write_begin(&scope->ledger);
 		if (!is_paused(scope))
-			wplat_ledger_stop(&scope->ledger, horizon(scope, now));
+			wplat_ledger_stop(&scope->ledger, horizon(scope, wplat_now()));
 		wplat_ledger_write_end(&scope->ledger);
 		raw_spin_unlock_irq(&rec->lock);
 	}
@@ -129,16 +141,16 @@ static struct wplat_scope *process_scope_of(struct wplat_recording *rec, struct 
 				    pid_alive(task) ? task->group_leader->start_time : wplat_now());
 }
 
-static struct wplat_scope *split_scope_of(struct wplat_recording *rec, struct task_struct *task)
+static struct wplat_scope *split_scope_of(struct wplat_recording *rec, struct task_struct *task,
+					  struct cgroup *cgroup)
 {
 	struct wplat_scope *scope;
-	struct cgroup *cgroup;
 	bool gone;
 
 	if (rec->target.split == WPLAT_SPLIT_PROCESS)
 		return process_scope_of(rec, task);
 	/* An exiting thread can outlast its cgroup. */
-	cgroup = wplat_target_split_cgroup(&rec->target, wplat_task_cgroup(task));
+	cgroup = wplat_target_split_cgroup(&rec->target, cgroup);
 	gone = !(READ_ONCE(cgroup->self.flags) & CSS_ONLINE) && cgroup->level;
 	scope = scope_find_or_create(&rec->scopes, cgroup_id(cgroup), 0, cgroup_id(cgroup),
 				     gone ? wplat_now() : 0);
@@ -147,31 +159,31 @@ static struct wplat_scope *split_scope_of(struct wplat_recording *rec, struct ta
 	return scope;
 }
 
-/* Fills @scopes, which has WPLAT_MAX_NESTING entries, and returns how many. */
-unsigned int wplat_scopes_of(struct wplat_recording *rec, struct task_struct *task, bool followed,
-			     struct wplat_scope **scopes)
+void wplat_scopes_place(struct wplat_recording *rec, struct task_struct *task, bool followed,
+			struct wplat_placement *placement)
 {
 	const struct wplat_target *target = &rec->target;
 	struct cgroup *cgroup = wplat_task_cgroup(task);
-	unsigned int count = 0;
+	struct wplat_scope *scope = NULL;
 
 	lockdep_assert_held(&rec->lock);
+	placement->cgroup = cgroup;
+	placement->count = 0;
 	if (!followed && !wplat_target_spans(target, cgroup))
-		return 0;
+		return;
 	if (target->split) {
-		scopes[0] = split_scope_of(rec, task);
-		if (scopes[0])
-			return 1;
-		wplat_cpu_lose(rec, WPLAT_LOSS_SCOPE);
+		scope = split_scope_of(rec, task, cgroup);
+		if (!scope)
+			wplat_cpu_lose(rec, WPLAT_LOSS_SCOPE);
 	}
 	if (target->split || target->nr_cgroups <= 1) {
-		scopes[0] = rec->scopes.named[0];
-		return 1;
+		placement->scopes[placement->count++] = scope ?: rec->scopes.named[0];
+		return;
 	}
+	/* CONFIGURE has checked that no cgroup is within more of them than there is room for. */
 	for (unsigned int i = 0; i < target->nr_cgroups; i++)
 		if (cgroup_is_descendant(cgroup, target->cgroups[i]))
-			scopes[count++] = rec->scopes.named[i];
-	return count;
+			placement->scopes[placement->count++] = rec->scopes.named[i];
 }
 
 /* Its scope is made now, so that its elapsed time starts now. */

@@ -12,6 +12,8 @@
 #include "compat/nmi.h"
 #include "pool.h"
 
+#define WPLAT_SCOPE_READ_TRIES 16
+
 struct cgroup;
 struct wplat_recording;
 
@@ -41,12 +43,20 @@ struct wplat_scopes {
 	u64 began; /* 0 unless the ledgers are running */
 };
 
+/* Where a thread counts. The task can move at any time, so its cgroup is read once, for all. */
+struct wplat_placement {
+	struct cgroup *cgroup;
+	unsigned int count;
+	struct wplat_scope *scopes[WPLAT_MAX_NESTING];
+};
+
+size_t wplat_scopes_bytes(const struct wplat_recording *rec);
 int wplat_scopes_init(struct wplat_recording *rec);
 void wplat_scopes_deinit(struct wplat_recording *rec);
 u64 wplat_scopes_start(struct wplat_recording *rec);
 void wplat_scopes_stop(struct wplat_recording *rec);
-unsigned int wplat_scopes_of(struct wplat_recording *rec, struct task_struct *task, bool followed,
-			     struct wplat_scope **scopes);
+void wplat_scopes_place(struct wplat_recording *rec, struct task_struct *task, bool followed,
+			struct wplat_placement *placement);
 void wplat_scopes_cgroup_made(struct wplat_recording *rec, struct cgroup *cgroup);
 void wplat_scopes_cgroup_gone(struct wplat_recording *rec, struct cgroup *cgroup);
 void wplat_scopes_thread_gone(struct wplat_recording *rec, struct task_struct *task);
@@ -68,12 +78,21 @@ static inline void wplat_scope_step(struct wplat_scope *scope, int change,
 	wplat_ledger_write_end(&scope->ledger);
 }
 
+/*
+ * Gives up in the end: writers on many CPUs could starve it, and an NMI may have interrupted the
+ * writer. Outside an NMI, a step of 0 then gets the reading by queueing for the lock.
+ */
 static inline bool wplat_scope_try_read(const struct wplat_scope *scope,
 					struct wplat_reading *reading)
 {
-	u32 seq = wplat_ledger_read_begin(&scope->ledger);
+	for (unsigned int tries = 0; tries < WPLAT_SCOPE_READ_TRIES; tries++) {
+		u32 seq = wplat_ledger_read_begin(&scope->ledger);
 
-	return wplat_ledger_read(&scope->ledger, seq, wplat_now(), reading);
+		if (likely(wplat_ledger_read(&scope->ledger, seq, wplat_now(), reading)))
+			return true;
+		cpu_relax();
+	}
+	return false;
 }
 
 #endif

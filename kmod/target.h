@@ -14,7 +14,7 @@ struct wplat_target {
 	pid_t recorder; /* in the initial namespace */
 	bool machine;
 	bool follows; /* tasks were named, so membership is also in the thread table */
-	kuid_t uid; /* invalid for any user */
+	kuid_t uid;   /* invalid for any user */
 	unsigned int nr_cgroups;
 	struct cgroup *cgroups[WPLAT_MAX_CGROUPS];
 	enum wplat_split split;

@@ -3,6 +3,12 @@
 
 #include "recording.h"
 
+size_t wplat_threads_bytes(u32 capacity)
+{
+	return roundup_pow_of_two(capacity) * sizeof(struct hlist_nulls_head) +
+	       wplat_pool_bytes(capacity, sizeof(struct wplat_thread));
+}
+
 int wplat_threads_init(struct wplat_threads *threads, u32 capacity)
 {
 	threads->bits = order_base_2(capacity);
@@ -43,7 +49,7 @@ struct wplat_thread *wplat_thread_adopt(struct wplat_recording *rec, struct task
 	thread->cgroup_id = 0;
 	thread->follow = WPLAT_FOLLOW_NONE;
 	memcpy(thread->comm, task->comm, WPLAT_COMM_LEN);
-	/* Pairs with the address dependency in a search that strayed onto this entry. */
+	/* Pairs with wplat_thread_find(), which can stray onto an entry that is being reused. */
 	smp_store_release(&thread->task, task);
 	hlist_nulls_add_head_rcu(&thread->node, &threads->buckets[hash_ptr(task, threads->bits)]);
 	/*
@@ -78,10 +84,12 @@ bool wplat_thread_follow(struct wplat_recording *rec, struct task_struct *task,
 	if (thread && thread->follow < how)
 		WRITE_ONCE(thread->follow, how);
 	raw_spin_unlock_irqrestore(&rec->lock, flags);
+	/* Pairs with wplat_thread_inherit(). */
+	smp_mb();
 	return thread || is_dead(task);
 }
 
-enum wplat_follow wplat_thread_followed(struct wplat_recording *rec, struct task_struct *task)
+static enum wplat_follow followed(struct wplat_recording *rec, struct task_struct *task)
 {
 	struct wplat_thread *thread;
 
@@ -91,12 +99,23 @@ enum wplat_follow wplat_thread_followed(struct wplat_recording *rec, struct task
 	return thread ? READ_ONCE(thread->follow) : WPLAT_FOLLOW_NONE;
 }
 
+/* The current task has made @child. Returns false if it should be followed and cannot be. */
+bool wplat_thread_inherit(struct wplat_recording *rec, struct task_struct *child)
+{
+	/*
+	 * Pairs with wplat_thread_follow(): either we see that the parent is followed, or the walk
+	 * in wplat_target_attach() goes on to find the child in its list.
+	 */
+	smp_mb();
+	return followed(rec, current) != WPLAT_FOLLOW_TREE ||
+	       wplat_thread_follow(rec, child, WPLAT_FOLLOW_TREE);
+}
+
 /* Needs interrupts off. */
 bool wplat_thread_is_member(struct wplat_recording *rec, struct task_struct *task)
 {
 	return !wplat_target_excludes(&rec->target, task) &&
-	       (wplat_target_spans(&rec->target, wplat_task_cgroup(task)) ||
-		wplat_thread_followed(rec, task));
+	       (wplat_target_spans(&rec->target, wplat_task_cgroup(task)) || followed(rec, task));
 }
 
 /*

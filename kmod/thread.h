@@ -35,13 +35,14 @@ struct wplat_threads {
 	struct wplat_pool pool;
 };
 
+size_t wplat_threads_bytes(u32 capacity);
 int wplat_threads_init(struct wplat_threads *threads, u32 capacity);
 void wplat_threads_deinit(struct wplat_threads *threads);
 struct wplat_thread *wplat_thread_adopt(struct wplat_recording *rec, struct task_struct *task);
 void wplat_thread_remove(struct wplat_recording *rec, struct wplat_thread *thread);
 bool wplat_thread_follow(struct wplat_recording *rec, struct task_struct *task,
 			 enum wplat_follow how);
-enum wplat_follow wplat_thread_followed(struct wplat_recording *rec, struct task_struct *task);
+bool wplat_thread_inherit(struct wplat_recording *rec, struct task_struct *child);
 bool wplat_thread_is_member(struct wplat_recording *rec, struct task_struct *task);
 bool wplat_thread_rename(struct wplat_recording *rec, struct task_struct *task, const char *comm);
 
@@ -53,9 +54,11 @@ static inline struct wplat_thread *wplat_thread_find(const struct wplat_threads 
 	struct wplat_thread *thread;
 
 	do {
-		hlist_nulls_for_each_entry_rcu(thread, node, &threads->buckets[bucket], node)
-			if (READ_ONCE(thread->task) == task)
+		hlist_nulls_for_each_entry_rcu(thread, node, &threads->buckets[bucket], node) {
+			/* Pairs with wplat_thread_adopt(). */
+			if (smp_load_acquire(&thread->task) == task)
 				return thread;
+		}
 	} while (get_nulls_value(node) != bucket);
 	return NULL;
 }

@@ -59,7 +59,7 @@ struct wplat_reading {
 struct wplat_tab {
 	struct wplat_times mark;
 	struct wplat_times owed[2]; /* by the epoch's parity */
-	struct wplat_times carry; /* since the last sample */
+	struct wplat_times carry;   /* since the last sample */
 	__u32 epoch;
 };
 

@@ -8,11 +8,12 @@
  *	open, CREATE, CONFIGURE, mmap, START, { poll, drain the rings, read }, STOP, read, close
  *
  * Detail (samples, forks, execs) comes through one ring per CPU and is dropped when a ring is
- * full. Totals come from read(), which cannot drop them.
+ * full. Totals come from read(), which drops none unless it fails with EFAULT.
  *
  * Commands, attributes, flags and record types are only ever added. Clients skip records whose
- * type they do not know. Times are CLOCK_MONOTONIC nanoseconds. Process and thread ids belong to
- * the PID namespace that sent CREATE, and are 0 for tasks outside it.
+ * type they do not know. Times are CLOCK_MONOTONIC nanoseconds, without the offset of any time
+ * namespace. Process and thread ids belong to the PID namespace that sent CREATE, and are 0 for
+ * tasks outside it.
  */
 #ifndef WPLAT_UAPI_H
 #define WPLAT_UAPI_H
@@ -27,9 +28,9 @@
 #endif
 
 #define WPLAT_MAX_RECORDINGS 16
-#define WPLAT_MAX_CGROUPS 64 /* named in one recording */
-#define WPLAT_MAX_NESTING 8 /* named cgroups that contain one another */
-#define WPLAT_MAX_TASKS 1024 /* ids in each of WPLAT_A_PIDS and WPLAT_A_TIDS */
+#define WPLAT_MAX_CGROUPS 64   /* named in one recording */
+#define WPLAT_MAX_NESTING 8    /* named cgroups that contain one another */
+#define WPLAT_MAX_TASKS 1024   /* ids in each of WPLAT_A_PIDS and WPLAT_A_TIDS */
 #define WPLAT_MAX_SCOPES 16384 /* alive at once in a split recording */
 #define WPLAT_MIN_THREADS 16
 #define WPLAT_DEFAULT_THREADS 131072
@@ -47,9 +48,9 @@
  */
 enum wplat_cmd {
 	WPLAT_CMD_UNSPEC,
-	WPLAT_CMD_CREATE, /* replies with ID and NR_RINGS */
+	WPLAT_CMD_CREATE,    /* replies with ID and NR_RINGS */
 	WPLAT_CMD_CONFIGURE, /* takes FLAGS to MAX_THREADS; succeeds once */
-	WPLAT_CMD_START, /* replies with START_TIME */
+	WPLAT_CMD_START,     /* replies with START_TIME; a failure leaves the recording stopped */
 	WPLAT_CMD_STOP,
 	WPLAT_CMD_LIST, /* a dump: the sender's own recordings, or all with CAP_SYS_ADMIN */
 };
@@ -64,30 +65,33 @@ enum wplat_attr {
 	 * The target. Cgroup i is scope i. The machine and the named tasks count in scope 0, and
 	 * cannot be combined with more than one cgroup. UID and CPUS narrow whatever is named.
 	 */
-	WPLAT_A_CGROUP_FDS, /* u32[]: open cgroup2 directories, each with its subtree */
-	WPLAT_A_PIDS, /* u32[]: processes, with their present and future descendants */
-	WPLAT_A_TIDS, /* u32[]: single threads */
-	WPLAT_A_UID, /* u32: a real user id */
-	WPLAT_A_CPUS, /* u32[]: CPU numbers */
-	WPLAT_A_SPLIT, /* u32: enum wplat_split */
+	WPLAT_A_CGROUP_FDS,  /* u32[]: open cgroup2 directories, each with its subtree */
+	WPLAT_A_PIDS,	     /* u32[]: processes, with their present and future descendants */
+	WPLAT_A_TIDS,	     /* u32[]: single threads */
+	WPLAT_A_UID,	     /* u32: a real user id */
+	WPLAT_A_CPUS,	     /* u32[]: CPU numbers */
+	WPLAT_A_SPLIT,	     /* u32: enum wplat_split */
 	WPLAT_A_SPLIT_DEPTH, /* u32: levels below the named cgroup, or the root, that get scopes */
-	/* The sampled event, as in perf_event_attr. Without FREQ or PERIOD nothing is sampled. */
-	WPLAT_A_EVENT_TYPE, /* u32 */
+	/*
+	 * The sampled event, as in perf_event_attr: cpu-clock, the default, or a hardware event.
+	 * Without FREQ or PERIOD nothing is sampled.
+	 */
+	WPLAT_A_EVENT_TYPE,   /* u32 */
 	WPLAT_A_EVENT_CONFIG, /* u64 */
-	WPLAT_A_FREQ, /* u32 */
-	WPLAT_A_PERIOD, /* u64 */
-	WPLAT_A_STACK_BYTES, /* u32: copy the user registers and at most this much stack */
-	WPLAT_A_RING_PAGES, /* u32: data pages per ring, a power of two; required */
-	WPLAT_A_MAX_THREADS, /* u32: live threads that can be told apart */
+	WPLAT_A_FREQ,	      /* u32 */
+	WPLAT_A_PERIOD,	      /* u64 */
+	WPLAT_A_STACK_BYTES,  /* u32: copy the user registers and at most this much stack */
+	WPLAT_A_RING_PAGES,   /* u32: data pages per ring, a power of two; required */
+	WPLAT_A_MAX_THREADS,  /* u32: live threads that can be told apart */
 
-	WPLAT_A_ID, /* u32 */
-	WPLAT_A_NR_RINGS, /* u32: one more than the highest CPU number */
+	WPLAT_A_ID,	    /* u32 */
+	WPLAT_A_NR_RINGS,   /* u32: one more than the highest CPU number */
 	WPLAT_A_START_TIME, /* u64 */
-	WPLAT_A_STATE, /* u32: enum wplat_state */
-	WPLAT_A_OWNER_PID, /* u32 */
-	WPLAT_A_OWNER_UID, /* u32 */
+	WPLAT_A_STATE,	    /* u32: enum wplat_state */
+	WPLAT_A_OWNER_PID,  /* u32 */
+	WPLAT_A_OWNER_UID,  /* u32 */
 	WPLAT_A_NR_THREADS, /* u32 */
-	WPLAT_A_NR_SCOPES, /* u32 */
+	WPLAT_A_NR_SCOPES,  /* u32 */
 
 	__WPLAT_A_COUNT
 };
@@ -138,7 +142,7 @@ enum wplat_record_type {
 	WPLAT_RECORD_EXEC,
 	WPLAT_RECORD_EXIT,
 	WPLAT_RECORD_CGROUP,
-	WPLAT_RECORD_CPU_ONLINE, /* a bare header, in the ring of that CPU */
+	WPLAT_RECORD_CPU_ONLINE, /* when sampling: a bare header, in the ring of that CPU */
 	/* From read(). */
 	WPLAT_RECORD_SCOPE,
 	WPLAT_RECORD_ACCOUNT,
@@ -211,7 +215,7 @@ struct wplat_record_exec {
 	__u32 reserved;
 };
 
-#define WPLAT_EXIT_PROCESS (1U << 0) /* no thread of the process is left */
+#define WPLAT_EXIT_PROCESS (1U << 0) /* all its threads are exiting; several can say so */
 
 struct wplat_record_exit {
 	struct wplat_record header;
@@ -250,7 +254,7 @@ struct wplat_record_scope {
 /* One thread in one scope, under one name and in one cgroup. */
 struct wplat_record_account {
 	struct wplat_record header; /* time: when the account was opened */
-	__u64 account; /* 0: the scope's time for which no account was free */
+	__u64 account;		    /* 0: the scope's time for which no account was free */
 	__u64 wall_ns;
 	__u64 cpu_ns;
 	__u64 lost_wall_ns; /* what its dropped samples carried, since it was opened */
@@ -264,12 +268,12 @@ struct wplat_record_account {
 };
 
 enum wplat_loss {
-	WPLAT_LOSS_SAMPLE, /* the ring was full */
-	WPLAT_LOSS_EVENT, /* the same, for any other record */
-	WPLAT_LOSS_NESTED, /* an NMI found the ledger in use; the next sample carries its time */
+	WPLAT_LOSS_SAMPLE,  /* the ring was full */
+	WPLAT_LOSS_EVENT,   /* the same, for any other record */
+	WPLAT_LOSS_NESTED,  /* an NMI found the ledger in use; the next sample carries its time */
 	WPLAT_LOSS_ACCOUNT, /* a thread ran with no account free */
-	WPLAT_LOSS_THREAD, /* a new thread could not be followed, and is outside the scope */
-	WPLAT_LOSS_SCOPE, /* a thread went to scope 0 for want of a free scope */
+	WPLAT_LOSS_THREAD,  /* a new thread could not be followed, and is outside the scope */
+	WPLAT_LOSS_SCOPE,   /* a thread went to scope 0 for want of a free scope */
 	WPLAT_LOSS_SAMPLER, /* a CPU came online and the event could not be made on it */
 	WPLAT_NR_LOSSES
 };
