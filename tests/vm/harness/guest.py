@@ -158,7 +158,7 @@ class Guest:
         return log
 
     def nmi(self) -> None:
-        """Send an NMI to every CPU. Another thread may be inside run()."""
+        """Send an NMI, which Linux takes on CPU 0. Another thread may be inside run()."""
         self._qemu.execute("inject-nmi")
 
     def check_leaks(self) -> None:

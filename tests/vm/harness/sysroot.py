@@ -2,6 +2,7 @@
 """Programs of another Debian release, made to run on this host with no chroot."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -72,4 +73,10 @@ def busybox(arch: Arch) -> Path:
 
 def perf(arch: Arch = AMD64) -> Path:
     """A perf that has --latency. The same path runs on the host and in any guest."""
-    return _fetch("perf", TRIXIE, ["linux-perf"], arch) / "usr/bin/perf"
+    root = _fetch("perf", TRIXIE, ["linux-perf"], arch)
+    # perf puts its own folder first on its command's PATH, so nothing else may be in there.
+    link = root / "alone/perf"
+    link.parent.mkdir(exist_ok=True)
+    with suppress(FileExistsError):
+        link.symlink_to("../usr/bin/perf")
+    return link
