@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Threads stand for CPUs that switch, hand over and sample, while the main thread cuts and
+ * collects. Each reading of the clock is a tick of its own, noted with what happened at it, and
+ * the model then replays the ticks one by one.
+ */
+#include <sched.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include <wplat/ledger.h>
+
+#include <cmocka.h>
+
+#define CPUS 4
+#define TASKS 3 /* for each CPU */
+#define IDLE (-1)
+#define TICK 12ULL /* every count of CPUs divides it, so the model is exact */
+#define EPOCHS 300
+#define ACTIONS 100 /* at most, for each CPU in each epoch */
+#define MAX_TICKS (1 << 22)
+
+struct tick {
+	enum {
+		NOTHING,
+		SEAT,
+		CUT
+	} kind;
+	int cpu;
+	int task;
+	__u32 running; /* as the ledger gave it */
+};
+
+struct epoch {
+	__u64 levels[CPUS + 1];
+	__u64 wall[CPUS][TASKS];
+	__u64 cpu[CPUS][TASKS];
+};
+
+static struct cpu {
+	pthread_t thread;
+	unsigned short seed[3];
+	int seated;
+	struct wplat_tab tabs[TASKS];
+	__u64 sampled[TASKS];
+	__u64 retries;
+	int answered; /* the latest call that it has settled for */
+} cpus[CPUS];
+
+static struct wplat_ledger ledger;
+static __u64 levels[CPUS + 1];
+static struct tick ticks[MAX_TICKS];
+static struct epoch collected[EPOCHS];
+static __u64 clock_ticks;
+static int calls; /* stands for the interrupt that has every CPU settle */
+
+/* Relaxed, so that it hides no missing barrier from ThreadSanitizer. */
+static __u64 read_clock(void)
+{
+	__u64 tick = __atomic_add_fetch(&clock_ticks, 1, __ATOMIC_RELAXED);
+
+	assert(tick < MAX_TICKS);
+	return tick;
+}
+
+/* With few real cores, threads would hardly ever meet in the places that matter. */
+static void dawdle(struct cpu *cpu)
+{
+	if (!(nrand48(cpu->seed) % 32))
+		sched_yield();
+}
+
+static __u64 step(struct cpu *cpu, int change, struct wplat_reading *reading)
+{
+	__u64 tick;
+
+	wplat_ledger_write_begin(&ledger);
+	tick = read_clock();
+	dawdle(cpu);
+	wplat_ledger_step(&ledger, tick * TICK, change, reading);
+	wplat_ledger_write_end(&ledger);
+	return tick;
+}
+
+static __u64 look(struct cpu *cpu, struct wplat_reading *reading)
+{
+	for (int tries = 0; tries < 4; tries++) {
+		__u32 seq = wplat_ledger_read_begin(&ledger);
+		__u64 tick;
+
+		dawdle(cpu);
+		tick = read_clock();
+		if (wplat_ledger_read(&ledger, seq, tick * TICK, reading))
+			return tick;
+		cpu->retries++;
+	}
+	return step(cpu, 0, reading);
+}
+
+static void seat(struct cpu *cpu, int task)
+{
+	int change = (task != IDLE) - (cpu->seated != IDLE);
+	struct wplat_reading reading;
+	__u64 tick = change ? step(cpu, change, &reading) : look(cpu, &reading);
+
+	dawdle(cpu);
+	if (cpu->seated != IDLE)
+		wplat_tab_settle(&cpu->tabs[cpu->seated], &ledger, &reading);
+	if (task != IDLE)
+		wplat_tab_open(&cpu->tabs[task], &reading);
+	cpu->seated = task;
+	ticks[tick] = (struct tick){ SEAT, (int)(cpu - cpus), task, reading.running };
+}
+
+static void sample(struct cpu *cpu, int task)
+{
+	__u64 wall, time;
+
+	wplat_times_take(&cpu->tabs[task].carry, &wall, &time);
+	cpu->sampled[task] += wall;
+}
+
+static void act(struct cpu *cpu)
+{
+	int task = (int)(nrand48(cpu->seed) % (TASKS + 2));
+
+	seat(cpu, task < TASKS ? task : IDLE);
+	if (cpu->seated != IDLE && nrand48(cpu->seed) % 2)
+		sample(cpu, cpu->seated);
+}
+
+/* A CPU may act before and after a cut, but settles for each one before the next. */
+static void *run_cpu(void *argument)
+{
+	struct cpu *cpu = argument;
+
+	for (int call = 1; call <= EPOCHS; call++) {
+		for (int actions = 0; wplat_acquire(&calls) < call; actions++) {
+			if (actions < ACTIONS)
+				act(cpu);
+			else
+				sched_yield();
+		}
+		seat(cpu, cpu->seated);
+		wplat_release(&cpu->answered, call);
+	}
+	return NULL;
+}
+
+static void checkpoint(int number)
+{
+	struct epoch *epoch = &collected[number];
+	__u64 tick = __atomic_load_n(&clock_ticks, __ATOMIC_RELAXED);
+
+	/* Far fewer ticks than the CPUs may take, so that they are still at work. */
+	for (int i = 0; i < 100 && __atomic_load_n(&clock_ticks, __ATOMIC_RELAXED) < tick + 50; i++)
+		sched_yield();
+	wplat_ledger_write_begin(&ledger);
+	tick = read_clock();
+	if (number == EPOCHS - 1)
+		wplat_ledger_stop(&ledger, tick * TICK);
+	wplat_ledger_advance(&ledger, tick * TICK);
+	wplat_ledger_cut(&ledger, epoch->levels);
+	wplat_ledger_write_end(&ledger);
+	ticks[tick].kind = CUT;
+	sched_yield();
+	wplat_release(&calls, number + 1);
+	for (int cpu = 0; cpu < CPUS; cpu++) {
+		while (wplat_acquire(&cpus[cpu].answered) <= number)
+			sched_yield();
+		for (int task = 0; task < TASKS; task++)
+			wplat_times_take(&cpus[cpu].tabs[task].owed[wplat_ledger_closed(&ledger)],
+					 &epoch->wall[cpu][task], &epoch->cpu[cpu][task]);
+	}
+}
+
+static __u32 count_running(const int *seated)
+{
+	__u32 running = 0;
+
+	for (int cpu = 0; cpu < CPUS; cpu++)
+		running += seated[cpu] != IDLE;
+	return running;
+}
+
+static void replay(void)
+{
+	int seated[CPUS] = { [0 ... CPUS - 1] = IDLE }, number = 0;
+	struct epoch model = { 0 };
+
+	for (const struct tick *tick = ticks + 1; number < EPOCHS; tick++) {
+		__u32 running = count_running(seated);
+
+		model.levels[running] += TICK;
+		for (int cpu = 0; running && cpu < CPUS; cpu++) {
+			if (seated[cpu] == IDLE)
+				continue;
+			model.wall[cpu][seated[cpu]] += TICK / running;
+			model.cpu[cpu][seated[cpu]] += TICK;
+		}
+		if (tick->kind == SEAT) {
+			seated[tick->cpu] = tick->task;
+			assert_int_equal(tick->running, count_running(seated));
+		} else if (tick->kind == CUT) {
+			assert_memory_equal(&collected[number++], &model, sizeof(model));
+			model = (struct epoch){ 0 };
+		}
+	}
+}
+
+static void check_samples(struct cpu *cpu, int task)
+{
+	__u64 wall = 0;
+
+	for (int number = 0; number < EPOCHS; number++)
+		wall += collected[number].wall[cpu - cpus][task];
+	sample(cpu, task);
+	assert_true(wall > 0);
+	assert_int_equal(cpu->sampled[task], wall);
+}
+
+static void every_epoch_matches_the_model(void **state)
+{
+	__u64 retries = 0;
+
+	wplat_ledger_init(&ledger, levels, CPUS);
+	wplat_ledger_start(&ledger, 0);
+	for (int cpu = 0; cpu < CPUS; cpu++) {
+		cpus[cpu].seed[1] = cpu;
+		cpus[cpu].seated = IDLE;
+		assert_int_equal(pthread_create(&cpus[cpu].thread, NULL, run_cpu, &cpus[cpu]), 0);
+	}
+	for (int number = 0; number < EPOCHS; number++)
+		checkpoint(number);
+	for (int cpu = 0; cpu < CPUS; cpu++) {
+		assert_int_equal(pthread_join(cpus[cpu].thread, NULL), 0);
+		for (int task = 0; task < TASKS; task++)
+			check_samples(&cpus[cpu], task);
+		retries += cpus[cpu].retries;
+	}
+	replay();
+	assert_true(retries > 0);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_epoch_matches_the_model),
+	};
+
+	return cmocka_run_group_tests_name("ledger with threads", tests, NULL, NULL);
+}
