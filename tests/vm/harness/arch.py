@@ -11,7 +11,7 @@ class Arch:
     loader: str
     image: str  # where a kernel build leaves the bootable image
     qemu: str
-    machine: str
+    machine: tuple[str, ...]  # QEMU's arguments for the board
     emulated_cpu: str
     boot_options: str
 
@@ -22,7 +22,9 @@ AMD64 = Arch(
     loader="ld-linux-x86-64.so.2",
     image="arch/x86/boot/bzImage",
     qemu="qemu-system-x86_64",
-    machine="pc",
+    # Without PCI hotplug there is far less ACPI code, which the debug kernel is slow to run.
+    machine=("-machine", "pc", "-global", "PIIX4_PM.acpi-root-pci-hotplug=off",
+             "-global", "PIIX4_PM.acpi-pci-hotplug-with-bridge-support=off"),
     emulated_cpu="max,la57=off",
     # A busy host delays the guest at random, which the kernel's checks of its timers would
     # take for broken hardware.

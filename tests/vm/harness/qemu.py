@@ -34,7 +34,7 @@ def machine_args(kernel: Kernel, initramfs: Path, share: Path, *, cpus: int, mem
         args += ["-icount", "shift=0,sleep=off"]
     export = "local,security_model=none,multidevs=remap"
     return args + [
-        "-machine", arch.machine, "-smp", f"{cpus},sockets=1,cores={cpus}", "-m", str(memory_mb),
+        *arch.machine, "-smp", f"{cpus},sockets=1,cores={cpus}", "-m", str(memory_mb),
         "-kernel", str(kernel.image), "-initrd", str(initramfs),
         "-append", f"{arch.boot_options} {_BOOT_OPTIONS} {kernel.boot_options} {append}",
         "-virtfs", f"{export},mount_tag=root,path=/,readonly=on",
