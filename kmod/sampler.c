@@ -78,6 +78,7 @@ static void write_sample(struct wplat_cpu *cpu, struct pt_regs *regs)
 		.pid = cpu->seated->pid,
 		.tid = cpu->seated->tid,
 		.nr_stamps = count,
+		.cpu = smp_processor_id(),
 	};
 	memcpy(sample + 1, stamps, count * sizeof(*stamps));
 	size += wplat_stack_write(&plan, sample, (void *)sample + size, &flags);

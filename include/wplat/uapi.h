@@ -182,7 +182,7 @@ struct wplat_record_sample {
 	__u16 nr_user;
 	__u16 nr_regs;
 	__u32 stack_bytes;
-	__u32 reserved;
+	__u32 cpu;
 };
 
 struct wplat_record_fork {

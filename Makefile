@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# Kbuild has the module's rules. README.md lists the targets.
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+PYTHON ?= /usr/bin/python3
+CFLAGS ?= -O2 -g
+
+LIBRARIES := libnl-genl-3.0 libdw libelf libzstd zlib json-c
+WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-unused-parameter
+BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -pthread -Iinclude $(WARNINGS) $(WERROR)
+TOOL_FLAGS = $(BASE_FLAGS) -Iuser $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
+TOOL_LIBS = -pthread $(shell pkg-config --libs $(LIBRARIES))
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+SOURCES := $(wildcard user/*/*.c)
+OBJECTS := $(SOURCES:%.c=build/%.o)
+CHECKED_OBJECTS := $(patsubst %.c,build/checked/%.o,$(filter-out user/cmd/%,$(SOURCES)))
+UNIT_TESTS := $(patsubst %.c,build/%,$(wildcard tests/unit/test_*.c tests/unit/tsan_*.c))
+WORKLOADS := $(patsubst %.c,build/%,$(wildcard tests/workloads/*.c))
+
+.PHONY: all tool module test-programs test test-kernels demo lint print-cflags clean
+.DELETE_ON_ERROR:
+
+all: tool
+ifneq ($(wildcard $(KDIR)/Makefile),)
+all: module
+else
+all:
+	@echo "wplat.ko was not built: install linux-headers-$$(uname -r), or give KDIR=DIR"
+endif
+
+tool: build/wplat
+
+build/wplat: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(TOOL_LIBS)
+
+build/user/%.o: user/%.c | build/libraries-found
+	@mkdir -p $(@D)
+	$(CC) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+build/libraries-found:
+	@pkg-config --print-errors --exists $(LIBRARIES) || \
+		{ echo "To get the libraries, run: scripts/install-deps build"; exit 1; }
+	@mkdir -p $(@D) && touch $@
+
+# Built in a copy, so that the kernel's build leaves nothing among the sources.
+module:
+	@mkdir -p build/module
+	cp -pR Kbuild kmod include build/module/
+	$(MAKE) -C $(KDIR) M=$(CURDIR)/build/module modules
+	cp build/module/wplat.ko .
+
+test-programs: tool $(UNIT_TESTS) $(WORKLOADS)
+
+build/checked/%.o: %.c | build/libraries-found
+	@mkdir -p $(@D)
+	$(CC) $(TOOL_FLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+build/checked/libwplat.a: $(CHECKED_OBJECTS)
+	$(RM) $@ && $(AR) rcs $@ $^
+
+build/tests/unit/test_%: tests/unit/test_%.c build/checked/libwplat.a
+	@mkdir -p $(@D)
+	$(CC) $(TOOL_FLAGS) $(SANITIZE) -MMD -MP -o $@ $< build/checked/libwplat.a $(TOOL_LIBS) -lcmocka
+
+build/tests/unit/tsan_%: tests/unit/tsan_%.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) -O1 -g -fsanitize=thread -MMD -MP -o $@ $< -lcmocka
+
+build/tests/workloads/%: tests/workloads/%.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) -O1 -g -fno-omit-frame-pointer -MMD -MP -o $@ $<
+
+test:
+	scripts/install-deps build test
+	$(MAKE) -j$$(nproc) test-programs
+	$(PYTHON) -m pytest -m 'not debug_kernel and not slow' --junitxml=build/results/test.xml \
+		tests/unit tests/native tests/vm
+
+test-kernels:
+	scripts/install-deps build test kernels
+	$(MAKE) -j$$(nproc) test-programs
+	$(PYTHON) -m pytest -m 'matrix or debug_kernel or slow' --junitxml=build/results/kernels.xml \
+		$(addprefix --kernel=,6.1 6.12 6.12-rt 7.3 debug) tests/vm
+
+demo:
+	scripts/install-deps build demo
+	$(MAKE) -j$$(nproc) tool
+	tests/demo/run
+
+lint:
+	scripts/install-deps build lint
+	scripts/lint
+
+print-cflags:
+	@echo $(TOOL_FLAGS)
+
+clean:
+	$(RM) -r build wplat.ko
+
+-include $(OBJECTS:.o=.d) $(CHECKED_OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(WORKLOADS:=.d)

@@ -1,0 +1,15 @@
+# SPDX-License-Identifier: GPL-2.0-only
+import pytest
+
+pytest.register_assert_rewrite("support", "lab")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--kernel", action="append", metavar="NAME",
+                     help="a kernel for the shared guest; may be repeated (default: 6.12)")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "matrix: also run on every kernel, by make test-kernels")
+    config.addinivalue_line("markers", "debug_kernel: boots the debug kernel; make test-kernels")
+    config.addinivalue_line("markers", "slow: too slow for make test; make test-kernels runs it")

@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Runs the tool on this machine and reads what it prints."""
+
+import json
+import subprocess
+from collections import Counter, namedtuple
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+WPLAT = ROOT / "build/wplat"
+WORKLOADS = ROOT / "build/tests/workloads"
+SECOND = 1_000_000_000
+
+
+def wplat(*args, status=0, **options):
+    """Run the tool. `status` is the exit status to insist on, or None for any."""
+    done = subprocess.run([WPLAT, *map(str, args)], capture_output=True, text=True, timeout=300,
+                          **options)
+    assert status is None or done.returncode == status, done.stderr
+    return done
+
+
+def report(path, *args, engine):
+    """`report --json`, after checking the engine and that each scope's ledger balances."""
+    whole = json.loads(wplat("report", "--json", "-i", path).stdout)
+    assert whole["engine"] == engine
+    for scope in whole["scopes"]:
+        elapsed = pytest.approx(scope["elapsed_ns"], rel=0.001)
+        assert sum(row["wall_ns"] for row in scope["rows"]) + scope["idle_ns"] == elapsed
+        assert sum(scope["parallelism_ns"]) == elapsed
+        busy = sum(k * ns for k, ns in enumerate(scope["parallelism_ns"]))
+        assert scope["cpu_ns"] == pytest.approx(busy, rel=0.001)
+    return json.loads(wplat("report", "--json", "-i", path, *args).stdout) if args else whole
+
+
+def totals(scope, key="comm", field="wall_ns"):
+    """A scope's rows, added up by one key."""
+    sums = Counter()
+    for row in scope["rows"]:
+        sums[row[key]] += row[field]
+    return sums
+
+
+def near(expected, rel=0.02):
+    return pytest.approx(expected, rel=rel)
+
+
+Span = namedtuple("Span", "name pid tid cpu begin end")
+
+
+class Played(list):
+    """The spans that the `play` workload measured for itself."""
+
+    def __init__(self, output):
+        lines = (line.split() for line in output.splitlines())
+        super().__init__(Span(words[0], *map(int, words[1:])) for words in lines
+                         if len(words) == 6 and all(word.isdigit() for word in words[1:]))
+
+    def named(self, *names):
+        return [span for span in self if span.name in names]
+
+    def one(self, name):
+        (span,) = self.named(name)
+        return span
+
+    def levels(self, *names):
+        """The time for which exactly k of these spans were open, by k."""
+        edges = sorted(edge for span in self.named(*names)
+                       for edge in ((span.begin, 1), (span.end, -1)))
+        levels, open_now = Counter(), 0
+        for (time, change), (following, _) in zip(edges, edges[1:]):
+            open_now += change
+            levels[open_now] += following - time
+        return levels
+
+    def wall(self, *names):
+        """The time for which any of these spans was open."""
+        wall = sum(ns for k, ns in self.levels(*names).items() if k)
+        assert wall, f"no span is named {names}"
+        return wall

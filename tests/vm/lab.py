@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Records in a guest, and hands the results to assertions outside it."""
+
+import itertools
+from pathlib import Path
+
+import support
+
+_numbers = itertools.count()
+
+_TIDY = """
+for cpu in /sys/devices/system/cpu/cpu[1-9]*/online; do echo 1 >$cpu; done
+pkill -KILL -x wplat; pkill -KILL -f '^play'
+for group in /sys/fs/cgroup/*/; do
+    [ -e "$group/cgroup.kill" ] || continue
+    echo 1 >"$group/cgroup.kill"
+    while grep -q 'populated 1' "$group/cgroup.events"; do sleep 0.1; done
+    find "$group" -depth -type d -exec rmdir {} +
+done
+"""
+
+
+class Lab:
+    """Each test works in a folder of its own, with the functions of lab.sh."""
+
+    def __init__(self, guest):
+        self.guest = guest
+        name = f"lab{next(_numbers)}"
+        self.inside = f"/tmp/{name}"
+        self.folder = guest.share / name
+
+    def __enter__(self):
+        self.folder.mkdir()
+        return self
+
+    def __exit__(self, *exception):
+        if self.guest.alive:
+            self.guest.run(_TIDY + f"rm -rf {self.inside}")
+
+    def run(self, script, check=True):
+        """Run a script, then copy the files that it made to `self.folder`."""
+        return self.guest.run(
+            f"mkdir -pm 777 {self.inside}; cd {self.inside}\n"
+            f"(. {Path(__file__).with_suffix('.sh')}\n{script}\n) </dev/null; status=$?\n"
+            f"find . -maxdepth 1 -type f -exec cp -t {self.folder} {{}} +\n"
+            "exit $status", check=check)
+
+    @property
+    def played(self):
+        return support.Played((self.folder / "played").read_text())
+
+    def report(self, *args, file="wplat.data", engine="module"):
+        whole = support.report(self.folder / file, *args, engine=engine)
+        for scope in whole["scopes"]:
+            assert len(scope["parallelism_ns"]) <= self.guest.cpus + 1
+        return whole
+
+    def scopes(self, *args, **where):
+        return {scope["name"]: scope for scope in self.report(*args, **where)["scopes"]}
+
+    def scope(self, *args, **where):
+        (scope,) = self.report(*args, **where)["scopes"]
+        return scope

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The sort keys: the ways of telling slices apart. */
+#ifndef WPLAT_ANALYSIS_KEYS_H
+#define WPLAT_ANALYSIS_KEYS_H
+
+#include "analysis/names.h"
+
+enum key {
+	KEY_COMM,
+	KEY_PID,
+	KEY_TID,
+	KEY_DSO,
+	KEY_SYM,
+	KEY_CPU,
+	KEY_CGROUP,
+	KEY_PARALLELISM,
+	NR_KEYS
+};
+
+struct key_info {
+	const char *name;
+	const char *alias; /* perf's other spelling, or NULL */
+	const char *title;
+	bool numeric; /* otherwise its values are ids of names */
+};
+
+extern const struct key_info key_infos[NR_KEYS];
+
+struct key_list {
+	enum key at[NR_KEYS];
+	size_t count;
+};
+
+/* Adds the keys in a list with commas or spaces. One that is there already is passed over. */
+struct error *key_list_parse(struct key_list *keys, const char *text);
+u32 key_value(struct names *names, enum key key, const struct slice *slice);
+
+#endif

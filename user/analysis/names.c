@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/names.h"
+#include "util/file.h"
+
+void names_init(struct names *names, const struct recording *rec)
+{
+	static const char *const fixed[] = { "[unknown]", "[unsampled]", "[lost]", "[idle]" };
+
+	*names = (struct names){
+		.rec = rec,
+		.of_string = xcalloc_array(rec->strings.count, sizeof(u32)),
+		.of_dso = xcalloc_array(rec->dsos.count, sizeof(u32)),
+		.of_symbol = xcalloc_array(rec->symbols.count, sizeof(u32)),
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
+		interner_add_text(&names->texts, fixed[i]);
+}
+
+void names_deinit(struct names *names)
+{
+	interner_deinit(&names->texts);
+	free(names->of_string);
+	free(names->of_dso);
+	free(names->of_symbol);
+}
+
+static u32 remember(struct names *names, u32 *slot, const char *text)
+{
+	*slot = interner_add_text(&names->texts, text) + 1;
+	return *slot - 1;
+}
+
+u32 names_string(struct names *names, u32 string)
+{
+	if (names->of_string[string])
+		return names->of_string[string] - 1;
+	return remember(names, &names->of_string[string], recording_string(names->rec, string));
+}
+
+static const char *short_path(const struct recording *rec, u32 dso)
+{
+	return dso ? path_basename(recording_string(rec, rec->dsos.at[dso].path)) : "[unknown]";
+}
+
+u32 names_dso(struct names *names, u32 dso)
+{
+	if (names->of_dso[dso])
+		return names->of_dso[dso] - 1;
+	return remember(names, &names->of_dso[dso], short_path(names->rec, dso));
+}
+
+u32 names_symbol(struct names *names, u32 id)
+{
+	const struct symbol *symbol = &names->rec->symbols.at[id];
+	auto_free char *text = NULL;
+
+	if (names->of_symbol[id])
+		return names->of_symbol[id] - 1;
+	if (symbol->name)
+		text = xformat("%s", recording_string(names->rec, symbol->name));
+	else if (symbol->dso)
+		text = xformat("%s+0x%llx", short_path(names->rec, symbol->dso), symbol->address);
+	return remember(names, &names->of_symbol[id], text ?: "[unknown]");
+}
+
+u32 names_no_stack(const struct slice *slice)
+{
+	if (slice->kind == SLICE_SAMPLED)
+		return NAME_UNKNOWN;
+	return slice->kind == SLICE_LOST ? NAME_LOST : NAME_UNSAMPLED;
+}

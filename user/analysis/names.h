@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The names that reports show, interned so that equal names have equal ids. */
+#ifndef WPLAT_ANALYSIS_NAMES_H
+#define WPLAT_ANALYSIS_NAMES_H
+
+#include "analysis/slices.h"
+
+/* Their ids are fixed. */
+enum {
+	NAME_UNKNOWN,
+	NAME_UNSAMPLED,
+	NAME_LOST,
+	NAME_IDLE
+};
+
+struct names {
+	const struct recording *rec;
+	struct interner texts;
+	/* Ids + 1, worked out on first use. */
+	u32 *of_string;
+	u32 *of_dso;
+	u32 *of_symbol;
+};
+
+void names_init(struct names *names, const struct recording *rec);
+void names_deinit(struct names *names);
+u32 names_string(struct names *names, u32 string);
+u32 names_dso(struct names *names, u32 dso);
+u32 names_symbol(struct names *names, u32 symbol);
+/* What stands in for the code of a slice that has no stack. */
+u32 names_no_stack(const struct slice *slice);
+
+/* As recorded: it may hold any byte but NUL. It moves when a name is added. */
+static inline const char *names_text(const struct names *names, u32 id)
+{
+	return interner_get(&names->texts, id);
+}
+
+#endif

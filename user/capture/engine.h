@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The one interface behind which the engines stand. */
+#ifndef WPLAT_CAPTURE_ENGINE_H
+#define WPLAT_CAPTURE_ENGINE_H
+
+#include <poll.h>
+
+#include "capture/batch.h"
+#include "capture/options.h"
+
+struct engine {
+	const struct engine_type *type;
+	const struct capture_options *options;
+	struct file_table *files;
+	/* When one is ready, drain. POLLPRI asks for a checkpoint too. Entry 0 is the caller's. */
+	VEC(struct pollfd) wakers;
+	u64 began;
+	struct error *caveat; /* something that works less well than it could, or NULL */
+};
+
+struct engine_type {
+	const char *name;
+	size_t size; /* of a struct that starts with struct engine */
+	/* Does all that can be refused. Nothing is recorded yet. */
+	struct error *(*init)(struct engine *engine);
+	struct error *(*start)(struct engine *engine, byte_vec *batch);
+	void (*drain)(struct engine *engine, byte_vec *batch);
+	/* Adds balanced totals, up to a CHECKPOINT record. It follows a drain. */
+	struct error *(*checkpoint)(struct engine *engine, byte_vec *batch);
+	/* The next checkpoint is the final one. */
+	struct error *(*stop)(struct engine *engine);
+	/* Follows init, whether or not that succeeded. */
+	void (*deinit)(struct engine *engine);
+};
+
+extern const struct engine_type module_engine;
+
+/* If a better engine was passed over, *@passed_over says why. */
+struct error *engine_create(const struct capture_options *options, struct file_table *files,
+			    struct engine **engine, struct error **passed_over);
+void engine_destroy(struct engine *engine);
+bool engine_exists(const char *name);
+
+#endif

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What to record, and how. */
+#ifndef WPLAT_CAPTURE_OPTIONS_H
+#define WPLAT_CAPTURE_OPTIONS_H
+
+#include <sys/types.h>
+#include <wplat/uapi.h>
+
+#include "capture/cgroups.h"
+#include "capture/event.h"
+
+enum stack_method {
+	STACKS_NONE,
+	STACKS_FRAME_POINTERS,
+	STACKS_DWARF,
+};
+
+/* With the meaning that uapi.h gives it. */
+struct target {
+	bool machine;
+	VEC(struct cgroup) cgroups;
+	u32_vec pids;
+	u32_vec tids;
+	pid_t command; /* a held child of ours that is part of the target, or 0 */
+	bool by_user;
+	uid_t uid;
+	u32_vec cpus;
+	enum wplat_split split;
+	u32 split_depth;
+	char *name; /* of scope 0, where no cgroup names it */
+};
+
+struct capture_options {
+	const char *engine; /* NULL for the best that works */
+	struct target target;
+	struct sampled_event event;
+	u32 frequency; /* one of these two is set, or neither for no samples */
+	u64 period;
+	enum stack_method stacks;
+	u32 stack_bytes; /* 0 for the engine's default, as with the next two */
+	u32 ring_pages;
+	u32 max_threads;
+	bool no_args;
+	char **command; /* or NULL */
+};
+
+/* Whether all that is recorded descends from the command. */
+static inline bool target_is_command(const struct target *target)
+{
+	return target->command && !target->cgroups.count;
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A perf event's ring buffer, from the reader's side. */
+#ifndef WPLAT_CAPTURE_PERF_RING_H
+#define WPLAT_CAPTURE_PERF_RING_H
+
+#include <linux/perf_event.h>
+#include <sys/types.h>
+
+#include "util/base.h"
+
+struct perf_ring {
+	int fd; /* -1 when there is none */
+	struct perf_event_mmap_page *control;
+	size_t size; /* of the data */
+	byte_vec unwrapped;
+};
+
+/* Puts the event on our clock, and gives every record a process, a thread and a time. */
+void perf_attr_init(struct perf_event_attr *attr, u32 type, u64 config);
+/* Asks for executable mappings, names, forks and exits. */
+void perf_attr_add_sideband(struct perf_event_attr *attr);
+/* These two return -1 and set errno on failure. */
+int perf_event_open_on(struct perf_event_attr *attr, pid_t pid, int cpu, unsigned long flags);
+/* Takes over @fd if it succeeds. */
+int perf_ring_init(struct perf_ring *ring, int fd, u32 pages);
+void perf_ring_deinit(struct perf_ring *ring);
+/* The oldest unread record, in one piece, or NULL. */
+const struct perf_event_header *perf_ring_peek(struct perf_ring *ring);
+void perf_ring_consume(struct perf_ring *ring, const struct perf_event_header *record);
+
+#endif

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/cgroup_names.h"
+#include "capture/recorder.h"
+#include "capture/stacks.h"
+#include "capture/tasks.h"
+
+struct recorder {
+	struct writer *writer;
+	const struct target *target;
+	struct spaces spaces;
+	struct stacks stacks;
+	struct tasks tasks;
+	struct cgroup_names cgroups;
+	struct map unnamed_scopes; /* split by process, with no account yet */
+	struct map scopes_with_losses;
+	struct tally tally;
+	u64 written_losses[NR_LOSS_CAUSES];
+};
+
+struct recorder *recorder_create(struct writer *writer, const struct capture_options *options,
+				 bool live, const char *kallsyms)
+{
+	struct recorder *recorder = xnew(struct recorder);
+
+	recorder->writer = writer;
+	recorder->target = &options->target;
+	recorder->tasks =
+		(struct tasks){ .writer = writer, .live = live, .no_args = options->no_args };
+	stacks_init(&recorder->stacks, writer, kallsyms);
+	cgroup_names_init(&recorder->cgroups, live);
+	return recorder;
+}
+
+void recorder_destroy(struct recorder *recorder)
+{
+	if (!recorder)
+		return;
+	spaces_deinit(&recorder->spaces);
+	stacks_deinit(&recorder->stacks);
+	tasks_deinit(&recorder->tasks);
+	cgroup_names_deinit(&recorder->cgroups);
+	map_deinit(&recorder->unnamed_scopes);
+	map_deinit(&recorder->scopes_with_losses);
+	free(recorder);
+}
+
+const struct tally *recorder_tally(const struct recorder *recorder)
+{
+	return &recorder->tally;
+}
+
+static void take_sample(struct recorder *recorder, const struct wplat_record_sample *record)
+{
+	const struct wplat_stamp *stamps = (const void *)(record + 1);
+	u32 stack = stacks_intern(&recorder->stacks, record,
+				  spaces_get(&recorder->spaces, record->pid));
+
+	for (u32 i = 0; i < record->nr_stamps; i++)
+		writer_sample(recorder->writer,
+			      &(struct sample){
+				      .account = stamps[i].account,
+				      .time = record->header.time,
+				      .weight = { stamps[i].wall_ns, stamps[i].cpu_ns },
+				      .stack = stack,
+				      .parallelism = stamps[i].parallelism,
+				      .cpu = record->cpu,
+			      });
+	recorder->tally.nr_samples++;
+}
+
+static const char *scope_name(struct recorder *recorder, const struct wplat_record_scope *record)
+{
+	const struct target *target = recorder->target;
+
+	if (!target->split)
+		return record->scope < target->cgroups.count ?
+			       target->cgroups.at[record->scope].name :
+			       target->name;
+	if (!record->scope)
+		return "[overflow]";
+	if (target->split == WPLAT_SPLIT_CGROUP)
+		return cgroup_names_get(&recorder->cgroups, record->key);
+	map_set(&recorder->unnamed_scopes, record->scope, 1);
+	return "[unknown]";
+}
+
+static void take_scope(struct recorder *recorder, const struct wplat_record_scope *record)
+{
+	if (record->header.flags & WPLAT_TOTALS_FIRST)
+		writer_scope(recorder->writer, record->scope, scope_name(recorder, record));
+	writer_scope_time(recorder->writer, record->scope, record->began, record->header.time,
+			  (const u64 *)(record + 1), record->nr_levels);
+	if (!record->scope)
+		recorder->tally.elapsed_ns = record->header.time - record->began;
+}
+
+/* A process's scope takes the latest name of its first thread. */
+static void name_process_scope(struct recorder *recorder, const struct wplat_record_account *record,
+			       const char *comm)
+{
+	auto_free char *name = NULL;
+
+	if (!map_get(&recorder->unnamed_scopes, record->scope) && record->pid != record->tid)
+		return;
+	map_set(&recorder->unnamed_scopes, record->scope, 0);
+	name = xformat("%u:%s", record->pid, comm);
+	writer_scope(recorder->writer, record->scope, name);
+}
+
+static void label_account(struct recorder *recorder, const struct wplat_record_account *record)
+{
+	auto_free char *comm = xstrndup_text(record->comm, sizeof(record->comm));
+	struct account_label label = {
+		.id = record->account,
+		.opened = record->header.time,
+		.scope = record->scope,
+		.pid = record->pid,
+		.tid = record->tid,
+		.cpu = record->cpu,
+	};
+
+	label.comm = writer_string(recorder->writer, comm);
+	label.cgroup = writer_string(recorder->writer,
+				     cgroup_names_get(&recorder->cgroups, record->cgroup_id));
+	writer_account(recorder->writer, &label);
+	if (recorder->target->split == WPLAT_SPLIT_PROCESS && record->scope)
+		name_process_scope(recorder, record, comm);
+	tasks_meet(&recorder->tasks, record->pid, record->header.time);
+}
+
+static void take_unaccounted(struct recorder *recorder, u32 scope, struct weight gathered)
+{
+	if (!map_get(&recorder->scopes_with_losses, scope)) {
+		u32 lost = writer_string(recorder->writer, "[lost]");
+
+		writer_account(recorder->writer,
+			       &(struct account_label){ .id = ACCOUNT_ID_LOST(scope),
+							.scope = scope,
+							.comm = lost,
+							.cgroup = lost });
+		map_set(&recorder->scopes_with_losses, scope, 1);
+	}
+	writer_account_time(recorder->writer, ACCOUNT_ID_LOST(scope), gathered, gathered);
+}
+
+static void take_account(struct recorder *recorder, const struct wplat_record_account *record)
+{
+	struct weight gathered = { record->wall_ns, record->cpu_ns };
+
+	recorder->tally.cpu_ns[recorder->target->split ? 0 : record->scope] += record->cpu_ns;
+	if (!record->account) {
+		take_unaccounted(recorder, record->scope, gathered);
+		return;
+	}
+	if (record->header.flags & WPLAT_TOTALS_FIRST)
+		label_account(recorder, record);
+	writer_account_time(recorder->writer, record->account, gathered,
+			    (struct weight){ record->lost_wall_ns, record->lost_cpu_ns });
+}
+
+static struct error *take_checkpoint(struct recorder *recorder, const struct wplat_record *record)
+{
+	size_t count = (record->size - sizeof(struct wplat_record_checkpoint)) / sizeof(u64);
+	u64 *losses = recorder->tally.losses;
+	struct error *error;
+
+	memcpy(losses, record + 1, MIN(count, WPLAT_NR_LOSSES) * sizeof(u64));
+	for (int cause = 0; cause < NR_LOSS_CAUSES; cause++) {
+		if (losses[cause] != recorder->written_losses[cause])
+			writer_loss(recorder->writer, cause, losses[cause]);
+		recorder->written_losses[cause] = losses[cause];
+	}
+	error = writer_commit(recorder->writer, record->flags & WPLAT_CHECKPOINT_FINAL);
+	recorder->tally.bytes = writer_size(recorder->writer);
+	return error;
+}
+
+static struct error *take_record(struct recorder *recorder, const struct wplat_record *record)
+{
+	const struct wplat_record_cgroup *cgroup = (const void *)record;
+	const struct record_space *space = (const void *)record;
+	const struct record_loss *loss = (const void *)record;
+	const struct record_map *map = (const void *)record;
+
+	switch (record->type) {
+	case WPLAT_RECORD_SAMPLE:
+		take_sample(recorder, (const void *)record);
+		break;
+	case WPLAT_RECORD_CGROUP:
+		cgroup_names_add(&recorder->cgroups, cgroup->id, cgroup->parent_id,
+				 (const char *)(cgroup + 1));
+		break;
+	case WPLAT_RECORD_SCOPE:
+		take_scope(recorder, (const void *)record);
+		break;
+	case WPLAT_RECORD_ACCOUNT:
+		take_account(recorder, (const void *)record);
+		break;
+	case WPLAT_RECORD_CHECKPOINT:
+		return take_checkpoint(recorder, record);
+	case RECORD_MAP:
+		spaces_map(&recorder->spaces, map->pid, map->mapping);
+		break;
+	case RECORD_SPACE_FORK:
+		spaces_fork(&recorder->spaces, space->pid, space->parent_pid);
+		break;
+	case RECORD_SPACE_DROP:
+		spaces_drop(&recorder->spaces, space->pid);
+		break;
+	case RECORD_LOSS:
+		recorder->tally.losses[loss->cause] += loss->count;
+		break;
+	default:
+		tasks_take(&recorder->tasks, record);
+	}
+	return NULL;
+}
+
+struct error *recorder_take(struct recorder *recorder, const byte_vec *batch)
+{
+	struct error *error = NULL;
+
+	batch_for_each(record, batch)
+	{
+		error = take_record(recorder, record);
+		if (error)
+			break;
+	}
+	return error;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Writes an engine's batches to a recording, with names in place of ids. */
+#ifndef WPLAT_CAPTURE_RECORDER_H
+#define WPLAT_CAPTURE_RECORDER_H
+
+#include "capture/batch.h"
+#include "capture/options.h"
+#include "store/writer.h"
+
+/* The recording so far. */
+struct tally {
+	u64 elapsed_ns;
+	u64 cpu_ns[WPLAT_MAX_CGROUPS]; /* by scope; a split recording's is all in the first */
+	u64 nr_samples;
+	u64 bytes;
+	u64 losses[NR_LOSS_CAUSES];
+};
+
+struct recorder;
+
+/* If @live, the processes are on this machine now. The arguments must outlive the recorder. */
+struct recorder *recorder_create(struct writer *writer, const struct capture_options *options,
+				 bool live, const char *kallsyms);
+void recorder_destroy(struct recorder *recorder);
+struct error *recorder_take(struct recorder *recorder, const byte_vec *batch);
+const struct tally *recorder_tally(const struct recorder *recorder);
+
+#endif

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Writes the forks, renames, execs and exits, and finds the processes that came first. */
+#ifndef WPLAT_CAPTURE_TASKS_H
+#define WPLAT_CAPTURE_TASKS_H
+
+#include <wplat/uapi.h>
+
+#include "store/writer.h"
+#include "util/map.h"
+
+/* An engine sets this in an exec record whose arguments it could not get. */
+#define RECORD_EXEC_ARGS_MISSED (1U << 15)
+
+struct tasks {
+	struct writer *writer;
+	bool live;
+	bool no_args;
+	struct map known;      /* pids whose program is in the recording */
+	struct map exec_began; /* by pid */
+};
+
+/* Ignores records of other kinds. */
+void tasks_take(struct tasks *tasks, const struct wplat_record *record);
+/* The process has run. If nothing has said what it is, asks /proc. */
+void tasks_meet(struct tasks *tasks, u32 pid, u64 time);
+void tasks_deinit(struct tasks *tasks);
+
+#endif

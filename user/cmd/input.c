@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cmd/input.h"
+#include "render/style.h"
+#include "util/file.h"
+
+enum {
+	OPTION_SCOPE = 0x200,
+	OPTION_PARALLELISM
+};
+
+const struct option_spec input_options[] = {
+	{ 'i', "input", "FILE", "the recording (default wplat.data; - is standard input)" },
+	{ OPTION_SCOPE, "scope", "NAME", "only this scope" },
+	{},
+};
+
+const struct option_spec filter_options[] = {
+	{ OPTION_PARALLELISM, "parallelism", "LIST", "only time with so many running: 1, 1-2, 8-" },
+	{ 'c', "comms", "LIST", "only these commands" },
+	{ 'd', "dsos", "LIST", "only these programs and libraries" },
+	{ 'S', "symbols", "LIST", "only these functions" },
+	{},
+};
+
+bool input_take_option(struct input *input, struct cmdline *line, int key)
+{
+	switch (key) {
+	case 'i':
+		input->path = line->value;
+		return true;
+	case OPTION_SCOPE:
+		input->filter.scope = line->value;
+		return true;
+	case OPTION_PARALLELISM:
+		if (!ranges_parse(line->value, &input->filter.parallelism))
+			cmdline_refuse_value(line, "numbers of threads such as 1, 1-2 or 4,8-");
+		return true;
+	case 'c':
+		*vec_push(&input->filter.lists[KEY_COMM]) = line->value;
+		return true;
+	case 'd':
+		*vec_push(&input->filter.lists[KEY_DSO]) = line->value;
+		return true;
+	case 'S':
+		*vec_push(&input->filter.lists[KEY_SYM]) = line->value;
+		return true;
+	default:
+		return false;
+	}
+}
+
+void input_take_rest(struct input *input, struct cmdline *line)
+{
+	if (!input->path)
+		input->path = cmdline_take_word(line);
+	cmdline_expect_end(line);
+}
+
+static struct error *cannot_read(const char *path)
+{
+	struct error *error = error_from_errno("cannot read %s", path);
+
+	if (error->code == EACCES)
+		return error_remedy(error,
+				    "a recording is private to its owner: use sudo, or chown it");
+	return error_remedy(error,
+			    "name a recording with -i FILE, or make one: wplat record -- COMMAND");
+}
+
+/* A pipe is copied to memory, since a recording is read more than once. */
+static int spool(int from)
+{
+	int to = memfd_create("recording", MFD_CLOEXEC);
+	char buffer[1 << 16];
+	ssize_t got = -1;
+
+	while (to >= 0 && (got = read(from, buffer, sizeof(buffer))) > 0)
+		if (file_write_all(to, buffer, got))
+			break;
+	if (!got)
+		return to;
+	close_indirect(&to);
+	return -1;
+}
+
+static struct error *map_file(struct input *input, int fd)
+{
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status))
+		return cannot_read(input->path);
+	if (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)) {
+		auto_close int copy = spool(fd);
+
+		return map_file(input, copy);
+	}
+	if (!S_ISREG(status.st_mode))
+		return error_remedy(error_create("%s is not a recording: it is a %s", input->path,
+						 S_ISDIR(status.st_mode) ? "folder" : "device"),
+				    "give -i a file that wplat record wrote");
+	input->size = status.st_size;
+	input->bytes = input->size ? mmap(NULL, input->size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
+	return input->bytes == MAP_FAILED ? cannot_read(input->path) : NULL;
+}
+
+static void warn_of_gaps(const struct input *input)
+{
+	const struct recording *rec = &input->rec;
+
+	if (rec->end != RECORDING_WHOLE)
+		message_warn(error_create("%s is %s; this shows its first %s", input->path,
+					  rec->end == RECORDING_DAMAGED ? "damaged" : "cut short",
+					  style_time(rec->scopes.at[0].elapsed_ns).text));
+	message_losses(rec->losses);
+}
+
+void input_open(struct input *input, bool with_args)
+{
+	auto_close int fd = -1;
+
+	input->path = input->path ?: "wplat.data";
+	fd = strcmp(input->path, "-") != 0 ? open(input->path, O_RDONLY | O_CLOEXEC) :
+					     dup(STDIN_FILENO);
+	message_check(map_file(input, fd));
+	message_check(
+		recording_init(&input->rec, input->bytes, input->size, input->path, with_args));
+	message_check(selection_init(&input->selection, &input->rec, &input->filter));
+	warn_of_gaps(input);
+}
+
+void input_close(struct input *input)
+{
+	selection_deinit(&input->selection);
+	recording_deinit(&input->rec);
+	munmap(input->bytes, input->size);
+	filter_deinit(&input->filter);
+}

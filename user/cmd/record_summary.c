@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/message.h"
+#include "cmd/record_summary.h"
+#include "render/style.h"
+
+/* The machine's figure comes from clock ticks, so less than this is noise. */
+#define NOTABLE_CPU_NS (200 * NS_PER_MS)
+/* A scope that gathered less than this has only its own start and end to show. */
+#define TRIVIAL_CPU_NS (NS_PER_MS / 10)
+
+static bool is_nested(const struct target *target, const struct cgroup *inner)
+{
+	vec_for_each(outer, &target->cgroups) if (outer != inner &&
+						  cgroup_contains(outer, inner->name)) return true;
+	return false;
+}
+
+static void note_empty_scopes(const struct target *target, const struct tally *tally)
+{
+	if (target->split || !target->cgroups.count) {
+		if (tally->cpu_ns[0] < TRIVIAL_CPU_NS)
+			message_warn(error_remedy(error_create("nothing ran in the scope"),
+						  "record while it is at work"));
+		return;
+	}
+	vec_for_each(cgroup, &target->cgroups) if (tally->cpu_ns[cgroup - target->cgroups.at] <
+						   TRIVIAL_CPU_NS)
+		message_warn(error_remedy(
+			error_create("nothing ran in the cgroup '%s'", cgroup->name),
+			"find where the work runs with: wplat record -a --per cgroup"));
+}
+
+static void note_escape(const struct session *session)
+{
+	const struct target *target = &session->options->target;
+	u64 inside = 0, outside;
+
+	for (size_t i = 0; i < MAX(target->cgroups.count, 1); i++)
+		if (target->split || i >= target->cgroups.count ||
+		    !is_nested(target, &target->cgroups.at[i]))
+			inside += session->tally.cpu_ns[i];
+	outside = session->machine_cpu_ns - MIN(session->machine_cpu_ns, inside);
+	if (target->machine || outside <= inside ||
+	    outside < MAX(NOTABLE_CPU_NS, session->tally.elapsed_ns / 10))
+		return;
+	message_warn(error_remedy(
+		error_create(
+			"most of the machine's CPU time was spent outside the scope: %s, against %s inside",
+			style_time(outside).text, style_time(inside).text),
+		"if the work went to a daemon or a container, add its cgroup: --cgroup NAME"));
+}
+
+static void note_silent_event(const struct session *session)
+{
+	const struct tally *tally = &session->tally;
+
+	if (!tally->nr_samples && !tally->losses[LOSS_SAMPLE] &&
+	    tally->cpu_ns[0] > NOTABLE_CPU_NS && !sampled_event_is_clock(&session->options->event))
+		message_warn(error_remedy(
+			error_create("the event %s gave no samples", session->options->event.name),
+			"some virtual machines accept it and never count: leave out -e"));
+}
+
+void record_summary_show(const struct session *session, const char *path, bool quiet)
+{
+	const struct target *target = &session->options->target;
+	const struct tally *tally = &session->tally;
+
+	if (!quiet)
+		message_note("wrote %s: %s elapsed, %s samples, %s", path,
+			     style_time(tally->elapsed_ns).text,
+			     style_count(tally->nr_samples).text, style_bytes(tally->bytes).text);
+	message_losses(tally->losses);
+	if (quiet)
+		return;
+	vec_for_each(cgroup, &target->cgroups) if (cgroup_was_removed(cgroup)) message_note(
+		"the cgroup '%s' was removed meanwhile, and is idle from then on", cgroup->name);
+	note_empty_scopes(target, tally);
+	note_escape(session);
+	note_silent_event(session);
+}

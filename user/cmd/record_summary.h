@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What record says when it is done. */
+#ifndef WPLAT_CMD_RECORD_SUMMARY_H
+#define WPLAT_CMD_RECORD_SUMMARY_H
+
+#include "capture/session.h"
+
+void record_summary_show(const struct session *session, const char *path, bool quiet);
+
+#endif

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <stdint.h>
+#include <unistd.h>
+
+#include "capture/engine.h"
+#include "cmd/sampling.h"
+
+#define DEFAULT_FREQUENCY 997 /* prime, so as not to keep step with a timer */
+
+enum {
+	OPTION_CALL_GRAPH = 0x300,
+	OPTION_ENGINE,
+	OPTION_MAX_THREADS,
+	OPTION_NO_ARGS
+};
+
+const struct option_spec sampling_options[] = {
+	{ 'F', "freq", "HZ", "samples a second on each CPU (default 997)" },
+	{ 'c', "count", "PERIOD", "sample every PERIOD events instead" },
+	{ 'e', "event", "EVENT", "what to sample (default cpu-clock)" },
+	{ 'g', NULL, NULL, "record call stacks" },
+	{ OPTION_CALL_GRAPH, "call-graph", "HOW", "how: fp" },
+	{ OPTION_NO_ARGS, "no-args", NULL, "record no command-line arguments" },
+	{ OPTION_ENGINE, "engine", "NAME", "auto (default) or module" },
+	{ 'm', "mmap-pages", "PAGES", "the size of each CPU's ring, in pages or as 4M" },
+	{ OPTION_MAX_THREADS, "max-threads", "N",
+	  "live threads to make room for (default 131072)" },
+	{},
+};
+
+void sampling_set_defaults(struct capture_options *options)
+{
+	cmdline_check(sampled_event_parse(&options->event, "cpu-clock"));
+}
+
+/* Rounded up to a power of two, as perf does. */
+static u32 parse_ring_pages(struct cmdline *line)
+{
+	static const char units[] = "BKMG";
+	size_t digits = strspn(line->value, "0123456789");
+	const char *suffix = line->value + digits;
+	const char *unit = *suffix && !suffix[1] ? strchr(units, toupper((u8)*suffix)) : NULL;
+	u64 wanted = digits < 10 ? strtoull(line->value, NULL, 10) : 0;
+	u32 pages = 1;
+
+	if (unit)
+		wanted = howmany(wanted << (10 * (unit - units)), getpagesize());
+	if (!wanted || wanted > WPLAT_MAX_RING_PAGES || (*suffix && !unit)) {
+		auto_free char *range =
+			xformat("1 to %d pages, or a size such as 4M", WPLAT_MAX_RING_PAGES);
+
+		cmdline_refuse_value(line, range);
+	}
+	while (pages < wanted)
+		pages *= 2;
+	return pages;
+}
+
+static void take_call_graph(struct capture_options *options, struct cmdline *line)
+{
+	if (strcmp(line->value, "fp") != 0)
+		cmdline_refuse_value(line, "fp");
+	options->stacks = STACKS_FRAME_POINTERS;
+}
+
+static void take_engine(struct capture_options *options, struct cmdline *line)
+{
+	options->engine = strcmp(line->value, "auto") != 0 ? line->value : NULL;
+	if (options->engine && !engine_exists(options->engine))
+		cmdline_refuse_value(line, "auto or module");
+}
+
+bool sampling_take_option(struct capture_options *options, struct cmdline *line, int key)
+{
+	switch (key) {
+	case 'F':
+		options->frequency = strcmp(line->value, "max") != 0 ?
+					     cmdline_number(line, line->value, 1, WPLAT_MAX_FREQ) :
+					     WPLAT_MAX_FREQ;
+		break;
+	case 'c':
+		options->period = cmdline_number(line, line->value, 1, INT64_MAX);
+		break;
+	case 'e':
+		cmdline_check(sampled_event_parse(&options->event, line->value));
+		break;
+	case 'g':
+		options->stacks = options->stacks ?: STACKS_FRAME_POINTERS;
+		break;
+	case OPTION_CALL_GRAPH:
+		take_call_graph(options, line);
+		break;
+	case OPTION_NO_ARGS:
+		options->no_args = true;
+		break;
+	case OPTION_ENGINE:
+		take_engine(options, line);
+		break;
+	case 'm':
+		options->ring_pages = parse_ring_pages(line);
+		break;
+	case OPTION_MAX_THREADS:
+		options->max_threads =
+			cmdline_number(line, line->value, WPLAT_MIN_THREADS, WPLAT_MAX_THREADS);
+		break;
+	default:
+		return false;
+	}
+	return true;
+}
+
+void sampling_settle(struct capture_options *options, struct cmdline *line)
+{
+	if (options->frequency && options->period)
+		cmdline_refuse(line, "-F and -c both set the rate: give one of them");
+	if (!options->period)
+		options->frequency = options->frequency ?: DEFAULT_FREQUENCY;
+	else if (sampled_event_is_clock(&options->event) &&
+		 options->period < NS_PER_S / WPLAT_MAX_FREQ)
+		cmdline_refuse(line, "a clock's period is in nanoseconds, and at least %llu",
+			       NS_PER_S / WPLAT_MAX_FREQ);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The options that say how to record. */
+#ifndef WPLAT_CMD_SAMPLING_H
+#define WPLAT_CMD_SAMPLING_H
+
+#include "capture/options.h"
+#include "cmd/cmdline.h"
+
+extern const struct option_spec sampling_options[];
+
+void sampling_set_defaults(struct capture_options *options);
+/* Returns whether @key was one of ours. */
+bool sampling_take_option(struct capture_options *options, struct cmdline *line, int key);
+void sampling_settle(struct capture_options *options, struct cmdline *line);
+
+#endif

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The signals that end a recording, taken through a descriptor. */
+#ifndef WPLAT_CMD_SIGNALS_H
+#define WPLAT_CMD_SIGNALS_H
+
+#include "capture/child.h"
+
+struct signals {
+	int fd;
+	sigset_t original; /* the mask that the command must get */
+};
+
+/* Blocks them in this thread, and so in every thread made later. */
+struct error *signals_init(struct signals *signals);
+/* Reaps @child and passes it what it has missed. Returns whether one of them asks us to end. */
+bool signals_take(struct signals *signals, struct child *child);
+void signals_wait_for(struct signals *signals, struct child *child);
+
+#endif

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "render/json.h"
+#include "render/report_json.h"
+
+static void append_row(json_object *rows, const struct profile *profile, const struct row *row)
+{
+	const struct key_list *keys = &profile->options->keys;
+	json_object *object = json_append_object(rows);
+
+	for (size_t i = 0; i < keys->count; i++) {
+		const struct key_info *key = &key_infos[keys->at[i]];
+
+		if (key->numeric)
+			json_add_number(object, key->name, row->values[i]);
+		else
+			json_add_text(object, key->name,
+				      names_text(&profile->selection->names, row->values[i]));
+	}
+	json_add_number(object, "wall_ns", row->self.weight.wall_ns);
+	json_add_number(object, "cpu_ns", row->self.weight.cpu_ns);
+	json_add_number(object, "samples", row->nr_samples);
+}
+
+void report_json_write(FILE *out, const struct profile *profile)
+{
+	const struct recording *rec = profile->selection->rec;
+	json_object *scopes, *document = json_document(rec, &scopes);
+
+	vec_for_each(scope, &profile->scopes)
+	{
+		json_object *rows =
+			json_add_array(json_append_scope(scopes, rec, scope->scope), "rows");
+
+		vec_for_each(row, &scope->rows) append_row(rows, profile, row);
+	}
+	json_write(out, document);
+}

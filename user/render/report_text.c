@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "render/report_text.h"
+#include "render/style.h"
+
+#define MAX_COLUMN_WIDTH 40 /* a longer name pushes its own row over, and no other */
+#define INDENT 2
+
+struct table {
+	FILE *out;
+	struct style style;
+	const struct profile *profile;
+	const struct key_list *keys;
+	size_t widths[NR_KEYS];
+};
+
+static char *cell_text(const struct table *table, const struct row *row, size_t column)
+{
+	const struct names *names = &table->profile->selection->names;
+	enum key key = table->keys->at[column];
+	u32 value = row->values[column];
+
+	if (key == KEY_PID || key == KEY_TID)
+		return xformat("%u:%s", value, names_text(names, row->comm));
+	return key_infos[key].numeric ? xformat("%u", value) :
+					xformat("%s", names_text(names, value));
+}
+
+static void measure_columns(struct table *table, const struct scope_profile *scope)
+{
+	for (size_t column = 0; column + 1 < table->keys->count; column++) {
+		size_t width = strlen(key_infos[table->keys->at[column]].title);
+
+		vec_for_each(row, &scope->rows)
+		{
+			auto_free char *text = cell_text(table, row, column);
+			size_t needed = style_name_width(text);
+
+			width = MAX(width, MIN(needed, MAX_COLUMN_WIDTH));
+		}
+		table->widths[column] = width;
+	}
+}
+
+static void put_headline(const struct table *table, const struct scope_profile *scope)
+{
+	const struct recording *rec = table->profile->selection->rec;
+	const char *cpus = recording_info(rec, "cpus");
+
+	fputs(table->style.bold, table->out);
+	style_put_name(table->out, recording_string(rec, scope->scope->name), 0);
+	fprintf(table->out, ":%s %s elapsed, %s CPU, %.1f", table->style.plain,
+		style_time(scope->whole.weight.wall_ns).text,
+		style_time(scope->whole.weight.cpu_ns).text, scope->whole.parallelism);
+	fputs(*cpus ? " of " : "", table->out);
+	style_put_name(table->out, cpus, 0);
+	fprintf(table->out, " CPU%s busy on average\n", strcmp(cpus, "1") != 0 ? "s" : "");
+	if (filter_narrows(table->profile->selection->filter))
+		fprintf(table->out, "selected: %s, %.1f%% of the elapsed time\n",
+			style_time(scope->selected.weight.wall_ns).text, scope->selected.latency);
+}
+
+static void put_titles(const struct table *table)
+{
+	bool hierarchy = table->profile->options->hierarchy;
+
+	fprintf(table->out, "\n%s    Wall  Latency       CPU  Overhead  Parallelism",
+		table->style.bold);
+	for (size_t column = 0; column < table->keys->count; column++)
+		fprintf(table->out, "%s%-*s", column && hierarchy ? " / " : "  ",
+			hierarchy ? 0 : (int)table->widths[column],
+			key_infos[table->keys->at[column]].title);
+	fprintf(table->out, "%s\n", table->style.plain);
+}
+
+static void put_idle(const struct table *table, const struct measure *idle)
+{
+	fprintf(table->out, "%s%8s  %6.1f%%%35s[idle]%s\n", table->style.dim,
+		style_time(idle->weight.wall_ns).text, idle->latency, "", table->style.plain);
+}
+
+static void put_row(const struct table *table, const struct row *row)
+{
+	bool hierarchy = table->profile->options->hierarchy;
+	const struct measure *self = &row->self;
+
+	fprintf(table->out, "%8s  %6.1f%%  %8s  %7.1f%%  %11.1f%*s",
+		style_time(self->weight.wall_ns).text, self->latency,
+		style_time(self->weight.cpu_ns).text, self->overhead, self->parallelism,
+		(int)row->depth * INDENT, "");
+	for (size_t column = row->depth; column < (hierarchy ? row->depth + 1 : table->keys->count);
+	     column++) {
+		auto_free char *text = cell_text(table, row, column);
+
+		fputs("  ", table->out);
+		style_put_name(table->out, text, hierarchy ? 0 : table->widths[column]);
+	}
+	fputc('\n', table->out);
+}
+
+static void put_scope(struct table *table, const struct scope_profile *scope)
+{
+	const struct measure *idle = scope->idle.weight.wall_ns ? &scope->idle : NULL;
+
+	put_headline(table, scope);
+	if (!scope->rows.count && !idle)
+		return;
+	measure_columns(table, scope);
+	put_titles(table);
+	vec_for_each(row, &scope->rows)
+	{
+		if (idle && !row->depth && row->self.weight.wall_ns < idle->weight.wall_ns) {
+			put_idle(table, idle);
+			idle = NULL;
+		}
+		put_row(table, row);
+	}
+	if (idle)
+		put_idle(table, idle);
+}
+
+void report_text_write(FILE *out, const struct profile *profile)
+{
+	struct table table = { out, style_for(out), profile, &profile->options->keys, {} };
+
+	if (!profile->scopes.count)
+		fputs("Nothing ran in any scope.\n", out);
+	vec_for_each(scope, &profile->scopes)
+	{
+		if (scope != profile->scopes.at)
+			fputc('\n', out);
+		put_scope(&table, scope);
+	}
+}

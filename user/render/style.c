@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
+#include "render/style.h"
+#include "util/text.h"
+
+PRINTF_LIKE(1) static struct figure figure_of(const char *format, ...)
+{
+	struct figure figure;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(figure.text, sizeof(figure.text), format, args);
+	va_end(args);
+	return figure;
+}
+
+struct figure style_time(u64 ns)
+{
+	double value = (double)ns;
+
+	if (!ns)
+		return figure_of("0 s");
+	if (value >= 999.5e6)
+		return figure_of("%.*f s", value < 9.995e9 ? 2 : 1, value / 1e9);
+	if (value >= 999.5e3)
+		return figure_of("%.*f ms", value < 9.95e6, value / 1e6);
+	return figure_of("%.*f us", value < 9.95e3, value / 1e3);
+}
+
+struct figure style_bytes(u64 bytes)
+{
+	if (bytes < 1000)
+		return figure_of("%llu bytes", bytes);
+	return bytes < 999950 ? figure_of("%.1f kB", (double)bytes / 1e3) :
+				figure_of("%.1f MB", (double)bytes / 1e6);
+}
+
+struct figure style_count(u64 count)
+{
+	return count < 1000 ? figure_of("%llu", count) :
+			      figure_of("%s,%03llu", style_count(count / 1000).text, count % 1000);
+}
+
+struct style style_for(FILE *out)
+{
+	const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
+
+	if (!isatty(fileno(out)) || (no_color && *no_color) ||
+	    (terminal && !strcmp(terminal, "dumb")))
+		return (struct style){ "", "", "" };
+	return (struct style){ "\033[1m", "\033[2m", "\033[0m" };
+}
+
+void style_put_name(FILE *out, const char *text, size_t width)
+{
+	auto_free char *printable = text_printable(text);
+	size_t used = width ? text_width(printable) : 0;
+
+	fprintf(out, "%s%*s", printable, (int)(width - MIN(width, used)), "");
+}
+
+size_t style_name_width(const char *text)
+{
+	auto_free char *printable = text_printable(text);
+
+	return text_width(printable);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* How figures and emphasis look on a terminal. */
+#ifndef WPLAT_RENDER_STYLE_H
+#define WPLAT_RENDER_STYLE_H
+
+#include <stdio.h>
+
+#include "util/base.h"
+
+/* Returned by value, so that it can be used in place: printf("%s", style_time(ns).text). */
+struct figure {
+	char text[32];
+};
+
+struct figure style_time(u64 ns);
+struct figure style_bytes(u64 bytes);
+struct figure style_count(u64 count);
+
+/* Escape codes, or empty strings where there is no terminal or NO_COLOR is set. */
+struct style {
+	const char *bold;
+	const char *dim;
+	const char *plain;
+};
+
+struct style style_for(FILE *out);
+/* Writes text from a profiled program, padded to @width columns. */
+void style_put_name(FILE *out, const char *text, size_t width);
+size_t style_name_width(const char *text);
+
+#endif

@@ -1,0 +1,196 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The recording's format, and the things that it holds. docs/format.md describes it. */
+#ifndef WPLAT_STORE_FORMAT_H
+#define WPLAT_STORE_FORMAT_H
+
+#include "util/base.h"
+
+#define FORMAT_MAGIC "WPLATREC"
+#define FORMAT_VERSION 1
+#define FORMAT_MAX_CHUNK (16U << 20) /* once decompressed */
+#define FORMAT_MAX_LEVELS 65536
+#define FORMAT_MAX_DEPTH 4096 /* frames in a stack */
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are written as they lie");
+
+struct file_header {
+	char magic[8];
+	u32 version;
+	u32 reserved;
+};
+
+#define CHUNK_BALANCED (1U << 0) /* the totals add up if reading stops after this chunk */
+#define CHUNK_LAST (1U << 1)
+
+struct chunk_header {
+	u32 stored_size;
+	u32 size;
+	u32 flags;
+	u32 checksum;
+};
+
+enum record_tag {
+	TAG_INFO = 1,
+	TAG_STRING,
+	TAG_DSO,
+	TAG_SYMBOL,
+	TAG_FRAME,
+	TAG_STACKS,
+	TAG_SCOPE,
+	TAG_SCOPE_TIME,
+	TAG_ACCOUNT,
+	TAG_ACCOUNT_TIME,
+	TAG_SAMPLES,
+	TAG_TASK,
+	TAG_LOSS,
+};
+
+/* Strings, DSOs, symbols, frames and stacks are numbered from 1 as they appear; 0 is none. */
+
+#define DSO_KERNEL (1U << 0)
+#define DSO_STRIPPED (1U << 1) /* it has no table of its internal functions */
+#define DSO_UNREADABLE (1U << 2)
+
+struct dso {
+	u32 path;
+	u32 build_id; /* in hexadecimal */
+	u32 flags;
+};
+
+/* A function. One without a name is known by its address. */
+struct symbol {
+	u32 dso;
+	u32 name;
+	u64 address;
+};
+
+#define FRAME_INLINED (1U << 0) /* into the function of the frame that calls it */
+
+struct frame {
+	u32 symbol;
+	u32 offset; /* from the symbol's address */
+	u32 file;
+	u32 line;
+	u32 flags;
+};
+
+/* A stack is its innermost frame, called from another stack. */
+struct stack {
+	u32 caller;
+	u32 frame;
+};
+
+/* The account that takes a scope's time when no thread can. */
+#define ACCOUNT_ID_LOST(scope) (1ULL << 48 | (scope))
+
+/* One thread in one scope, under one name and in one cgroup. */
+struct account_label {
+	u64 id;
+	u64 opened;
+	u32 scope;
+	u32 pid;
+	u32 tid;
+	u32 cpu;
+	u32 comm;
+	u32 cgroup;
+};
+
+struct weight {
+	u64 wall_ns;
+	u64 cpu_ns;
+};
+
+struct sample {
+	u64 account;
+	u64 time;	      /* kept to the microsecond */
+	struct weight weight; /* kept to three digits: it only shares out the account's total */
+	u32 stack;
+	u32 parallelism;
+	u32 cpu;
+};
+
+enum task_event_kind {
+	TASK_FORK = 1,
+	TASK_RENAME,
+	TASK_EXEC,
+	TASK_EXIT,
+	TASK_FOUND, /* like an exec, for a process that was there before the recording */
+};
+
+#define TASK_ARGS_CUT (1U << 0)
+#define TASK_ARGS_MISSED (1U << 1)
+#define TASK_PROCESS_ENDS (1U << 2)
+
+struct task_event {
+	u64 time;
+	u32 kind;
+	u32 flags;
+	u32 pid;
+	u32 tid;
+	u32 parent_pid;
+	u32 parent_tid;
+	u32 status;
+	u32 name; /* the new comm, or the path that was executed */
+	u32 cwd;
+	u32 args_size;
+	const char *args; /* each ends in a NUL */
+};
+
+/* The first ones are those of enum wplat_loss. */
+enum loss_cause {
+	LOSS_SAMPLE,
+	LOSS_EVENT,
+	LOSS_NESTED,
+	LOSS_ACCOUNT,
+	LOSS_THREAD,
+	LOSS_SCOPE,
+	LOSS_SAMPLER,
+	LOSS_MAPPING = 16, /* side-band records */
+	LOSS_PERF,	   /* records of any kind, in a perf ring */
+	LOSS_THROTTLE,
+	NR_LOSS_CAUSES
+};
+
+enum sample_column {
+	COLUMN_ACCOUNT,
+	COLUMN_TIME,
+	COLUMN_CPU,
+	COLUMN_PARALLELISM,
+	COLUMN_CPU_WEIGHT,
+	COLUMN_WALL_WEIGHT,
+	COLUMN_STACK,
+	NR_SAMPLE_COLUMNS
+};
+
+static inline u64 zigzag_encode(u64 difference)
+{
+	return difference << 1 ^ -(difference >> 63);
+}
+
+static inline u64 zigzag_decode(u64 value)
+{
+	return value >> 1 ^ -(value & 1);
+}
+
+/* A weight keeps its top ten bits: codes rise by 512 with each doubling. */
+static inline u64 weight_encode(u64 ns)
+{
+	unsigned int shift = ns < 1024 ? 0 : 54 - __builtin_clzll(ns);
+
+	return shift * 512ULL + (shift ? ((ns >> (shift - 1)) + 1) >> 1 : ns);
+}
+
+static inline u64 weight_decode(u64 code)
+{
+	return code < 1024 ? code : (code % 512 + 512) << ((code / 512 - 1) & 63);
+}
+
+u32 chunk_checksum(const struct chunk_header *header, const void *stored);
+
+static inline void weight_add(struct weight *sum, struct weight more)
+{
+	sum->wall_ns += more.wall_ns;
+	sum->cpu_ns += more.cpu_ns;
+}
+
+#endif

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A recording, opened for reading. All but its samples is held in memory. */
+#ifndef WPLAT_STORE_RECORDING_H
+#define WPLAT_STORE_RECORDING_H
+
+#include "store/losses.h"
+#include "util/cursor.h"
+#include "util/error.h"
+#include "util/map.h"
+
+struct scope {
+	u32 name;
+	u64 began;
+	u64 elapsed_ns;
+	u64_vec levels; /* the time with 0, 1, 2... threads running; never empty */
+	u64 cpu_ns;	/* of its accounts */
+};
+
+struct account {
+	struct account_label label; /* ->scope is an index into the recording's scopes */
+	bool labelled;		    /* false if a cut left only samples of it */
+	struct weight total;
+	struct weight sampled; /* the sum of its samples' weights */
+	struct weight lost;    /* the same for those that were dropped */
+	u64 nr_samples;
+};
+
+struct info {
+	u32 key;
+	u32 value;
+};
+
+enum recording_end {
+	RECORDING_WHOLE,
+	RECORDING_CUT_SHORT,
+	RECORDING_DAMAGED,
+};
+
+/* Every id in it has been checked. Entry 0 of each table of ids is a blank one. */
+struct recording {
+	enum recording_end end;
+	size_t good_bytes; /* what was read, of the file's size */
+	VEC(struct info) infos;
+	byte_vec text;
+	VEC(size_t) strings;
+	VEC(struct dso) dsos;
+	VEC(struct symbol) symbols;
+	VEC(struct frame) frames;
+	VEC(struct stack) stacks;
+	VEC(struct scope) scopes;
+	VEC(struct account) accounts;
+	VEC(struct task_event) task_events; /* without their arguments, unless asked for */
+	u64 losses[NR_LOSS_CAUSES];
+
+	/* The reader's own. */
+	struct cursor file;
+	struct map scope_index;
+	struct map account_index;
+	VEC(u16) depths;
+	u32 newest_frame_used;
+	bool keep_args;
+};
+
+/* The bytes must outlive the recording. @name is for messages. */
+struct error *recording_init(struct recording *rec, const void *bytes, size_t size,
+			     const char *name, bool keep_args);
+void recording_deinit(struct recording *rec);
+
+/* Each account's samples come in time order. ->account is an index into the accounts. */
+typedef void sample_visitor(const struct sample *sample, void *context);
+void recording_for_each_sample(const struct recording *rec, sample_visitor *visit, void *context);
+
+/* The latest value for @key, or "". */
+const char *recording_info(const struct recording *rec, const char *key);
+u64 recording_lost_records(const struct recording *rec);
+
+static inline const char *recording_string(const struct recording *rec, u32 id)
+{
+	return (const char *)rec->text.at + rec->strings.at[id];
+}
+
+#endif

@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdint.h>
+
+#include "store/records.h"
+
+/* A record may end early: the fields that it leaves out are zero. */
+static u64 field(struct cursor *in)
+{
+	return in->left ? cursor_varint(in) : 0;
+}
+
+static u32 field_below(struct cursor *in, u64 limit)
+{
+	u64 value = field(in);
+
+	in->failed |= value >= limit;
+	return value < limit ? value : 0;
+}
+
+static u32 field_u32(struct cursor *in)
+{
+	return field_below(in, 1ULL << 32);
+}
+
+static u32 field_string(const struct recording *rec, struct cursor *in)
+{
+	return field_below(in, rec->strings.count);
+}
+
+static void load_info(struct recording *rec, struct cursor *in)
+{
+	struct info *info = vec_push(&rec->infos);
+
+	info->key = field_string(rec, in);
+	info->value = field_string(rec, in);
+}
+
+static void load_string(struct recording *rec, struct cursor *in)
+{
+	*vec_push(&rec->strings) = rec->text.count;
+	bytes_append(&rec->text, in->at, in->left);
+	*vec_push(&rec->text) = 0;
+}
+
+static void load_dso(struct recording *rec, struct cursor *in)
+{
+	struct dso *dso = vec_push(&rec->dsos);
+
+	dso->path = field_string(rec, in);
+	dso->build_id = field_string(rec, in);
+	dso->flags = field_u32(in);
+}
+
+static void load_symbol(struct recording *rec, struct cursor *in)
+{
+	struct symbol *symbol = vec_push(&rec->symbols);
+
+	symbol->dso = field_below(in, rec->dsos.count);
+	symbol->name = field_string(rec, in);
+	symbol->address = field(in);
+}
+
+static void load_frame(struct recording *rec, struct cursor *in)
+{
+	struct frame *frame = vec_push(&rec->frames);
+
+	frame->symbol = rec->symbols.count - 1 - field_below(in, rec->symbols.count);
+	frame->offset = field_u32(in);
+	frame->file = field_string(rec, in);
+	frame->line = field_u32(in);
+	frame->flags = field_u32(in);
+}
+
+static void load_stacks(struct recording *rec, struct cursor *in)
+{
+	u32 back = field_below(in, rec->stacks.count);
+	u32 caller = back ? rec->stacks.count - back : 0;
+
+	for (; in->left && !in->failed; caller = rec->stacks.count - 1) {
+		u32 frame = field_u32(in) ?: rec->newest_frame_used + 1;
+		u16 depth = rec->depths.at[caller] + 1;
+
+		if (frame >= rec->frames.count || depth > FORMAT_MAX_DEPTH) {
+			in->failed = true;
+			return;
+		}
+		rec->newest_frame_used = MAX(rec->newest_frame_used, frame);
+		*vec_push(&rec->stacks) = (struct stack){ caller, frame };
+		*vec_push(&rec->depths) = depth;
+	}
+}
+
+static void load_scope(struct recording *rec, struct cursor *in)
+{
+	u32 id = field_u32(in);
+	u64 number = map_get(&rec->scope_index, id);
+
+	if (!number) {
+		struct scope *scope = vec_push(&rec->scopes);
+
+		*scope = (struct scope){};
+		*vec_push(&scope->levels) = 0;
+		number = rec->scopes.count;
+		map_set(&rec->scope_index, id, number);
+	}
+	rec->scopes.at[number - 1].name = field_string(rec, in);
+}
+
+static u32 field_scope(const struct recording *rec, struct cursor *in)
+{
+	u64 number = map_get(&rec->scope_index, field(in));
+
+	in->failed |= !number;
+	return number - 1;
+}
+
+static void load_scope_time(struct recording *rec, struct cursor *in)
+{
+	u32 index = field_scope(rec, in), count;
+	struct scope *scope;
+
+	if (in->failed)
+		return;
+	scope = &rec->scopes.at[index];
+	scope->began = field(in);
+	scope->elapsed_ns = field(in);
+	count = field_below(in, FORMAT_MAX_LEVELS + 1);
+	for (u32 k = 0; k < count && !in->failed; k++) {
+		if (k == scope->levels.count)
+			*vec_push(&scope->levels) = 0;
+		scope->levels.at[k] += cursor_varint(in);
+	}
+}
+
+/* Samples come before the checkpoint that labels their account. */
+static struct account *account_with_id(struct recording *rec, u64 id)
+{
+	u64 number = map_get(&rec->account_index, id);
+
+	if (!number) {
+		*vec_push(&rec->accounts) = (struct account){ .label.id = id };
+		number = rec->accounts.count;
+		map_set(&rec->account_index, id, number);
+	}
+	return &rec->accounts.at[number - 1];
+}
+
+static void load_account(struct recording *rec, struct cursor *in)
+{
+	struct account *account = account_with_id(rec, field(in));
+	struct account_label label = { .id = account->label.id };
+
+	label.scope = field_scope(rec, in);
+	label.opened = field(in);
+	label.pid = field_u32(in);
+	label.tid = label.pid + zigzag_decode(field(in));
+	label.cpu = field_u32(in);
+	label.comm = field_string(rec, in);
+	label.cgroup = field_string(rec, in);
+	if (!in->failed && !account->labelled) {
+		account->label = label;
+		account->labelled = true;
+	}
+}
+
+static void load_account_time(struct recording *rec, struct cursor *in)
+{
+	struct account *account = account_with_id(rec, field(in));
+	struct weight gathered;
+
+	gathered.wall_ns = field(in);
+	gathered.cpu_ns = field(in);
+	in->failed |= !account->labelled;
+	if (in->failed)
+		return;
+	weight_add(&account->total, gathered);
+	account->lost.wall_ns = field(in);
+	account->lost.cpu_ns = field(in);
+	rec->scopes.at[account->label.scope].cpu_ns += gathered.cpu_ns;
+}
+
+bool record_decode_samples(struct cursor *in, sample_visitor *visit, void *context)
+{
+	struct cursor columns[NR_SAMPLE_COLUMNS];
+	u64 values[NR_SAMPLE_COLUMNS] = {};
+	u64 count = cursor_varint(in);
+
+	for (int i = 0; i < NR_SAMPLE_COLUMNS; i++)
+		columns[i] = cursor_take(in, cursor_varint(in));
+	while (count-- && !in->failed) {
+		for (int i = 0; i < NR_SAMPLE_COLUMNS; i++) {
+			values[i] += zigzag_decode(cursor_varint(&columns[i]));
+			in->failed |= columns[i].failed;
+		}
+		if (in->failed)
+			break;
+		visit(&(struct sample){ .account = values[COLUMN_ACCOUNT],
+					.time = values[COLUMN_TIME] * 1000,
+					.weight.wall_ns = weight_decode(values[COLUMN_WALL_WEIGHT]),
+					.weight.cpu_ns = weight_decode(values[COLUMN_CPU_WEIGHT]),
+					.stack = values[COLUMN_STACK],
+					.parallelism = values[COLUMN_PARALLELISM],
+					.cpu = values[COLUMN_CPU] },
+		      context);
+	}
+	return !in->failed;
+}
+
+struct tally {
+	struct recording *rec;
+	struct cursor *in;
+	struct account *account;
+};
+
+static void tally_sample(const struct sample *sample, void *context)
+{
+	struct tally *tally = context;
+
+	if (!tally->account || tally->account->label.id != sample->account)
+		tally->account = account_with_id(tally->rec, sample->account);
+	weight_add(&tally->account->sampled, sample->weight);
+	tally->account->nr_samples++;
+	tally->in->failed |= sample->stack >= tally->rec->stacks.count;
+}
+
+static void load_samples(struct recording *rec, struct cursor *in)
+{
+	record_decode_samples(in, tally_sample, &(struct tally){ rec, in, NULL });
+}
+
+static void load_task_event(struct recording *rec, struct cursor *in)
+{
+	struct task_event *event = vec_push(&rec->task_events);
+	struct cursor args;
+
+	*event = (struct task_event){ .kind = field_u32(in) };
+	event->flags = field_u32(in);
+	event->time = field(in);
+	event->pid = field_u32(in);
+	event->tid = event->pid + zigzag_decode(field(in));
+	event->parent_pid = field_u32(in);
+	event->parent_tid = event->parent_pid + zigzag_decode(field(in));
+	event->status = field_u32(in);
+	event->name = field_string(rec, in);
+	event->cwd = field_string(rec, in);
+	args = cursor_take(in, field(in));
+	if (args.left && rec->keep_args) {
+		event->args = memcpy(xcalloc_array(args.left + 1, 1), args.at, args.left);
+		event->args_size = args.left;
+	}
+}
+
+static void load_loss(struct recording *rec, struct cursor *in)
+{
+	u64 cause = field(in);
+
+	if (cause < NR_LOSS_CAUSES)
+		rec->losses[cause] = field(in);
+}
+
+bool record_load(struct recording *rec, u64 tag, struct cursor *in)
+{
+	static void (*const loaders[])(struct recording *, struct cursor *) = {
+		[TAG_INFO] = load_info,	      [TAG_STRING] = load_string,
+		[TAG_DSO] = load_dso,	      [TAG_SYMBOL] = load_symbol,
+		[TAG_FRAME] = load_frame,     [TAG_STACKS] = load_stacks,
+		[TAG_SCOPE] = load_scope,     [TAG_SCOPE_TIME] = load_scope_time,
+		[TAG_ACCOUNT] = load_account, [TAG_ACCOUNT_TIME] = load_account_time,
+		[TAG_SAMPLES] = load_samples, [TAG_TASK] = load_task_event,
+		[TAG_LOSS] = load_loss,
+	};
+
+	if (tag < ARRAY_SIZE(loaders) && loaders[tag])
+		loaders[tag](rec, in);
+	return !in->failed;
+}

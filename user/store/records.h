@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Decodes the records of a chunk. Private to the reader. */
+#ifndef WPLAT_STORE_RECORDS_H
+#define WPLAT_STORE_RECORDS_H
+
+#include "store/recording.h"
+
+/* Returns false if the record is not valid. One of an unknown kind is skipped. */
+bool record_load(struct recording *rec, u64 tag, struct cursor *in);
+/* Passes each sample with the account id that the file gives it. */
+bool record_decode_samples(struct cursor *in, sample_visitor *visit, void *context);
+
+#endif

@@ -1,0 +1,322 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <zstd.h>
+
+#include "store/writer.h"
+#include "util/file.h"
+#include "util/map.h"
+
+#define CHUNK_TARGET (4U << 20)
+#define SAMPLES_PER_RECORD 65536
+#define MAX_TEXT (1U << 20)
+/* Past these the tables start afresh, so a long recording repeats itself and does not grow. */
+#define MAX_KNOWN_STACKS (3U << 19)
+#define MAX_KNOWN_STRING_BYTES (32U << 20)
+
+struct writer {
+	int fd;
+	int failure;
+	u64 size;
+	ZSTD_CCtx *zstd;
+	byte_vec chunk;
+	byte_vec record;
+	byte_vec stored;
+	VEC(struct sample) samples;
+	struct interner strings;
+	u32 strings_before; /* the id before the first in the table */
+	struct map stacks;
+	u32 nr_dsos;
+	u32 nr_symbols;
+	u32 nr_frames;
+	u32 nr_stacks;
+	u32 newest_frame_used;
+};
+
+static void put_varint(byte_vec *bytes, u64 value)
+{
+	vec_reserve(bytes, 10);
+	for (; value >= 0x80; value >>= 7)
+		bytes->at[bytes->count++] = value | 0x80;
+	bytes->at[bytes->count++] = value;
+}
+
+static void put_fields(struct writer *writer, const u64 *fields, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		put_varint(&writer->record, fields[i]);
+}
+
+#define PUT(writer, ...) \
+	put_fields(writer, (u64[]){ __VA_ARGS__ }, ARRAY_SIZE(((u64[]){ __VA_ARGS__ })))
+
+static void put_bytes(struct writer *writer, const void *data, size_t size)
+{
+	put_varint(&writer->record, size);
+	bytes_append(&writer->record, data, size);
+}
+
+static void write_out(struct writer *writer, const void *data, size_t size)
+{
+	if (writer->failure)
+		return;
+	if (file_write_all(writer->fd, data, size))
+		writer->failure = errno;
+	else
+		writer->size += size;
+}
+
+static void flush_chunk(struct writer *writer, u32 flags)
+{
+	struct chunk_header header = { .size = writer->chunk.count, .flags = flags };
+	size_t bound = ZSTD_compressBound(header.size), stored;
+
+	vec_reserve(&writer->stored, sizeof(header) + bound);
+	stored = ZSTD_compressCCtx(writer->zstd, writer->stored.at + sizeof(header), bound,
+				   writer->chunk.at, header.size, ZSTD_CLEVEL_DEFAULT);
+	writer->chunk.count = 0;
+	if (ZSTD_isError(stored)) {
+		writer->failure = ENOMEM;
+		return;
+	}
+	header.stored_size = stored;
+	header.checksum = chunk_checksum(&header, writer->stored.at + sizeof(header));
+	memcpy(writer->stored.at, &header, sizeof(header));
+	write_out(writer, writer->stored.at, sizeof(header) + stored);
+}
+
+static void end_record(struct writer *writer, enum record_tag tag)
+{
+	put_varint(&writer->chunk, tag);
+	put_varint(&writer->chunk, writer->record.count);
+	bytes_append(&writer->chunk, writer->record.at, writer->record.count);
+	writer->record.count = 0;
+	if (writer->chunk.count >= CHUNK_TARGET)
+		flush_chunk(writer, 0);
+}
+
+struct writer *writer_create(int fd)
+{
+	struct file_header header = { .version = FORMAT_VERSION };
+	struct writer *writer = xnew(struct writer);
+
+	memcpy(header.magic, FORMAT_MAGIC, sizeof(header.magic));
+	writer->fd = fd;
+	writer->zstd = ZSTD_createCCtx();
+	if (!writer->zstd)
+		abort();
+	write_out(writer, &header, sizeof(header));
+	return writer;
+}
+
+void writer_destroy(struct writer *writer)
+{
+	ZSTD_freeCCtx(writer->zstd);
+	vec_deinit(&writer->chunk);
+	vec_deinit(&writer->record);
+	vec_deinit(&writer->stored);
+	vec_deinit(&writer->samples);
+	interner_deinit(&writer->strings);
+	map_deinit(&writer->stacks);
+	free(writer);
+}
+
+u32 writer_string(struct writer *writer, const char *text)
+{
+	size_t length = strnlen(text, MAX_TEXT);
+	bool added;
+	u32 index;
+
+	if (!length)
+		return 0;
+	if (writer->strings.bytes.count > MAX_KNOWN_STRING_BYTES) {
+		writer->strings_before += interner_count(&writer->strings);
+		interner_deinit(&writer->strings);
+	}
+	index = interner_add(&writer->strings, text, length, &added);
+	if (added) {
+		bytes_append(&writer->record, text, length);
+		end_record(writer, TAG_STRING);
+	}
+	return writer->strings_before + index + 1;
+}
+
+void writer_info(struct writer *writer, const char *key, const char *value)
+{
+	u32 key_id = writer_string(writer, key), value_id = writer_string(writer, value);
+
+	PUT(writer, key_id, value_id);
+	end_record(writer, TAG_INFO);
+}
+
+u32 writer_dso(struct writer *writer, const struct dso *dso)
+{
+	PUT(writer, dso->path, dso->build_id, dso->flags);
+	end_record(writer, TAG_DSO);
+	return ++writer->nr_dsos;
+}
+
+u32 writer_symbol(struct writer *writer, const struct symbol *symbol)
+{
+	PUT(writer, symbol->dso, symbol->name, symbol->address);
+	end_record(writer, TAG_SYMBOL);
+	return ++writer->nr_symbols;
+}
+
+u32 writer_frame(struct writer *writer, const struct frame *frame)
+{
+	PUT(writer, writer->nr_symbols - frame->symbol, frame->offset);
+	if (frame->file || frame->flags)
+		PUT(writer, frame->file, frame->line, frame->flags);
+	end_record(writer, TAG_FRAME);
+	return ++writer->nr_frames;
+}
+
+u32 writer_stack(struct writer *writer, const u32 *innermost_first, size_t count)
+{
+	u32 stack = 0, known;
+
+	if (writer->stacks.count > MAX_KNOWN_STACKS - FORMAT_MAX_DEPTH)
+		map_deinit(&writer->stacks);
+	for (; count; count--, stack = known) {
+		known = map_get(&writer->stacks, (u64)stack << 32 | innermost_first[count - 1]);
+		if (!known)
+			break;
+	}
+	if (!count)
+		return stack;
+	PUT(writer, stack ? writer->nr_stacks + 1 - stack : 0);
+	while (count--) {
+		u32 frame = innermost_first[count];
+		bool next = frame == writer->newest_frame_used + 1;
+
+		writer->newest_frame_used = MAX(writer->newest_frame_used, frame);
+		PUT(writer, next ? 0 : frame);
+		map_set(&writer->stacks, (u64)stack << 32 | frame, ++writer->nr_stacks);
+		stack = writer->nr_stacks;
+	}
+	end_record(writer, TAG_STACKS);
+	return stack;
+}
+
+void writer_scope(struct writer *writer, u32 scope, const char *name)
+{
+	u32 name_id = writer_string(writer, name);
+
+	PUT(writer, scope, name_id);
+	end_record(writer, TAG_SCOPE);
+}
+
+void writer_scope_time(struct writer *writer, u32 scope, u64 began, u64 until, const u64 *levels,
+		       size_t nr_levels)
+{
+	PUT(writer, scope, began, until - began, nr_levels);
+	put_fields(writer, levels, nr_levels);
+	end_record(writer, TAG_SCOPE_TIME);
+}
+
+void writer_account(struct writer *writer, const struct account_label *label)
+{
+	PUT(writer, label->id, label->scope, label->opened, label->pid,
+	    zigzag_encode((u64)label->tid - label->pid), label->cpu, label->comm, label->cgroup);
+	end_record(writer, TAG_ACCOUNT);
+}
+
+void writer_account_time(struct writer *writer, u64 account, struct weight gathered,
+			 struct weight lost)
+{
+	PUT(writer, account, gathered.wall_ns, gathered.cpu_ns);
+	if (lost.cpu_ns)
+		PUT(writer, lost.wall_ns, lost.cpu_ns);
+	end_record(writer, TAG_ACCOUNT_TIME);
+}
+
+static int compare_samples(const void *left, const void *right)
+{
+	const struct sample *a = left, *b = right;
+
+	return COMPARE(a->account, b->account) ?: COMPARE(a->time, b->time);
+}
+
+/* What each column holds before differences are taken. */
+static u64 column_value(const struct sample *sample, enum sample_column column)
+{
+	switch (column) {
+	case COLUMN_ACCOUNT:
+		return sample->account;
+	case COLUMN_TIME:
+		return sample->time / 1000;
+	case COLUMN_CPU:
+		return sample->cpu;
+	case COLUMN_PARALLELISM:
+		return sample->parallelism;
+	case COLUMN_CPU_WEIGHT:
+		return weight_encode(sample->weight.cpu_ns);
+	case COLUMN_WALL_WEIGHT:
+		return weight_encode(sample->weight.wall_ns);
+	default:
+		return sample->stack;
+	}
+}
+
+/* One account's samples differ little from one to the next, and a column compresses as one. */
+static void flush_samples(struct writer *writer)
+{
+	byte_vec bytes = {};
+
+	if (!writer->samples.count)
+		return;
+	vec_sort(&writer->samples, compare_samples);
+	PUT(writer, writer->samples.count);
+	for (int column = 0; column < NR_SAMPLE_COLUMNS; column++) {
+		u64 previous = 0;
+
+		bytes.count = 0;
+		vec_for_each(sample, &writer->samples)
+		{
+			u64 value = column_value(sample, column);
+
+			put_varint(&bytes, zigzag_encode(value - previous));
+			previous = value;
+		}
+		put_bytes(writer, bytes.at, bytes.count);
+	}
+	vec_deinit(&bytes);
+	writer->samples.count = 0;
+	end_record(writer, TAG_SAMPLES);
+}
+
+void writer_sample(struct writer *writer, const struct sample *sample)
+{
+	*vec_push(&writer->samples) = *sample;
+	if (writer->samples.count == SAMPLES_PER_RECORD)
+		flush_samples(writer);
+}
+
+void writer_task_event(struct writer *writer, const struct task_event *event)
+{
+	PUT(writer, event->kind, event->flags, event->time, event->pid,
+	    zigzag_encode((u64)event->tid - event->pid), event->parent_pid,
+	    zigzag_encode((u64)event->parent_tid - event->parent_pid), event->status, event->name,
+	    event->cwd);
+	put_bytes(writer, event->args, MIN(event->args_size, MAX_TEXT));
+	end_record(writer, TAG_TASK);
+}
+
+void writer_loss(struct writer *writer, enum loss_cause cause, u64 count)
+{
+	PUT(writer, cause, count);
+	end_record(writer, TAG_LOSS);
+}
+
+struct error *writer_commit(struct writer *writer, bool last)
+{
+	flush_samples(writer);
+	flush_chunk(writer, CHUNK_BALANCED | (last ? CHUNK_LAST : 0));
+	errno = writer->failure;
+	return writer->failure ? error_from_errno("cannot write the recording") : NULL;
+}
+
+u64 writer_size(const struct writer *writer)
+{
+	return writer->size;
+}

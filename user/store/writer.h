@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Appends to a recording. */
+#ifndef WPLAT_STORE_WRITER_H
+#define WPLAT_STORE_WRITER_H
+
+#include "store/format.h"
+#include "util/error.h"
+
+struct writer;
+
+/* The descriptor stays the caller's. A failed write sticks, and writer_commit() reports it. */
+struct writer *writer_create(int fd);
+void writer_destroy(struct writer *writer);
+
+void writer_info(struct writer *writer, const char *key, const char *value);
+
+/* These return an id. Strings and stacks are interned; the caller remembers the rest. */
+u32 writer_string(struct writer *writer, const char *text);
+u32 writer_dso(struct writer *writer, const struct dso *dso);
+u32 writer_symbol(struct writer *writer, const struct symbol *symbol);
+u32 writer_frame(struct writer *writer, const struct frame *frame);
+u32 writer_stack(struct writer *writer, const u32 *innermost_first, size_t count);
+
+/* Naming a scope again renames it. */
+void writer_scope(struct writer *writer, u32 scope, const char *name);
+/* @levels and @gathered are the time since the last such record; the rest are totals. */
+void writer_scope_time(struct writer *writer, u32 scope, u64 began, u64 until, const u64 *levels,
+		       size_t nr_levels);
+void writer_account(struct writer *writer, const struct account_label *label);
+void writer_account_time(struct writer *writer, u64 account, struct weight gathered,
+			 struct weight lost);
+void writer_sample(struct writer *writer, const struct sample *sample);
+void writer_task_event(struct writer *writer, const struct task_event *event);
+void writer_loss(struct writer *writer, enum loss_cause cause, u64 count);
+
+/* Writes out all so far. Call it when the totals balance: a reader can stop here. */
+struct error *writer_commit(struct writer *writer, bool last);
+u64 writer_size(const struct writer *writer);
+
+#endif

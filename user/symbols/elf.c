@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <elfutils/libdwelf.h>
+#include <stdio.h>
+
+#include "symbols/elf.h"
+
+__attribute__((constructor)) static void agree_on_version(void)
+{
+	elf_version(EV_CURRENT);
+}
+
+Elf *elf_open(int fd)
+{
+	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+
+	if (elf && elf_kind(elf) == ELF_K_ELF)
+		return elf;
+	elf_end(elf);
+	return NULL;
+}
+
+void build_id_format(const u8 *bytes, size_t size, char hex[BUILD_ID_HEX_SIZE])
+{
+	*hex = 0;
+	for (size_t i = 0; i < MIN(size, BUILD_ID_HEX_SIZE / 2); i++)
+		sprintf(hex + 2 * i, "%02x", bytes[i]);
+}
+
+void elf_build_id(Elf *elf, char hex[BUILD_ID_HEX_SIZE])
+{
+	const void *bytes = NULL;
+	ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
+
+	build_id_format(bytes, MAX(size, 0), hex);
+}
+
+Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return NULL;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		const char *found = gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS ?
+					    elf_strptr(elf, names, header->sh_name) :
+					    NULL;
+
+		if (found && !strcmp(found, name))
+			return section;
+	}
+	return NULL;
+}
+
+/* Of a function's aliases, the one that people write: few underscores, global, short. */
+static u32 rank_of(const GElf_Sym *symbol, const char *name, size_t length)
+{
+	return MIN(strspn(name, "_"), 3) << 24 |
+	       (GELF_ST_BIND(symbol->st_info) == STB_LOCAL) << 23 | MIN(length, 0xffff);
+}
+
+static void add_section(Elf *elf, Elf_Data *data, size_t strings, struct function_table *table)
+{
+	GElf_Sym symbol;
+
+	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+		int type = GELF_ST_TYPE(symbol.st_info);
+		const char *name;
+		size_t length;
+
+		if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF ||
+		    !symbol.st_size)
+			continue;
+		name = elf_strptr(elf, strings, symbol.st_name);
+		length = name ? strcspn(name, "@") : 0;
+		if (length)
+			function_table_add(
+				table,
+				(struct function){ .start = symbol.st_value,
+						   .size = symbol.st_size,
+						   .rank = rank_of(&symbol, name, length) },
+				name, length);
+	}
+}
+
+bool elf_add_functions(Elf *elf, GElf_Word type, struct function_table *table)
+{
+	bool found = false;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+
+		if (!gelf_getshdr(section, &header) || header.sh_type != type)
+			continue;
+		add_section(elf, elf_getdata(section, NULL), header.sh_link, table);
+		found = true;
+	}
+	return found;
+}

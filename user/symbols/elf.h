@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Small questions put to libelf. */
+#ifndef WPLAT_SYMBOLS_ELF_H
+#define WPLAT_SYMBOLS_ELF_H
+
+#include <gelf.h>
+
+#include "symbols/table.h"
+
+#define BUILD_ID_HEX_SIZE 41 /* perf events carry at most 20 bytes of one */
+
+/* Reads, and does not map: a file that shrinks under a mapping kills the reader. */
+Elf *elf_open(int fd);
+void build_id_format(const u8 *bytes, size_t size, char hex[BUILD_ID_HEX_SIZE]);
+/* Leaves "" if there is none. */
+void elf_build_id(Elf *elf, char hex[BUILD_ID_HEX_SIZE]);
+Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header);
+/* Adds the functions in the tables of this type, and returns whether there is such a table. */
+bool elf_add_functions(Elf *elf, GElf_Word type, struct function_table *table);
+
+#endif

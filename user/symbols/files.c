@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sys/auxv.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "symbols/files.h"
+#include "util/file.h"
+
+void file_table_init(struct file_table *table, bool live)
+{
+	*table = (struct file_table){ .lock = PTHREAD_MUTEX_INITIALIZER, .live = live };
+}
+
+void file_table_deinit(struct file_table *table)
+{
+	vec_for_each(slot, &table->files)
+	{
+		close_indirect(&(*slot)->fd);
+		binary_destroy((*slot)->binary);
+		free((*slot)->path);
+		free(*slot);
+	}
+	vec_deinit(&table->files);
+	interner_deinit(&table->keys);
+}
+
+/* A file opened for a mapping, and what it turned out to be. */
+struct candidate {
+	int fd;
+	struct stat status;
+	char build_id[BUILD_ID_HEX_SIZE];
+};
+
+static u64 nanoseconds(struct timespec time)
+{
+	return time.tv_sec * NS_PER_S + time.tv_nsec;
+}
+
+/* A rebuilt file often gets its old inode number back, but it is newer than the mapping. */
+static bool written_since(const struct stat *status, u64 time)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return time && nanoseconds(status->st_mtim) <= nanoseconds(now) &&
+	       nanoseconds(now) - nanoseconds(status->st_mtim) < clock_now() - time;
+}
+
+static bool try_path(struct candidate *found, const char *path, const struct mapping_notice *notice,
+		     bool live)
+{
+	int fd = file_open_regular(path);
+	Elf *elf = fd < 0 ? NULL : elf_open(fd);
+	bool same = elf && !fstat(fd, &found->status);
+
+	elf_build_id(elf, found->build_id);
+	elf_end(elf);
+	if (same && *notice->build_id)
+		same = !strcmp(found->build_id, notice->build_id);
+	else if (same && notice->inode)
+		same = found->status.st_ino == notice->inode &&
+		       !(live && written_since(&found->status, notice->time));
+	if (same)
+		found->fd = fd;
+	else
+		close_indirect(&fd);
+	return same;
+}
+
+/* The path means something only in the process's own root, and may be gone or reused by now. */
+static void find_file(struct candidate *found, const struct mapping_notice *notice,
+		      const char *path, bool live)
+{
+	char *paths[] = {
+		live ? xformat("/proc/%u/root%s", notice->pid, path) : NULL,
+		xformat("%s", path),
+		live ? xformat("/proc/%u/map_files/%llx-%llx", notice->pid, notice->start,
+			       notice->end) :
+		       NULL,
+		live ? xformat("/proc/%u/exe", notice->pid) : NULL,
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		if (found->fd < 0 && paths[i])
+			try_path(found, paths[i], notice, live);
+		free(paths[i]);
+	}
+	if (found->fd < 0)
+		memcpy(found->build_id, notice->build_id, sizeof(found->build_id));
+}
+
+/* Returns with the lock held. */
+static struct mapped_file *lock_entry(struct file_table *table, enum file_kind kind,
+				      const char *path, const char *build_id, const char *version)
+{
+	auto_free char *key = xformat("%s %s %s", build_id, version, path);
+	struct mapped_file *file;
+	bool added;
+	u32 id;
+
+	pthread_mutex_lock(&table->lock);
+	id = interner_add(&table->keys, key, strlen(key), &added);
+	if (!added)
+		return table->files.at[id];
+	file = xnew(struct mapped_file);
+	*file = (struct mapped_file){ .table = table,
+				      .kind = kind,
+				      .serial = id + 1,
+				      .path = xformat("%s", path),
+				      .fd = -1 };
+	memcpy(file->build_id, build_id, strlen(build_id));
+	*vec_push(&table->files) = file;
+	return file;
+}
+
+static struct mapped_file *unlock_with_reference(struct mapped_file *file)
+{
+	file->references++;
+	pthread_mutex_unlock(&file->table->lock);
+	return file;
+}
+
+static struct mapped_file *pin_from_disk(struct file_table *table,
+					 const struct mapping_notice *notice, const char *path)
+{
+	struct candidate found = { .fd = -1 };
+	auto_free char *version = NULL;
+	struct mapped_file *file;
+
+	if (*notice->build_id) {
+		file = lock_entry(table, FILE_ON_DISK, path, notice->build_id, "");
+		if (file->parsed || file->fd >= 0)
+			return unlock_with_reference(file);
+		pthread_mutex_unlock(&table->lock);
+	}
+	find_file(&found, notice, path, table->live);
+	if (found.fd < 0 || *found.build_id)
+		version = xformat("%s", found.fd < 0 ? "missing" : "");
+	else
+		version = xformat("%lu:%lu:%llu", found.status.st_dev, found.status.st_ino,
+				  nanoseconds(found.status.st_mtim));
+	file = lock_entry(table, FILE_ON_DISK, path, found.build_id, version);
+	if (file->parsed || file->fd >= 0) {
+		close_indirect(&found.fd);
+	} else {
+		file->fd = found.fd;
+		file->status = found.status;
+	}
+	return unlock_with_reference(file);
+}
+
+static bool is_anonymous(const char *path)
+{
+	return path[0] != '/' || !strncmp(path, "//anon", 6) || !strncmp(path, "/dev/zero", 9) ||
+	       !strncmp(path, "/anon_hugepage", 14) || !strncmp(path, "/SYSV", 5);
+}
+
+struct mapped_file *file_table_pin(struct file_table *table, const struct mapping_notice *notice)
+{
+	static const char deleted[] = " (deleted)";
+	size_t length = strlen(notice->path), suffix = sizeof(deleted) - 1;
+	auto_free char *path = NULL;
+
+	if (length > suffix && !strcmp(notice->path + length - suffix, deleted))
+		length -= suffix;
+	path = xstrndup_text(notice->path, length);
+	/* A 32-bit process has another vDSO than ours. */
+	if (!strcmp(path, "[vdso]"))
+		return unlock_with_reference(
+			lock_entry(table, notice->start >> 32 ? FILE_VDSO : FILE_ON_DISK, path,
+				   notice->build_id, notice->start >> 32 ? "" : "32"));
+	if (is_anonymous(path))
+		return unlock_with_reference(lock_entry(table, FILE_ANONYMOUS, "[anon]", "", ""));
+	return pin_from_disk(table, notice, path);
+}
+
+struct mapped_file *mapped_file_get(struct mapped_file *file)
+{
+	pthread_mutex_lock(&file->table->lock);
+	return unlock_with_reference(file);
+}
+
+/* An open file keeps its disk space and its mount busy, so it is closed with its last mapping. */
+void mapped_file_put(struct mapped_file *file)
+{
+	pthread_mutex_lock(&file->table->lock);
+	if (!--file->references) {
+		close_indirect(&file->fd);
+		file->fd = -1;
+	}
+	pthread_mutex_unlock(&file->table->lock);
+}
+
+/* Every 64-bit process on this kernel has the same vDSO as we do. */
+static Elf *open_vdso(const struct mapped_file *file)
+{
+	Elf64_Ehdr *image = (Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+	char build_id[BUILD_ID_HEX_SIZE];
+	Elf *elf;
+
+	if (!image)
+		return NULL;
+	elf = elf_memory((char *)image,
+			 image->e_shoff + (size_t)image->e_shnum * image->e_shentsize);
+	elf_build_id(elf, build_id);
+	if (file->table->live || !strcmp(build_id, file->build_id))
+		return elf;
+	elf_end(elf);
+	return NULL;
+}
+
+/* Holding a file open does not stop anyone from writing over it. */
+static Elf *open_unchanged(const struct mapped_file *file, int fd)
+{
+	char build_id[BUILD_ID_HEX_SIZE];
+	Elf *elf = elf_open(fd);
+	struct stat status;
+
+	elf_build_id(elf, build_id);
+	if (*file->build_id ? !strcmp(build_id, file->build_id) :
+			      !fstat(fd, &status) && nanoseconds(status.st_mtim) ==
+							     nanoseconds(file->status.st_mtim))
+		return elf;
+	elf_end(elf);
+	return NULL;
+}
+
+struct binary *mapped_file_binary(struct mapped_file *file)
+{
+	auto_close int fd = -1;
+	Elf *elf = NULL;
+
+	/* Only this thread sets it. */
+	if (file->parsed)
+		return file->binary;
+	pthread_mutex_lock(&file->table->lock);
+	file->parsed = true;
+	fd = file->fd;
+	file->fd = -1;
+	pthread_mutex_unlock(&file->table->lock);
+	if (file->kind == FILE_VDSO)
+		elf = open_vdso(file);
+	else if (fd >= 0)
+		elf = open_unchanged(file, fd);
+	if (elf)
+		file->binary = binary_create(elf, file->path);
+	return file->binary;
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What each process has mapped where, as of the latest change that was fed in. */
+#ifndef WPLAT_SYMBOLS_SPACES_H
+#define WPLAT_SYMBOLS_SPACES_H
+
+#include "symbols/files.h"
+
+struct mapping {
+	u64 start;
+	u64 end;
+	u64 offset;
+	struct mapped_file *file;
+};
+
+/* Shared after a fork, until one side maps something. */
+struct space {
+	u32 references;
+	VEC(struct mapping) mappings; /* sorted, and none overlaps another */
+};
+
+/* All zeros is an empty set. */
+struct spaces {
+	struct map by_pid;
+};
+
+/* Takes over the mapping's reference to its file. It replaces whatever it covers. */
+void spaces_map(struct spaces *spaces, u32 pid, struct mapping mapping);
+void spaces_fork(struct spaces *spaces, u32 pid, u32 parent_pid);
+/* For an exec or an exit. */
+void spaces_drop(struct spaces *spaces, u32 pid);
+void spaces_deinit(struct spaces *spaces);
+/* Either may be NULL. */
+const struct space *spaces_get(const struct spaces *spaces, u32 pid);
+const struct mapping *space_find(const struct space *space, u64 address);
+
+#endif

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Integer names, allocation and growing arrays. */
+#ifndef WPLAT_UTIL_BASE_H
+#define WPLAT_UTIL_BASE_H
+
+#include <linux/types.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+typedef __u8 u8;
+typedef __u16 u16;
+typedef __u32 u32;
+typedef __u64 u64;
+typedef __s64 s64;
+
+#define NS_PER_MS 1000000ULL
+#define NS_PER_S 1000000000ULL
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+/* For comparison functions: -1, 0 or 1. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* These abort when memory runs out: the one failure that is not passed up as a value. */
+__attribute__((returns_nonnull)) void *xcalloc_array(size_t count, size_t size);
+__attribute__((returns_nonnull)) char *xstrndup_text(const char *text, size_t length);
+__attribute__((returns_nonnull)) PRINTF_LIKE(1) char *xformat(const char *format, ...);
+__attribute__((returns_nonnull, format(printf, 1, 0))) char *xformat_list(const char *format,
+									  va_list args);
+#define xnew(type) ((type *)xcalloc_array(1, sizeof(type)))
+
+void free_indirect(void *pointer);
+void close_indirect(const int *fd);
+#define auto_free __attribute__((cleanup(free_indirect)))
+#define auto_close __attribute__((cleanup(close_indirect)))
+
+/* A growing array. All zeros is an empty one. */
+#define VEC(type)                \
+	struct {                 \
+		type *at;        \
+		size_t count;    \
+		size_t capacity; \
+	}
+
+__attribute__((returns_nonnull)) void *vec_grow(void *at, size_t *capacity, size_t needed,
+						size_t size);
+
+#define vec_reserve(vec, more)                                                            \
+	((vec)->at = (vec)->at && (vec)->count + (more) <= (vec)->capacity ?              \
+			     (vec)->at :                                                  \
+			     vec_grow((vec)->at, &(vec)->capacity, (vec)->count + (more), \
+				      sizeof(*(vec)->at)))
+/* Both return the first of the new elements, which are not initialised. */
+#define vec_extend(vec, more) \
+	(vec_reserve(vec, more), (vec)->count += (more), (vec)->at + (vec)->count - (more))
+#define vec_push(vec) vec_extend(vec, 1)
+#define vec_for_each(item, vec)                                                                 \
+	for (__typeof__(*(vec)->at) *item = (vec)->at; item && item < (vec)->at + (vec)->count; \
+	     item++)
+#define vec_sort(vec, compare) \
+	((vec)->count ? qsort((vec)->at, (vec)->count, sizeof(*(vec)->at), compare) : (void)0)
+#define vec_deinit(vec) (free((vec)->at), (vec)->at = NULL, (vec)->count = (vec)->capacity = 0)
+
+typedef VEC(u8) byte_vec;
+typedef VEC(u32) u32_vec;
+typedef VEC(u64) u64_vec;
+
+void bytes_append(byte_vec *bytes, const void *data, size_t size);
+
+/* CLOCK_MONOTONIC, the clock of every time in a recording. */
+u64 clock_now(void);
+
+#endif

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The one way to read untrusted bytes. */
+#ifndef WPLAT_UTIL_CURSOR_H
+#define WPLAT_UTIL_CURSOR_H
+
+#include "util/base.h"
+
+/* A read past the end gives zeros and sets ->failed, so a parser checks once, when it is done. */
+struct cursor {
+	const u8 *at;
+	size_t left;
+	bool failed;
+};
+
+static inline struct cursor cursor_over(const void *data, size_t size)
+{
+	return (struct cursor){ data, size, false };
+}
+
+/* The next @size bytes as a cursor of their own. */
+static inline struct cursor cursor_take(struct cursor *cursor, u64 size)
+{
+	struct cursor part = cursor_over(cursor->at, size);
+
+	if (size > cursor->left) {
+		cursor->failed = true;
+		cursor->left = 0;
+		return *cursor;
+	}
+	if (size)
+		cursor->at += size;
+	cursor->left -= size;
+	return part;
+}
+
+static inline void cursor_copy(struct cursor *cursor, void *out, size_t size)
+{
+	struct cursor part = cursor_take(cursor, size);
+
+	if (part.left)
+		memcpy(out, part.at, size);
+	else
+		memset(out, 0, size);
+}
+
+/* In the machine's byte order, which is little-endian wherever wplat runs. */
+static inline u32 cursor_u32(struct cursor *cursor)
+{
+	u32 value;
+
+	cursor_copy(cursor, &value, sizeof(value));
+	return value;
+}
+
+static inline u64 cursor_u64(struct cursor *cursor)
+{
+	u64 value;
+
+	cursor_copy(cursor, &value, sizeof(value));
+	return value;
+}
+
+/* Unsigned LEB128. */
+static inline u64 cursor_varint(struct cursor *cursor)
+{
+	u64 value = 0;
+
+	for (unsigned int shift = 0; cursor->left && shift < 64; shift += 7) {
+		u8 byte = *cursor->at++;
+
+		cursor->left--;
+		value |= (u64)(byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return value;
+	}
+	cursor->failed = true;
+	cursor->left = 0;
+	return 0;
+}
+
+/* Text up to a NUL, which must come before the end. */
+static inline const char *cursor_text(struct cursor *cursor)
+{
+	size_t length = cursor->left ? strnlen((const char *)cursor->at, cursor->left) : 0;
+	struct cursor text = cursor_take(cursor, length + 1);
+
+	return text.failed ? "" : (const char *)text.at;
+}
+
+#endif

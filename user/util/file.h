@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Small helpers for files, mostly those under /proc and /sys. */
+#ifndef WPLAT_UTIL_FILE_H
+#define WPLAT_UTIL_FILE_H
+
+#include <stdio.h>
+
+#include "util/base.h"
+
+void fclose_indirect(FILE **file);
+#define auto_fclose __attribute__((cleanup(fclose_indirect)))
+
+/* These return NULL or -1 with errno set. */
+/* The whole file with a NUL after it. @size may be NULL. */
+PRINTF_LIKE(2) char *file_read(size_t *size, const char *path_format, ...);
+PRINTF_LIKE(1) char *file_read_link(const char *path_format, ...);
+int file_write_all(int fd, const void *data, size_t size);
+/* Opens only a regular file, so that a path swapped for a device or a FIFO has no effect. */
+int file_open_regular(const char *path);
+
+const char *path_basename(const char *path);
+/* The entries of a directory whose names are numbers, such as the processes in /proc. */
+void dir_list_numbers(const char *path, u32_vec *numbers);
+
+#endif

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/file.h"
+#include "util/proc.h"
+
+/* The kernel escapes a newline in the name, so a label at the start of a line is a real one. */
+static const char *field(const char *text, const char *label)
+{
+	const char *found = strstr(text, label);
+
+	return found ? found + strlen(label) : "";
+}
+
+bool proc_read_status(u32 tid, struct proc_status *status)
+{
+	auto_free char *text = file_read(NULL, "/proc/%u/status", tid);
+	const char *name;
+
+	if (!text || !tid)
+		return false;
+	*status = (struct proc_status){
+		.state = *field(text, "\nState:\t"),
+		.tgid = strtoul(field(text, "\nTgid:"), NULL, 10),
+		.parent = strtoul(field(text, "\nPPid:"), NULL, 10),
+		.uid = strtoul(field(text, "\nUid:"), NULL, 10),
+	};
+	status->ended = status->state == 'Z' && strtoul(field(text, "\nThreads:"), NULL, 10) <= 1;
+	name = field(text, "Name:\t");
+	memcpy(status->comm, name, MIN(strcspn(name, "\n"), sizeof(status->comm) - 1));
+	return true;
+}
+
+bool proc_is_alive(u32 tid)
+{
+	struct proc_status status;
+
+	return proc_read_status(tid, &status) && !status.ended;
+}
