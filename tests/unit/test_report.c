@@ -383,7 +383,7 @@ static void what_is_not_known_has_a_stand_in(void **state)
 	tape_deinit(&tape);
 }
 
-/* The module's account ids do not rise with time. */
+/* A short process has no sample, and until its exec it has the name of its parent. */
 static void a_process_is_shown_under_its_latest_name(void **state)
 {
 	struct tape tape;
@@ -391,12 +391,9 @@ static void a_process_is_shown_under_its_latest_name(void **state)
 	auto_free char *text = NULL;
 
 	add_scope(writer, 0, "s", LEVELS(0, 2000));
+	add_thread(writer, (struct thread){ 1, "make", .pid = 7, .total = { 100, 100 } });
 	add_thread(writer,
-		   (struct thread){ 2, "make", "", 0, 7, 7, 0, 1000, .total = { 1000, 1000 } });
-	writer_sample(writer, &(struct sample){ 2, 1000, { 1, 1 }, .parallelism = 1 });
-	add_thread(writer,
-		   (struct thread){ 1, "cc1", "", 0, 7, 7, 0, 2000, .total = { 1000, 1000 } });
-	writer_sample(writer, &(struct sample){ 1, 2000, { 1, 1 }, .parallelism = 1 });
+		   (struct thread){ 2, "cc1", .pid = 7, .opened = 100, .total = { 1900, 1900 } });
 	text = render(tape_finish(&tape), report_text_write, (struct query){ .keys = "pid" });
 	tape_deinit(&tape);
 	assert_contains(text, "  7:cc1\n");
