@@ -4,7 +4,7 @@
 # leaves the others to the workloads.
 set -e
 CG=${CGROUP_MOUNT:-/sys/fs/cgroup}
-taskset -pc 0 $$ >/dev/null
+taskset -pc 0 "$BASHPID" >/dev/null
 
 cgroups() { for name; do mkdir -p "$CG/$name"; done; }
 
