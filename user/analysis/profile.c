@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/profile.h"
 
-struct measure measure_in(const struct scope *scope, struct weight weight)
+struct measure measure_in(const struct recording *rec, const struct scope *scope,
+			  struct weight weight)
 {
 	double wall = (double)weight.wall_ns, cpu = (double)weight.cpu_ns;
+	/* perf leaves idle time out of its percentages. */
+	u64 whole = rec->weights == WEIGHTS_LEDGER ? scope->elapsed_ns : scope->wall_ns;
 
 	return (struct measure){
 		.weight = weight,
-		.latency = scope->elapsed_ns ? 100 * wall / (double)scope->elapsed_ns : 0,
+		.latency = whole ? 100 * wall / (double)whole : 0,
 		.overhead = scope->cpu_ns ? 100 * cpu / (double)scope->cpu_ns : 0,
 		.parallelism = weight.wall_ns ? cpu / wall : 0,
 	};
@@ -67,20 +70,25 @@ static int compare_entries(const void *left, const void *right, void *context)
 
 	return COMPARE(a->parent, b->parent)					       ?:
 		       COMPARE(b->row.self.weight.wall_ns, a->row.self.weight.wall_ns) ?:
+		       COMPARE(b->row.self.weight.cpu_ns, a->row.self.weight.cpu_ns)   ?:
 		       COMPARE(i, j);
 }
 
 static void emit_parts(struct builder *builder, const u32 *order, size_t at, u32 parent)
 {
+	const struct recording *rec = builder->profile->selection->rec;
+
 	for (; at < builder->entries.count && builder->entries.at[order[at]].parent == parent;
 	     at++) {
 		struct entry *entry = &builder->entries.at[order[at]];
 		struct scope_profile *scope = &builder->profile->scopes.at[entry->place];
 
-		entry->row.self = measure_in(scope->scope, entry->row.self.weight);
+		entry->row.self = measure_in(rec, scope->scope, entry->row.self.weight);
 		if (!parent)
 			weight_add(&scope->selected.weight, entry->row.self.weight);
-		if (entry->row.self.latency < builder->profile->options->percent_limit)
+		if ((rec->weights == WEIGHTS_CPU ?
+			     entry->row.self.overhead :
+			     entry->row.self.latency) < builder->profile->options->percent_limit)
 			continue;
 		*vec_push(&scope->rows) = entry->row;
 		emit_parts(builder, order, entry->first_part, order[at] + 1);
@@ -110,15 +118,15 @@ void profile_init(struct profile *profile, struct selection *selection,
 	struct builder builder = { .profile = profile };
 
 	*profile = (struct profile){ .selection = selection, .options = options };
-	vec_for_each(index, &selection->scopes)
-	{
+	vec_for_each(index, &selection->scopes) {
 		const struct scope *scope = &selection->rec->scopes.at[*index];
-		struct measure idle = measure_in(
-			scope, (struct weight){ selection_idle_ns(selection, scope), 0 });
+		struct measure idle =
+			measure_in(selection->rec, scope,
+				   (struct weight){ selection_idle_ns(selection, scope), 0 });
 
 		*vec_push(&profile->scopes) = (struct scope_profile){
 			.scope = scope,
-			.whole = measure_in(scope,
+			.whole = measure_in(selection->rec, scope,
 					    (struct weight){ scope->elapsed_ns, scope->cpu_ns }),
 			.idle = idle.latency < options->percent_limit ? (struct measure){} : idle,
 			.selected = idle,
@@ -126,14 +134,15 @@ void profile_init(struct profile *profile, struct selection *selection,
 	}
 	selection_for_each_slice(selection, add_slice, &builder);
 	emit_rows(&builder);
-	vec_for_each(scope, &profile->scopes) scope->selected =
-		measure_in(scope->scope, scope->selected.weight);
+	vec_for_each(scope, &profile->scopes)
+		scope->selected = measure_in(selection->rec, scope->scope, scope->selected.weight);
 	interner_deinit(&builder.identities);
 	vec_deinit(&builder.entries);
 }
 
 void profile_deinit(struct profile *profile)
 {
-	vec_for_each(scope, &profile->scopes) vec_deinit(&scope->rows);
+	vec_for_each(scope, &profile->scopes)
+		vec_deinit(&scope->rows);
 	vec_deinit(&profile->scopes);
 }

@@ -44,6 +44,7 @@ struct profile {
 void profile_init(struct profile *profile, struct selection *selection,
 		  const struct profile_options *options);
 void profile_deinit(struct profile *profile);
-struct measure measure_in(const struct scope *scope, struct weight weight);
+struct measure measure_in(const struct recording *rec, const struct scope *scope,
+			  struct weight weight);
 
 #endif

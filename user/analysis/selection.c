@@ -110,12 +110,9 @@ static bool is_listed(struct selection *selection, enum key key, u32 name)
 
 	if (!verdict) {
 		verdict = REFUSED;
-		vec_for_each(
-			list,
-			&selection->filter->lists[key]) if (list_has(*list,
-								     names_text(&selection->names,
-										name))) verdict =
-			LISTED;
+		vec_for_each(list, &selection->filter->lists[key])
+			if (list_has(*list, names_text(&selection->names, name)))
+				verdict = LISTED;
 		map_set(&selection->verdicts, question, verdict);
 	}
 	return verdict == LISTED;
@@ -171,7 +168,10 @@ u64 selection_idle_ns(const struct selection *selection, const struct scope *sco
 {
 	const struct filter *filter = selection->filter;
 
-	return takes_parallelism(filter, 0) && !has_lists(filter) ? scope->levels.at[0] : 0;
+	return selection->rec->weights != WEIGHTS_CPU && takes_parallelism(filter, 0) &&
+			       !has_lists(filter) ?
+		       scope->levels.at[0] :
+		       0;
 }
 
 void filter_deinit(struct filter *filter)

@@ -12,14 +12,15 @@
 #define STATUS_NOT_FOUND 127
 
 __attribute__((noreturn)) static void hold_and_run(int channel, char **args,
-						   const sigset_t *signal_mask)
+						   const sigset_t *signal_mask,
+						   const struct invoker *user)
 {
-	int code;
+	int code = user && invoker_become(user) ? errno : 0;
 	char go;
 
 	/* The moment before exec is the command's too. */
 	prctl(PR_SET_NAME, path_basename(args[0]));
-	if (send(channel, "", 1, MSG_NOSIGNAL) != 1 || read(channel, &go, 1) != 1)
+	if (send(channel, &code, sizeof(code), MSG_NOSIGNAL) < 0 || read(channel, &go, 1) != 1)
 		_exit(EXIT_FAILURE);
 	sigprocmask(SIG_SETMASK, signal_mask, NULL);
 	execvp(args[0], args);
@@ -28,10 +29,10 @@ __attribute__((noreturn)) static void hold_and_run(int channel, char **args,
 	_exit(code == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 }
 
-struct error *child_init(struct child *child, char **args, const sigset_t *signal_mask)
+struct error *child_init(struct child *child, char **args, const sigset_t *signal_mask,
+			 const struct invoker *user)
 {
-	int ends[2];
-	char ready;
+	int ends[2], code;
 
 	*child = (struct child){ .channel = -1, .args = args };
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
@@ -40,7 +41,7 @@ struct error *child_init(struct child *child, char **args, const sigset_t *signa
 	child->pid = fork();
 	if (!child->pid) {
 		close(ends[0]);
-		hold_and_run(ends[1], args, signal_mask);
+		hold_and_run(ends[1], args, signal_mask, user);
 	}
 	close(ends[1]);
 	if (child->pid < 0) {
@@ -49,9 +50,13 @@ struct error *child_init(struct child *child, char **args, const sigset_t *signa
 	}
 	/* If our parent had it ignored, there would be no status to collect. */
 	signal(SIGCHLD, SIG_DFL);
-	return read(child->channel, &ready, 1) == 1 ?
-		       NULL :
-		       error_create("the command died before it ran");
+	if (read(child->channel, &code, sizeof(code)) <= 0)
+		return error_create("the command died before it ran");
+	errno = code;
+	return code ? error_remedy(
+			      error_from_errno("cannot run the command as the user who ran sudo"),
+			      "run it as root, with --keep-root") :
+		      NULL;
 }
 
 struct error *child_release(struct child *child)

@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <sys/types.h>
 
-#include "util/error.h"
+#include "capture/invoker.h"
 
 struct child {
 	pid_t pid; /* 0 once it has been waited for */
@@ -15,8 +15,12 @@ struct child {
 	int status; /* as a shell would give it */
 };
 
-/* The child gets @signal_mask. If we die or call child_abandon(), it exits without running. */
-struct error *child_init(struct child *child, char **args, const sigset_t *signal_mask);
+/*
+ * The child gets @signal_mask, and becomes @user unless that is NULL. If we die or call
+ * child_abandon(), it exits without running.
+ */
+struct error *child_init(struct child *child, char **args, const sigset_t *signal_mask,
+			 const struct invoker *user);
 /* Returns once the command has been executed, or has failed to be. */
 struct error *child_release(struct child *child);
 void child_abandon(struct child *child);

@@ -2,7 +2,7 @@
 #include "capture/engine.h"
 
 /* Best first. */
-static const struct engine_type *const types[] = { &module_engine };
+static const struct engine_type *const types[] = { &module_engine, &perf_engine };
 
 bool engine_exists(const char *name)
 {

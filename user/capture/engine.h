@@ -33,7 +33,7 @@ struct engine_type {
 	void (*deinit)(struct engine *engine);
 };
 
-extern const struct engine_type module_engine;
+extern const struct engine_type module_engine, perf_engine;
 
 /* If a better engine was passed over, *@passed_over says why. */
 struct error *engine_create(const struct capture_options *options, struct file_table *files,

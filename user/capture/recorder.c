@@ -18,16 +18,16 @@ struct recorder {
 };
 
 struct recorder *recorder_create(struct writer *writer, const struct capture_options *options,
-				 bool live, const char *kallsyms)
+				 const struct kernel_source *past)
 {
 	struct recorder *recorder = xnew(struct recorder);
 
 	recorder->writer = writer;
 	recorder->target = &options->target;
 	recorder->tasks =
-		(struct tasks){ .writer = writer, .live = live, .no_args = options->no_args };
-	stacks_init(&recorder->stacks, writer, kallsyms);
-	cgroup_names_init(&recorder->cgroups, live);
+		(struct tasks){ .writer = writer, .live = !past, .no_args = options->no_args };
+	stacks_init(&recorder->stacks, writer, past);
+	cgroup_names_init(&recorder->cgroups, !past);
 	return recorder;
 }
 
@@ -220,8 +220,7 @@ struct error *recorder_take(struct recorder *recorder, const byte_vec *batch)
 {
 	struct error *error = NULL;
 
-	batch_for_each(record, batch)
-	{
+	batch_for_each(record, batch) {
 		error = take_record(recorder, record);
 		if (error)
 			break;

@@ -6,6 +6,7 @@
 #include "capture/batch.h"
 #include "capture/options.h"
 #include "store/writer.h"
+#include "symbols/kernel.h"
 
 /* The recording so far. */
 struct tally {
@@ -18,9 +19,9 @@ struct tally {
 
 struct recorder;
 
-/* If @live, the processes are on this machine now. The arguments must outlive the recorder. */
+/* @past is NULL if the processes are on this machine now. The arguments must outlive it. */
 struct recorder *recorder_create(struct writer *writer, const struct capture_options *options,
-				 bool live, const char *kallsyms);
+				 const struct kernel_source *past);
 void recorder_destroy(struct recorder *recorder);
 struct error *recorder_take(struct recorder *recorder, const byte_vec *batch);
 const struct tally *recorder_tally(const struct recorder *recorder);

@@ -26,14 +26,6 @@ struct error *session_init(struct session *session, const struct capture_options
 	return engine_create(options, &session->files, &session->engine, &session->passed_over);
 }
 
-static void write_number(struct writer *writer, const char *key, u64 value)
-{
-	auto_free char *text = xformat("%llu", value);
-
-	if (value)
-		writer_info(writer, key, text);
-}
-
 static void write_header(struct session *session)
 {
 	static const char *const methods[] = { "none", "fp", "dwarf" };
@@ -57,12 +49,12 @@ static void write_header(struct session *session)
 	writer_info(writer, "host", system.nodename);
 	writer_info(writer, "kernel", system.release);
 	writer_info(writer, "machine", system.machine);
-	write_number(writer, "cpus",
-		     options->target.cpus.count ?: (u64)sysconf(_SC_NPROCESSORS_ONLN));
-	write_number(writer, "date", time(NULL));
+	writer_info_number(writer, "cpus",
+			   options->target.cpus.count ?: (u64)sysconf(_SC_NPROCESSORS_ONLN));
+	writer_info_number(writer, "date", time(NULL));
 	writer_info(writer, "event", options->event.name);
-	write_number(writer, "frequency", options->frequency);
-	write_number(writer, "period", options->period);
+	writer_info_number(writer, "frequency", options->frequency);
+	writer_info_number(writer, "period", options->period);
 	writer_info(writer, "stacks", methods[options->stacks]);
 	writer_info(writer, "split", splits[options->target.split]);
 	writer_info(writer, "arguments", options->no_args ? "no" : "yes");
@@ -91,8 +83,7 @@ struct error *session_start(struct session *session, int output_fd)
 	error = writer_commit(session->writer, false);
 	if (error)
 		return error;
-	session->recorder =
-		recorder_create(session->writer, session->options, true, "/proc/kallsyms");
+	session->recorder = recorder_create(session->writer, session->options, NULL);
 	error = pipeline_init(&session->pipeline, session->recorder);
 	if (error)
 		return error;
@@ -127,8 +118,7 @@ bool session_step(struct session *session, int fd, u64 deadline)
 	      &(struct timespec){
 		      .tv_nsec = (long)MIN(DRAIN_INTERVAL, deadline - MIN(deadline, now)) },
 	      NULL);
-	vec_for_each(waker, &engine->wakers)
-	{
+	vec_for_each(waker, &engine->wakers) {
 		if (waker->revents & POLLPRI)
 			session->next_checkpoint = 0;
 		if (waker->revents & (POLLHUP | POLLERR | POLLNVAL))

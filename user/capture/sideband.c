@@ -47,6 +47,9 @@ static void translate_mmap(struct sideband *sideband, const struct perf_event_he
 		cursor_u64(body);
 	}
 	notice->path = cursor_text(body);
+	if (sideband->build_id_of && !*notice->build_id)
+		snprintf(notice->build_id, sizeof(notice->build_id), "%s",
+			 sideband->build_id_of(notice->path, sideband->context));
 	if (code && !body->failed && notice->start < notice->end)
 		add_map(batch, notice, file_table_pin(sideband->files, notice));
 }
@@ -130,8 +133,7 @@ void sideband_scan(struct sideband *sideband, u32 only, byte_vec *batch)
 		*vec_push(&pids) = only;
 	else
 		dir_list_numbers("/proc", &pids);
-	vec_for_each(pid, &pids)
-	{
+	vec_for_each(pid, &pids) {
 		auto_free char *maps = file_read(NULL, "/proc/%u/maps", *pid);
 
 		for (char *rest = maps, *line; (line = strsep(&rest, "\n"));)
@@ -146,8 +148,7 @@ void sideband_sweep(struct sideband *sideband, byte_vec *batch)
 {
 	struct map still = {};
 
-	map_for_each(slot, &sideband->leaving)
-	{
+	map_for_each(slot, &sideband->leaving) {
 		if (slot->value == SEEN_GONE)
 			add_space(batch, RECORD_SPACE_DROP, slot->key, 0);
 		else

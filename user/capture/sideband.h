@@ -10,6 +10,9 @@
 
 struct sideband {
 	struct file_table *files;
+	/* For a perf.data file, which may list build ids apart. */
+	const char *(*build_id_of)(const char *path, void *context);
+	void *context;
 	struct map leaving; /* processes whose first thread has exited */
 };
 

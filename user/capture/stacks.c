@@ -10,15 +10,14 @@ struct module {
 	struct map frames;
 };
 
-void stacks_init(struct stacks *stacks, struct writer *writer, const char *kallsyms)
+void stacks_init(struct stacks *stacks, struct writer *writer, const struct kernel_source *past)
 {
-	*stacks = (struct stacks){ .writer = writer, .kallsyms = kallsyms };
+	*stacks = (struct stacks){ .writer = writer, .past = past };
 }
 
 void stacks_deinit(struct stacks *stacks)
 {
-	map_for_each(slot, &stacks->modules)
-	{
+	map_for_each(slot, &stacks->modules) {
 		struct module *module = map_slot_pointer(slot);
 
 		map_deinit(&module->symbols);
@@ -76,12 +75,12 @@ static u32 frame_in(struct stacks *stacks, struct module *module,
 }
 
 /* A frame that stands for something other than code. @name is a literal. */
-static u32 marker_frame(struct stacks *stacks, const char *name)
+static u32 marker_in(struct stacks *stacks, u32 dso, const char *name)
 {
 	u32 id = map_get(&stacks->markers, (size_t)name);
 
 	if (!id) {
-		struct symbol symbol = { .name = writer_string(stacks->writer, name) };
+		struct symbol symbol = { .dso = dso, .name = writer_string(stacks->writer, name) };
 
 		id = writer_frame(
 			stacks->writer,
@@ -91,6 +90,16 @@ static u32 marker_frame(struct stacks *stacks, const char *name)
 	return id;
 }
 
+/* Stands for all of a kernel that we were not allowed to sample. */
+static u32 hidden_kernel_frame(struct stacks *stacks)
+{
+	return marker_in(
+		stacks,
+		module_for(stacks, KERNEL_MODULE(~0U), "[kernel]", "", DSO_KERNEL | DSO_UNREADABLE)
+			->dso,
+		"[kernel]");
+}
+
 static void add_kernel_frame(struct stacks *stacks, u64 address)
 {
 	struct kernel_symbols *kernel = &stacks->kernel;
@@ -98,8 +107,12 @@ static void add_kernel_frame(struct stacks *stacks, u64 address)
 	struct module *module;
 	u32 owner;
 
+	if (!address) {
+		*vec_push(&stacks->frames) = hidden_kernel_frame(stacks);
+		return;
+	}
 	if (!stacks->kernel_loaded)
-		kernel_symbols_init(kernel, stacks->kallsyms);
+		kernel_symbols_init(kernel, stacks->past);
 	stacks->kernel_loaded = true;
 	function = function_table_find(&kernel->table, address);
 	owner = function ? function->owner : 0;
@@ -116,7 +129,7 @@ static void add_user_frame(struct stacks *stacks, const struct space *space, u64
 	struct module *module;
 
 	if (!mapping) {
-		*vec_push(&stacks->frames) = marker_frame(stacks, "[unknown]");
+		*vec_push(&stacks->frames) = marker_in(stacks, 0, "[unknown]");
 		return;
 	}
 	file = mapping->file;
@@ -142,10 +155,10 @@ u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sampl
 	for (u32 i = 0; i < sample->nr_kernel; i++)
 		add_kernel_frame(stacks, kernel[i] - !!i);
 	if (sample->header.flags & WPLAT_SAMPLE_KERNEL_CUT)
-		*vec_push(&stacks->frames) = marker_frame(stacks, "[cut]");
+		*vec_push(&stacks->frames) = marker_in(stacks, 0, "[cut]");
 	for (u32 i = 0; i < sample->nr_user; i++)
 		add_user_frame(stacks, space, user[i] - !!i);
 	if (sample->header.flags & WPLAT_SAMPLE_USER_CUT)
-		*vec_push(&stacks->frames) = marker_frame(stacks, "[cut]");
+		*vec_push(&stacks->frames) = marker_in(stacks, 0, "[cut]");
 	return writer_stack(stacks->writer, stacks->frames.at, stacks->frames.count);
 }

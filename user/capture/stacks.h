@@ -11,7 +11,7 @@
 
 struct stacks {
 	struct writer *writer;
-	const char *kallsyms; /* NULL if the samples are from another kernel */
+	const struct kernel_source *past; /* NULL if the samples are from this boot */
 	bool kernel_loaded;
 	struct kernel_symbols kernel;
 	struct map modules; /* from a file's serial number, or a kernel owner, to its ids */
@@ -19,7 +19,7 @@ struct stacks {
 	u32_vec frames;
 };
 
-void stacks_init(struct stacks *stacks, struct writer *writer, const char *kallsyms);
+void stacks_init(struct stacks *stacks, struct writer *writer, const struct kernel_source *past);
 void stacks_deinit(struct stacks *stacks);
 u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sample,
 		  const struct space *space);

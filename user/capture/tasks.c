@@ -70,15 +70,15 @@ static void take_exec(struct tasks *tasks, const struct wplat_record_exec *recor
 
 static void take_exit(struct tasks *tasks, const struct wplat_record_exit *record)
 {
-	writer_task_event(tasks->writer,
-			  &(struct task_event){ .kind = TASK_EXIT,
-						.flags = record->header.flags & WPLAT_EXIT_PROCESS ?
-								 TASK_PROCESS_ENDS :
-								 0,
-						.time = record->header.time,
-						.pid = record->pid,
-						.tid = record->tid,
-						.status = record->status });
+	u32 flags = (record->header.flags & WPLAT_EXIT_PROCESS ? TASK_PROCESS_ENDS : 0) |
+		    (record->header.flags & RECORD_EXIT_STATUS_UNKNOWN ? TASK_STATUS_UNKNOWN : 0);
+
+	writer_task_event(tasks->writer, &(struct task_event){ .kind = TASK_EXIT,
+							       .flags = flags,
+							       .time = record->header.time,
+							       .pid = record->pid,
+							       .tid = record->tid,
+							       .status = record->status });
 }
 
 void tasks_take(struct tasks *tasks, const struct wplat_record *record)

@@ -8,8 +8,9 @@
 #include "store/writer.h"
 #include "util/map.h"
 
-/* An engine sets this in an exec record whose arguments it could not get. */
+/* Flags for what the perf engine cannot get. */
 #define RECORD_EXEC_ARGS_MISSED (1U << 15)
+#define RECORD_EXIT_STATUS_UNKNOWN (1U << 15)
 
 struct tasks {
 	struct writer *writer;

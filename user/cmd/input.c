@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "capture/perf_import.h"
 #include "cmd/input.h"
 #include "render/style.h"
 #include "util/file.h"
@@ -15,7 +16,7 @@ enum {
 };
 
 const struct option_spec input_options[] = {
-	{ 'i', "input", "FILE", "the recording (default wplat.data; - is standard input)" },
+	{ 'i', "input", "FILE", "a recording or a perf.data (default wplat.data)" },
 	{ OPTION_SCOPE, "scope", "NAME", "only this scope" },
 	{},
 };
@@ -109,6 +110,17 @@ static struct error *map_file(struct input *input, int fd)
 	return input->bytes == MAP_FAILED ? cannot_read(input->path) : NULL;
 }
 
+/* From here on, a perf.data file is a recording like any other. */
+static struct error *import_perf_data(struct input *input)
+{
+	auto_close int fd = memfd_create("recording", MFD_CLOEXEC);
+	struct error *error = fd < 0 ? cannot_read(input->path) :
+				       perf_import(input->bytes, input->size, input->path, fd);
+
+	munmap(input->bytes, input->size);
+	return error ?: map_file(input, fd);
+}
+
 static void warn_of_gaps(const struct input *input)
 {
 	const struct recording *rec = &input->rec;
@@ -118,6 +130,14 @@ static void warn_of_gaps(const struct input *input)
 					  rec->end == RECORDING_DAMAGED ? "damaged" : "cut short",
 					  style_time(rec->scopes.at[0].elapsed_ns).text));
 	message_losses(rec->losses);
+	if (rec->weights == WEIGHTS_CPU)
+		message_warn(error_remedy(
+			error_create(
+				"%s has no context switches, so it shows CPU time and no wall time",
+				input->path),
+			"record with: wplat record, perf record --latency, or perf record --switch-events"));
+	if (*recording_info(rec, "unit"))
+		message_note("its event is no clock, so one event is shown as one nanosecond");
 }
 
 void input_open(struct input *input, bool with_args)
@@ -128,6 +148,8 @@ void input_open(struct input *input, bool with_args)
 	fd = strcmp(input->path, "-") != 0 ? open(input->path, O_RDONLY | O_CLOEXEC) :
 					     dup(STDIN_FILENO);
 	message_check(map_file(input, fd));
+	if (perf_file_has_magic(input->bytes, input->size))
+		message_check(import_perf_data(input));
 	message_check(
 		recording_init(&input->rec, input->bytes, input->size, input->path, with_args));
 	message_check(selection_init(&input->selection, &input->rec, &input->filter));

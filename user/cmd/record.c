@@ -13,13 +13,16 @@
 #define PROGRESS_INTERVAL (250 * NS_PER_MS)
 
 enum {
-	OPTION_NO_EFFECT = 0x100
+	OPTION_NO_EFFECT = 0x100,
+	OPTION_KEEP_ROOT
 };
 
 static const struct option_spec options[] = {
 	{ 'o', "output", "FILE", "default wplat.data; the previous one becomes FILE.old" },
 	{ 'd', "duration", "SECONDS", "stop after this long" },
 	{ 'q', "quiet", NULL, "print only errors and losses" },
+	{ OPTION_KEEP_ROOT, "keep-root", NULL,
+	  "under sudo, run the command and own the file as root" },
 	{ OPTION_NO_EFFECT, "latency", NULL, NULL },
 	{},
 };
@@ -28,6 +31,7 @@ struct job {
 	const char *path;
 	u64 duration;
 	bool quiet;
+	bool keep_root;
 	struct target_request request;
 	struct capture_options options;
 
@@ -47,6 +51,8 @@ static void parse(struct job *job, struct cmdline *line)
 			job->duration = cmdline_duration(line, line->value);
 		else if (key == 'q')
 			job->quiet = true;
+		else if (key == OPTION_KEEP_ROOT)
+			job->keep_root = true;
 		else if (!target_take_option(&job->request, &job->options.target, line, key))
 			sampling_take_option(&job->options, line, key);
 		if (key == 'd' && !job->duration)
@@ -136,6 +142,27 @@ static struct error *record(struct job *job)
 	return NULL;
 }
 
+/* Everything that comes before the recording itself. */
+static struct error *prepare(struct job *job)
+{
+	struct error *error = signals_init(&job->signals);
+	struct invoker invoker = {};
+	bool under_sudo = !job->keep_root && invoker_init(&invoker);
+
+	if (!error && job->options.command)
+		error = child_init(&job->child, job->options.command, &job->signals.original,
+				   under_sudo ? &invoker : NULL);
+	error = error ?:
+			target_open(&job->request, &job->options.target, job->child.pid,
+				    job->quiet);
+	error = error ?: output_init(&job->output, job->path);
+	if (!error && under_sudo && job->output.temporary &&
+	    fchown(job->output.fd, invoker.uid, invoker.gid))
+		message_warn(error_from_errno("%s will belong to root", job->path));
+	invoker_deinit(&invoker);
+	return error;
+}
+
 static int run_record(struct cmdline *line)
 {
 	struct job job = { .path = "wplat.data", .child.channel = -1, .output.fd = -1 };
@@ -143,11 +170,7 @@ static int run_record(struct cmdline *line)
 	int status;
 
 	parse(&job, line);
-	error = signals_init(&job.signals);
-	if (!error && job.options.command)
-		error = child_init(&job.child, job.options.command, &job.signals.original);
-	error = error ?: target_open(&job.request, &job.options.target, job.child.pid, job.quiet);
-	error = error ?: output_init(&job.output, job.path);
+	error = prepare(&job);
 	if (!error) {
 		error = record(&job);
 		session_deinit(&job.session);

@@ -22,7 +22,7 @@ const struct option_spec sampling_options[] = {
 	{ 'g', NULL, NULL, "record call stacks" },
 	{ OPTION_CALL_GRAPH, "call-graph", "HOW", "how: fp" },
 	{ OPTION_NO_ARGS, "no-args", NULL, "record no command-line arguments" },
-	{ OPTION_ENGINE, "engine", "NAME", "auto (default) or module" },
+	{ OPTION_ENGINE, "engine", "NAME", "auto (default), module or perf" },
 	{ 'm', "mmap-pages", "PAGES", "the size of each CPU's ring, in pages or as 4M" },
 	{ OPTION_MAX_THREADS, "max-threads", "N",
 	  "live threads to make room for (default 131072)" },
@@ -68,7 +68,7 @@ static void take_engine(struct capture_options *options, struct cmdline *line)
 {
 	options->engine = strcmp(line->value, "auto") != 0 ? line->value : NULL;
 	if (options->engine && !engine_exists(options->engine))
-		cmdline_refuse_value(line, "auto or module");
+		cmdline_refuse_value(line, "auto, module or perf");
 }
 
 bool sampling_take_option(struct capture_options *options, struct cmdline *line, int key)

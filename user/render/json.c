@@ -42,6 +42,8 @@ json_object *json_document(const struct recording *rec, json_object **scopes)
 
 	json_add_number(document, "format", JSON_FORMAT);
 	json_add_text(document, "engine", recording_info(rec, "engine"));
+	json_add_text(document, "weights",
+		      rec->weights ? recording_info(rec, "weights") : "ledger");
 	json_add_number(document, "lost_records", recording_lost_records(rec));
 	losses = add(document, "losses", json_object_new_object());
 	for (int cause = 0; cause < NR_LOSS_CAUSES; cause++)
@@ -59,11 +61,11 @@ json_object *json_append_scope(json_object *scopes, const struct recording *rec,
 
 	json_add_text(object, "name", recording_string(rec, scope->name));
 	json_add_number(object, "elapsed_ns", scope->elapsed_ns);
-	json_add_number(object, "idle_ns", scope->levels.at[0]);
+	json_add_number(object, "idle_ns", rec->weights == WEIGHTS_CPU ? 0 : scope->levels.at[0]);
 	json_add_number(object, "cpu_ns", scope->cpu_ns);
 	levels = json_add_array(object, "parallelism_ns");
-	vec_for_each(level, &scope->levels)
-		json_object_array_add(levels, json_object_new_uint64(*level));
+	for (size_t k = 0; rec->weights != WEIGHTS_CPU && k < scope->levels.count; k++)
+		json_object_array_add(levels, json_object_new_uint64(scope->levels.at[k]));
 	return object;
 }
 

@@ -10,6 +10,7 @@ struct table {
 	struct style style;
 	const struct profile *profile;
 	const struct key_list *keys;
+	enum recording_weights weights;
 	size_t widths[NR_KEYS];
 };
 
@@ -30,8 +31,7 @@ static void measure_columns(struct table *table, const struct scope_profile *sco
 	for (size_t column = 0; column + 1 < table->keys->count; column++) {
 		size_t width = strlen(key_infos[table->keys->at[column]].title);
 
-		vec_for_each(row, &scope->rows)
-		{
+		vec_for_each(row, &scope->rows) {
 			auto_free char *text = cell_text(table, row, column);
 			size_t needed = style_name_width(text);
 
@@ -54,7 +54,10 @@ static void put_headline(const struct table *table, const struct scope_profile *
 	fputs(*cpus ? " of " : "", table->out);
 	style_put_name(table->out, cpus, 0);
 	fprintf(table->out, " CPU%s busy on average\n", strcmp(cpus, "1") != 0 ? "s" : "");
-	if (filter_narrows(table->profile->selection->filter))
+	if (table->weights == WEIGHTS_PERF)
+		fputs("weighted as by perf: period over parallelism, and Latency leaves out idle time\n",
+		      table->out);
+	if (table->weights == WEIGHTS_LEDGER && filter_narrows(table->profile->selection->filter))
 		fprintf(table->out, "selected: %s, %.1f%% of the elapsed time\n",
 			style_time(scope->selected.weight.wall_ns).text, scope->selected.latency);
 }
@@ -63,8 +66,10 @@ static void put_titles(const struct table *table)
 {
 	bool hierarchy = table->profile->options->hierarchy;
 
-	fprintf(table->out, "\n%s    Wall  Latency       CPU  Overhead  Parallelism",
-		table->style.bold);
+	fprintf(table->out, "\n%s%s", table->style.bold,
+		table->weights == WEIGHTS_CPU ?
+			"     CPU  Overhead" :
+			"    Wall  Latency       CPU  Overhead  Parallelism");
 	for (size_t column = 0; column < table->keys->count; column++)
 		fprintf(table->out, "%s%-*s", column && hierarchy ? " / " : "  ",
 			hierarchy ? 0 : (int)table->widths[column],
@@ -74,19 +79,31 @@ static void put_titles(const struct table *table)
 
 static void put_idle(const struct table *table, const struct measure *idle)
 {
-	fprintf(table->out, "%s%8s  %6.1f%%%35s[idle]%s\n", table->style.dim,
-		style_time(idle->weight.wall_ns).text, idle->latency, "", table->style.plain);
+	fprintf(table->out, "%s%8s  ", table->style.dim, style_time(idle->weight.wall_ns).text);
+	fprintf(table->out, table->weights == WEIGHTS_LEDGER ? "%6.1f%%" : "       ",
+		idle->latency);
+	fprintf(table->out, "%35s[idle]%s\n", "", table->style.plain);
+}
+
+static void put_measure(const struct table *table, const struct measure *measure)
+{
+	bool wall = table->weights != WEIGHTS_CPU;
+
+	if (wall)
+		fprintf(table->out, "%8s  %6.1f%%  ", style_time(measure->weight.wall_ns).text,
+			measure->latency);
+	fprintf(table->out, "%8s  %7.1f%%", style_time(measure->weight.cpu_ns).text,
+		measure->overhead);
+	if (wall)
+		fprintf(table->out, "  %11.1f", measure->parallelism);
 }
 
 static void put_row(const struct table *table, const struct row *row)
 {
 	bool hierarchy = table->profile->options->hierarchy;
-	const struct measure *self = &row->self;
 
-	fprintf(table->out, "%8s  %6.1f%%  %8s  %7.1f%%  %11.1f%*s",
-		style_time(self->weight.wall_ns).text, self->latency,
-		style_time(self->weight.cpu_ns).text, self->overhead, self->parallelism,
-		(int)row->depth * INDENT, "");
+	put_measure(table, &row->self);
+	fprintf(table->out, "%*s", (int)row->depth * INDENT, "");
 	for (size_t column = row->depth; column < (hierarchy ? row->depth + 1 : table->keys->count);
 	     column++) {
 		auto_free char *text = cell_text(table, row, column);
@@ -106,8 +123,7 @@ static void put_scope(struct table *table, const struct scope_profile *scope)
 		return;
 	measure_columns(table, scope);
 	put_titles(table);
-	vec_for_each(row, &scope->rows)
-	{
+	vec_for_each(row, &scope->rows) {
 		if (idle && !row->depth && row->self.weight.wall_ns < idle->weight.wall_ns) {
 			put_idle(table, idle);
 			idle = NULL;
@@ -120,12 +136,16 @@ static void put_scope(struct table *table, const struct scope_profile *scope)
 
 void report_text_write(FILE *out, const struct profile *profile)
 {
-	struct table table = { out, style_for(out), profile, &profile->options->keys, {} };
+	struct table table = { out,
+			       style_for(out),
+			       profile,
+			       &profile->options->keys,
+			       profile->selection->rec->weights,
+			       {} };
 
 	if (!profile->scopes.count)
 		fputs("Nothing ran in any scope.\n", out);
-	vec_for_each(scope, &profile->scopes)
-	{
+	vec_for_each(scope, &profile->scopes) {
 		if (scope != profile->scopes.at)
 			fputc('\n', out);
 		put_scope(&table, scope);

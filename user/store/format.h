@@ -120,6 +120,7 @@ enum task_event_kind {
 #define TASK_ARGS_CUT (1U << 0)
 #define TASK_ARGS_MISSED (1U << 1)
 #define TASK_PROCESS_ENDS (1U << 2)
+#define TASK_STATUS_UNKNOWN (1U << 3)
 
 struct task_event {
 	u64 time;

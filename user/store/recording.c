@@ -115,6 +115,9 @@ struct error *recording_init(struct recording *rec, const void *bytes, size_t si
 		error = error_create("%s is %s before any time was recorded", name,
 				     rec->end == RECORDING_DAMAGED ? "damaged" : "cut short");
 	vec_deinit(&rec->depths);
+	if (*recording_info(rec, "weights"))
+		rec->weights = strcmp(recording_info(rec, "weights"), "cpu") != 0 ? WEIGHTS_PERF :
+										    WEIGHTS_CPU;
 	if (!error)
 		return NULL;
 	recording_deinit(rec);
@@ -123,8 +126,10 @@ struct error *recording_init(struct recording *rec, const void *bytes, size_t si
 
 void recording_deinit(struct recording *rec)
 {
-	vec_for_each(scope, &rec->scopes) vec_deinit(&scope->levels);
-	vec_for_each(event, &rec->task_events) free((char *)event->args);
+	vec_for_each(scope, &rec->scopes)
+		vec_deinit(&scope->levels);
+	vec_for_each(event, &rec->task_events)
+		free((char *)event->args);
 	vec_deinit(&rec->infos);
 	vec_deinit(&rec->text);
 	vec_deinit(&rec->strings);
@@ -175,8 +180,9 @@ const char *recording_info(const struct recording *rec, const char *key)
 {
 	const char *value = "";
 
-	vec_for_each(info, &rec->infos) if (!strcmp(recording_string(rec, info->key), key)) value =
-		recording_string(rec, info->value);
+	vec_for_each(info, &rec->infos)
+		if (!strcmp(recording_string(rec, info->key), key))
+			value = recording_string(rec, info->value);
 	return value;
 }
 

@@ -13,7 +13,8 @@ struct scope {
 	u64 began;
 	u64 elapsed_ns;
 	u64_vec levels; /* the time with 0, 1, 2... threads running; never empty */
-	u64 cpu_ns;	/* of its accounts */
+	u64 cpu_ns;	/* of its accounts, as is the next */
+	u64 wall_ns;
 };
 
 struct account {
@@ -36,9 +37,16 @@ enum recording_end {
 	RECORDING_DAMAGED,
 };
 
+enum recording_weights {
+	WEIGHTS_LEDGER,
+	WEIGHTS_PERF, /* each sample's period over the parallelism, so the totals need not add up */
+	WEIGHTS_CPU,  /* the period alone: every wall time is 0, and the levels mean nothing */
+};
+
 /* Every id in it has been checked. Entry 0 of each table of ids is a blank one. */
 struct recording {
 	enum recording_end end;
+	enum recording_weights weights;
 	size_t good_bytes; /* what was read, of the file's size */
 	VEC(struct info) infos;
 	byte_vec text;

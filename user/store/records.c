@@ -177,6 +177,7 @@ static void load_account_time(struct recording *rec, struct cursor *in)
 	account->lost.wall_ns = field(in);
 	account->lost.cpu_ns = field(in);
 	rec->scopes.at[account->label.scope].cpu_ns += gathered.cpu_ns;
+	rec->scopes.at[account->label.scope].wall_ns += gathered.wall_ns;
 }
 
 bool record_decode_samples(struct cursor *in, sample_visitor *visit, void *context)

@@ -148,6 +148,14 @@ void writer_info(struct writer *writer, const char *key, const char *value)
 	end_record(writer, TAG_INFO);
 }
 
+void writer_info_number(struct writer *writer, const char *key, u64 value)
+{
+	auto_free char *text = xformat("%llu", value);
+
+	if (value)
+		writer_info(writer, key, text);
+}
+
 u32 writer_dso(struct writer *writer, const struct dso *dso)
 {
 	PUT(writer, dso->path, dso->build_id, dso->flags);
@@ -271,8 +279,7 @@ static void flush_samples(struct writer *writer)
 		u64 previous = 0;
 
 		bytes.count = 0;
-		vec_for_each(sample, &writer->samples)
-		{
+		vec_for_each(sample, &writer->samples) {
 			u64 value = column_value(sample, column);
 
 			put_varint(&bytes, zigzag_encode(value - previous));

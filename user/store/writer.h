@@ -13,6 +13,8 @@ struct writer *writer_create(int fd);
 void writer_destroy(struct writer *writer);
 
 void writer_info(struct writer *writer, const char *key, const char *value);
+/* Writes nothing for 0. */
+void writer_info_number(struct writer *writer, const char *key, u64 value);
 
 /* These return an id. Strings and stacks are interned; the caller remembers the rest. */
 u32 writer_string(struct writer *writer, const char *text);

@@ -13,8 +13,7 @@ void file_table_init(struct file_table *table, bool live)
 
 void file_table_deinit(struct file_table *table)
 {
-	vec_for_each(slot, &table->files)
-	{
+	vec_for_each(slot, &table->files) {
 		close_indirect(&(*slot)->fd);
 		binary_destroy((*slot)->binary);
 		free((*slot)->path);
@@ -57,9 +56,9 @@ static bool try_path(struct candidate *found, const char *path, const struct map
 	elf_end(elf);
 	if (same && *notice->build_id)
 		same = !strcmp(found->build_id, notice->build_id);
-	else if (same && notice->inode)
+	else if (same && live)
 		same = found->status.st_ino == notice->inode &&
-		       !(live && written_since(&found->status, notice->time));
+		       !written_since(&found->status, notice->time);
 	if (same)
 		found->fd = fd;
 	else
@@ -78,6 +77,11 @@ static void find_file(struct candidate *found, const struct mapping_notice *noti
 			       notice->end) :
 		       NULL,
 		live ? xformat("/proc/%u/exe", notice->pid) : NULL,
+		/* perf keeps a copy of each binary that it has sampled. */
+		!live && *notice->build_id ?
+			xformat("%s/.debug/.build-id/%.2s/%s/elf", getenv("HOME") ?: "",
+				notice->build_id, notice->build_id + 2) :
+			NULL,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {

@@ -16,7 +16,7 @@ struct mapping_notice {
 	u64 start;
 	u64 end;
 	u64 offset;
-	u64 inode; /* 0 if unknown */
+	u64 inode; /* where there is no build id */
 	char build_id[BUILD_ID_HEX_SIZE];
 	const char *path;
 };

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbols/kernel.h"
+#include "util/cursor.h"
 #include "util/file.h"
 
 /* kallsyms gives no sizes. The last function of a module is taken to end within this. */
 #define MAX_LAST_FUNCTION 4096
 
 /* A line is "ADDRESS TYPE NAME", with a tab and "[MODULE]" after it for a module. */
-static void add_line(struct kernel_symbols *kernel, char *line)
+static void add_line(struct kernel_symbols *kernel, char *line, u64 *text_address)
 {
 	struct function function = { .start = strtoull(line, &line, 16) };
 	size_t length;
@@ -18,6 +19,8 @@ static void add_line(struct kernel_symbols *kernel, char *line)
 	if (!strncmp(name, "__pfx_", 6))
 		return;
 	length = strcspn(name, "\t\n");
+	if (!strcmp(name, "_text\n"))
+		*text_address = function.start;
 	function.rank = strspn(name, "_") * 2 + (line[1] != 'T');
 	if (name[length] == '\t')
 		function.owner = interner_add(&kernel->owners, name + length + 1,
@@ -25,16 +28,66 @@ static void add_line(struct kernel_symbols *kernel, char *line)
 	function_table_add(&kernel->table, function, name, length);
 }
 
-void kernel_symbols_init(struct kernel_symbols *kernel, const char *kallsyms_path)
+static bool is_running(const char *build_id)
 {
-	auto_fclose FILE *file = kallsyms_path ? fopen(kallsyms_path, "re") : NULL;
+	size_t size = 0;
+	auto_free char *notes = file_read(&size, "/sys/kernel/notes");
+
+	for (struct cursor in = cursor_over(notes, size); in.left;) {
+		struct cursor name, value;
+		char hex[BUILD_ID_HEX_SIZE];
+		Elf64_Nhdr note;
+
+		cursor_copy(&in, &note, sizeof(note));
+		name = cursor_take(&in, roundup(note.n_namesz, 4));
+		value = cursor_take(&in, roundup(note.n_descsz, 4));
+		if (!in.failed && note.n_type == NT_GNU_BUILD_ID &&
+		    !strcmp(cursor_text(&name), "GNU")) {
+			build_id_format(value.at, note.n_descsz, hex);
+			return !strcmp(hex, build_id);
+		}
+	}
+	return false;
+}
+
+/* perf keeps a copy of the list for each kernel that it has recorded. */
+static FILE *open_list(const struct kernel_source *past)
+{
+	auto_free char *copy = NULL;
+
+	if (!past || (past->text_address && is_running(past->build_id)))
+		return fopen("/proc/kallsyms", "re");
+	copy = xformat("%s/.debug/[kernel.kallsyms]/%s/kallsyms", getenv("HOME") ?: "",
+		       past->build_id);
+	return past->text_address ? fopen(copy, "re") : NULL;
+}
+
+/* The list is from another boot. The kernel moves as a whole, but modules each go their own way. */
+static void relocate(struct function_table *table, u64 distance)
+{
+	size_t kept = 0;
+
+	vec_for_each(function, &table->functions) {
+		function->start += distance;
+		if (!function->owner)
+			table->functions.at[kept++] = *function;
+	}
+	table->functions.count = kept;
+}
+
+void kernel_symbols_init(struct kernel_symbols *kernel, const struct kernel_source *past)
+{
+	auto_fclose FILE *file = open_list(past);
 	auto_free char *line = NULL;
 	size_t capacity = 0, count;
+	u64 text_address = 0;
 
 	*kernel = (struct kernel_symbols){};
 	interner_add_text(&kernel->owners, "[kernel]");
 	while (file && getline(&line, &capacity, file) > 0)
-		add_line(kernel, line);
+		add_line(kernel, line, &text_address);
+	if (past && past->text_address != text_address)
+		relocate(&kernel->table, past->text_address - text_address);
 	function_table_sort(&kernel->table);
 	count = kernel->table.functions.count;
 	for (size_t i = 0; i < count; i++) {

@@ -3,15 +3,22 @@
 #ifndef WPLAT_SYMBOLS_KERNEL_H
 #define WPLAT_SYMBOLS_KERNEL_H
 
-#include "symbols/table.h"
+#include "symbols/elf.h"
 #include "util/map.h"
+
+/* A kernel that ran at another time, and perhaps on another machine. */
+struct kernel_source {
+	char build_id[BUILD_ID_HEX_SIZE];
+	u64 text_address; /* of _text, which moves with each boot */
+};
 
 struct kernel_symbols {
 	struct function_table table; /* empty if the kernel hides its addresses */
 	struct interner owners;	     /* [kernel], then each [module] */
 };
 
-void kernel_symbols_init(struct kernel_symbols *kernel, const char *kallsyms_path);
+/* @past is NULL for the kernel that is running. */
+void kernel_symbols_init(struct kernel_symbols *kernel, const struct kernel_source *past);
 void kernel_symbols_deinit(struct kernel_symbols *kernel);
 
 #endif

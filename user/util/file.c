@@ -77,7 +77,7 @@ int file_open_regular(const char *path)
 
 	if (handle < 0 || fstat(handle, &status))
 		return -1;
-	if (!S_ISREG(status.st_mode)) {
+	if (!S_ISREG(status.st_mode) || !status.st_size) {
 		errno = EINVAL;
 		return -1;
 	}

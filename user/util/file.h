@@ -15,7 +15,7 @@ void fclose_indirect(FILE **file);
 PRINTF_LIKE(2) char *file_read(size_t *size, const char *path_format, ...);
 PRINTF_LIKE(1) char *file_read_link(const char *path_format, ...);
 int file_write_all(int fd, const void *data, size_t size);
-/* Opens only a regular file, so that a path swapped for a device or a FIFO has no effect. */
+/* Opens only a regular file with a size, so a path to a device or into /proc has no effect. */
 int file_open_regular(const char *path);
 
 const char *path_basename(const char *path);

@@ -35,3 +35,13 @@ bool proc_is_alive(u32 tid)
 
 	return proc_read_status(tid, &status) && !status.ended;
 }
+
+char *proc_read_cgroup(u32 tid)
+{
+	auto_free char *text = file_read(NULL, "/proc/%u/cgroup", tid);
+
+	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+		if (!strncmp(line, "0::/", 4))
+			return xformat("%s", line + (line[4] ? 4 : 3));
+	return NULL;
+}

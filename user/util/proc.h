@@ -17,5 +17,7 @@ struct proc_status {
 /* @tid may be any thread's. Returns false if there is no such task. */
 bool proc_read_status(u32 tid, struct proc_status *status);
 bool proc_is_alive(u32 tid);
+/* Its cgroup v2 path with no leading slash, or "/". NULL if it has none. The caller frees it. */
+char *proc_read_cgroup(u32 tid);
 
 #endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Turns perf's records, in time order, into the records that the module gives. */
+#ifndef WPLAT_CAPTURE_PERF_FEED_H
+#define WPLAT_CAPTURE_PERF_FEED_H
+
+#include "capture/cgroup_names.h"
+#include "capture/exec_watch.h"
+#include "capture/perf_records.h"
+#include "capture/replay.h"
+#include "capture/sideband.h"
+
+struct perf_feed {
+	struct replay replay;
+	struct sideband sideband;
+	struct exec_watch execs;
+	struct cgroup_names cgroups;
+	bool cpu_wide; /* the events belong to CPUs, so a thread is seen after its exit record */
+	bool weigh_by_period;	  /* as perf does */
+	bool without_switches;	  /* so nothing is known of who runs beside whom */
+	u64 hidden_kernel_period; /* the clock's period, if we were refused kernel samples */
+	u64 total_period;
+	u64 nr_samples;
+};
+
+void perf_feed_init(struct perf_feed *feed, const struct capture_options *options,
+		    struct file_table *files, byte_vec *batch, u32 max_running);
+void perf_feed_deinit(struct perf_feed *feed);
+void perf_feed_take(struct perf_feed *feed, const struct perf_record *record);
+
+#endif
