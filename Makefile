@@ -16,6 +16,8 @@ SOURCES := $(wildcard user/*/*.c)
 OBJECTS := $(SOURCES:%.c=build/%.o)
 CHECKED_OBJECTS := $(patsubst %.c,build/checked/%.o,$(filter-out user/cmd/%,$(SOURCES)))
 UNIT_TESTS := $(patsubst %.c,build/%,$(wildcard tests/unit/test_*.c tests/unit/tsan_*.c))
+FUZZ_OBJECTS := $(CHECKED_OBJECTS:build/checked/%=build/fuzzed/%)
+FUZZERS := $(patsubst %.c,build/%,$(wildcard tests/fuzz/*.c))
 WORKLOADS := $(patsubst %.c,build/%,$(wildcard tests/workloads/*.c))
 
 .PHONY: all tool module test-programs test test-kernels demo lint print-cflags clean
@@ -50,7 +52,7 @@ module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR)/build/module modules
 	cp build/module/wplat.ko .
 
-test-programs: tool $(UNIT_TESTS) $(WORKLOADS)
+test-programs: tool $(UNIT_TESTS) $(FUZZERS) $(WORKLOADS)
 
 build/checked/%.o: %.c | build/libraries-found
 	@mkdir -p $(@D)
@@ -67,6 +69,14 @@ build/tests/unit/tsan_%: tests/unit/tsan_%.c
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) -O1 -g -fsanitize=thread -MMD -MP -o $@ $< -lcmocka
 
+build/fuzzed/%.o: %.c | build/libraries-found
+	@mkdir -p $(@D)
+	clang $(TOOL_FLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+
+$(FUZZERS): build/%: build/fuzzed/%.o $(FUZZ_OBJECTS)
+	@mkdir -p $(@D)
+	clang $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(TOOL_LIBS)
+
 build/tests/workloads/%: tests/workloads/%.c
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) -O1 -g -fno-omit-frame-pointer -MMD -MP -o $@ $<
@@ -75,11 +85,11 @@ test:
 	scripts/install-deps build test
 	$(MAKE) -j$$(nproc) test-programs
 	$(PYTHON) -m pytest -m 'not debug_kernel and not slow' --junitxml=build/results/test.xml \
-		tests/unit tests/native tests/vm
+		tests/unit tests/native tests/fuzz tests/vm
 
 test-kernels:
 	scripts/install-deps build test kernels
-	$(MAKE) -j$$(nproc) test-programs
+	$(MAKE) -j$$(nproc) tool $(WORKLOADS)
 	$(PYTHON) -m pytest -m 'matrix or debug_kernel or slow' --junitxml=build/results/kernels.xml \
 		$(addprefix --kernel=,6.1 6.12 6.12-rt 7.3 debug) tests/vm
 
@@ -98,4 +108,5 @@ print-cflags:
 clean:
 	$(RM) -r build wplat.ko
 
--include $(OBJECTS:.o=.d) $(CHECKED_OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(WORKLOADS:=.d)
+-include $(OBJECTS:.o=.d) $(CHECKED_OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(WORKLOADS:=.d) \
+	$(FUZZ_OBJECTS:.o=.d) $(FUZZERS:build/%=build/fuzzed/%.d)

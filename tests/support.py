@@ -2,6 +2,7 @@
 """Runs the tool on this machine and reads what it prints."""
 
 import json
+import struct
 import subprocess
 from collections import Counter, namedtuple
 from pathlib import Path
@@ -33,6 +34,16 @@ def report(path, *args, engine):
         busy = sum(k * ns for k, ns in enumerate(scope["parallelism_ns"]))
         assert scope["cpu_ns"] == pytest.approx(busy, rel=0.001)
     return json.loads(wplat("report", "--json", "-i", path, *args).stdout) if args else whole
+
+
+def records_of(path):
+    """The decompressed chunks of a recording, end to end."""
+    data, at, frames = path.read_bytes(), 16, b""
+    while at < len(data):
+        (size,) = struct.unpack_from("<I", data, at)
+        frames += data[at + 16:at + 16 + size]
+        at += 16 + size
+    return subprocess.run(["zstd", "-d"], input=frames, capture_output=True, check=True).stdout
 
 
 def totals(scope, key="comm", field="wall_ns"):

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What both fuzz targets do with a recording: open it, and put it through each kind of output. */
+#ifndef WPLAT_TESTS_EXERCISE_H
+#define WPLAT_TESTS_EXERCISE_H
+
+#include <stdint.h>
+
+#include "render/report_json.h"
+#include "render/report_text.h"
+#include "util/file.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static inline void exercise_reports(FILE *out, struct selection *selection)
+{
+	struct profile_options options = {};
+	struct profile profile;
+
+	for (enum key key = 0; key < NR_KEYS; key++)
+		options.keys.at[options.keys.count++] = key;
+	for (int hierarchy = 0; hierarchy < 2; hierarchy++) {
+		options.hierarchy = hierarchy;
+		profile_init(&profile, selection, &options);
+		if (hierarchy)
+			report_text_write(out, &profile);
+		else
+			report_json_write(out, &profile);
+		profile_deinit(&profile);
+	}
+}
+
+/* Returns whether it opened. */
+static inline bool exercise(const void *data, size_t size)
+{
+	auto_fclose FILE *out = fopen("/dev/null", "we");
+	struct selection selection;
+	struct filter filter = {};
+	struct recording rec;
+	struct error *error = recording_init(&rec, data, size, "input", true);
+
+	if (error) {
+		error_destroy(error);
+		return false;
+	}
+	if (selection_init(&selection, &rec, &filter))
+		abort();
+	exercise_reports(out, &selection);
+	selection_deinit(&selection);
+	recording_deinit(&rec);
+	return true;
+}
+
+#endif

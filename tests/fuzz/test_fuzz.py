@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""A short seeded pass of each fuzz target. FUZZ_SECONDS=600 makes it a long one."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from harness import perf
+from support import ROOT, WORKLOADS, records_of, wplat
+
+SCRIPT = ["./play", "fork=2", "[", "spin=a:0.01", "exec", "threads=1", "[", "]", "]", "join"]
+
+
+def seed_recording(work, corpus):
+    for number, options in enumerate((["-g"], ["--per", "process"])):
+        path = corpus / f"file{number}"
+        wplat("record", "--engine", "perf", "-o", path, *options, "--", *SCRIPT, cwd=work)
+        (corpus / f"records{number}").write_bytes(records_of(path))
+
+
+def seed_perf_data(work, corpus):
+    kinds = {"plain": [], "latency": ["--latency", "-g", "--sample-cpu"],
+             "compressed": ["--latency", "-z"], "dwarf": ["--call-graph", "dwarf,256"],
+             "two": ["--switch-events", "-e", "page-faults/period=30/"], "piped": ["--latency"]}
+    for name, options in kinds.items():
+        with open(corpus / name if name == "piped" else os.devnull, "wb") as output:
+            subprocess.run([perf(), "record", "-qN", "--no-bpf-event", "-e", "cpu-clock:u", "-F", "500",
+                            *options, "-o", "-" if name == "piped" else corpus / name, "--", *SCRIPT],
+                           cwd=work, stdout=output, check=True)
+
+
+@pytest.mark.parametrize("target, seed", [("recording", seed_recording),
+                                          ("perf_data", seed_perf_data)])
+def test_no_finding(tmp_path, target, seed):
+    corpus = tmp_path / "corpus"
+    corpus.mkdir()
+    shutil.copy(WORKLOADS / "play", tmp_path)
+    seed(tmp_path, corpus)
+    seconds = os.environ.get("FUZZ_SECONDS")
+    done = subprocess.run([ROOT / "build/tests/fuzz" / target, "-seed=1", "-timeout=20",
+                           f"-max_total_time={seconds}" if seconds else "-runs=2000",
+                           "-max_len=32768", corpus],
+                          cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stderr[-6000:]
+    print(*done.stderr.splitlines()[-2:], sep="\n")
+    assert "DONE" in done.stderr
