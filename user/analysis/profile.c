@@ -19,6 +19,7 @@ struct measure measure_in(const struct recording *rec, const struct scope *scope
 /* A row being added up. In a hierarchy there is one for each prefix of the keys. */
 struct entry {
 	struct row row;
+	u64 named;
 	u32 place;	/* of its scope */
 	u32 parent;	/* index + 1, or 0 */
 	u32 first_part; /* once sorted: where the entries that it is the parent of begin */
@@ -55,8 +56,10 @@ static void add_slice(const struct slice *slice, void *context)
 		}
 		weight_add(&entry->row.self.weight, slice->weight);
 		entry->row.nr_samples += slice->kind == SLICE_SAMPLED;
-		if (added || slice->kind == SLICE_SAMPLED)
+		if (slice->account->label.opened >= entry->named) {
+			entry->named = slice->account->label.opened;
 			entry->row.comm = key_value(&selection->names, KEY_COMM, slice);
+		}
 		parent = index + 1;
 	}
 }

@@ -33,7 +33,8 @@ void cgroup_names_init(struct cgroup_names *names, bool live)
 
 void cgroup_names_deinit(struct cgroup_names *names)
 {
-	map_for_each(slot, &names->by_id) free(map_slot_pointer(slot));
+	map_for_each(slot, &names->by_id)
+		free(map_slot_pointer(slot));
 	map_deinit(&names->by_id);
 	free(names->mount);
 }

@@ -18,9 +18,9 @@ void merge_drain(struct merge *merge, u64 horizon, void *context)
 {
 	u64 time;
 
-	vec_for_each(source,
-		     &merge->sources) if ((*source)->peek(*source, &time) && time <= horizon) *
-		vec_push(&merge->heap) = (struct merge_entry){ time, *source };
+	vec_for_each(source, &merge->sources)
+		if ((*source)->peek(*source, &time) && time <= horizon)
+			*vec_push(&merge->heap) = (struct merge_entry){ time, *source };
 	for (size_t i = merge->heap.count / 2; i--;)
 		sift_down(merge, i);
 	while (merge->heap.count) {

@@ -221,7 +221,8 @@ static struct error *module_checkpoint(struct engine *base, byte_vec *batch)
 			return error_from_errno("cannot read the totals from the module");
 		fresh.count = got;
 		batch->count += got;
-		batch_for_each(record, &fresh) done = record->type == WPLAT_RECORD_CHECKPOINT;
+		batch_for_each(record, &fresh)
+			done = record->type == WPLAT_RECORD_CHECKPOINT;
 	}
 	return NULL;
 }

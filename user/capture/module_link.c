@@ -203,8 +203,10 @@ static void put_target(struct nl_msg *message, const struct target *target)
 {
 	u32_vec fds = {}, pids = {};
 
-	vec_for_each(cgroup, &target->cgroups) * vec_push(&fds) = cgroup->fd;
-	vec_for_each(pid, &target->pids) * vec_push(&pids) = *pid;
+	vec_for_each(cgroup, &target->cgroups)
+		*vec_push(&fds) = cgroup->fd;
+	vec_for_each(pid, &target->pids)
+		*vec_push(&pids) = *pid;
 	if (target->command)
 		*vec_push(&pids) = target->command;
 	put_array(message, WPLAT_A_CGROUP_FDS, &fds);

@@ -19,8 +19,7 @@ static void *work(void *context)
 			continue;
 		}
 		memset(&pipeline->waiting, 0, sizeof(pipeline->waiting));
-		vec_for_each(batch, &batches)
-		{
+		vec_for_each(batch, &batches) {
 			struct error *error = pipeline->error;
 			size_t size = batch->count;
 

@@ -30,8 +30,7 @@ void cmdline_init(struct cmdline *line, const struct verb *verb, int count, char
 	bytes_append(&line->short_options, "+", verb->takes_command);
 	bytes_append(&line->short_options, ":h", 2);
 	*vec_push(&line->long_options) = (struct option){ "help", no_argument, NULL, 'h' };
-	option_for_each(spec, verb)
-	{
+	option_for_each(spec, verb) {
 		if (spec->name)
 			*vec_push(&line->long_options) =
 				(struct option){ spec->name, argument_kind(spec), NULL, spec->key };
@@ -54,8 +53,7 @@ static void put_help(const struct verb *verb)
 {
 	printf("wplat %s: %s\n\nExamples:\n%s\nUsage: wplat %s %s\n\n", verb->name, verb->summary,
 	       verb->examples, verb->name, verb->usage);
-	option_for_each(spec, verb)
-	{
+	option_for_each(spec, verb) {
 		int width;
 
 		if (!spec->help)
@@ -121,8 +119,7 @@ int cmdline_next(struct cmdline *line)
 		cmdline_refuse(line, "%s has no option -%c", line->verb->name, optopt);
 	if (key == '?')
 		cmdline_refuse(line, "%s has no option %s", line->verb->name, word);
-	option_for_each(spec, line->verb)
-	{
+	option_for_each(spec, line->verb) {
 		if (spec->key != key)
 			continue;
 		line->option = spec;

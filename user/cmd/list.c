@@ -29,7 +29,8 @@ static int run_list(struct cmdline *line)
 	message_check(module_link_init(&link) ?: module_list(&link, &recordings));
 	puts(recordings.count ? "  ID  State       Recorder       Age  Threads  Scopes  User" :
 				"Nothing is being recorded.");
-	vec_for_each(recording, &recordings) put_recording(recording);
+	vec_for_each(recording, &recordings)
+		put_recording(recording);
 	vec_deinit(&recordings);
 	module_link_deinit(&link);
 	return EXIT_SUCCESS;

@@ -10,8 +10,9 @@
 
 static bool is_nested(const struct target *target, const struct cgroup *inner)
 {
-	vec_for_each(outer, &target->cgroups) if (outer != inner &&
-						  cgroup_contains(outer, inner->name)) return true;
+	vec_for_each(outer, &target->cgroups)
+		if (outer != inner && cgroup_contains(outer, inner->name))
+			return true;
 	return false;
 }
 
@@ -23,11 +24,11 @@ static void note_empty_scopes(const struct target *target, const struct tally *t
 						  "record while it is at work"));
 		return;
 	}
-	vec_for_each(cgroup, &target->cgroups) if (tally->cpu_ns[cgroup - target->cgroups.at] <
-						   TRIVIAL_CPU_NS)
-		message_warn(error_remedy(
-			error_create("nothing ran in the cgroup '%s'", cgroup->name),
-			"find where the work runs with: wplat record -a --per cgroup"));
+	vec_for_each(cgroup, &target->cgroups)
+		if (tally->cpu_ns[cgroup - target->cgroups.at] < TRIVIAL_CPU_NS)
+			message_warn(error_remedy(
+				error_create("nothing ran in the cgroup '%s'", cgroup->name),
+				"find where the work runs with: wplat record -a --per cgroup"));
 }
 
 static void note_escape(const struct session *session)
@@ -73,8 +74,11 @@ void record_summary_show(const struct session *session, const char *path, bool q
 	message_losses(tally->losses);
 	if (quiet)
 		return;
-	vec_for_each(cgroup, &target->cgroups) if (cgroup_was_removed(cgroup)) message_note(
-		"the cgroup '%s' was removed meanwhile, and is idle from then on", cgroup->name);
+	vec_for_each(cgroup, &target->cgroups)
+		if (cgroup_was_removed(cgroup))
+			message_note(
+				"the cgroup '%s' was removed meanwhile, and is idle from then on",
+				cgroup->name);
 	note_empty_scopes(target, tally);
 	note_escape(session);
 	note_silent_event(session);

@@ -24,7 +24,9 @@ const struct option_spec target_options[] = {
 
 static void add_once(u32_vec *numbers, u32 number)
 {
-	vec_for_each(known, numbers) if (*known == number) return;
+	vec_for_each(known, numbers)
+		if (*known == number)
+			return;
 	*vec_push(numbers) = number;
 }
 
@@ -37,7 +39,8 @@ static void take_ids(struct cmdline *line, u32_vec *ids)
 	if (ids->count + ranges.count > WPLAT_MAX_TASKS)
 		cmdline_refuse(line, "--%s takes at most %d ids", line->option->name,
 			       WPLAT_MAX_TASKS);
-	vec_for_each(range, &ranges) add_once(ids, range->first);
+	vec_for_each(range, &ranges)
+		add_once(ids, range->first);
 	vec_deinit(&ranges);
 }
 
@@ -48,8 +51,7 @@ static void take_cpus(struct cmdline *line, u32_vec *cpus)
 
 	if (!ranges_parse(line->value, &ranges))
 		cmdline_refuse_value(line, "CPU numbers such as 0-3,8");
-	vec_for_each(range, &ranges)
-	{
+	vec_for_each(range, &ranges) {
 		u32 last = range->last == ~0U ? MAX(range->first, count - 1) : range->last;
 
 		if (last >= count)
@@ -159,8 +161,7 @@ void target_settle(struct target_request *request, struct target *target, struct
 
 static struct error *check_tasks(const struct target *target)
 {
-	vec_for_each(pid, &target->pids)
-	{
+	vec_for_each(pid, &target->pids) {
 		struct proc_status status;
 
 		if (!proc_read_status(*pid, &status) || status.ended)
@@ -171,8 +172,10 @@ static struct error *check_tasks(const struct target *target)
 				error_create("%u is a thread of process %u", *pid, status.tgid),
 				"use -p %u, or -t %u", status.tgid, *pid);
 	}
-	vec_for_each(tid, &target->tids) if (!proc_is_alive(*tid)) return error_remedy(
-		error_create("there is no thread %u", *tid), "find its id with: ps -eL");
+	vec_for_each(tid, &target->tids)
+		if (!proc_is_alive(*tid))
+			return error_remedy(error_create("there is no thread %u", *tid),
+					    "find its id with: ps -eL");
 	return NULL;
 }
 
@@ -199,8 +202,8 @@ struct error *target_open(struct target_request *request, struct target *target,
 {
 	struct error *error = check_tasks(target);
 
-	vec_for_each(typed, &request->cgroups) error =
-		error ?: open_cgroup(target, *typed, child, quiet);
+	vec_for_each(typed, &request->cgroups)
+		error = error ?: open_cgroup(target, *typed, child, quiet);
 	/* Beside several cgroups, a command only times the recording. */
 	if (error || !request->follows_command || target->cgroups.count > 1)
 		return error;
@@ -212,8 +215,12 @@ struct error *target_open(struct target_request *request, struct target *target,
 
 bool target_has_ended(const struct target *target)
 {
-	vec_for_each(pid, &target->pids) if (proc_is_alive(*pid)) return false;
-	vec_for_each(tid, &target->tids) if (proc_is_alive(*tid)) return false;
+	vec_for_each(pid, &target->pids)
+		if (proc_is_alive(*pid))
+			return false;
+	vec_for_each(tid, &target->tids)
+		if (proc_is_alive(*tid))
+			return false;
 	return !target->machine && !target->cgroups.count && !target->command;
 }
 
@@ -225,7 +232,8 @@ void target_close(struct target_request *request, struct target *target)
 		if (error)
 			message_warn(error);
 	}
-	vec_for_each(typed, &request->cgroups) free(*typed);
+	vec_for_each(typed, &request->cgroups)
+		free(*typed);
 	vec_deinit(&request->cgroups);
 	vec_deinit(&target->cgroups);
 	vec_deinit(&target->pids);

@@ -26,12 +26,12 @@ void report_json_write(FILE *out, const struct profile *profile)
 	const struct recording *rec = profile->selection->rec;
 	json_object *scopes, *document = json_document(rec, &scopes);
 
-	vec_for_each(scope, &profile->scopes)
-	{
+	vec_for_each(scope, &profile->scopes) {
 		json_object *rows =
 			json_add_array(json_append_scope(scopes, rec, scope->scope), "rows");
 
-		vec_for_each(row, &scope->rows) append_row(rows, profile, row);
+		vec_for_each(row, &scope->rows)
+			append_row(rows, profile, row);
 	}
 	json_write(out, document);
 }

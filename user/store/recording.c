@@ -15,6 +15,9 @@ static void survey(struct recording *rec, struct cursor file)
 		struct cursor stored;
 
 		cursor_copy(&rest, &header, sizeof(header));
+		if (header.stored_size > rest.left &&
+		    !ZSTD_isError(ZSTD_findFrameCompressedSize(rest.at, rest.left)))
+			rec->end = RECORDING_DAMAGED;
 		stored = cursor_take(&rest, header.stored_size);
 		if (header.size > FORMAT_MAX_CHUNK ||
 		    header.stored_size > ZSTD_COMPRESSBOUND(FORMAT_MAX_CHUNK))

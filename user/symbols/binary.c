@@ -30,8 +30,8 @@ void binary_destroy(struct binary *binary)
 
 u64 binary_address(const struct binary *binary, u64 offset)
 {
-	vec_for_each(segment, &binary->segments) if (offset - segment->offset <
-						     segment->size) return offset -
-		segment->offset + segment->address;
+	vec_for_each(segment, &binary->segments)
+		if (offset - segment->offset < segment->size)
+			return offset - segment->offset + segment->address;
 	return offset;
 }

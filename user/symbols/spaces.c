@@ -5,7 +5,8 @@ static void space_put(struct space *space)
 {
 	if (!space || --space->references)
 		return;
-	vec_for_each(mapping, &space->mappings) mapped_file_put(mapping->file);
+	vec_for_each(mapping, &space->mappings)
+		mapped_file_put(mapping->file);
 	vec_deinit(&space->mappings);
 	free(space);
 }
@@ -25,8 +26,7 @@ static struct space *unshared_space(struct spaces *spaces, u32 pid)
 	space = xnew(struct space);
 	space->references = 1;
 	if (old) {
-		vec_for_each(mapping, &old->mappings)
-		{
+		vec_for_each(mapping, &old->mappings) {
 			*vec_push(&space->mappings) = *mapping;
 			mapped_file_get(mapping->file);
 		}
@@ -91,7 +91,8 @@ void spaces_drop(struct spaces *spaces, u32 pid)
 
 void spaces_deinit(struct spaces *spaces)
 {
-	map_for_each(slot, &spaces->by_pid) space_put(map_slot_pointer(slot));
+	map_for_each(slot, &spaces->by_pid)
+		space_put(map_slot_pointer(slot));
 	map_deinit(&spaces->by_pid);
 }
 

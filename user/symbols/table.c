@@ -27,10 +27,9 @@ void function_table_sort(struct function_table *table)
 	size_t kept = 0;
 
 	vec_sort(&table->functions, compare_functions);
-	vec_for_each(function,
-		     &table->functions) if (!kept ||
-					    table->functions.at[kept - 1].start != function->start)
-		table->functions.at[kept++] = *function;
+	vec_for_each(function, &table->functions)
+		if (!kept || table->functions.at[kept - 1].start != function->start)
+			table->functions.at[kept++] = *function;
 	table->functions.count = kept;
 }
 

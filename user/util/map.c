@@ -29,7 +29,8 @@ static void grow(struct map *map)
 
 	map->capacity = old.capacity ? old.capacity * 2 : 16;
 	map->slots = xcalloc_array(map->capacity, sizeof(*map->slots));
-	map_for_each(slot, &old) * probe(map, slot->key) = *slot;
+	map_for_each(slot, &old)
+		*probe(map, slot->key) = *slot;
 	free(old.slots);
 }
 

@@ -43,7 +43,8 @@ bool ranges_parse(const char *text, range_vec *ranges)
 
 bool ranges_contain(const range_vec *ranges, u32 number)
 {
-	vec_for_each(range,
-		     ranges) if (number >= range->first && number <= range->last) return true;
+	vec_for_each(range, ranges)
+		if (number >= range->first && number <= range->last)
+			return true;
 	return false;
 }
