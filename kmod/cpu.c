@@ -57,7 +57,7 @@ static __always_inline struct wplat_account *accounts_of(struct wplat_cpu *cpu,
 	struct wplat_recording *rec = cpu->rec;
 	struct wplat_thread *thread;
 
-	if (!READ_ONCE(cpu->counting) || wplat_target_excludes(&rec->target, task))
+	if (!cpu->counting || wplat_target_excludes(&rec->target, task))
 		return NULL;
 	thread = wplat_thread_find(&rec->threads, task);
 	if (likely(thread && READ_ONCE(thread->cgroup_id) == cgroup_id(wplat_task_cgroup(task))))
@@ -184,22 +184,19 @@ void wplat_cpu_review(struct wplat_recording *rec, struct task_struct *task)
 		clear_bit(0, &cpu->kicked);
 }
 
-/* Holding off hotplug means that a CPU which gets no call is idle, with nobody seated. */
+/* Counts the current task in or out on this CPU. Needs interrupts off. */
+void wplat_cpu_set_counting(struct wplat_recording *rec, bool counting)
+{
+	this_cpu_ptr(rec->cpus)->counting = counting;
+	reseat(rec);
+}
+
+/* Holding off hotplug means that a CPU which gets no call has stopped counting. */
 void wplat_cpus_settle(struct wplat_recording *rec)
 {
 	cpus_read_lock();
 	on_each_cpu(reseat, rec, true);
 	cpus_read_unlock();
-}
-
-/* On return, every CPU has counted its current task in, or out. The switch probe must be live. */
-void wplat_cpus_set_counting(struct wplat_recording *rec, bool counting)
-{
-	unsigned int number;
-
-	for_each_cpu(number, &rec->target.cpus)
-		WRITE_ONCE(per_cpu_ptr(rec->cpus, number)->counting, counting);
-	wplat_cpus_settle(rec);
 }
 
 /* Waits for the calls that probes and samplers left in flight. They can start no more. */
@@ -221,13 +218,10 @@ static void wake_reader(struct irq_work *work)
 	wake_up_interruptible(&container_of(work, struct wplat_cpu, wake)->rec->readers);
 }
 
-/*
- * Deferred, because the caller may be an NMI or hold the scheduler's lock. A CPU makes its last
- * switch when it is already offline, and would never run work that it queued then.
- */
+/* Deferred, because the caller may be an NMI or hold the scheduler's lock. */
 void wplat_cpu_wake_reader(struct wplat_recording *rec)
 {
-	if (wq_has_sleeper(&rec->readers) && cpu_online(smp_processor_id()))
+	if (wq_has_sleeper(&rec->readers))
 		irq_work_queue(&this_cpu_ptr(rec->cpus)->wake);
 }
 

@@ -34,11 +34,11 @@ struct wplat_cpu {
 
 int wplat_cpus_init(struct wplat_recording *rec, unsigned int ring_pages);
 void wplat_cpus_deinit(struct wplat_recording *rec);
-void wplat_cpus_set_counting(struct wplat_recording *rec, bool counting);
 void wplat_cpus_settle(struct wplat_recording *rec);
 void wplat_cpus_quiesce(struct wplat_recording *rec);
 void wplat_cpu_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
 		      unsigned int prev_state);
+void wplat_cpu_set_counting(struct wplat_recording *rec, bool counting);
 void wplat_cpu_review(struct wplat_recording *rec, struct task_struct *task);
 void wplat_cpu_wake_reader(struct wplat_recording *rec);
 void wplat_cpu_lose(struct wplat_recording *rec, enum wplat_loss cause);

@@ -4,9 +4,9 @@
 #include <wplat/version.h>
 
 #include "device.h"
+#include "hotplug.h"
 #include "netlink.h"
 #include "probes.h"
-#include "sampler.h"
 
 static int __init wplat_init(void)
 {
@@ -15,12 +15,12 @@ static int __init wplat_init(void)
 	err = wplat_probes_find();
 	if (err)
 		return err;
-	err = wplat_sampler_register();
+	err = wplat_hotplug_register();
 	if (err)
 		return err;
 	err = wplat_netlink_register();
 	if (err)
-		goto undo_sampler;
+		goto undo_hotplug;
 	/* Last, because nothing can be undone once the device may be open. */
 	err = wplat_device_register();
 	if (err)
@@ -29,8 +29,8 @@ static int __init wplat_init(void)
 
 undo_netlink:
 	wplat_netlink_unregister();
-undo_sampler:
-	wplat_sampler_unregister();
+undo_hotplug:
+	wplat_hotplug_unregister();
 	return err;
 }
 
@@ -39,7 +39,7 @@ static void __exit wplat_exit(void)
 {
 	wplat_device_unregister();
 	wplat_netlink_unregister();
-	wplat_sampler_unregister();
+	wplat_hotplug_unregister();
 }
 
 module_init(wplat_init);

@@ -4,6 +4,7 @@
 #include <linux/pid_namespace.h>
 #include <linux/slab.h>
 
+#include "hotplug.h"
 #include "probes.h"
 #include "recording.h"
 
@@ -133,12 +134,11 @@ int wplat_recording_start(struct wplat_recording *rec, struct netlink_ext_ack *e
 		NL_SET_ERR_MSG(extack, "the target has more threads than the thread limit");
 		goto detach;
 	}
-	err = wplat_sampler_start(rec);
+	err = wplat_hotplug_attach(rec);
 	if (err) {
 		NL_SET_ERR_MSG(extack, "this machine cannot sample that event");
 		goto detach;
 	}
-	wplat_cpus_set_counting(rec, true);
 	rec->began = wplat_scopes_start(rec);
 	set_state(rec, WPLAT_STATE_RUNNING);
 	return 0;
@@ -155,8 +155,7 @@ fail:
 void wplat_recording_stop(struct wplat_recording *rec)
 {
 	wplat_scopes_stop(rec);
-	wplat_cpus_set_counting(rec, false);
-	wplat_sampler_stop(rec);
+	wplat_hotplug_detach(rec);
 	wplat_probes_detach(rec);
 	wplat_cpus_quiesce(rec);
 	set_state(rec, WPLAT_STATE_STOPPED);

@@ -37,6 +37,8 @@ struct wplat_recording {
 	u32 ring_pages;
 	size_t bytes; /* its part of what all recordings may take */
 	u64 began;
+	struct hlist_node hotplug;
+	bool attached; /* a CPU that joins from here on has just come online */
 	struct wplat_sampler sampler;
 	struct wplat_checkpoint checkpoint;
 	wait_queue_head_t readers;

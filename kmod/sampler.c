@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/cpuhotplug.h>
-
-#include "events.h"
 #include "recording.h"
 #include "stack.h"
-
-static enum cpuhp_state hotplug_state __ro_after_init;
 
 static bool read_scope(struct wplat_scope *scope, struct wplat_reading *reading)
 {
@@ -110,80 +105,27 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 		wplat_sampler_take(rec, regs);
 }
 
-/* Runs on CPU @number. It must not keep a CPU from coming online. */
-static int on_cpu_online(unsigned int number, struct hlist_node *node)
+void wplat_sampler_start(struct wplat_recording *rec, unsigned int number)
 {
-	struct wplat_recording *rec = container_of(node, struct wplat_recording, sampler.hotplug);
-	struct perf_event *event = NULL;
-	unsigned long irq;
+	struct perf_event *event;
 
-	if (cpumask_test_cpu(number, &rec->target.cpus))
-		event = perf_event_create_kernel_counter(&rec->sampler.attr, number, NULL,
-							 on_overflow, rec);
+	if (!rec->sampler.attr.sample_period)
+		return;
+	event = perf_event_create_kernel_counter(&rec->sampler.attr, number, NULL, on_overflow,
+						 rec);
 	if (IS_ERR(event)) {
 		WRITE_ONCE(rec->sampler.error, PTR_ERR(event));
 		wplat_cpu_lose(rec, WPLAT_LOSS_SAMPLER);
-	} else {
-		per_cpu_ptr(rec->cpus, number)->event = event;
+		return;
 	}
-	if (!READ_ONCE(rec->sampler.started))
-		return 0;
-	local_irq_save(irq);
-	wplat_event_cpu_online(rec);
-	local_irq_restore(irq);
-	return 0;
+	per_cpu_ptr(rec->cpus, number)->event = event;
 }
 
-static int on_cpu_offline(unsigned int number, struct hlist_node *node)
+void wplat_sampler_stop(struct wplat_recording *rec, unsigned int number)
 {
-	struct wplat_recording *rec = container_of(node, struct wplat_recording, sampler.hotplug);
 	struct wplat_cpu *cpu = per_cpu_ptr(rec->cpus, number);
 
 	if (cpu->event)
 		perf_event_release_kernel(cpu->event);
 	cpu->event = NULL;
-	return 0;
-}
-
-int wplat_sampler_start(struct wplat_recording *rec)
-{
-	int err;
-
-	if (!rec->sampler.attr.sample_period)
-		return 0;
-	err = cpuhp_state_add_instance(hotplug_state, &rec->sampler.hotplug);
-	if (err)
-		return err;
-	WRITE_ONCE(rec->sampler.started, true);
-	wplat_nmi_attach(rec);
-	err = READ_ONCE(rec->sampler.error);
-	if (err)
-		wplat_sampler_stop(rec);
-	return err;
-}
-
-/* On return no overflow callback is running for @rec. */
-void wplat_sampler_stop(struct wplat_recording *rec)
-{
-	if (!rec->sampler.started)
-		return;
-	wplat_nmi_detach(rec);
-	cpuhp_state_remove_instance(hotplug_state, &rec->sampler.hotplug);
-	rec->sampler.started = false;
-}
-
-int __init wplat_sampler_register(void)
-{
-	int state = cpuhp_setup_state_multi(CPUHP_AP_ONLINE_DYN, "wplat:online", on_cpu_online,
-					    on_cpu_offline);
-
-	if (state < 0)
-		return state;
-	hotplug_state = state;
-	return 0;
-}
-
-void wplat_sampler_unregister(void)
-{
-	cpuhp_remove_multi_state(hotplug_state);
 }

@@ -10,15 +10,11 @@ struct wplat_recording;
 struct wplat_sampler {
 	struct perf_event_attr attr; /* sample_period is 0 when nothing is sampled */
 	u32 stack_bytes;
-	struct hlist_node hotplug;
 	int error; /* of a CPU's event: it fails START, and after that is only a loss */
-	bool started;
 };
 
-int wplat_sampler_register(void);
-void wplat_sampler_unregister(void);
-int wplat_sampler_start(struct wplat_recording *rec);
-void wplat_sampler_stop(struct wplat_recording *rec);
+void wplat_sampler_start(struct wplat_recording *rec, unsigned int number);
+void wplat_sampler_stop(struct wplat_recording *rec, unsigned int number);
 void wplat_sampler_take(struct wplat_recording *rec, struct pt_regs *regs);
 
 #endif

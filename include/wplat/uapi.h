@@ -142,7 +142,7 @@ enum wplat_record_type {
 	WPLAT_RECORD_EXEC,
 	WPLAT_RECORD_EXIT,
 	WPLAT_RECORD_CGROUP,
-	WPLAT_RECORD_CPU_ONLINE, /* when sampling: a bare header, in the ring of that CPU */
+	WPLAT_RECORD_CPU_ONLINE, /* a bare header, in the ring of that CPU */
 	/* From read(). */
 	WPLAT_RECORD_SCOPE,
 	WPLAT_RECORD_ACCOUNT,
