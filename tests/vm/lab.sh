@@ -3,6 +3,8 @@
 # Sourced before each script that lab.py runs. The shell and the recorders keep to CPU 0, which
 # leaves the others to the workloads.
 set -e
+# Unpacking the C library's debug file takes an emulated CPU seconds.
+export WPLAT_DEBUG_PATH=
 CG=${CGROUP_MOUNT:-/sys/fs/cgroup}
 taskset -pc 0 "$BASHPID" >/dev/null
 

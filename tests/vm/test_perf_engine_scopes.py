@@ -118,7 +118,8 @@ def test_under_sudo_the_command_and_the_file_are_the_users(lab, engine):
 def test_a_perf_data_of_the_whole_machine(lab):
     lab.run(f"""
         stage job threads=2 [ pin=1 spin=pair:600 ] sleep=0.3 hold
-        {perf()} record -qNB --no-bpf-event -a --switch-events {USER} -F 200 -- sleep 1
+        {perf()} record -qNB --no-bpf-event -a --switch-events {USER} -F 200 -o perf.data \\
+            -- sleep 1
     """)
     done = wplat("report", "--json", "-i", lab.folder / "perf.data")
     (scope,) = json.loads(done.stdout)["scopes"]

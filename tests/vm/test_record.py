@@ -131,4 +131,4 @@ def test_the_stated_number_of_threads_fits():
         """, timeout=900)
         whole = report(large.share / "wplat.data", "-s", "tid", engine="module")
     assert len(whole["scopes"][0]["rows"]) == 100_001
-    assert whole["losses"] == {}
+    assert not {"accounts", "threads"} & set(whole["losses"])

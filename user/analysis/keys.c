@@ -4,14 +4,15 @@
 #include "analysis/keys.h"
 
 const struct key_info key_infos[NR_KEYS] = {
-	[KEY_COMM] = { "comm", "command", "Command", false },
-	[KEY_PID] = { "pid", "tgid", "Process", true },
-	[KEY_TID] = { "tid", NULL, "Thread", true },
-	[KEY_DSO] = { "dso", NULL, "Object", false },
-	[KEY_SYM] = { "sym", "symbol", "Function", false },
-	[KEY_CPU] = { "cpu", NULL, "On CPU", true },
-	[KEY_CGROUP] = { "cgroup", NULL, "Cgroup", false },
-	[KEY_PARALLELISM] = { "parallelism", NULL, "Running", true },
+	[KEY_COMM] = { "comm", "command", "Command", false, false },
+	[KEY_PID] = { "pid", "tgid", "Process", true, false },
+	[KEY_TID] = { "tid", NULL, "Thread", true, false },
+	[KEY_DSO] = { "dso", NULL, "Object", false, true },
+	[KEY_SYM] = { "sym", "symbol", "Function", false, true },
+	[KEY_SRCLINE] = { "srcline", NULL, "Line", false, true },
+	[KEY_CPU] = { "cpu", NULL, "On CPU", true, false },
+	[KEY_CGROUP] = { "cgroup", NULL, "Cgroup", false, false },
+	[KEY_PARALLELISM] = { "parallelism", NULL, "Running", true, false },
 };
 
 static enum key find_key(const char *word)
@@ -45,7 +46,6 @@ struct error *key_list_parse(struct key_list *keys, const char *text)
 
 	for (char *rest = copy, *word; (word = strsep(&rest, ", "));) {
 		enum key key;
-		size_t i = 0;
 
 		/* perf takes these two columns as keys. Both are always shown. */
 		if (!*word || !strcmp(word, "latency") || !strcmp(word, "overhead"))
@@ -53,22 +53,50 @@ struct error *key_list_parse(struct key_list *keys, const char *text)
 		key = find_key(word);
 		if (key == NR_KEYS)
 			return no_such_key(word);
-		while (i < keys->count && keys->at[i] != key)
-			i++;
-		if (i == keys->count)
+		if (!key_list_has(keys, key))
 			keys->at[keys->count++] = key;
 	}
 	return NULL;
 }
 
-static u32 code_value(struct names *names, enum key key, const struct slice *slice)
+bool key_list_has(const struct key_list *keys, enum key key)
+{
+	for (size_t i = 0; i < keys->count; i++)
+		if (keys->at[i] == key)
+			return true;
+	return false;
+}
+
+bool key_list_has_code(const struct key_list *keys)
+{
+	for (size_t i = 0; i < keys->count; i++)
+		if (key_infos[keys->at[i]].of_code)
+			return true;
+	return false;
+}
+
+static u32 without_inlined(const struct recording *rec, u32 stack)
+{
+	while (rec->frames.at[rec->stacks.at[stack].frame].flags & FRAME_INLINED &&
+	       rec->stacks.at[stack].caller)
+		stack = rec->stacks.at[stack].caller;
+	return stack;
+}
+
+u32 key_list_own_stack(const struct key_list *keys, const struct recording *rec, u32 stack)
+{
+	return key_list_has(keys, KEY_SYM) && !key_list_has(keys, KEY_SRCLINE) ?
+		       without_inlined(rec, stack) :
+		       stack;
+}
+
+u32 key_frame_value(struct names *names, enum key key, u32 stack)
 {
 	const struct recording *rec = names->rec;
-	u32 symbol;
+	u32 frame = rec->stacks.at[stack].frame, symbol = rec->frames.at[frame].symbol;
 
-	if (!slice->stack)
-		return names_no_stack(slice);
-	symbol = rec->frames.at[rec->stacks.at[slice->stack].frame].symbol;
+	if (key == KEY_SRCLINE)
+		return names_line(names, frame);
 	return key == KEY_SYM ? names_symbol(names, symbol) :
 				names_dso(names, rec->symbols.at[symbol].dso);
 }
@@ -91,6 +119,10 @@ u32 key_value(struct names *names, enum key key, const struct slice *slice)
 	case KEY_PARALLELISM:
 		return slice->parallelism;
 	default:
-		return code_value(names, key, slice);
+		if (!slice->stack)
+			return names_no_stack(slice);
+		return key_frame_value(names, key,
+				       key == KEY_SYM ? without_inlined(names->rec, slice->stack) :
+							slice->stack);
 	}
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/names.h"
+#include "util/demangle.h"
 #include "util/file.h"
 
 void names_init(struct names *names, const struct recording *rec)
@@ -10,6 +11,7 @@ void names_init(struct names *names, const struct recording *rec)
 		.rec = rec,
 		.of_string = xcalloc_array(rec->strings.count, sizeof(u32)),
 		.of_dso = xcalloc_array(rec->dsos.count, sizeof(u32)),
+		.of_frame = xcalloc_array(rec->frames.count, sizeof(u32)),
 		.of_symbol = xcalloc_array(rec->symbols.count, sizeof(u32)),
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
@@ -22,6 +24,7 @@ void names_deinit(struct names *names)
 	free(names->of_string);
 	free(names->of_dso);
 	free(names->of_symbol);
+	free(names->of_frame);
 }
 
 static u32 remember(struct names *names, u32 *slot, const char *text)
@@ -57,10 +60,24 @@ u32 names_symbol(struct names *names, u32 id)
 	if (names->of_symbol[id])
 		return names->of_symbol[id] - 1;
 	if (symbol->name)
-		text = xformat("%s", recording_string(names->rec, symbol->name));
+		text = demangle(recording_string(names->rec, symbol->name));
 	else if (symbol->dso)
 		text = xformat("%s+0x%llx", short_path(names->rec, symbol->dso), symbol->address);
 	return remember(names, &names->of_symbol[id], text ?: "[unknown]");
+}
+
+u32 names_line(struct names *names, u32 id)
+{
+	const struct frame *frame = &names->rec->frames.at[id];
+	auto_free char *text = NULL;
+
+	if (names->of_frame[id])
+		return names->of_frame[id] - 1;
+	if (!frame->file)
+		return names_symbol(names, frame->symbol);
+	text = xformat("%s:%u", path_basename(recording_string(names->rec, frame->file)),
+		       frame->line);
+	return remember(names, &names->of_frame[id], text);
 }
 
 u32 names_no_stack(const struct slice *slice)

@@ -20,6 +20,7 @@ struct names {
 	u32 *of_string;
 	u32 *of_dso;
 	u32 *of_symbol;
+	u32 *of_frame;
 };
 
 void names_init(struct names *names, const struct recording *rec);
@@ -27,6 +28,8 @@ void names_deinit(struct names *names);
 u32 names_string(struct names *names, u32 string);
 u32 names_dso(struct names *names, u32 dso);
 u32 names_symbol(struct names *names, u32 symbol);
+/* FILE:LINE, or else the function. */
+u32 names_line(struct names *names, u32 frame);
 /* What stands in for the code of a slice that has no stack. */
 u32 names_no_stack(const struct slice *slice);
 

@@ -3,14 +3,17 @@
 #ifndef WPLAT_ANALYSIS_PROFILE_H
 #define WPLAT_ANALYSIS_PROFILE_H
 
+#include "analysis/measure.h"
 #include "analysis/selection.h"
 
-/* An amount of time, and how it compares with its scope. */
-struct measure {
-	struct weight weight;
-	double latency;	    /* percent of the elapsed time */
-	double overhead;    /* percent of the CPU time */
-	double parallelism; /* CPU time over wall time */
+/* A function in the tree under a row. */
+struct branch {
+	u32 name;
+	bool inlined;
+	bool starts; /* otherwise it is the only part shown of the branch before, at the same depth */
+	u32 depth;
+	u32 level; /* calls from the top of the tree */
+	struct measure measure;
 };
 
 struct row {
@@ -19,20 +22,33 @@ struct row {
 	u32 comm;	     /* the name under which it was last seen */
 	u64 nr_samples;
 	struct measure self;
+	struct measure total; /* with children: all that it is on the stack of; otherwise self */
+	u32 first_branch;
+	u32 nr_branches;
 };
 
 struct scope_profile {
 	const struct scope *scope;
-	VEC(struct row) rows; /* by wall time; in a hierarchy, each group comes before its parts */
+	VEC(struct row) rows; /* by total wall time; in a hierarchy, each group before its parts */
+	VEC(struct branch) branches;
 	struct measure whole;
 	struct measure idle;	 /* zero if the filter or the limit leaves it out */
 	struct measure selected; /* the rows and idle, before the limit */
 };
 
+enum graph {
+	GRAPH_NONE,
+	GRAPH_CALLEES, /* from the outside in */
+	GRAPH_CALLERS,
+};
+
 struct profile_options {
 	struct key_list keys;
 	bool hierarchy;
-	double percent_limit; /* of the elapsed time */
+	bool children; /* not in a hierarchy */
+	enum graph graph;
+	double percent_limit; /* of the elapsed time, as is the next */
+	double graph_limit;
 };
 
 struct profile {
@@ -44,7 +60,5 @@ struct profile {
 void profile_init(struct profile *profile, struct selection *selection,
 		  const struct profile_options *options);
 void profile_deinit(struct profile *profile);
-struct measure measure_in(const struct recording *rec, const struct scope *scope,
-			  struct weight weight);
 
 #endif

@@ -170,6 +170,8 @@ static struct error *take_checkpoint(struct recorder *recorder, const struct wpl
 			writer_loss(recorder->writer, cause, losses[cause]);
 		recorder->written_losses[cause] = losses[cause];
 	}
+	if (record->flags & WPLAT_CHECKPOINT_FINAL)
+		frames_end_program(&recorder->stacks.frames, 0);
 	error = writer_commit(recorder->writer, record->flags & WPLAT_CHECKPOINT_FINAL);
 	recorder->tally.bytes = writer_size(recorder->writer);
 	return error;
@@ -202,9 +204,11 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 		spaces_map(&recorder->spaces, map->pid, map->mapping);
 		break;
 	case RECORD_SPACE_FORK:
+		frames_end_program(&recorder->stacks.frames, space->pid);
 		spaces_fork(&recorder->spaces, space->pid, space->parent_pid);
 		break;
 	case RECORD_SPACE_DROP:
+		frames_end_program(&recorder->stacks.frames, space->pid);
 		spaces_drop(&recorder->spaces, space->pid);
 		break;
 	case RECORD_LOSS:

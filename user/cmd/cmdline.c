@@ -180,13 +180,12 @@ u64 cmdline_duration(const struct cmdline *line, const char *text)
 	cmdline_refuse_value(line, "a time such as 10, 1.5, 250ms or 2m");
 }
 
-double cmdline_percent(const struct cmdline *line)
+double cmdline_percent(const struct cmdline *line, const char *text)
 {
 	char *end;
-	double number = strtod(line->value, &end);
+	double number = strtod(text, &end);
 
-	if (end == line->value || (*end && strcmp(end, "%") != 0) ||
-	    !(number >= 0 && number <= 100))
+	if (end == text || (*end && strcmp(end, "%") != 0) || !(number >= 0 && number <= 100))
 		cmdline_refuse_value(line, "a percentage from 0 to 100");
 	return number;
 }

@@ -57,6 +57,6 @@ void cmdline_check(struct error *error);
 /* The latest option's value, or part of it, as a number. */
 u64 cmdline_number(const struct cmdline *line, const char *text, u64 least, u64 most);
 u64 cmdline_duration(const struct cmdline *line, const char *text);
-double cmdline_percent(const struct cmdline *line);
+double cmdline_percent(const struct cmdline *line, const char *text);
 
 #endif

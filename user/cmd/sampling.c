@@ -20,7 +20,8 @@ const struct option_spec sampling_options[] = {
 	{ 'c', "count", "PERIOD", "sample every PERIOD events instead" },
 	{ 'e', "event", "EVENT", "what to sample (default cpu-clock)" },
 	{ 'g', NULL, NULL, "record call stacks" },
-	{ OPTION_CALL_GRAPH, "call-graph", "HOW", "how: fp" },
+	{ OPTION_CALL_GRAPH, "call-graph", "HOW",
+	  "dwarf[,BYTES] (as -g: works on any binary) or fp (cheap)" },
 	{ OPTION_NO_ARGS, "no-args", NULL, "record no command-line arguments" },
 	{ OPTION_ENGINE, "engine", "NAME", "auto (default), module or perf" },
 	{ 'm', "mmap-pages", "PAGES", "the size of each CPU's ring, in pages or as 4M" },
@@ -59,9 +60,15 @@ static u32 parse_ring_pages(struct cmdline *line)
 
 static void take_call_graph(struct capture_options *options, struct cmdline *line)
 {
-	if (strcmp(line->value, "fp") != 0)
-		cmdline_refuse_value(line, "fp");
-	options->stacks = STACKS_FRAME_POINTERS;
+	options->stacks = STACKS_DWARF;
+	options->stack_bytes = 0;
+	if (!strcmp(line->value, "fp"))
+		options->stacks = STACKS_FRAME_POINTERS;
+	else if (!strncmp(line->value, "dwarf,", 6))
+		options->stack_bytes =
+			cmdline_number(line, line->value + 6, 8, WPLAT_MAX_STACK_BYTES);
+	else if (strcmp(line->value, "dwarf") != 0)
+		cmdline_refuse_value(line, "dwarf, dwarf,BYTES or fp");
 }
 
 static void take_engine(struct capture_options *options, struct cmdline *line)
@@ -86,7 +93,7 @@ bool sampling_take_option(struct capture_options *options, struct cmdline *line,
 		cmdline_check(sampled_event_parse(&options->event, line->value));
 		break;
 	case 'g':
-		options->stacks = options->stacks ?: STACKS_FRAME_POINTERS;
+		options->stacks = options->stacks ?: STACKS_DWARF;
 		break;
 	case OPTION_CALL_GRAPH:
 		take_call_graph(options, line);

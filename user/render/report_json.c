@@ -2,7 +2,26 @@
 #include "render/json.h"
 #include "render/report_json.h"
 
-static void append_row(json_object *rows, const struct profile *profile, const struct row *row)
+/* Flat, each before its parts, since JSON readers limit nesting. */
+static void add_tree(json_object *object, const struct profile *profile,
+		     const struct branch *branches, u32 count)
+{
+	json_object *tree = json_add_array(
+		object, profile->options->graph == GRAPH_CALLERS ? "callers" : "callees");
+
+	for (u32 i = 0; i < count; i++) {
+		json_object *node = json_append_object(tree);
+
+		json_add_text(node, "sym",
+			      names_text(&profile->selection->names, branches[i].name));
+		json_add_number(node, "level", branches[i].level);
+		json_add_number(node, "wall_ns", branches[i].measure.weight.wall_ns);
+		json_add_number(node, "cpu_ns", branches[i].measure.weight.cpu_ns);
+	}
+}
+
+static void append_row(json_object *rows, const struct profile *profile,
+		       const struct scope_profile *scope, const struct row *row)
 {
 	const struct key_list *keys = &profile->options->keys;
 	json_object *object = json_append_object(rows);
@@ -19,6 +38,12 @@ static void append_row(json_object *rows, const struct profile *profile, const s
 	json_add_number(object, "wall_ns", row->self.weight.wall_ns);
 	json_add_number(object, "cpu_ns", row->self.weight.cpu_ns);
 	json_add_number(object, "samples", row->nr_samples);
+	if (profile->options->children) {
+		json_add_number(object, "children_wall_ns", row->total.weight.wall_ns);
+		json_add_number(object, "children_cpu_ns", row->total.weight.cpu_ns);
+	}
+	if (row->nr_branches)
+		add_tree(object, profile, scope->branches.at + row->first_branch, row->nr_branches);
 }
 
 void report_json_write(FILE *out, const struct profile *profile)
@@ -31,7 +56,7 @@ void report_json_write(FILE *out, const struct profile *profile)
 			json_add_array(json_append_scope(scopes, rec, scope->scope), "rows");
 
 		vec_for_each(row, &scope->rows)
-			append_row(rows, profile, row);
+			append_row(rows, profile, scope, row);
 	}
 	json_write(out, document);
 }

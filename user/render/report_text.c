@@ -70,6 +70,8 @@ static void put_titles(const struct table *table)
 		table->weights == WEIGHTS_CPU ?
 			"     CPU  Overhead" :
 			"    Wall  Latency       CPU  Overhead  Parallelism");
+	if (table->profile->options->children)
+		fputs("      Self", table->out);
 	for (size_t column = 0; column < table->keys->count; column++)
 		fprintf(table->out, "%s%-*s", column && hierarchy ? " / " : "  ",
 			hierarchy ? 0 : (int)table->widths[column],
@@ -82,7 +84,8 @@ static void put_idle(const struct table *table, const struct measure *idle)
 	fprintf(table->out, "%s%8s  ", table->style.dim, style_time(idle->weight.wall_ns).text);
 	fprintf(table->out, table->weights == WEIGHTS_LEDGER ? "%6.1f%%" : "       ",
 		idle->latency);
-	fprintf(table->out, "%35s[idle]%s\n", "", table->style.plain);
+	fprintf(table->out, "%*s[idle]%s\n", table->profile->options->children ? 45 : 35, "",
+		table->style.plain);
 }
 
 static void put_measure(const struct table *table, const struct measure *measure)
@@ -98,11 +101,36 @@ static void put_measure(const struct table *table, const struct measure *measure
 		fprintf(table->out, "  %11.1f", measure->parallelism);
 }
 
+static u64 time_of(const struct table *table, const struct measure *measure)
+{
+	return table->weights == WEIGHTS_CPU ? measure->weight.cpu_ns : measure->weight.wall_ns;
+}
+
+static void put_tree(const struct table *table, const struct scope_profile *scope,
+		     const struct row *row)
+{
+	for (u32 i = 0; i < row->nr_branches; i++) {
+		const struct branch *branch = &scope->branches.at[row->first_branch + i];
+
+		fprintf(table->out, "%s%8s  %6.1f%%%s  %*s%s ", table->style.dim,
+			style_time(time_of(table, &branch->measure)).text, branch->measure.share,
+			table->style.plain, (int)(branch->depth + 1) * INDENT, "",
+			branch->starts ? "-" : " ");
+		style_put_name(table->out,
+			       names_text(&table->profile->selection->names, branch->name), 0);
+		fputs(branch->inlined ? " (inlined)\n" : "\n", table->out);
+	}
+	if (row->nr_branches)
+		fputc('\n', table->out);
+}
+
 static void put_row(const struct table *table, const struct row *row)
 {
 	bool hierarchy = table->profile->options->hierarchy;
 
-	put_measure(table, &row->self);
+	put_measure(table, &row->total);
+	if (table->profile->options->children)
+		fprintf(table->out, "  %8s", style_time(time_of(table, &row->self)).text);
 	fprintf(table->out, "%*s", (int)row->depth * INDENT, "");
 	for (size_t column = row->depth; column < (hierarchy ? row->depth + 1 : table->keys->count);
 	     column++) {
@@ -124,11 +152,12 @@ static void put_scope(struct table *table, const struct scope_profile *scope)
 	measure_columns(table, scope);
 	put_titles(table);
 	vec_for_each(row, &scope->rows) {
-		if (idle && !row->depth && row->self.weight.wall_ns < idle->weight.wall_ns) {
+		if (idle && !row->depth && row->total.weight.wall_ns < idle->weight.wall_ns) {
 			put_idle(table, idle);
 			idle = NULL;
 		}
 		put_row(table, row);
+		put_tree(table, scope, row);
 	}
 	if (idle)
 		put_idle(table, idle);

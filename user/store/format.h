@@ -43,6 +43,7 @@ enum record_tag {
 	TAG_SAMPLES,
 	TAG_TASK,
 	TAG_LOSS,
+	TAG_SYMBOL_NAME,
 };
 
 /* Strings, DSOs, symbols, frames and stacks are numbered from 1 as they appear; 0 is none. */
@@ -50,6 +51,7 @@ enum record_tag {
 #define DSO_KERNEL (1U << 0)
 #define DSO_STRIPPED (1U << 1) /* it has no table of its internal functions */
 #define DSO_UNREADABLE (1U << 2)
+#define DSO_GENERATED (1U << 3) /* at run time */
 
 struct dso {
 	u32 path;

@@ -60,6 +60,13 @@ static void load_symbol(struct recording *rec, struct cursor *in)
 	symbol->address = field(in);
 }
 
+static void load_symbol_name(struct recording *rec, struct cursor *in)
+{
+	struct symbol *symbol = &rec->symbols.at[field_below(in, rec->symbols.count)];
+
+	symbol->name = field_string(rec, in);
+}
+
 static void load_frame(struct recording *rec, struct cursor *in)
 {
 	struct frame *frame = vec_push(&rec->frames);
@@ -268,7 +275,7 @@ bool record_load(struct recording *rec, u64 tag, struct cursor *in)
 		[TAG_SCOPE] = load_scope,     [TAG_SCOPE_TIME] = load_scope_time,
 		[TAG_ACCOUNT] = load_account, [TAG_ACCOUNT_TIME] = load_account_time,
 		[TAG_SAMPLES] = load_samples, [TAG_TASK] = load_task_event,
-		[TAG_LOSS] = load_loss,
+		[TAG_LOSS] = load_loss,	      [TAG_SYMBOL_NAME] = load_symbol_name,
 	};
 
 	if (tag < ARRAY_SIZE(loaders) && loaders[tag])

@@ -170,6 +170,14 @@ u32 writer_symbol(struct writer *writer, const struct symbol *symbol)
 	return ++writer->nr_symbols;
 }
 
+void writer_name_symbol(struct writer *writer, u32 symbol, const char *name)
+{
+	u32 name_id = writer_string(writer, name);
+
+	PUT(writer, symbol, name_id);
+	end_record(writer, TAG_SYMBOL_NAME);
+}
+
 u32 writer_frame(struct writer *writer, const struct frame *frame)
 {
 	PUT(writer, writer->nr_symbols - frame->symbol, frame->offset);

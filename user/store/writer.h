@@ -17,11 +17,15 @@ void writer_info(struct writer *writer, const char *key, const char *value);
 void writer_info_number(struct writer *writer, const char *key, u64 value);
 
 /* These return an id. Strings and stacks are interned; the caller remembers the rest. */
+/* A stack has at most FORMAT_MAX_DEPTH frames. */
 u32 writer_string(struct writer *writer, const char *text);
 u32 writer_dso(struct writer *writer, const struct dso *dso);
 u32 writer_symbol(struct writer *writer, const struct symbol *symbol);
 u32 writer_frame(struct writer *writer, const struct frame *frame);
 u32 writer_stack(struct writer *writer, const u32 *innermost_first, size_t count);
+
+/* For a symbol whose name was not known at first. */
+void writer_name_symbol(struct writer *writer, u32 symbol, const char *name);
 
 /* Naming a scope again renames it. */
 void writer_scope(struct writer *writer, u32 scope, const char *name);

@@ -1,21 +1,118 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbols/binary.h"
+#include "symbols/plt.h"
 
-struct binary *binary_create(Elf *elf, const char *path)
+/* libdw holds all of a binary's DWARF in memory, so one with more than this has no lines. */
+#define MAX_DEBUG_INFO_BYTES (512ULL << 20)
+
+/* Returns the lowest address, which is where libdwfl must think it is for there to be no bias. */
+static u64 read_segments(struct binary *binary, Elf *elf)
 {
-	struct binary *binary = xnew(struct binary);
+	u64 lowest = ~0ULL;
 	GElf_Phdr header;
 
-	for (int i = 0; gelf_getphdr(elf, i, &header); i++)
-		if (header.p_type == PT_LOAD && (header.p_flags & PF_X))
+	for (int i = 0; gelf_getphdr(elf, i, &header); i++) {
+		if (header.p_type != PT_LOAD)
+			continue;
+		lowest = MIN(lowest, header.p_vaddr & -header.p_align);
+		if (header.p_flags & PF_X)
 			*vec_push(&binary->segments) =
 				(struct segment){ header.p_offset, header.p_filesz,
 						  header.p_vaddr };
-	binary->stripped = !elf_add_functions(elf, SHT_SYMTAB, &binary->functions);
-	if (binary->stripped)
-		elf_add_functions(elf, SHT_DYNSYM, &binary->functions);
+	}
+	return lowest;
+}
+
+/* Of a function's aliases, the one that people write: few underscores, global, short. */
+static u32 rank_of(const GElf_Sym *symbol, const char *name, size_t length)
+{
+	return MIN(strspn(name, "_"), 3) << 24 |
+	       (GELF_ST_BIND(symbol->st_info) == STB_LOCAL) << 23 | MIN(length, 0xffff);
+}
+
+/* libdwfl takes .symtab, here or in the debug file, or else .dynsym with MiniDebugInfo. */
+static void read_functions(struct binary *binary, Dwfl_Module *module, Elf *elf)
+{
+	GElf_Shdr unused;
+	int count = dwfl_module_getsymtab(module);
+
+	binary->stripped = !elf_find_section(elf, ".symtab", &unused);
+	for (int i = 1; i < count; i++) {
+		GElf_Addr address;
+		GElf_Word section;
+		GElf_Sym symbol;
+		Elf *source;
+		const char *name = dwfl_module_getsym_info(module, i, &symbol, &address, &section,
+							   &source, NULL);
+		size_t length = name ? strcspn(name, "@") : 0;
+
+		if (!length || !symbol.st_size || section == SHN_UNDEF ||
+		    (GELF_ST_TYPE(symbol.st_info) != STT_FUNC &&
+		     GELF_ST_TYPE(symbol.st_info) != STT_GNU_IFUNC))
+			continue;
+		binary->stripped &= source == elf;
+		function_table_add(&binary->functions,
+				   (struct function){ address, symbol.st_size,
+						      .rank = rank_of(&symbol, name, length) },
+				   name, length);
+	}
 	function_table_sort(&binary->functions);
-	elf_end(elf);
+	plt_add_functions(elf, &binary->functions);
+	function_table_sort(&binary->functions);
+}
+
+static Dwarf *read_dwarf(Dwfl_Module *module, Elf *elf)
+{
+	GElf_Shdr header;
+	Dwarf_Addr bias;
+
+	if (elf_find_section(elf, ".debug_info", &header) && header.sh_size > MAX_DEBUG_INFO_BYTES)
+		return NULL;
+	return dwfl_module_getdwarf(module, &bias);
+}
+
+static Dwfl_Module *load(struct binary *binary, struct debug_search *search, u64 lowest)
+{
+	Dwfl_Module *module;
+	Dwarf_Addr bias;
+	void **user_data;
+
+	binary->dwfl = dwfl_begin(&debug_file_callbacks);
+	module =
+		binary->dwfl ? dwfl_report_module(binary->dwfl, search->path, lowest, ~0ULL) : NULL;
+	if (!module) {
+		elf_end(search->elf);
+		return NULL;
+	}
+	dwfl_report_end(binary->dwfl, NULL, NULL);
+	dwfl_module_info(module, &user_data, NULL, NULL, NULL, NULL, NULL, NULL);
+	*user_data = search;
+	return dwfl_module_getelf(module, &bias) ? module : NULL;
+}
+
+struct binary *binary_create(Elf *elf, const char *path, u32 pid)
+{
+	struct debug_search search = { elf, path, pid };
+	struct binary *binary = xnew(struct binary);
+	u64 lowest = read_segments(binary, elf);
+	Dwfl_Module *module = NULL;
+	GElf_Ehdr header;
+	Dwarf *dwarf;
+
+	if (binary->segments.count && gelf_getehdr(elf, &header) && header.e_type != ET_REL)
+		module = load(binary, &search, lowest);
+	else
+		elf_end(elf);
+	if (!module) {
+		binary_destroy(binary);
+		return NULL;
+	}
+	binary->entry = header.e_entry;
+	read_functions(binary, module, elf);
+	dwarf = read_dwarf(module, elf);
+	lines_init(&binary->lines, dwarf);
+	cfi_init(&binary->cfi, elf, dwarf);
+	elf_cntl(elf, ELF_C_FDDONE);
 	return binary;
 }
 
@@ -23,8 +120,11 @@ void binary_destroy(struct binary *binary)
 {
 	if (!binary)
 		return;
-	vec_deinit(&binary->segments);
+	cfi_deinit(&binary->cfi);
+	lines_deinit(&binary->lines);
 	function_table_deinit(&binary->functions);
+	vec_deinit(&binary->segments);
+	dwfl_end(binary->dwfl);
 	free(binary);
 }
 
@@ -34,4 +134,14 @@ u64 binary_address(const struct binary *binary, u64 offset)
 		if (offset - segment->offset < segment->size)
 			return offset - segment->offset + segment->address;
 	return offset;
+}
+
+const char *binary_function(const struct binary *binary, u64 address, u64 *start)
+{
+	const struct function *named = function_table_find(&binary->functions, address);
+	const struct function *function =
+		named ?: function_table_find(&binary->cfi.functions, address);
+
+	*start = function ? function->start : address;
+	return named ? function_name(&binary->functions, named) : NULL;
 }

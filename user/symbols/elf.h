@@ -15,7 +15,5 @@ void build_id_format(const u8 *bytes, size_t size, char hex[BUILD_ID_HEX_SIZE]);
 /* Leaves "" if there is none. */
 void elf_build_id(Elf *elf, char hex[BUILD_ID_HEX_SIZE]);
 Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header);
-/* Adds the functions in the tables of this type, and returns whether there is such a table. */
-bool elf_add_functions(Elf *elf, GElf_Word type, struct function_table *table);
 
 #endif

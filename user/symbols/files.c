@@ -149,6 +149,7 @@ static struct mapped_file *pin_from_disk(struct file_table *table,
 	} else {
 		file->fd = found.fd;
 		file->status = found.status;
+		file->pid = table->live ? notice->pid : 0;
 	}
 	return unlock_with_reference(file);
 }
@@ -247,6 +248,6 @@ struct binary *mapped_file_binary(struct mapped_file *file)
 	else if (fd >= 0)
 		elf = open_unchanged(file, fd);
 	if (elf)
-		file->binary = binary_create(elf, file->path);
+		file->binary = binary_create(elf, file->path, file->pid);
 	return file->binary;
 }

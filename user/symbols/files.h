@@ -35,6 +35,7 @@ struct mapped_file {
 	char *path;
 	char build_id[BUILD_ID_HEX_SIZE];
 	struct stat status;
+	u32 pid; /* the process that it was opened for, if that is on this machine */
 	u32 references;
 	int fd;
 	bool parsed;

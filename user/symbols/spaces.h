@@ -33,4 +33,9 @@ void spaces_deinit(struct spaces *spaces);
 const struct space *spaces_get(const struct spaces *spaces, u32 pid);
 const struct mapping *space_find(const struct space *space, u64 address);
 
+static inline u64 mapping_offset(const struct mapping *mapping, u64 address)
+{
+	return address - mapping->start + mapping->offset;
+}
+
 #endif

@@ -24,6 +24,9 @@ bool proc_read_status(u32 tid, struct proc_status *status)
 		.uid = strtoul(field(text, "\nUid:"), NULL, 10),
 	};
 	status->ended = status->state == 'Z' && strtoul(field(text, "\nThreads:"), NULL, 10) <= 1;
+	status->own_tgid = status->tgid;
+	for (char *ids = (char *)field(text, "\nNStgid:"); *ids == '\t' && ids[1];)
+		status->own_tgid = strtoul(ids + 1, &ids, 10);
 	name = field(text, "Name:\t");
 	memcpy(status->comm, name, MIN(strcspn(name, "\n"), sizeof(status->comm) - 1));
 	return true;

@@ -10,6 +10,7 @@ struct proc_status {
 	char state;
 	bool ended; /* a zombie with no other thread left */
 	u32 tgid;
+	u32 own_tgid; /* in its own PID namespace */
 	u32 parent;
 	u32 uid;
 };

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/frames.h"
+#include "symbols/jit.h"
+
+/* The keys of frames->modules. A file's is its serial number. */
+#define KERNEL_MODULE(owner) (1ULL << 32 | (owner))
+#define HIDDEN_KERNEL KERNEL_MODULE(~0U)
+#define JIT_MODULE(pid) (2ULL << 32 | (pid))
+/* An inlined function has no address of its own, so its key in module->symbols is its name. */
+#define INLINED(name) (~0ULL - (name))
+
+/* What has been written of one DSO. */
+struct module {
+	u32 dso;
+	struct map symbols; /* by address */
+	struct map runs;    /* by address, or for a file by offset */
+	struct jit_map *jit;
+	struct map nameless; /* a JIT's symbols that it may yet list, by address */
+};
+
+void frames_init(struct frames *frames, struct writer *writer, const struct kernel_source *past)
+{
+	*frames = (struct frames){ .writer = writer, .past = past };
+}
+
+static void module_destroy(struct module *module)
+{
+	map_deinit(&module->symbols);
+	map_deinit(&module->runs);
+	map_deinit(&module->nameless);
+	if (module->jit)
+		jit_map_deinit(module->jit);
+	free(module->jit);
+	free(module);
+}
+
+void frames_deinit(struct frames *frames)
+{
+	map_for_each(slot, &frames->modules)
+		module_destroy(map_slot_pointer(slot));
+	map_deinit(&frames->modules);
+	map_deinit(&frames->markers);
+	kernel_symbols_deinit(&frames->kernel);
+	vec_deinit(&frames->places);
+}
+
+static struct module *module_for(struct frames *frames, u64 key, const char *path,
+				 const char *build_id, u32 flags)
+{
+	struct module *module = map_get_pointer(&frames->modules, key);
+	struct dso dso = { .flags = flags };
+
+	if (module)
+		return module;
+	dso.path = writer_string(frames->writer, path);
+	dso.build_id = writer_string(frames->writer, build_id);
+	module = xnew(struct module);
+	module->dso = writer_dso(frames->writer, &dso);
+	map_set_pointer(&frames->modules, key, module);
+	return module;
+}
+
+static u32 symbol_for(struct frames *frames, struct module *module, u64 key, const char *name,
+		      u64 address)
+{
+	u32 id = map_get(&module->symbols, key);
+
+	if (!id) {
+		struct symbol symbol = { module->dso, writer_string(frames->writer, name ?: ""),
+					 address };
+
+		id = writer_symbol(frames->writer, &symbol);
+		map_set(&module->symbols, key, id);
+	}
+	return id;
+}
+
+static struct frame_run known_run(const struct module *module, u64 key)
+{
+	u64 value = map_get(&module->runs, key);
+
+	return (struct frame_run){ value >> 32, (u32)value };
+}
+
+static struct frame_run remember_run(struct module *module, u64 key, struct frame_run run)
+{
+	map_set(&module->runs, key, (u64)run.first << 32 | run.count);
+	return run;
+}
+
+static struct frame_run plain_run(struct frames *frames, struct module *module,
+				  const struct function_table *table, u64 address)
+{
+	struct frame_run run = known_run(module, address);
+	const struct function *function;
+	struct frame frame = {};
+	u64 start;
+
+	if (run.count)
+		return run;
+	function = table ? function_table_find(table, address) : NULL;
+	start = function ? function->start : address;
+	frame.symbol = symbol_for(frames, module, start,
+				  function ? function_name(table, function) : NULL, start);
+	frame.offset = address - start;
+	if (module->jit && !function)
+		map_set(&module->nameless, frame.symbol, address);
+	return remember_run(module, address,
+			    (struct frame_run){ writer_frame(frames->writer, &frame), 1 });
+}
+
+static struct frame_run binary_run(struct frames *frames, struct module *module,
+				   struct binary *binary, u64 offset)
+{
+	u64 address = binary_address(binary, offset), start;
+	const char *name = binary_function(binary, address, &start);
+	u32 last = 0;
+
+	lines_find(&binary->lines, address, &frames->places);
+	vec_for_each(place, &frames->places) {
+		struct frame frame = { .file = writer_string(frames->writer, place->file ?: ""),
+				       .line = place->line };
+
+		if (place->function) {
+			frame.symbol =
+				symbol_for(frames, module,
+					   INLINED(writer_string(frames->writer, place->function)),
+					   place->function, 0);
+			frame.offset = address;
+			frame.flags = FRAME_INLINED;
+		} else {
+			frame.symbol = symbol_for(frames, module, start, name, start);
+			frame.offset = address - start;
+		}
+		last = writer_frame(frames->writer, &frame);
+	}
+	return remember_run(
+		module, offset,
+		(struct frame_run){ last + 1 - frames->places.count, frames->places.count });
+}
+
+static struct frame_run marker_in(struct frames *frames, u32 dso, const char *name)
+{
+	u32 id = map_get(&frames->markers, (size_t)name);
+
+	if (!id) {
+		struct symbol symbol = { .dso = dso, .name = writer_string(frames->writer, name) };
+
+		id = writer_frame(
+			frames->writer,
+			&(struct frame){ .symbol = writer_symbol(frames->writer, &symbol) });
+		map_set(&frames->markers, (size_t)name, id);
+	}
+	return (struct frame_run){ id, 1 };
+}
+
+struct frame_run frames_marker(struct frames *frames, const char *name)
+{
+	return marker_in(frames, 0, name);
+}
+
+struct frame_run frames_in_kernel(struct frames *frames, u64 address)
+{
+	struct kernel_symbols *kernel = &frames->kernel;
+	const struct function *function;
+	struct module *module;
+	u32 owner;
+
+	if (address && !frames->kernel_loaded) {
+		kernel_symbols_init(kernel, frames->past);
+		frames->kernel_loaded = true;
+	}
+	if (!address || !kernel->table.functions.count) {
+		module = module_for(frames, HIDDEN_KERNEL, "[kernel]", "",
+				    DSO_KERNEL | DSO_UNREADABLE);
+		return marker_in(frames, module->dso, "[kernel]");
+	}
+	function = function_table_find(&kernel->table, address);
+	owner = function ? function->owner : 0;
+	module = module_for(frames, KERNEL_MODULE(owner), interner_get(&kernel->owners, owner), "",
+			    DSO_KERNEL);
+	return plain_run(frames, module, &kernel->table, address);
+}
+
+static void refresh_jit(struct frames *frames, struct module *module, u64 time, bool force)
+{
+	const struct function_table *table = &module->jit->functions;
+	struct map still_nameless = {};
+
+	if (!jit_map_refresh(module->jit, time, force))
+		return;
+	map_for_each(slot, &module->nameless) {
+		const struct function *function = function_table_find(table, slot->value);
+
+		if (function)
+			writer_name_symbol(frames->writer, slot->key,
+					   function_name(table, function));
+		else
+			map_set(&still_nameless, slot->key, slot->value);
+	}
+	map_deinit(&module->nameless);
+	module->nameless = still_nameless;
+	/* Any address may now hold other code. */
+	map_deinit(&module->symbols);
+	map_deinit(&module->runs);
+}
+
+static struct frame_run jit_run(struct frames *frames, u32 pid, u64 address, u64 time)
+{
+	struct module *module = module_for(frames, JIT_MODULE(pid), "[jit]", "", DSO_GENERATED);
+
+	if (!module->jit) {
+		module->jit = xnew(struct jit_map);
+		jit_map_init(module->jit, pid, !frames->past);
+	}
+	refresh_jit(frames, module, time, false);
+	return plain_run(frames, module, &module->jit->functions, address);
+}
+
+struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct space *space,
+				   u64 address, u64 time)
+{
+	const struct mapping *mapping = space_find(space, address);
+	struct mapped_file *file;
+	struct binary *binary;
+	struct module *module;
+	struct frame_run run;
+
+	if (!mapping)
+		return frames_marker(frames, "[unknown]");
+	file = mapping->file;
+	if (file->kind == FILE_ANONYMOUS)
+		return jit_run(frames, pid, address, time);
+	binary = mapped_file_binary(file);
+	module = module_for(frames, file->serial, file->path, file->build_id,
+			    !binary	     ? DSO_UNREADABLE :
+			    binary->stripped ? DSO_STRIPPED :
+					       0);
+	address = mapping_offset(mapping, address);
+	if (!binary)
+		return plain_run(frames, module, NULL, address);
+	run = known_run(module, address);
+	return run.count ? run : binary_run(frames, module, binary, address);
+}
+
+void frames_end_program(struct frames *frames, u32 pid)
+{
+	struct module *module = pid ? map_get_pointer(&frames->modules, JIT_MODULE(pid)) : NULL;
+
+	if (module) {
+		refresh_jit(frames, module, 0, true);
+		module_destroy(module);
+		map_set(&frames->modules, JIT_MODULE(pid), 0);
+	}
+	if (pid)
+		return;
+	map_for_each(slot, &frames->modules) {
+		module = map_slot_pointer(slot);
+		if (module->jit)
+			refresh_jit(frames, module, 0, true);
+	}
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Writes the frames for an address, with their symbols and DSO, each once. */
+#ifndef WPLAT_CAPTURE_FRAMES_H
+#define WPLAT_CAPTURE_FRAMES_H
+
+#include "store/writer.h"
+#include "symbols/kernel.h"
+#include "symbols/spaces.h"
+
+/* Consecutive ids: a function, then those inlined into it at this address. */
+struct frame_run {
+	u32 first;
+	u32 count;
+};
+
+struct frames {
+	struct writer *writer;
+	const struct kernel_source *past; /* NULL if the samples are from this boot */
+	bool kernel_loaded;
+	struct kernel_symbols kernel;
+	struct map modules;
+	struct map markers;
+	source_place_vec places;
+};
+
+void frames_init(struct frames *frames, struct writer *writer, const struct kernel_source *past);
+void frames_deinit(struct frames *frames);
+/* Address 0 stands for all of a kernel that we were not allowed to sample. */
+struct frame_run frames_in_kernel(struct frames *frames, u64 address);
+struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct space *space,
+				   u64 address, u64 time);
+/* For something other than code. @name is a literal. */
+struct frame_run frames_marker(struct frames *frames, const char *name);
+/* The program has ended, or with @pid 0 all of them: names the generated code that it listed late. */
+void frames_end_program(struct frames *frames, u32 pid);
+
+#endif

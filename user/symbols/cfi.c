@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dwarf.h>
+
+#include "symbols/cfi.h"
+#include "symbols/elf.h"
+#include "util/cursor.h"
+
+#define NO_RULE 1
+#define USUAL_ENCODING (DW_EH_PE_pcrel | DW_EH_PE_sdata4)
+
+/* Compilers all write a function's address in the same way, and any other is passed over. */
+static bool has_usual_encoding(const Dwarf_CIE *cie)
+{
+	struct cursor data = cursor_over(cie->augmentation_data, cie->augmentation_data_size);
+	u8 encoding = 0;
+
+	for (const char *letter = cie->augmentation; *letter; letter++) {
+		if (strchr("LPR", *letter))
+			cursor_copy(&data, &encoding, 1);
+		if (*letter == 'R')
+			return encoding == USUAL_ENCODING;
+		if (*letter == 'P')
+			cursor_take(&data, encoding & 4 || !(encoding & 7) ? 8 : 4);
+	}
+	return false;
+}
+
+static void list_functions(struct cfi *cfi, Elf *elf)
+{
+	GElf_Shdr header;
+	Elf_Data *data = elf_rawdata(elf_find_section(elf, ".eh_frame", &header), NULL);
+	const u8 *ident = (const u8 *)elf_getident(elf, NULL);
+	struct map usual = {};
+	Dwarf_CFI_Entry entry;
+
+	for (Dwarf_Off at = 0, next; data && !dwarf_next_cfi(ident, data, true, at, &next, &entry);
+	     at = next) {
+		struct function function = {};
+		struct cursor body;
+
+		if (dwarf_cfi_cie_p(&entry)) {
+			map_set(&usual, at, has_usual_encoding(&entry.cie));
+			continue;
+		}
+		body = cursor_over(entry.fde.start, entry.fde.end - entry.fde.start);
+		function.start = header.sh_addr + (entry.fde.start - (const u8 *)data->d_buf) +
+				 (int)cursor_u32(&body);
+		function.size = cursor_u32(&body);
+		if (map_get(&usual, entry.fde.CIE_pointer))
+			*vec_push(&cfi->functions.functions) = function;
+	}
+	function_table_sort(&cfi->functions);
+	map_deinit(&usual);
+}
+
+void cfi_init(struct cfi *cfi, Elf *elf, Dwarf *dwarf)
+{
+	*cfi = (struct cfi){ .tables = { dwarf_getcfi_elf(elf), dwarf_getcfi(dwarf) } };
+	list_functions(cfi, elf);
+}
+
+void cfi_deinit(struct cfi *cfi)
+{
+	dwarf_cfi_end(cfi->tables[0]);
+	map_deinit(&cfi->rule_of);
+	interner_deinit(&cfi->shapes);
+	vec_deinit(&cfi->rules);
+	vec_deinit(&cfi->operations);
+	function_table_deinit(&cfi->functions);
+}
+
+/* @shape gathers all that tells one rule from another. */
+static struct expression keep(struct cfi *cfi, u64_vec *shape, u64 tag, const Dwarf_Op *operations,
+			      size_t count)
+{
+	struct expression expression = { cfi->operations.count, count };
+
+	*vec_push(shape) = tag << 32 | count;
+	for (size_t i = 0; i < count; i++) {
+		*vec_push(&cfi->operations) = operations[i];
+		*vec_push(shape) = operations[i].atom;
+		*vec_push(shape) = operations[i].number;
+		*vec_push(shape) = operations[i].number2;
+	}
+	return expression;
+}
+
+/* A register with no rule is taken to be unchanged: the caller cannot rely on it otherwise. */
+static bool translate(struct cfi *cfi, Dwarf_Frame *frame, struct unwind_rule *rule, u64_vec *shape)
+{
+	int return_register = dwarf_frame_info(frame, NULL, NULL, &rule->signal);
+	Dwarf_Op room[3], *operations;
+	size_t count;
+
+	if (return_register < 0 || return_register >= ARCH_NR_REGS ||
+	    dwarf_frame_cfa(frame, &operations, &count) || !count)
+		return false;
+	rule->return_register = return_register;
+	rule->frame_address = keep(cfi, shape, ARCH_NR_REGS, operations, count);
+	for (int number = 0; number < ARCH_NR_REGS; number++) {
+		if (dwarf_frame_register(frame, number, room, &operations, &count))
+			return false;
+		if (number == return_register)
+			rule->outermost = !count && operations;
+		if (!count || (number == ARCH_REG_SP && !rule->signal && count == 2 &&
+			       operations[1].atom == DW_OP_stack_value))
+			continue;
+		rule->changed[rule->nr_changed].number = number;
+		rule->changed[rule->nr_changed++].location =
+			keep(cfi, shape, number, operations, count);
+	}
+	*vec_push(shape) = return_register << 2 | rule->outermost << 1 | rule->signal;
+	return true;
+}
+
+/* A large program has a hundred thousand addresses, and a few hundred rules among them. */
+static u64 look_up(struct cfi *cfi, u64 address)
+{
+	size_t operations_before = cfi->operations.count;
+	auto_free Dwarf_Frame *frame = NULL;
+	struct unwind_rule rule = {};
+	u64 found = NO_RULE;
+	bool added = false;
+	u64_vec shape = {};
+
+	if ((!dwarf_cfi_addrframe(cfi->tables[0], address, &frame) ||
+	     !dwarf_cfi_addrframe(cfi->tables[1], address, &frame)) &&
+	    translate(cfi, frame, &rule, &shape))
+		found = interner_add(&cfi->shapes, shape.at, shape.count * sizeof(u64), &added) + 2;
+	if (added)
+		*vec_push(&cfi->rules) = rule;
+	else
+		cfi->operations.count = operations_before;
+	vec_deinit(&shape);
+	return found;
+}
+
+const struct unwind_rule *cfi_rule(struct cfi *cfi, u64 address)
+{
+	u64 found = map_get(&cfi->rule_of, address);
+
+	if (!found) {
+		found = look_up(cfi, address);
+		map_set(&cfi->rule_of, address, found);
+	}
+	return found == NO_RULE ? NULL : &cfi->rules.at[found - 2];
+}

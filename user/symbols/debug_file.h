@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Finds the file that a binary's symbols were stripped into. */
+#ifndef WPLAT_SYMBOLS_DEBUG_FILE_H
+#define WPLAT_SYMBOLS_DEBUG_FILE_H
+
+#include <elfutils/libdwfl.h>
+
+#include "symbols/elf.h"
+
+/* What a module's user data points to while libdwfl loads it. */
+struct debug_search {
+	Elf *elf;
+	const char *path;
+	u32 pid; /* a process that has it mapped, and may have another root; or 0 */
+};
+
+/*
+ * They look by build id and by debug link, beside the binary and under each folder of
+ * WPLAT_DEBUG_PATH, and then ask debuginfod if DEBUGINFOD_URLS is set.
+ */
+extern const Dwfl_Callbacks debug_file_callbacks;
+
+#endif

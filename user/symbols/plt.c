@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbols/arch.h"
+#include "symbols/plt.h"
+#include "util/map.h"
+
+/* An indirect function has no symbol in its relocation, only the address of its resolver. */
+static char *relocated_name(Elf *elf, const GElf_Shdr *header, const GElf_Rela *relocation,
+			    const struct function_table *table)
+{
+	Elf_Scn *symbols = elf_getscn(elf, header->sh_link);
+	const struct function *resolver;
+	const char *name = NULL;
+	GElf_Shdr symbols_header;
+	GElf_Sym symbol;
+
+	if (GELF_R_TYPE(relocation->r_info) == ARCH_RELOCATION_INDIRECT) {
+		resolver = function_table_find(table, relocation->r_addend);
+		name = resolver ? function_name(table, resolver) : NULL;
+	} else if (GELF_R_SYM(relocation->r_info) && gelf_getshdr(symbols, &symbols_header) &&
+		   gelf_getsym(elf_getdata(symbols, NULL), GELF_R_SYM(relocation->r_info),
+			       &symbol)) {
+		name = elf_strptr(elf, symbols_header.sh_link, symbol.st_name);
+	}
+	return name ? xformat("%s@plt", name) : NULL;
+}
+
+/* Linkers lay stubs out in different ways, but each stub jumps through its slot in the GOT. */
+static void find_stubs(Elf *elf, const char *name, struct map *stub_of_slot)
+{
+	GElf_Shdr header;
+	Elf_Data *data = elf_rawdata(elf_find_section(elf, name, &header), NULL);
+	size_t size = data ? arch_stub_size(data->d_buf, data->d_size, header.sh_entsize) : 0;
+
+	for (size_t at = 0; size && at + size <= data->d_size; at += size) {
+		u64 slot = arch_stub_slot((const u8 *)data->d_buf + at, size, header.sh_addr + at);
+
+		if (slot)
+			map_set(stub_of_slot, slot, (header.sh_addr + at) << 8 | size);
+	}
+}
+
+static void name_stubs(Elf *elf, Elf_Scn *section, const struct map *stub_of_slot,
+		       const struct function_table *table, struct function_table *stubs)
+{
+	GElf_Rela relocation;
+	GElf_Shdr header;
+	Elf_Data *data;
+
+	if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA ||
+	    !(header.sh_flags & SHF_ALLOC))
+		return;
+	data = elf_getdata(section, NULL);
+	for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
+		u64 stub = map_get(stub_of_slot, relocation.r_offset);
+		auto_free char *name =
+			stub ? relocated_name(elf, &header, &relocation, table) : NULL;
+
+		if (name)
+			function_table_add(
+				stubs, (struct function){ .start = stub >> 8, .size = stub & 0xff },
+				name, strlen(name));
+	}
+}
+
+void plt_add_functions(Elf *elf, struct function_table *table)
+{
+	static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
+	struct function_table stubs = {};
+	struct map stub_of_slot = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
+		find_stubs(elf, sections[i], &stub_of_slot);
+	for (Elf_Scn *section = NULL; stub_of_slot.count && (section = elf_nextscn(elf, section));)
+		name_stubs(elf, section, &stub_of_slot, table, &stubs);
+	vec_for_each(stub, &stubs.functions)
+		function_table_add(table, *stub, function_name(&stubs, stub),
+				   strlen(function_name(&stubs, stub)));
+	function_table_deinit(&stubs);
+	map_deinit(&stub_of_slot);
+}

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbols/expression.h"
+#include "symbols/unwind.h"
+
+/* The dynamic linker's entry code has no unwind rules, and is no longer than this. */
+#define ENTRY_CODE_BYTES 128
+
+enum step {
+	STEP_TAKEN,
+	STEP_OUTERMOST,
+	STEP_FAILED
+};
+
+struct walk {
+	const struct space *space;
+	struct machine machine;
+	bool exact; /* the program counter is not a return address */
+};
+
+static bool evaluate(const struct walk *walk, const struct cfi *cfi, struct expression expression,
+		     bool is_location, u64 *result)
+{
+	return expression_evaluate(&walk->machine, cfi->operations.at + expression.first,
+				   expression.count, is_location, result);
+}
+
+static enum step follow_rule(struct walk *walk, const struct cfi *cfi,
+			     const struct unwind_rule *rule)
+{
+	struct machine *machine = &walk->machine;
+	u64 regs[ARCH_NR_REGS];
+
+	if (rule->outermost)
+		return STEP_OUTERMOST;
+	if (!evaluate(walk, cfi, rule->frame_address, false, &machine->frame_address))
+		return STEP_FAILED;
+	memcpy(regs, machine->regs, sizeof(regs));
+	regs[ARCH_REG_SP] = machine->frame_address;
+	/* In an epilogue a register's slot is below the stack pointer, and it is already restored. */
+	for (u8 i = 0; i < rule->nr_changed; i++)
+		if (!evaluate(walk, cfi, rule->changed[i].location, true,
+			      &regs[rule->changed[i].number]) &&
+		    rule->changed[i].number == rule->return_register)
+			return STEP_FAILED;
+	regs[ARCH_REG_PC] = regs[rule->return_register];
+	if (regs[ARCH_REG_SP] <= machine->regs[ARCH_REG_SP] && !walk->exact && !rule->signal)
+		return STEP_FAILED;
+	memcpy(machine->regs, regs, sizeof(regs));
+	walk->exact = rule->signal;
+	/* Go's threads and makecontext() end in a zero instead of a rule. */
+	return regs[ARCH_REG_PC] ? STEP_TAKEN : STEP_OUTERMOST;
+}
+
+/* Takes the word at @slot as the return address, if it points into code. */
+static bool return_through(struct walk *walk, u64 slot)
+{
+	u64 address;
+
+	if (!machine_read(&walk->machine, slot, &address) || !space_find(walk->space, address - 1))
+		return false;
+	walk->machine.regs[ARCH_REG_PC] = address;
+	walk->machine.regs[ARCH_REG_SP] = slot + sizeof(u64);
+	walk->exact = false;
+	return true;
+}
+
+/*
+ * Code with no rules is a stub that has pushed nothing, or generated code with a frame pointer, or
+ * one of Python's trampolines, which moves the stack pointer by one word.
+ */
+static enum step guess(struct walk *walk, bool generated)
+{
+	u64 *regs = walk->machine.regs, sp = regs[ARCH_REG_SP], fp = regs[ARCH_REG_FP], caller_fp;
+
+	if (walk->exact && return_through(walk, sp))
+		return STEP_TAKEN;
+	if (fp >= sp && machine_read(&walk->machine, fp, &caller_fp) &&
+	    return_through(walk, fp + sizeof(u64))) {
+		regs[ARCH_REG_FP] = caller_fp;
+		return STEP_TAKEN;
+	}
+	return generated && return_through(walk, sp + sizeof(u64)) ? STEP_TAKEN : STEP_FAILED;
+}
+
+static enum step step(struct walk *walk, const struct mapping *mapping, u64 address)
+{
+	struct binary *binary = mapped_file_binary(mapping->file);
+	const struct unwind_rule *rule;
+
+	if (!binary)
+		return guess(walk, mapping->file->kind == FILE_ANONYMOUS);
+	address = binary_address(binary, mapping_offset(mapping, address));
+	rule = cfi_rule(&binary->cfi, address);
+	if (rule)
+		return follow_rule(walk, &binary->cfi, rule);
+	return binary->entry && address - binary->entry < ENTRY_CODE_BYTES ? STEP_OUTERMOST :
+									     guess(walk, false);
+}
+
+bool unwind_stack(const struct space *space, const u64 *regs, const void *stack, size_t stack_size,
+		  size_t limit, u64_vec *addresses)
+{
+	struct walk walk = {
+		.space = space,
+		.machine = { .stack_start = regs[ARCH_REG_SP],
+			     .stack = stack,
+			     .stack_size = stack_size },
+		.exact = true,
+	};
+	enum step result = STEP_TAKEN;
+
+	memcpy(walk.machine.regs, regs, sizeof(walk.machine.regs));
+	for (size_t depth = 0; result == STEP_TAKEN && depth < limit; depth++) {
+		/* A return address is just past its call, which may be in the next function. */
+		u64 address = walk.machine.regs[ARCH_REG_PC] - !walk.exact;
+		const struct mapping *mapping = space_find(space, address);
+
+		if (mapping || !depth)
+			*vec_push(addresses) = address;
+		result = mapping ? step(&walk, mapping, address) : STEP_FAILED;
+	}
+	return result == STEP_OUTERMOST;
+}

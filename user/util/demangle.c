@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <setjmp.h>
+
+#include "util/demangle.h"
+
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
+/* Back references can make the result exponentially long, so it is abandoned past this. */
+#define MAX_LENGTH 8192
+
+struct result {
+	jmp_buf too_long;
+	size_t length;
+	char text[MAX_LENGTH];
+};
+
+static void append(const char *part, size_t length, void *context)
+{
+	struct result *result = context;
+
+	if (length > MAX_LENGTH - result->length)
+		longjmp(result->too_long, 1);
+	memcpy(result->text + result->length, part, length);
+	result->length += length;
+}
+
+/* Rust's older scheme is a form of the C++ one, so it is tried first. */
+static bool try_schemes(const char *name, struct result *result)
+{
+	if (setjmp(result->too_long))
+		return false;
+	result->length = 0;
+	if (rust_demangle_callback(name, 0, append, result))
+		return true;
+	result->length = 0;
+	return cplus_demangle_v3_callback(name, DMGL_ANSI, append, result);
+}
+
+char *demangle(const char *name)
+{
+	const char *suffix = strchrnul(name, '@');
+	auto_free char *bare = xstrndup_text(name, suffix - name);
+	struct result result;
+
+	if ((strncmp(name, "_Z", 2) != 0 && strncmp(name, "_R", 2) != 0) ||
+	    !try_schemes(bare, &result))
+		return xformat("%s", name);
+	return xformat("%.*s%s", (int)result.length, result.text, suffix);
+}
