@@ -21,7 +21,8 @@ struct thread {
 	struct process *process;
 	LIST_ENTRY(thread) siblings;
 	char comm[WPLAT_COMM_LEN];
-	u32 cgroup; /* an index into the census's cgroups */
+	u32 cgroup;	    /* an index into the census's cgroups */
+	u64 sampled_cgroup; /* the id in its latest sample */
 	u32 uid;
 	u64 exited; /* when, or 0 */
 

@@ -12,7 +12,6 @@
 #include "capture/perf_refusal.h"
 #include "capture/perf_ring.h"
 #include "capture/perf_sample.h"
-#include "util/file.h"
 
 #define RING_BYTES (1 << 20)
 #define RING_BYTES_WITH_STACKS (8 << 20)
@@ -74,16 +73,6 @@ static void take(struct source *source, void *context)
 	perf_ring_consume(&ring->perf, ring->next.header);
 }
 
-/* A sample's cgroup id is of no use if the perf_event controller is on a v1 hierarchy. */
-static bool wants_cgroup_ids(const struct target *target)
-{
-	auto_free char *hierarchies = file_read(NULL, "/proc/self/cgroup");
-
-	return !target_is_command(target) &&
-	       (target->cgroups.count || target->split == WPLAT_SPLIT_CGROUP) && hierarchies &&
-	       !strstr(hierarchies, "perf_event");
-}
-
 static void describe_samples(struct perf_event_attr *attr, const struct capture_options *options)
 {
 	perf_attr_init(attr, options->event.type, options->event.config);
@@ -92,7 +81,7 @@ static void describe_samples(struct perf_event_attr *attr, const struct capture_
 	attr->sample_period = options->period ?: options->frequency;
 	attr->exclude_user = options->event.exclude_user;
 	attr->exclude_kernel = options->event.exclude_kernel;
-	if (wants_cgroup_ids(&options->target))
+	if (options->target.cgroups.count || options->target.split == WPLAT_SPLIT_CGROUP)
 		attr->sample_type |= PERF_SAMPLE_CGROUP;
 	if (options->stacks)
 		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
@@ -114,7 +103,6 @@ static void describe_events(struct perf_engine *engine)
 	attrs[RING_TASKS].exclude_kernel = 1;
 	attrs[RING_SWITCHES] = attrs[RING_TASKS];
 	perf_attr_add_sideband(&attrs[RING_TASKS]);
-	attrs[RING_TASKS].cgroup = wants_cgroup_ids(&options->target);
 	describe_samples(&attrs[RING_SAMPLES], options);
 	engine->nr_kinds = options->stacks == STACKS_DWARF ? NR_RING_KINDS : RING_SWITCHES;
 	attrs[engine->nr_kinds - 1].context_switch = 1;

@@ -12,7 +12,7 @@ void perf_feed_init(struct perf_feed *feed, const struct capture_options *option
 	};
 	replay_init(&feed->replay, &options->target, files->live, max_running);
 	feed->replay.batch = batch;
-	cgroup_names_init(&feed->cgroups, files->live && !target_is_command(&options->target));
+	cgroup_names_init(&feed->cgroups, false);
 }
 
 void perf_feed_deinit(struct perf_feed *feed)
@@ -47,16 +47,23 @@ static void take_switch(struct perf_feed *feed, const struct perf_record *record
 		observe(feed, record, other_pid, other_tid);
 }
 
+/*
+ * A sample names the cgroup of the perf_event controller, which can be an ancestor of the thread's
+ * or belong to a v1 hierarchy. So where /proc can be asked, a change is only a reason to ask.
+ */
 static void note_cgroup(struct perf_feed *feed, const struct perf_record *record,
 			struct thread *thread)
 {
-	u32 cgroup = interner_add_text(&feed->replay.census.cgroups,
-				       cgroup_names_get(&feed->cgroups, record->cgroup_id));
+	struct census *census = &feed->replay.census;
 
-	if (cgroup == thread->cgroup || thread->exited)
+	if (record->cgroup_id == thread->sampled_cgroup || thread->exited)
 		return;
-	thread->cgroup = cgroup;
-	replay_relabel(&feed->replay, record->time, thread);
+	thread->sampled_cgroup = record->cgroup_id;
+	if (!census->live)
+		thread->cgroup = interner_add_text(
+			&census->cgroups, cgroup_names_get(&feed->cgroups, record->cgroup_id));
+	if (!census->live || census_refresh(census, thread))
+		replay_relabel(&feed->replay, record->time, thread);
 }
 
 static struct wplat_stamp stamp_for(struct perf_feed *feed, const struct perf_record *record,

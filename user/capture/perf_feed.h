@@ -13,7 +13,7 @@ struct perf_feed {
 	struct replay replay;
 	struct sideband sideband;
 	struct exec_watch execs;
-	struct cgroup_names cgroups;
+	struct cgroup_names cgroups; /* as a perf.data file names them */
 	bool cpu_wide; /* the events belong to CPUs, so a thread is seen after its exit record */
 	bool weigh_by_period;	  /* as perf does */
 	bool without_switches;	  /* so nothing is known of who runs beside whom */

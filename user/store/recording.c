@@ -15,6 +15,7 @@ static void survey(struct recording *rec, struct cursor file)
 		struct cursor stored;
 
 		cursor_copy(&rest, &header, sizeof(header));
+		/* If the frame is all there, the file was not cut: the size is wrong. */
 		if (header.stored_size > rest.left &&
 		    !ZSTD_isError(ZSTD_findFrameCompressedSize(rest.at, rest.left)))
 			rec->end = RECORDING_DAMAGED;
