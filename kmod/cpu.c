@@ -218,10 +218,17 @@ static void wake_reader(struct irq_work *work)
 	wake_up_interruptible(&container_of(work, struct wplat_cpu, wake)->rec->readers);
 }
 
-/* Deferred, because the caller may be an NMI or hold the scheduler's lock. */
+/*
+ * Deferred, because the caller may be an NMI or hold the scheduler's lock. On PREEMPT_RT a thread
+ * does the work, and its own switches can lead back here, so each poll() gets one wake-up at most.
+ * That thread is parked on a CPU that is going down, which leaves the wake-up to the others.
+ */
 void wplat_cpu_wake_reader(struct wplat_recording *rec)
 {
-	if (wq_has_sleeper(&rec->readers))
+	/* Pairs with device_poll(): it sees what we wrote, or we see that it has asked. */
+	smp_mb();
+	if (READ_ONCE(rec->wake_wanted) && cpu_active(smp_processor_id()) &&
+	    xchg(&rec->wake_wanted, 0))
 		irq_work_queue(&this_cpu_ptr(rec->cpus)->wake);
 }
 

@@ -82,8 +82,8 @@ static __poll_t device_poll(struct file *file, poll_table *table)
 	if (!rec)
 		return EPOLLERR;
 	poll_wait(file, &rec->readers, table);
-	/* Pairs with wq_has_sleeper() in wplat_cpu_wake_reader(). */
-	smp_mb();
+	/* Pairs with wplat_cpu_wake_reader(). */
+	smp_store_mb(rec->wake_wanted, 1);
 	for_each_possible_cpu(number)
 		if (wplat_ring_wants_reader(&per_cpu_ptr(rec->cpus, number)->ring))
 			events |= EPOLLIN | EPOLLRDNORM;

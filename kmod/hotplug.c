@@ -35,6 +35,7 @@ static int on_cpu_offline(unsigned int number, struct hlist_node *node)
 	wplat_cpu_set_counting(rec, false);
 	local_irq_enable();
 	wplat_sampler_stop(rec, number);
+	irq_work_sync(&per_cpu_ptr(rec->cpus, number)->wake);
 	return 0;
 }
 

@@ -42,6 +42,7 @@ struct wplat_recording {
 	struct wplat_sampler sampler;
 	struct wplat_checkpoint checkpoint;
 	wait_queue_head_t readers;
+	int wake_wanted; /* set by poll(), and cleared by the CPU that answers it */
 
 	u32 id;
 	kuid_t owner;
