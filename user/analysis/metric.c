@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/metric.h"
+
+const struct metric_info metric_infos[NR_METRICS] = {
+	[METRIC_WALL] = { "wall", "wall time", "wall-clock" },
+	[METRIC_CPU] = { "cpu", "CPU time", "cpu-clock" },
+};
+
+enum metric metric_find(const char *name)
+{
+	enum metric metric = 0;
+
+	while (metric < NR_METRICS && strcmp(name, metric_infos[metric].name) != 0)
+		metric++;
+	return metric;
+}
+
+bool metric_is_recorded(enum metric metric, const struct recording *rec)
+{
+	return metric == METRIC_CPU || rec->weights != WEIGHTS_CPU;
+}
+
+bool metric_counts_events(const struct recording *rec)
+{
+	return *recording_info(rec, "unit");
+}
