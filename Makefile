@@ -40,6 +40,9 @@ build/user/%.o: user/%.c | build/libraries-found
 	@mkdir -p $(@D)
 	$(CC) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+$(foreach kind,build build/checked build/fuzzed,$(kind)/user/render/assets.o): \
+	$(wildcard user/render/assets/*)
+
 build/libraries-found:
 	@pkg-config --print-errors --exists $(LIBRARIES) || \
 		{ echo "To get the libraries, run: scripts/install-deps build"; exit 1; }

@@ -5,8 +5,12 @@
 
 #include <stdint.h>
 
+#include "render/folded.h"
+#include "render/pprof.h"
 #include "render/report_json.h"
 #include "render/report_text.h"
+#include "render/script.h"
+#include "render/svg.h"
 #include "util/file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -29,6 +33,14 @@ static inline void exercise_reports(FILE *out, struct selection *selection)
 	}
 }
 
+static inline void exercise_exports(FILE *out, struct selection *selection)
+{
+	folded_write(out, selection, METRIC_WALL);
+	svg_write(out, selection, METRIC_CPU);
+	pprof_write(out, selection, METRIC_WALL);
+	script_write(out, selection, METRIC_CPU);
+}
+
 /* Returns whether it opened. */
 static inline bool exercise(const void *data, size_t size)
 {
@@ -45,6 +57,7 @@ static inline bool exercise(const void *data, size_t size)
 	if (selection_init(&selection, &rec, &filter))
 		abort();
 	exercise_reports(out, &selection);
+	exercise_exports(out, &selection);
 	selection_deinit(&selection);
 	recording_deinit(&rec);
 	return true;

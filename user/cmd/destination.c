@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cmd/destination.h"
+
+/* The new file, until it takes the target's place. It is here for the signal handler. */
+static char *volatile temporary;
+
+static void remove_and_die(int number)
+{
+	if (temporary)
+		unlink(temporary);
+	raise(number);
+}
+
+static void guard_temporary(void)
+{
+	static const int fatal[] = { SIGHUP, SIGINT, SIGTERM };
+	struct sigaction action = { .sa_handler = remove_and_die, .sa_flags = SA_RESETHAND }, old;
+
+	for (size_t i = 0; i < ARRAY_SIZE(fatal); i++)
+		if (!sigaction(fatal[i], NULL, &old) && old.sa_handler != SIG_IGN)
+			sigaction(fatal[i], &action, NULL);
+	signal(SIGXFSZ, SIG_IGN); /* the write fails instead */
+}
+
+static void forget_temporary(struct destination *destination)
+{
+	char *name = temporary;
+
+	temporary = NULL;
+	free(name);
+	free(destination->target);
+	destination->target = NULL;
+}
+
+static struct error *cannot_write(const char *path)
+{
+	return error_remedy(error_from_errno("cannot write %s", path),
+			    "name another file with -o FILE");
+}
+
+/* "-" is the descriptor @standard. */
+static bool look_up(const char *path, int standard, struct stat *status)
+{
+	return !(strcmp(path, "-") != 0 ? stat(path, status) : fstat(standard, status));
+}
+
+static bool is_same_file(const struct stat *status, const char *path, int standard)
+{
+	struct stat other;
+
+	return look_up(path, standard, &other) && status->st_dev == other.st_dev &&
+	       status->st_ino == other.st_ino;
+}
+
+static mode_t new_file_mode(void)
+{
+	mode_t mask = umask(0);
+
+	umask(mask);
+	return DEFFILEMODE & ~mask;
+}
+
+static struct error *open_temporary(struct destination *destination, mode_t mode)
+{
+	struct error *error;
+	int fd;
+
+	destination->target = realpath(destination->path, NULL) ?: xformat("%s", destination->path);
+	temporary = xformat("%s.XXXXXX", destination->target);
+	guard_temporary();
+	fd = mkostemp(temporary, O_CLOEXEC);
+	destination->file = fd < 0 ? NULL : fdopen(fd, "w");
+	if (destination->file) {
+		fchmod(fd, mode); /* not every file system has modes */
+		return NULL;
+	}
+	error = cannot_write(destination->path);
+	if (fd >= 0)
+		unlink(temporary);
+	close_indirect(&fd);
+	forget_temporary(destination);
+	return error;
+}
+
+struct error *destination_open(struct destination *destination, const char *path, const char *input)
+{
+	struct stat status = {};
+	bool exists = look_up(path, STDOUT_FILENO, &status);
+
+	*destination = (struct destination){ .path = path };
+	if (S_ISREG(status.st_mode) && is_same_file(&status, input, STDIN_FILENO))
+		return error_remedy(error_create("%s is the recording that is being read",
+						 strcmp(path, "-") != 0 ? path : "standard output"),
+				    "name another file with -o FILE");
+	/* The second test finds /dev/stdout, which may be appending to a file. */
+	if (!strcmp(path, "-") || (exists && is_same_file(&status, "-", STDOUT_FILENO))) {
+		destination->file = stdout;
+		return NULL;
+	}
+	/* A device or a pipe is written to as it is. A folder fails here. */
+	if (!*path || (exists && !S_ISREG(status.st_mode))) {
+		destination->file = fopen(path, "we");
+		return destination->file ? NULL : cannot_write(path);
+	}
+	if (exists && access(path, W_OK))
+		return cannot_write(path);
+	return open_temporary(destination, exists ? status.st_mode & ACCESSPERMS : new_file_mode());
+}
+
+struct error *destination_close(struct destination *destination)
+{
+	struct error *error = NULL;
+	bool failed;
+
+	if (destination->file == stdout) /* main() checks it */
+		return NULL;
+	failed = ferror(destination->file);
+	if (fclose(destination->file) || failed ||
+	    (temporary && rename(temporary, destination->target)))
+		error = cannot_write(destination->path);
+	if (error && temporary)
+		unlink(temporary);
+	forget_temporary(destination);
+	return error;
+}

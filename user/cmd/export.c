@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <strings.h>
+#include <unistd.h>
+
+#include "cmd/destination.h"
+#include "cmd/verbs.h"
+#include "cmd/weight.h"
+#include "render/folded.h"
+#include "render/pprof.h"
+#include "render/svg.h"
+
+#define FORMAT_NAMES "svg, folded or pprof"
+#define MAX_ENDINGS 3
+
+enum {
+	OPTION_FORMAT = 0x100,
+	OPTION_WEIGHT
+};
+
+static const struct option_spec options[] = {
+	{ 'o', "output", "FILE",
+	  "the file to write, or - for standard output (default wplat.svg)" },
+	{ OPTION_FORMAT, "format", "FORMAT", FORMAT_NAMES " (default: by the file's ending)" },
+	{ OPTION_WEIGHT, "weight", "WEIGHT", "wall (default) or cpu" },
+	{},
+};
+
+/* The first format is the default, and a format's first ending is that of its default file. */
+static const struct format {
+	const char *name;
+	const char *endings[MAX_ENDINGS];
+	bool binary;
+	void (*write)(FILE *out, struct selection *selection, enum metric metric);
+} formats[] = {
+	{ "svg", { ".svg" }, false, svg_write },
+	{ "folded", { ".folded", ".collapsed" }, false, folded_write },
+	{ "pprof", { ".pb.gz", ".pprof", ".pprof.gz" }, true, pprof_write },
+};
+
+struct request {
+	struct input input;
+	const struct format *format;
+	const char *output;
+	enum metric metric;
+	bool has_metric;
+};
+
+static const struct format *format_named(const struct cmdline *line)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		if (!strcmp(line->value, formats[i].name))
+			return &formats[i];
+	cmdline_refuse_value(line, FORMAT_NAMES);
+}
+
+static bool ends_with(const char *text, const char *ending)
+{
+	return strlen(text) >= strlen(ending) &&
+	       !strcasecmp(text + strlen(text) - strlen(ending), ending);
+}
+
+static const struct format *format_of_file(const struct cmdline *line, const char *path)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
+		for (size_t j = 0; j < MAX_ENDINGS && formats[i].endings[j]; j++)
+			if (ends_with(path, formats[i].endings[j]))
+				return &formats[i];
+	cmdline_refuse(line, "'%s' does not name a format: add --format with " FORMAT_NAMES, path);
+}
+
+static void parse(struct request *request, struct cmdline *line)
+{
+	for (int key; (key = cmdline_next(line));) {
+		if (key == 'o') {
+			request->output = line->value;
+		} else if (key == OPTION_FORMAT) {
+			request->format = format_named(line);
+		} else if (key == OPTION_WEIGHT) {
+			request->metric = weight_parse(line);
+			request->has_metric = true;
+		} else {
+			input_take_option(&request->input, line, key);
+		}
+	}
+	input_take_rest(&request->input, line);
+	if (!request->format)
+		request->format = request->output ? format_of_file(line, request->output) : formats;
+}
+
+static void write_to(const char *path, struct request *request)
+{
+	struct destination destination;
+
+	message_check(destination_open(&destination, path, request->input.path));
+	if (request->format->binary && isatty(fileno(destination.file)))
+		message_check(error_remedy(
+			error_create("%s is binary, so it is not written to a terminal",
+				     request->format->name),
+			"name a file with -o FILE, or pipe it to a program"));
+	request->format->write(destination.file, &request->input.selection, request->metric);
+	message_check(destination_close(&destination));
+}
+
+static int run_export(struct cmdline *line)
+{
+	struct request request = {};
+	auto_free char *default_path = NULL;
+
+	parse(&request, line);
+	input_open(&request.input, false);
+	if (!request.has_metric)
+		request.metric = metric_is_recorded(METRIC_WALL, &request.input.rec) ? METRIC_WALL :
+										       METRIC_CPU;
+	weight_check(request.metric, &request.input);
+	default_path = xformat("wplat%s", request.format->endings[0]);
+	write_to(request.output ?: default_path, &request);
+	if (!request.output)
+		message_note("wrote %s", default_path);
+	input_close(&request.input);
+	return EXIT_SUCCESS;
+}
+
+const struct verb export_verb = {
+	.name = "export",
+	.summary = "write a flame graph, or a profile for another viewer",
+	.usage = "[OPTIONS]",
+	.examples =
+		"  wplat export                          a flame graph of wall time, in wplat.svg\n"
+		"  wplat export --weight cpu -o cpu.svg  the same for CPU time\n"
+		"  wplat export -o build.pb.gz           for pprof\n"
+		"  wplat export --format folded -o -     a line for each stack, in microseconds\n",
+	.options =
+		(const struct option_spec *const[]){ input_options, options, filter_options, NULL },
+	.run = run_export,
+};
