@@ -55,7 +55,11 @@ module:
 	$(MAKE) -C $(KDIR) M=$(CURDIR)/build/module modules
 	cp build/module/wplat.ko .
 
-test-programs: tool $(UNIT_TESTS) $(FUZZERS) $(WORKLOADS)
+test-programs: tool $(UNIT_TESTS) $(FUZZERS) $(WORKLOADS) node_modules/.installed
+
+node_modules/.installed: package.json
+	npm install --include=dev --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel=error
+	@touch $@
 
 build/checked/%.o: %.c | build/libraries-found
 	@mkdir -p $(@D)
@@ -103,6 +107,7 @@ demo:
 
 lint:
 	scripts/install-deps build lint
+	$(MAKE) node_modules/.installed
 	scripts/lint
 
 print-cflags:

@@ -108,11 +108,12 @@ class FlameGraph {
 		this.status = part("status");
 		this.hint = `${this.status.textContent} ${HINT}`;
 		this.matches = append(root, "text", { id: "matches", y: 54 });
-		this.box = append(root, "foreignObject", { y: 10, width: SEARCH_WIDTH, height: 26 });
+		this.box = append(root, "foreignObject",
+			{ y: 10, width: SEARCH_WIDTH, height: 26 });
 		this.input = /** @type {HTMLInputElement} */ (
 			document.createElementNS("http://www.w3.org/1999/xhtml", "input"));
-		setAttributes(this.input,
-			{ type: "search", placeholder: "Search (press /)", "aria-label": "Search" });
+		this.input.type = "search";
+		this.input.placeholder = this.input.ariaLabel = "Search (press /)";
 		this.box.append(this.input);
 	}
 
@@ -120,7 +121,8 @@ class FlameGraph {
 		document.documentElement.setAttribute("width", "100%");
 		this.area.classList.add("live");
 		this.area.addEventListener("click", event => this.zoom(this.frameAt(event)));
-		this.area.addEventListener("mouseover", event => this.describe(this.frameAt(event)));
+		this.area.addEventListener("mouseover",
+			event => this.describe(this.frameAt(event)));
 		this.area.addEventListener("mouseout", () => this.describe());
 		this.input.addEventListener("input", () => this.search());
 		window.addEventListener("keydown", event => this.takeKey(event));
@@ -184,7 +186,7 @@ class FlameGraph {
 		this.focus = focus;
 		for (const frame of this.frames) {
 			const from = Math.max(frame.start - focus.start, 0) / focus.ns;
-			const to = Math.min(frame.start + frame.ns - focus.start, focus.ns) / focus.ns;
+			const to = Math.min((frame.start + frame.ns - focus.start) / focus.ns, 1);
 
 			frame.element.classList.toggle("hidden", to <= from);
 			frame.element.classList.toggle("above", frame.y < focus.y);

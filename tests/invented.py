@@ -1,0 +1,137 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Writes recordings with any names and times, from the description in docs/format.md."""
+
+import struct
+import subprocess
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+INFO, STRING, OBJECT, SYMBOL, FRAME, STACKS, SCOPE, SCOPE_TIME, ACCOUNT, ACCOUNT_TIME, SAMPLES = \
+    range(1, 12)
+
+# Each as it is recorded, as a report shows it, and as a frame of a folded stack.
+AWKWARD = [
+    (b"two words", "two words", "two words"),
+    (b"worker 12", "worker 12", "worker_12"),
+    (b"version 1.5", "version 1.5", "version_1.5"),
+    (b" 7 1.0: up ", " 7 1.0: up ", "_7_1.0: up_"),
+    (b"[u8;N]", "[u8;N]", "[u8:N]"),
+    (b"\"it's\"", "\"it's\"", "\"it's\""),
+    (b"map<a&b>(c)", "map<a&b>(c)", "map<a&b>(c)"),
+    (b"]]></svg>", "]]></svg>", "]]></svg>"),
+    (b"a\n\nb\tc\r", r"a\x0a\x0ab\x09c\x0d", r"a\x0a\x0ab\x09c\x0d"),
+    (b"\x1b[31mred", r"\x1b[31mred", r"\x1b[31mred"),
+    (b"\xff\xc3(\xed\xa0\x80", r"\xff\xc3(\xed\xa0\x80", r"\xff\xc3(\xed\xa0\x80"),
+    ("größe".encode(), "größe", "größe"),
+    (b"#1", "#1", "_1"),
+    (b"x", "x", "x"),
+]
+
+
+class Call(NamedTuple):
+    name: bytes
+    path: bytes = b"/bin/app"
+    file: bytes = b""
+    line: int = 0
+
+
+class Sample(NamedTuple):
+    time_us: int
+    calls: Sequence[Call]  # outermost first
+    parallelism: int = 1
+
+
+def _numbers(*values: int) -> bytes:
+    data = bytearray()
+    for value in values:
+        while value >= 128:
+            data.append(value % 128 + 128)
+            value //= 128
+        data.append(value)
+    return bytes(data)
+
+
+def _column(values: Sequence[int]) -> bytes:
+    steps = (now - before for before, now in zip([0, *values], values))
+    data = _numbers(*(2 * step if step >= 0 else -2 * step - 1 for step in steps))
+    return _numbers(len(data)) + data
+
+
+class Recording:
+    def __init__(self, **info: str) -> None:
+        self._records = bytearray()
+        self._counts = [0] * (SAMPLES + 1)
+        for key, value in info.items():
+            self._add(INFO, _numbers(self._string(key.encode()), self._string(value.encode())))
+
+    def _add(self, kind: int, body: bytes) -> int:
+        self._records += _numbers(kind, len(body)) + body
+        self._counts[kind] += 1
+        return self._counts[kind]
+
+    def _string(self, text: bytes) -> int:
+        return self._add(STRING, text) if text else 0
+
+    def _stack(self, calls: Sequence[Call]) -> int:
+        for depth, call in enumerate(calls):
+            dso = self._add(OBJECT, _numbers(self._string(call.path), 0, call.path == b"[kernel]"))
+            self._add(SYMBOL, _numbers(dso, self._string(call.name), 0x1000))
+            frame = self._add(FRAME, _numbers(0, 0x10, self._string(call.file), call.line))
+            stack = self._add(STACKS, _numbers(min(depth, 1), frame))
+        return stack
+
+    def scope(self, name: bytes, elapsed_ns: int, idle_ns: int) -> None:
+        number = self._add(SCOPE, _numbers(self._counts[SCOPE] + 1, self._string(name)))
+        self._add(SCOPE_TIME, _numbers(number, 0, elapsed_ns, 1, idle_ns))
+
+    def thread(self, comm: bytes, wall_ns: int, cpu_ns: int, samples: Sequence[Sample] = (),
+               lost: int = 0) -> None:
+        """One of the latest scope. Its samples, and `lost` more, share its time equally."""
+        number = self._counts[ACCOUNT] + 1
+        self._add(ACCOUNT, _numbers(number, self._counts[SCOPE], 0, 10000 + number, 0, 0,
+                                    self._string(comm)))
+        self._add(ACCOUNT_TIME, _numbers(number, wall_ns, cpu_ns, lost, lost))
+        rows = [(number, time, 3, parallelism, 1, 1, self._stack(calls))
+                for time, calls, parallelism in samples]
+        if rows:
+            self._add(SAMPLES, _numbers(len(rows)) + b"".join(map(_column, zip(*rows))))
+
+    def write(self, path: Path) -> Path:
+        stored = subprocess.run(["zstd"], input=self._records, capture_output=True,
+                                check=True).stdout
+        header = struct.pack("<III", len(stored), len(self._records), 3)
+        path.write_bytes(b"WPLATREC" + struct.pack("<II", 1, 0) + header
+                         + struct.pack("<I", zlib.crc32(header + stored)) + stored)
+        return path
+
+
+def build(path: Path, scopes: int = 1) -> Path:
+    """Ten seconds with every kind of time. A second scope has one more."""
+    second = 10**9
+    main = Call(b"main", file=b"src/main.c", line=7)
+    parse = [main, Call(b"parse", file=b"src/parse.c", line=42)]
+    read = [main, Call(b"read", b"/lib/libc.so"), Call(b"vfs_read", b"[kernel]")]
+    recording = Recording()
+    recording.scope(b"ci", 10 * second, 2 * second)
+    recording.thread(b"cc", 3 * second, 12 * second,
+                     [Sample(1_000_001, parse, 4), Sample(3_000_000, read, 4),
+                      Sample(4_000_000, parse, 4)])
+    recording.thread(b"ld", 4 * second, 4 * second,
+                     [Sample(2_000_000, [main, Call(b"")])], lost=1)
+    recording.thread(b"sh", second, 2 * second)
+    if scopes == 2:
+        recording.scope(b"web", second, second // 4)
+        recording.thread(b"cc", 3 * second // 4, second, [Sample(5, parse)])
+    return recording.write(path)
+
+
+def awkward(path: Path) -> Path:
+    """A millisecond for each awkward name, as a command, a function, a path and a file."""
+    recording = Recording()
+    recording.scope(b"".join(name for name, _, _ in AWKWARD), len(AWKWARD) * 10**6, 0)
+    for name, _, _ in AWKWARD:
+        calls = [Call(b"main"), Call(name, name, name, 1)]
+        recording.thread(name, 10**6, 10**6, [Sample(1000, calls), Sample(2000, calls)])
+    return recording.write(path)
