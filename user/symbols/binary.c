@@ -2,9 +2,6 @@
 #include "symbols/binary.h"
 #include "symbols/plt.h"
 
-/* libdw holds all of a binary's DWARF in memory, so one with more than this has no lines. */
-#define MAX_DEBUG_INFO_BYTES (512ULL << 20)
-
 /* Returns the lowest address, which is where libdwfl must think it is for there to be no bias. */
 static u64 read_segments(struct binary *binary, Elf *elf)
 {
@@ -61,12 +58,11 @@ static void read_functions(struct binary *binary, Dwfl_Module *module, Elf *elf)
 	function_table_sort(&binary->functions);
 }
 
-static Dwarf *read_dwarf(Dwfl_Module *module, Elf *elf)
+static Dwarf *read_dwarf(Dwfl_Module *module, const struct debug_search *search)
 {
-	GElf_Shdr header;
 	Dwarf_Addr bias;
 
-	if (elf_find_section(elf, ".debug_info", &header) && header.sh_size > MAX_DEBUG_INFO_BYTES)
+	if (search->too_large || elf_has_too_much_dwarf(search->elf))
 		return NULL;
 	return dwfl_module_getdwarf(module, &bias);
 }
@@ -92,7 +88,7 @@ static Dwfl_Module *load(struct binary *binary, struct debug_search *search, u64
 
 struct binary *binary_create(Elf *elf, const char *path, u32 pid)
 {
-	struct debug_search search = { elf, path, pid };
+	struct debug_search search = { .elf = elf, .path = path, .pid = pid };
 	struct binary *binary = xnew(struct binary);
 	u64 lowest = read_segments(binary, elf);
 	Dwfl_Module *module = NULL;
@@ -109,7 +105,7 @@ struct binary *binary_create(Elf *elf, const char *path, u32 pid)
 	}
 	binary->entry = header.e_entry;
 	read_functions(binary, module, elf);
-	dwarf = read_dwarf(module, elf);
+	dwarf = read_dwarf(module, &search);
 	lines_init(&binary->lines, dwarf);
 	cfi_init(&binary->cfi, elf, dwarf);
 	elf_cntl(elf, ELF_C_FDDONE);

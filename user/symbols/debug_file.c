@@ -73,6 +73,17 @@ static int ask_debuginfod(Dwfl_Module *module, void **user_data, char **found_pa
 					    found_path);
 }
 
+/* libdwfl maps the file and reads lines from it later, by when a build may have emptied it. */
+static void secure(struct debug_search *search, int *fd)
+{
+	Elf *elf = elf_open(*fd);
+
+	search->too_large = elf_has_too_much_dwarf(elf);
+	elf_end(elf);
+	if (!search->too_large)
+		elf_snapshot(fd);
+}
+
 static int find_debug_file(Dwfl_Module *module, void **user_data, const char *name, Dwarf_Addr base,
 			   const char *path, const char *link, GElf_Word checksum,
 			   char **found_path)
@@ -94,6 +105,8 @@ static int find_debug_file(Dwfl_Module *module, void **user_data, const char *na
 	*found_path = wanted.path;
 	if (wanted.fd < 0 && *wanted.build_id)
 		wanted.fd = ask_debuginfod(module, user_data, found_path);
+	if (wanted.fd >= 0)
+		secure(search, &wanted.fd);
 	return wanted.fd;
 }
 

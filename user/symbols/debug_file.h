@@ -11,7 +11,8 @@
 struct debug_search {
 	Elf *elf;
 	const char *path;
-	u32 pid; /* a process that has it mapped, and may have another root; or 0 */
+	u32 pid;	/* a process that has it mapped, and may have another root; or 0 */
+	bool too_large; /* set if the debug file's DWARF must not be read */
 };
 
 /*

@@ -1,8 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <elfutils/libdwelf.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "symbols/elf.h"
+
+/* libdw holds all of a binary's DWARF in memory, so one with more than this has no lines. */
+#define MAX_DEBUG_INFO_BYTES (512ULL << 20)
 
 __attribute__((constructor)) static void agree_on_version(void)
 {
@@ -17,6 +24,26 @@ Elf *elf_open(int fd)
 		return elf;
 	elf_end(elf);
 	return NULL;
+}
+
+void elf_snapshot(int *fd)
+{
+	auto_close int copy = memfd_create("wplat", MFD_CLOEXEC);
+	struct stat before, after;
+	int original = *fd;
+	off_t done = 0;
+
+	if (copy < 0 || fstat(original, &before))
+		return;
+	while (done < before.st_size)
+		if (sendfile(copy, original, &done, before.st_size - done) <= 0)
+			return;
+	if (fstat(original, &after) ||
+	    memcmp(&before.st_mtim, &after.st_mtim, sizeof(after.st_mtim)) != 0 ||
+	    futimens(copy, (struct timespec[]){ before.st_atim, before.st_mtim }))
+		return;
+	*fd = copy;
+	copy = original;
 }
 
 void build_id_format(const u8 *bytes, size_t size, char hex[BUILD_ID_HEX_SIZE])
@@ -49,4 +76,16 @@ Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header)
 			return section;
 	}
 	return NULL;
+}
+
+bool elf_has_too_much_dwarf(Elf *elf)
+{
+	GElf_Shdr header;
+	GElf_Chdr packed;
+	Elf_Scn *section = elf_find_section(elf, ".debug_info", &header);
+
+	if (!section || header.sh_size > MAX_DEBUG_INFO_BYTES)
+		return section;
+	return header.sh_flags & SHF_COMPRESSED && gelf_getchdr(section, &packed) &&
+	       packed.ch_size > MAX_DEBUG_INFO_BYTES;
 }
