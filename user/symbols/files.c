@@ -6,6 +6,10 @@
 #include "symbols/files.h"
 #include "util/file.h"
 
+/* cp and mold write over a file in place, so one that a build has just made is copied. */
+#define MAX_SNAPSHOT_AGE_S 3600
+#define MAX_SNAPSHOT_BYTES (16 << 20)
+
 void file_table_init(struct file_table *table, bool live)
 {
 	*table = (struct file_table){ .lock = PTHREAD_MUTEX_INITIALIZER, .live = live };
@@ -21,6 +25,8 @@ void file_table_deinit(struct file_table *table)
 	}
 	vec_deinit(&table->files);
 	interner_deinit(&table->keys);
+	interner_deinit(&table->builds);
+	map_deinit(&table->latest);
 }
 
 /* A file opened for a mapping, and what it turned out to be. */
@@ -124,34 +130,87 @@ static struct mapped_file *unlock_with_reference(struct mapped_file *file)
 	return file;
 }
 
-static struct mapped_file *pin_from_disk(struct file_table *table,
+/* Returns a reference, or NULL if the file was closed before anything was read from it. */
+static struct mapped_file *get_if_pinned(struct mapped_file *file)
+{
+	if (!file)
+		return NULL;
+	pthread_mutex_lock(&file->table->lock);
+	if (file->parsed || file->fd >= 0)
+		return unlock_with_reference(file);
+	pthread_mutex_unlock(&file->table->lock);
+	return NULL;
+}
+
+/* A build id need not cover the symbols: it survives stripping, and renaming a function. */
+static bool is_replaced(const struct mapped_file *file, u32 pid)
+{
+	auto_free char *inside = xformat("/proc/%u/root%s", pid, file->path);
+	struct stat status;
+
+	return file->table->live && (!stat(inside, &status) || !stat(file->path, &status)) &&
+	       nanoseconds(status.st_mtim) != nanoseconds(file->status.st_mtim);
+}
+
+static char *version_of(const struct candidate *found)
+{
+	const struct stat *status = &found->status;
+
+	if (found->fd < 0)
+		return xformat("missing");
+	if (*found->build_id)
+		return xformat("%llu", nanoseconds(status->st_mtim));
+	return xformat("%lu:%lu:%llu", status->st_dev, status->st_ino,
+		       nanoseconds(status->st_mtim));
+}
+
+/* Takes over the candidate's descriptor. */
+static struct mapped_file *pin_candidate(struct file_table *table, struct candidate *found,
 					 const struct mapping_notice *notice, const char *path)
 {
-	struct candidate found = { .fd = -1 };
-	auto_free char *version = NULL;
-	struct mapped_file *file;
+	auto_free char *version = version_of(found);
+	struct mapped_file *file = lock_entry(table, FILE_ON_DISK, path, found->build_id, version);
 
-	if (*notice->build_id) {
-		file = lock_entry(table, FILE_ON_DISK, path, notice->build_id, "");
-		if (file->parsed || file->fd >= 0)
-			return unlock_with_reference(file);
-		pthread_mutex_unlock(&table->lock);
-	}
-	find_file(&found, notice, path, table->live);
-	if (found.fd < 0 || *found.build_id)
-		version = xformat("%s", found.fd < 0 ? "missing" : "");
-	else
-		version = xformat("%lu:%lu:%llu", found.status.st_dev, found.status.st_ino,
-				  nanoseconds(found.status.st_mtim));
-	file = lock_entry(table, FILE_ON_DISK, path, found.build_id, version);
 	if (file->parsed || file->fd >= 0) {
-		close_indirect(&found.fd);
-	} else {
-		file->fd = found.fd;
-		file->status = found.status;
+		close_indirect(&found->fd);
+	} else if (found->fd >= 0) {
+		if (table->live && notice->time && found->status.st_size <= MAX_SNAPSHOT_BYTES &&
+		    time(NULL) - found->status.st_ctime < MAX_SNAPSHOT_AGE_S)
+			elf_snapshot(&found->fd);
+		file->fd = found->fd;
+		file->status = found->status;
 		file->pid = table->live ? notice->pid : 0;
 	}
 	return unlock_with_reference(file);
+}
+
+static struct mapped_file *pin_anonymous(struct file_table *table)
+{
+	return unlock_with_reference(lock_entry(table, FILE_ANONYMOUS, "[anon]", "", ""));
+}
+
+static struct mapped_file *pin_from_disk(struct file_table *table,
+					 const struct mapping_notice *notice, const char *path)
+{
+	auto_free char *key = xformat("%s %s", notice->build_id, path);
+	u32 build = interner_add_text(&table->builds, key);
+	struct mapped_file *file = get_if_pinned(map_get_pointer(&table->latest, build));
+	struct candidate found = { .fd = -1 };
+
+	if (file && !is_replaced(file, notice->pid))
+		return file;
+	find_file(&found, notice, path, table->live);
+	if (file && found.fd < 0)
+		return file;
+	if (file)
+		mapped_file_put(file);
+	/* Some JITs map their code from a file in memory, once to write and once to run. */
+	if (found.fd < 0 && !*notice->build_id && !strncmp(path, "/memfd:", 7))
+		return pin_anonymous(table);
+	file = pin_candidate(table, &found, notice, path);
+	if (*notice->build_id && found.fd >= 0)
+		map_set_pointer(&table->latest, build, file);
+	return file;
 }
 
 static bool is_anonymous(const char *path)
@@ -174,9 +233,7 @@ struct mapped_file *file_table_pin(struct file_table *table, const struct mappin
 		return unlock_with_reference(
 			lock_entry(table, notice->start >> 32 ? FILE_VDSO : FILE_ON_DISK, path,
 				   notice->build_id, notice->start >> 32 ? "" : "32"));
-	if (is_anonymous(path))
-		return unlock_with_reference(lock_entry(table, FILE_ANONYMOUS, "[anon]", "", ""));
-	return pin_from_disk(table, notice, path);
+	return is_anonymous(path) ? pin_anonymous(table) : pin_from_disk(table, notice, path);
 }
 
 struct mapped_file *mapped_file_get(struct mapped_file *file)

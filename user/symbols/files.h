@@ -48,6 +48,9 @@ struct file_table {
 	bool live; /* the processes are on this machine, now */
 	struct interner keys;
 	VEC(struct mapped_file *) files; /* by key */
+	/* These two are the pinning thread's alone. */
+	struct interner builds; /* a build id and a path */
+	struct map latest;	/* by build: the file that was last found for it */
 };
 
 void file_table_init(struct file_table *table, bool live);
