@@ -159,12 +159,19 @@ struct frame_run frames_marker(struct frames *frames, const char *name)
 	return marker_in(frames, 0, name);
 }
 
+static struct module *kernel_module(struct frames *frames, const struct function *function)
+{
+	u32 owner = function ? function->owner : 0;
+
+	return module_for(frames, KERNEL_MODULE(owner), interner_get(&frames->kernel.owners, owner),
+			  "", DSO_KERNEL);
+}
+
 struct frame_run frames_in_kernel(struct frames *frames, u64 address)
 {
 	struct kernel_symbols *kernel = &frames->kernel;
 	const struct function *function;
 	struct module *module;
-	u32 owner;
 
 	if (address && !frames->kernel_loaded) {
 		kernel_symbols_init(kernel, frames->past);
@@ -176,9 +183,12 @@ struct frame_run frames_in_kernel(struct frames *frames, u64 address)
 		return marker_in(frames, module->dso, "[kernel]");
 	}
 	function = function_table_find(&kernel->table, address);
-	owner = function ? function->owner : 0;
-	module = module_for(frames, KERNEL_MODULE(owner), interner_get(&kernel->owners, owner), "",
-			    DSO_KERNEL);
+	module = kernel_module(frames, function);
+	/* A new address outside the kernel proper may be in a module that is new too. */
+	if ((!function || function->owner) && !known_run(module, address).count) {
+		kernel_symbols_refresh(kernel);
+		module = kernel_module(frames, function_table_find(&kernel->table, address));
+	}
 	return plain_run(frames, module, &kernel->table, address);
 }
 

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <zlib.h>
+
 #include "symbols/kernel.h"
 #include "util/cursor.h"
 #include "util/file.h"
@@ -75,15 +77,13 @@ static void relocate(struct function_table *table, u64 distance)
 	table->functions.count = kept;
 }
 
-void kernel_symbols_init(struct kernel_symbols *kernel, const struct kernel_source *past)
+static void read_list(struct kernel_symbols *kernel, const struct kernel_source *past)
 {
 	auto_fclose FILE *file = open_list(past);
 	auto_free char *line = NULL;
 	size_t capacity = 0, count;
 	u64 text_address = 0;
 
-	*kernel = (struct kernel_symbols){};
-	interner_add_text(&kernel->owners, "[kernel]");
 	while (file && getline(&line, &capacity, file) > 0)
 		add_line(kernel, line, &text_address);
 	if (past && past->text_address != text_address)
@@ -97,6 +97,36 @@ void kernel_symbols_init(struct kernel_symbols *kernel, const struct kernel_sour
 
 		function->size = last ? MIN(gap, MAX_LAST_FUNCTION) : gap;
 	}
+}
+
+/* A line is "NAME SIZE USES USERS STATE ADDRESS", and only the name and address stay the same. */
+static u64 sum_of_modules(void)
+{
+	auto_free char *list = file_read(NULL, "/proc/modules");
+	u64 sum = 0;
+
+	for (char *rest = list, *line; (line = strsep(&rest, "\n"));)
+		sum = crc32(sum, (const u8 *)line, strcspn(line, " ")) +
+		      strtoull(strstr(line, " 0x") ?: "", NULL, 16);
+	return sum;
+}
+
+void kernel_symbols_init(struct kernel_symbols *kernel, const struct kernel_source *past)
+{
+	*kernel = (struct kernel_symbols){ .live = !past, .modules = past ? 0 : sum_of_modules() };
+	interner_add_text(&kernel->owners, "[kernel]");
+	read_list(kernel, past);
+}
+
+void kernel_symbols_refresh(struct kernel_symbols *kernel)
+{
+	u64 modules = kernel->live ? sum_of_modules() : 0;
+
+	if (modules == kernel->modules)
+		return;
+	kernel->modules = modules;
+	function_table_deinit(&kernel->table);
+	read_list(kernel, NULL);
 }
 
 void kernel_symbols_deinit(struct kernel_symbols *kernel)

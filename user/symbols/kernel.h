@@ -15,10 +15,14 @@ struct kernel_source {
 struct kernel_symbols {
 	struct function_table table; /* empty if the kernel hides its addresses */
 	struct interner owners;	     /* [kernel], then each [module] */
+	bool live;
+	u64 modules; /* a checksum of those that were loaded */
 };
 
 /* @past is NULL for the kernel that is running. */
 void kernel_symbols_init(struct kernel_symbols *kernel, const struct kernel_source *past);
+/* Reads the names again if a module has come or gone. Owners keep their numbers. */
+void kernel_symbols_refresh(struct kernel_symbols *kernel);
 void kernel_symbols_deinit(struct kernel_symbols *kernel);
 
 #endif
