@@ -7,6 +7,7 @@
 
 #include "render/folded.h"
 #include "render/pprof.h"
+#include "analysis/nameless.h"
 #include "render/report_json.h"
 #include "render/report_text.h"
 #include "render/script.h"
@@ -41,6 +42,31 @@ static inline void exercise_exports(FILE *out, struct selection *selection)
 	script_write(out, selection, METRIC_CPU);
 }
 
+static inline void exercise_graphs(FILE *out, struct selection *selection)
+{
+	static const struct profile_options choices[] = {
+		{ .keys = { { KEY_SYM }, 1 }, .children = true, .graph = GRAPH_CALLEES },
+		{ .keys = { { KEY_DSO, KEY_SRCLINE }, 2 },
+		  .children = true,
+		  .graph = GRAPH_CALLERS },
+		{ .keys = { { KEY_COMM, KEY_SYM }, 2 }, .hierarchy = true, .graph = GRAPH_CALLERS },
+		{ .keys = { { KEY_COMM }, 1 }, .graph = GRAPH_CALLEES },
+	};
+	nameless_vec nameless = {};
+	struct profile profile;
+
+	for (size_t i = 0; i < ARRAY_SIZE(choices); i++) {
+		struct profile_options options = choices[i];
+
+		options.graph_limit = options.children ? 0.5 : 0;
+		profile_init(&profile, selection, &options);
+		(i % 2 ? report_json_write : report_text_write)(out, &profile);
+		profile_deinit(&profile);
+	}
+	nameless_find(selection, &nameless);
+	vec_deinit(&nameless);
+}
+
 /* Returns whether it opened. */
 static inline bool exercise(const void *data, size_t size)
 {
@@ -58,6 +84,7 @@ static inline bool exercise(const void *data, size_t size)
 		abort();
 	exercise_reports(out, &selection);
 	exercise_exports(out, &selection);
+	exercise_graphs(out, &selection);
 	selection_deinit(&selection);
 	recording_deinit(&rec);
 	return true;

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Spends its time two levels of inlining down. The tests find lines by their comments. */
+#include "burn.h"
+
+INLINED void inner(void)
+{
+	BURN(150); /* in inner */
+}
+
+INLINED void outer(void)
+{
+	inner(); /* in outer */
+	STAY();
+}
+
+KEPT static void host(void)
+{
+	outer(); /* in host */
+	STAY();
+}
+
+int main(void)
+{
+	host(); /* in main */
+	return 0;
+}
