@@ -3,7 +3,7 @@
 obj-m := wplat.o
 wplat-y := $(addprefix kmod/, main.o device.o netlink.o config.o recording.o target.o pool.o \
 	scope.o account.o thread.o cpu.o checkpoint.o probes.o hotplug.o events.o sampler.o \
-	stack.o ring.o)
+	wait.o stack.o ring.o)
 
 ccflags-y := -I$(src)/include -I$(obj)/kmod/compat -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 

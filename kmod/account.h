@@ -4,6 +4,7 @@
 #define WPLAT_KMOD_ACCOUNT_H
 
 #include "scope.h"
+#include "wait.h"
 
 enum wplat_account_state {
 	WPLAT_ACCOUNT_FREE,
@@ -20,6 +21,9 @@ struct wplat_account {
 	struct wplat_scope *scope;
 	struct wplat_account *next;
 	struct wplat_tab tab;
+	struct wplat_absence *absence; /* its thread's; NULL for a spare */
+	u64 gap;		       /* that it ended when it was last seated */
+	struct wplat_waits waits;
 	u64 id; /* 0 for a CPU's spare */
 	u64 lost_wall_ns;
 	u64 lost_cpu_ns;

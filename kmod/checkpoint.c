@@ -29,7 +29,7 @@ static size_t cut_scope(struct wplat_recording *rec, struct wplat_scope *scope,
 			.key = scope->public_key,
 			.scope = scope->id,
 		};
-		out->nr_levels = wplat_scope_cut(scope, (u64 *)(out + 1), &out->header.time);
+		out->nr_levels = wplat_scope_cut(scope, out);
 		scope->reported = true;
 		size = sizeof(*out) + out->nr_levels * sizeof(u64);
 	}
@@ -59,6 +59,7 @@ static size_t collect_account(struct wplat_recording *rec, struct wplat_account 
 		.pid = account->pid,
 		.tid = account->tid,
 		.cpu = account->cpu,
+		.waits = data_race(account->waits),
 	};
 	memcpy(out->comm, account->comm, sizeof(out->comm));
 	wplat_times_take(&account->tab.owed[wplat_ledger_closed(ledger)], &out->wall_ns,

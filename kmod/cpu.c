@@ -33,6 +33,8 @@ static noinline struct wplat_account *reopen_accounts(struct wplat_cpu *cpu,
 		list = wplat_accounts_open(rec, task, thread->comm, &placement, NULL);
 	}
 	if (list) {
+		for (struct wplat_account *account = list; account; account = account->next)
+			account->absence = &thread->absence;
 		thread->accounts = list;
 		WRITE_ONCE(thread->cgroup_id, list->cgroup_id);
 	} else if (placement.count) {
@@ -42,13 +44,6 @@ static noinline struct wplat_account *reopen_accounts(struct wplat_cpu *cpu,
 	}
 	raw_spin_unlock(&rec->lock);
 	return list;
-}
-
-/* Reads, and writes nothing. A false answer is final. */
-static __always_inline bool may_count(struct wplat_recording *rec, struct task_struct *task)
-{
-	return wplat_target_spans(&rec->target, wplat_task_cgroup(task)) ||
-	       (rec->target.follows && wplat_thread_find(&rec->threads, task));
 }
 
 static __always_inline struct wplat_account *accounts_of(struct wplat_cpu *cpu,
@@ -73,26 +68,32 @@ static __always_inline struct wplat_account *account_in(struct wplat_account *li
 	return list;
 }
 
-/* Counts @incoming in and the seated accounts out. A scope that has both is only read. */
-static __always_inline void seat(struct wplat_cpu *cpu, struct task_struct *task,
-				 struct wplat_account *incoming)
+/*
+ * Counts @incoming in and the seated accounts out. A scope that has both is only read. Returns the
+ * time, if there were any of either.
+ */
+static __always_inline u64 seat(struct wplat_cpu *cpu, struct task_struct *task,
+				struct wplat_account *incoming)
 {
 	struct wplat_account *outgoing = cpu->seated, *account, *heir;
-	struct wplat_reading reading;
+	struct wplat_reading reading = {};
 
 	for (account = outgoing; account; account = account->next) {
 		heir = account_in(incoming, account->scope);
 		if (!heir || unlikely(!wplat_scope_try_read(account->scope, &reading)))
 			wplat_scope_step(account->scope, heir ? 0 : -1, &reading);
 		wplat_tab_settle(&account->tab, &account->scope->ledger, &reading);
-		if (heir)
+		if (heir) {
 			wplat_tab_open(&heir->tab, &reading);
+			heir->gap = 0;
+		}
 	}
 	for (account = incoming; account; account = account->next) {
 		if (account_in(outgoing, account->scope))
 			continue;
 		wplat_scope_step(account->scope, 1, &reading);
 		wplat_tab_open(&account->tab, &reading);
+		account->gap = reading.gap;
 	}
 	cpu->seated = incoming;
 	cpu->task = task;
@@ -102,6 +103,7 @@ static __always_inline void seat(struct wplat_cpu *cpu, struct task_struct *task
 		raw_spin_unlock(&cpu->rec->lock);
 		cpu->close_seated = false;
 	}
+	return reading.now;
 }
 
 /* A thread runs on after its exit tracepoint, so its entry lasts until this, its last switch. */
@@ -125,10 +127,19 @@ static noinline void bury(struct wplat_cpu *cpu, struct task_struct *task)
 static noinline void switch_in_scope(struct wplat_cpu *cpu, struct task_struct *prev,
 				     struct task_struct *next, unsigned int prev_state)
 {
+	struct wplat_absence *leaving = cpu->seated ? cpu->seated->absence : NULL;
+	u64 now;
+
 	wplat_cpu_enter(cpu);
-	if (unlikely(prev_state == TASK_DEAD))
+	if (unlikely(prev_state == TASK_DEAD)) {
 		bury(cpu, prev);
-	seat(cpu, next, accounts_of(cpu, next));
+		leaving = NULL;
+	}
+	now = seat(cpu, next, accounts_of(cpu, next));
+	if (leaving)
+		wplat_wait_begin(leaving, now, prev_state == TASK_RUNNING);
+	if (cpu->seated && cpu->seated->absence)
+		wplat_wait_end(cpu, cpu->seated->absence, now);
 	wplat_cpu_leave(cpu);
 }
 
@@ -139,16 +150,19 @@ void wplat_cpu_switch(void *data, bool preempt, struct task_struct *prev, struct
 	struct wplat_recording *rec = data;
 	struct wplat_cpu *cpu = this_cpu_ptr(rec->cpus);
 
-	if (cpu->seated || prev_state == TASK_DEAD || may_count(rec, next))
-		switch_in_scope(cpu, prev, next, prev_state);
+	if (cpu->seated || prev_state == TASK_DEAD || wplat_recording_may_count(rec, next))
+		switch_in_scope(cpu, prev, next, preempt ? TASK_RUNNING : prev_state);
 }
 
 /* As if the current task had switched to itself: settles it, and asks again where it counts. */
 static void reseat(void *data)
 {
 	struct wplat_recording *rec = data;
+	struct wplat_cpu *cpu = this_cpu_ptr(rec->cpus);
 
-	switch_in_scope(this_cpu_ptr(rec->cpus), current, current, TASK_RUNNING);
+	wplat_cpu_enter(cpu);
+	seat(cpu, current, accounts_of(cpu, current));
+	wplat_cpu_leave(cpu);
 }
 
 static void kicked(void *data)
@@ -209,8 +223,10 @@ void wplat_cpus_quiesce(struct wplat_recording *rec)
 			schedule_timeout_uninterruptible(1);
 	/* Every kick has now begun, with interrupts off, so a grace period sees it end. */
 	synchronize_rcu();
-	for_each_possible_cpu(number)
+	for_each_possible_cpu(number) {
+		irq_work_sync(&per_cpu_ptr(rec->cpus, number)->wait.work);
 		irq_work_sync(&per_cpu_ptr(rec->cpus, number)->wake);
+	}
 }
 
 static void wake_reader(struct irq_work *work)
@@ -261,6 +277,7 @@ int wplat_cpus_init(struct wplat_recording *rec, unsigned int ring_pages)
 
 		cpu->rec = rec;
 		init_irq_work(&cpu->wake, wake_reader);
+		wplat_wait_init(&cpu->wait);
 		INIT_CSD(&cpu->kick, kicked, cpu);
 		if (cpu_present(number) &&
 		    wplat_ring_init(&cpu->ring, ring_pages, cpu_to_node(number)))

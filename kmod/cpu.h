@@ -23,6 +23,7 @@ struct wplat_cpu {
 	struct wplat_ring ring;
 	u64 losses[WPLAT_NR_LOSSES];
 	struct perf_event *event;
+	struct wplat_wait_state wait;
 	struct irq_work wake;
 	struct wplat_recording *rec;
 	unsigned long kicked;

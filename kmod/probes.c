@@ -11,6 +11,7 @@
 #include <trace/events/cgroup.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
+#include <trace/events/timer.h>
 
 /*
  * Newer kernels call probes with preemption on, so each turns interrupts off for itself. That
@@ -26,9 +27,51 @@ static void on_new_task(void *data, struct task_struct *child, wplat_compat_clon
 	local_irq_save(irq);
 	if (!wplat_thread_inherit(rec, child))
 		wplat_cpu_lose(rec, WPLAT_LOSS_THREAD);
-	if (wplat_thread_is_member(rec, child))
+	if (wplat_thread_is_member(rec, child)) {
 		wplat_event_fork(rec, child);
+		wplat_wait_note_wake(rec, child);
+	}
 	local_irq_restore(irq);
+}
+
+/* Unlike sched_wakeup, this is always in the waker's context. */
+static void on_waking(void *data, struct task_struct *task)
+{
+	unsigned long irq;
+
+	local_irq_save(irq);
+	if (wplat_recording_may_count(data, task))
+		wplat_wait_note_wake(data, task);
+	local_irq_restore(irq);
+}
+
+static void note_timer(struct wplat_recording *rec, bool inside)
+{
+	unsigned long irq;
+
+	local_irq_save(irq);
+	wplat_wait_note_timer(rec, inside);
+	local_irq_restore(irq);
+}
+
+static void on_hrtimer(void *data, struct hrtimer *timer, wplat_compat_hrtimer_now_t now)
+{
+	note_timer(data, true);
+}
+
+static void on_hrtimer_done(void *data, struct hrtimer *timer)
+{
+	note_timer(data, false);
+}
+
+static void on_timer(void *data, struct timer_list *timer, unsigned long base_clock)
+{
+	note_timer(data, true);
+}
+
+static void on_timer_done(void *data, struct timer_list *timer)
+{
+	note_timer(data, false);
 }
 
 /* exec comes through here too, once it is past the point of no return. */
@@ -118,10 +161,19 @@ static struct probe {
 	void *function;
 	struct tracepoint *tracepoint;
 } probes[] __ro_after_init = {
-	{ PROBE(sched_switch, wplat_cpu_switch) }, { PROBE(task_newtask, on_new_task) },
-	{ PROBE(task_rename, on_rename) },	   { PROBE(sched_process_exec, on_exec) },
-	{ PROBE(sched_process_exit, on_exit) },	   { PROBE(cgroup_attach_task, on_cgroup_move) },
-	{ PROBE(cgroup_mkdir, on_cgroup_mkdir) },  { PROBE(cgroup_rmdir, on_cgroup_rmdir) },
+	{ PROBE(sched_switch, wplat_cpu_switch) },
+	{ PROBE(task_newtask, on_new_task) },
+	{ PROBE(task_rename, on_rename) },
+	{ PROBE(sched_process_exec, on_exec) },
+	{ PROBE(sched_process_exit, on_exit) },
+	{ PROBE(cgroup_attach_task, on_cgroup_move) },
+	{ PROBE(cgroup_mkdir, on_cgroup_mkdir) },
+	{ PROBE(cgroup_rmdir, on_cgroup_rmdir) },
+	{ PROBE(hrtimer_expire_exit, on_hrtimer_done) },
+	{ PROBE(hrtimer_expire_entry, on_hrtimer) },
+	{ PROBE(timer_expire_exit, on_timer_done) },
+	{ PROBE(timer_expire_entry, on_timer) },
+	{ PROBE(sched_waking, on_waking) },
 };
 
 static void __init match_tracepoint(struct tracepoint *tracepoint, void *unused)

@@ -65,4 +65,12 @@ static inline enum wplat_state wplat_recording_state(const struct wplat_recordin
 	return smp_load_acquire(&rec->state);
 }
 
+/* A quick test of membership, which writes nothing. A false answer is final. */
+static __always_inline bool wplat_recording_may_count(struct wplat_recording *rec,
+						      struct task_struct *task)
+{
+	return wplat_target_spans(&rec->target, wplat_task_cgroup(task)) ||
+	       (rec->target.follows && wplat_thread_find(&rec->threads, task));
+}
+
 #endif

@@ -228,15 +228,16 @@ void wplat_scopes_thread_gone(struct wplat_recording *rec, struct task_struct *t
 }
 
 /* The caller holds the recording's lock. */
-u32 wplat_scope_cut(struct wplat_scope *scope, u64 *levels, u64 *until)
+u32 wplat_scope_cut(struct wplat_scope *scope, struct wplat_record_scope *out)
 {
 	u32 count;
 
 	wplat_ledger_write_begin(&scope->ledger);
 	wplat_nmi_provoke();
 	wplat_ledger_advance(&scope->ledger, horizon(scope, wplat_now()));
-	count = wplat_ledger_cut(&scope->ledger, levels);
-	*until = wplat_ledger_until(&scope->ledger);
+	count = wplat_ledger_cut(&scope->ledger, (u64 *)(out + 1));
+	out->header.time = wplat_ledger_until(&scope->ledger);
+	out->open_gap_ns = wplat_ledger_gap(&scope->ledger);
 	wplat_ledger_write_end(&scope->ledger);
 	return count;
 }

@@ -60,7 +60,7 @@ void wplat_scopes_place(struct wplat_recording *rec, struct task_struct *task, b
 void wplat_scopes_cgroup_made(struct wplat_recording *rec, struct cgroup *cgroup);
 void wplat_scopes_cgroup_gone(struct wplat_recording *rec, struct cgroup *cgroup);
 void wplat_scopes_thread_gone(struct wplat_recording *rec, struct task_struct *task);
-u32 wplat_scope_cut(struct wplat_scope *scope, u64 *levels, u64 *until);
+u32 wplat_scope_cut(struct wplat_scope *scope, struct wplat_record_scope *out);
 void wplat_scope_reap(struct wplat_recording *rec, struct wplat_scope *scope);
 
 /* Stands still across suspend, is safe in an NMI, and is the clock of the tool's perf events. */

@@ -10,7 +10,7 @@
 
 static struct pt_regs *user_regs(struct pt_regs *regs)
 {
-	if (user_mode(regs))
+	if (regs && user_mode(regs))
 		return regs;
 	if (!current->mm || (current->flags & (PF_KTHREAD | PF_IO_WORKER)))
 		return NULL;
@@ -35,12 +35,14 @@ static void plan_copy(struct wplat_stack_plan *plan, unsigned long limit)
 size_t wplat_stack_plan(struct wplat_stack_plan *plan, struct pt_regs *regs, u32 flags,
 			u32 stack_bytes)
 {
+	bool in_user = regs && user_mode(regs);
+
 	*plan = (struct wplat_stack_plan){};
-	if (!user_mode(regs)) {
+	if (!in_user) {
 		plan->kernel = regs;
 		plan->max_kernel = flags & WPLAT_F_KERNEL_STACK ? WPLAT_MAX_FRAMES : 1;
 	}
-	if (user_mode(regs) || stack_bytes || (flags & WPLAT_F_USER_STACK))
+	if (in_user || stack_bytes || (flags & WPLAT_F_USER_STACK))
 		plan->user = user_regs(regs);
 	if (plan->user) {
 		plan->max_user = 1;

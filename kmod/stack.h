@@ -8,8 +8,8 @@
 
 /* What one sample will take, worked out before any of it is written. */
 struct wplat_stack_plan {
-	struct pt_regs *kernel; /* NULL for a half that is left out */
-	struct pt_regs *user;
+	struct pt_regs *kernel;
+	struct pt_regs *user; /* NULL if that half is left out */
 	unsigned int max_kernel;
 	unsigned int max_user;
 	unsigned int nr_regs;
@@ -17,7 +17,10 @@ struct wplat_stack_plan {
 	bool top_known; /* the copy ends at the stack's top, so an absent page is only a hole */
 };
 
-/* Both are safe in an NMI. The first returns the most bytes that the second will write. */
+/*
+ * Both are safe in an NMI. The first returns the most bytes that the second will write. With
+ * WPLAT_F_KERNEL_STACK, @regs may be NULL for the caller's own stack.
+ */
 size_t wplat_stack_plan(struct wplat_stack_plan *plan, struct pt_regs *regs, u32 flags,
 			u32 stack_bytes);
 size_t wplat_stack_write(const struct wplat_stack_plan *plan, struct wplat_record_sample *sample,

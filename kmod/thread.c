@@ -47,6 +47,7 @@ struct wplat_thread *wplat_thread_adopt(struct wplat_recording *rec, struct task
 		return NULL;
 	thread->accounts = NULL;
 	thread->cgroup_id = 0;
+	thread->absence = (struct wplat_absence){};
 	thread->follow = WPLAT_FOLLOW_NONE;
 	memcpy(thread->comm, task->comm, WPLAT_COMM_LEN);
 	/* Pairs with wplat_thread_find(), which can stray onto an entry that is being reused. */

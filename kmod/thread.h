@@ -25,6 +25,7 @@ struct wplat_thread {
 	struct task_struct *task;
 	struct wplat_account *accounts;
 	u64 cgroup_id; /* that ->accounts were opened in; 0 forces new ones */
+	struct wplat_absence absence;
 	u8 follow;
 	char comm[WPLAT_COMM_LEN];
 };

@@ -44,6 +44,7 @@ struct wplat_ledger {
 	__u32 max_running;
 	/* total at the latest cut. It is written before epoch, and stands until the next cut. */
 	struct wplat_times cut;
+	__u64 emptied; /* total.cpu when the latest thread left */
 	__u64 began;
 	__u64 ended;
 };
@@ -53,6 +54,8 @@ struct wplat_reading {
 	struct wplat_times at;
 	__u32 epoch;
 	__u32 running;
+	__u64 now; /* as it was given */
+	__u64 gap; /* the idle time that a step has just ended */
 };
 
 /* One thread's side of a ledger. It belongs to the CPU that the thread is on. */
@@ -93,7 +96,7 @@ static inline void wplat_times_extend(struct wplat_times *times, __u64 dt, __u32
 		times->wall += (dt << WPLAT_WALL_SHIFT) / running;
 }
 
-/* This and the four functions after it belong in a write section. */
+/* This and the five functions after it belong in a write section. */
 static inline void wplat_ledger_advance(struct wplat_ledger *ledger, __u64 now)
 {
 	struct wplat_times total = ledger->total;
@@ -107,6 +110,12 @@ static inline void wplat_ledger_advance(struct wplat_ledger *ledger, __u64 now)
 	wplat_release(&ledger->last, now);
 }
 
+/* How long nothing has been running, as of the latest advance. */
+static inline __u64 wplat_ledger_gap(const struct wplat_ledger *ledger)
+{
+	return ledger->running ? 0 : ledger->total.cpu - ledger->emptied;
+}
+
 /* A thread gets a CPU (@change is 1) or leaves one (-1). */
 static inline void wplat_ledger_step(struct wplat_ledger *ledger, __u64 now, int change,
 				     struct wplat_reading *reading)
@@ -114,12 +123,18 @@ static inline void wplat_ledger_step(struct wplat_ledger *ledger, __u64 now, int
 	__u32 running = ledger->running + change;
 
 	wplat_ledger_advance(ledger, now);
+	reading->gap = change > 0 ? wplat_ledger_gap(ledger) : 0;
+	if (change && !running)
+		ledger->emptied = ledger->total.cpu;
 	wplat_release(&ledger->running, running);
 	if (running > ledger->peak) {
 		wplat_check(running <= ledger->max_running);
 		ledger->peak = running;
 	}
-	*reading = (struct wplat_reading){ ledger->total, ledger->epoch, running };
+	reading->at = ledger->total;
+	reading->epoch = ledger->epoch;
+	reading->running = running;
+	reading->now = now;
 }
 
 /* Threads counted in before this are charged from here, so the first instant is exact. */
@@ -175,6 +190,8 @@ static inline bool wplat_ledger_read(const struct wplat_ledger *ledger, __u32 se
 	reading->at.wall = wplat_acquire(&ledger->total.wall);
 	reading->running = wplat_acquire(&ledger->running);
 	reading->epoch = wplat_acquire(&ledger->epoch);
+	reading->now = now;
+	reading->gap = 0;
 	if (now > last)
 		wplat_times_extend(&reading->at, now - last, reading->running);
 	return wplat_acquire(&ledger->seq) == (seq & ~1U);

@@ -104,7 +104,8 @@ enum wplat_attr {
 #define WPLAT_F_USER_STACK (1U << 3) /* walk frame pointers */
 #define WPLAT_F_EXCLUDE_USER (1U << 4)
 #define WPLAT_F_EXCLUDE_KERNEL (1U << 5)
-#define WPLAT_F_ALL ((1U << 6) - 1)
+#define WPLAT_F_OFF_CPU (1U << 6) /* a WAIT record each time that a thread gets a CPU */
+#define WPLAT_F_ALL ((1U << 7) - 1)
 
 /* A split recording makes scopes as it goes. Its scope 0 takes what finds no room elsewhere. */
 enum wplat_split {
@@ -147,6 +148,8 @@ enum wplat_record_type {
 	WPLAT_RECORD_SCOPE,
 	WPLAT_RECORD_ACCOUNT,
 	WPLAT_RECORD_CHECKPOINT,
+	/* In the rings. */
+	WPLAT_RECORD_WAIT,
 };
 
 struct wplat_record {
@@ -183,6 +186,36 @@ struct wplat_record_sample {
 	__u16 nr_regs;
 	__u32 stack_bytes;
 	__u32 cpu;
+};
+
+/* What a thread was waiting for, as told by the wake-up. */
+enum wplat_reason {
+	WPLAT_REASON_RUNNABLE, /* only a CPU */
+	WPLAT_REASON_DISK,     /* it was in iowait */
+	WPLAT_REASON_TIMER,
+	WPLAT_REASON_TASK, /* another task woke it, or made it */
+	WPLAT_REASON_INTERRUPT,
+	WPLAT_REASON_UNKNOWN, /* never from the module */
+	WPLAT_NR_REASONS
+};
+
+/* A gap is a time in which none of a scope runs. A shorter one is only added up. */
+#define WPLAT_LONG_GAP_NS 1000000
+
+/*
+ * A thread has got a CPU, and has ended a long gap or WPLAT_F_OFF_CPU is set. The sample and what
+ * follows it are as above, but each stamp's wall_ns is the gap that was ended in that scope. With
+ * WPLAT_F_KERNEL_STACK, a thread that slept has a stack, which starts inside an interrupt.
+ */
+struct wplat_record_wait {
+	struct wplat_record header;
+	__u64 left;  /* 0 if before the recording, or for a new thread */
+	__u64 ready; /* 0 if before the recording */
+	__u64 resumed;
+	__u32 reason;
+	__u32 waker_tid; /* only with WPLAT_F_OFF_CPU */
+	char waker_comm[WPLAT_COMM_LEN];
+	struct wplat_record_sample sample; /* of its header, only the flags are set */
 };
 
 struct wplat_record_fork {
@@ -238,7 +271,7 @@ struct wplat_record_cgroup {
  * instant per scope, so every checkpoint balances by itself. The first one begun after STOP is
  * final, and read() then returns 0. The buffer must hold WPLAT_READ_MIN(NR_RINGS) bytes.
  */
-#define WPLAT_READ_MIN(nr_rings) (256 + 8 * (nr_rings))
+#define WPLAT_READ_MIN(nr_rings) (512 + 8 * (nr_rings))
 
 #define WPLAT_TOTALS_FIRST (1U << 0) /* the first record of this scope or account */
 
@@ -246,9 +279,23 @@ struct wplat_record_cgroup {
 struct wplat_record_scope {
 	struct wplat_record header; /* time: how far the scope has been accounted for */
 	__u64 began;
-	__u64 key; /* when split: the cgroup id or the process id */
+	__u64 key;	   /* when split: the cgroup id or the process id */
+	__u64 open_gap_ns; /* how long it has been idle by that time */
 	__u32 scope;
 	__u32 nr_levels;
+};
+
+#define WPLAT_NR_DELAYS 24
+#define WPLAT_DELAY_SHIFT 10
+
+/* Totals since the account was opened. They may run a little ahead of the checkpoint. */
+struct wplat_waits {
+	__u64 gap_ns[WPLAT_NR_REASONS];	 /* the gaps that it ended */
+	char waker_comm[WPLAT_COMM_LEN]; /* the latest task that ended one by waking it */
+	/* From ready to running. delays[k] counts those below 2^(k + WPLAT_DELAY_SHIFT) ns. */
+	__u64 delay_ns;
+	__u64 longest_delay_ns;
+	__u32 delays[WPLAT_NR_DELAYS];
 };
 
 /* One thread in one scope, under one name and in one cgroup. */
@@ -265,6 +312,7 @@ struct wplat_record_account {
 	__u32 tid;
 	__u32 cpu; /* where it was opened */
 	char comm[WPLAT_COMM_LEN];
+	struct wplat_waits waits;
 };
 
 enum wplat_loss {
@@ -275,6 +323,7 @@ enum wplat_loss {
 	WPLAT_LOSS_THREAD,  /* a new thread could not be followed, and is outside the scope */
 	WPLAT_LOSS_SCOPE,   /* a thread went to scope 0 for want of a free scope */
 	WPLAT_LOSS_SAMPLER, /* a CPU came online and the event could not be made on it */
+	WPLAT_LOSS_WAIT,    /* a WAIT record found the ring full; its gap is still in the totals */
 	WPLAT_NR_LOSSES
 };
 

@@ -43,13 +43,14 @@ static inline bool wplat_arch_read_user(void *to, unsigned long from, unsigned l
 	return !copy_from_user_nmi(to, (const void __user *)from, bytes);
 }
 
-/* The interrupted address and its callers. */
+/* The interrupted address, if there are @regs, and the callers. */
 static inline unsigned int wplat_arch_kernel_stack(struct pt_regs *regs, u64 *out, unsigned int max)
 {
 	struct unwind_state state;
 	unsigned int count = 0;
 
-	out[count++] = regs->ip;
+	if (regs)
+		out[count++] = regs->ip;
 	for (unwind_start(&state, current, regs, NULL); count < max && !unwind_done(&state);
 	     unwind_next_frame(&state)) {
 		unsigned long address = unwind_get_return_address(&state);
@@ -57,7 +58,7 @@ static inline unsigned int wplat_arch_kernel_stack(struct pt_regs *regs, u64 *ou
 		if (!address)
 			break;
 		/* Given partial registers, as for a software event, it starts at regs->ip itself. */
-		if (count > 1 || address != regs->ip)
+		if (!regs || count > 1 || address != regs->ip)
 			out[count++] = address;
 	}
 	return count;

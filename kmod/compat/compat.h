@@ -27,6 +27,12 @@
 #define wplat_compat_clone_flags_t unsigned long
 #endif
 
+#ifdef WPLAT_HAVE_HRTIMER_NOW_BY_VALUE
+#define wplat_compat_hrtimer_now_t ktime_t
+#else
+#define wplat_compat_hrtimer_now_t ktime_t *
+#endif
+
 static inline void wplat_compat_vm_flags_set(struct vm_area_struct *vma, unsigned long flags)
 {
 #ifdef WPLAT_HAVE_VM_FLAGS_SET

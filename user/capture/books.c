@@ -77,6 +77,7 @@ bool book_account_seat(struct book_account *account, u64 time, bool seated)
 	else
 		wplat_tab_open(&account->tab, &reading);
 	account->seated = seated;
+	account->gap = reading.gap;
 	return true;
 }
 
@@ -114,6 +115,7 @@ static void cut_scope(struct book_scope *scope, u64 time, byte_vec *batch)
 	record->header.flags = scope->reported ? 0 : WPLAT_TOTALS_FIRST;
 	record->began = ledger->began;
 	record->key = scope->key;
+	record->open_gap_ns = wplat_ledger_gap(ledger);
 	record->scope = scope->id;
 	record->nr_levels = wplat_ledger_cut(ledger, (u64 *)(record + 1));
 	scope->reported = true;

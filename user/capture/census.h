@@ -26,6 +26,9 @@ struct thread {
 	u32 uid;
 	u64 exited; /* when, or 0 */
 
+	u64 left;	/* when it last left a CPU or was made, or 0 */
+	bool preempted; /* it has been ready to run since then */
+	u32 maker;	/* the thread that made it, until it has run */
 	bool running;
 	u32 cpu;     /* if running, and known */
 	bool placed; /* ->accounts are up to date */

@@ -167,22 +167,33 @@ static struct module *kernel_module(struct frames *frames, const struct function
 			  "", DSO_KERNEL);
 }
 
+static const struct function *kernel_function(struct frames *frames, u64 address)
+{
+	if (address && !frames->kernel_loaded) {
+		kernel_symbols_init(&frames->kernel, frames->past);
+		frames->kernel_loaded = true;
+	}
+	return function_table_find(&frames->kernel.table, address);
+}
+
+const char *frames_kernel_name(struct frames *frames, u64 address)
+{
+	const struct function *function = kernel_function(frames, address);
+
+	return function ? function_name(&frames->kernel.table, function) : "";
+}
+
 struct frame_run frames_in_kernel(struct frames *frames, u64 address)
 {
 	struct kernel_symbols *kernel = &frames->kernel;
-	const struct function *function;
+	const struct function *function = kernel_function(frames, address);
 	struct module *module;
 
-	if (address && !frames->kernel_loaded) {
-		kernel_symbols_init(kernel, frames->past);
-		frames->kernel_loaded = true;
-	}
 	if (!address || !kernel->table.functions.count) {
 		module = module_for(frames, HIDDEN_KERNEL, "[kernel]", "",
 				    DSO_KERNEL | DSO_UNREADABLE);
 		return marker_in(frames, module->dso, "[kernel]");
 	}
-	function = function_table_find(&kernel->table, address);
 	module = kernel_module(frames, function);
 	/* A new address outside the kernel proper may be in a module that is new too. */
 	if ((!function || function->owner) && !known_run(module, address).count) {

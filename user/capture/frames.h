@@ -27,6 +27,8 @@ void frames_init(struct frames *frames, struct writer *writer, const struct kern
 void frames_deinit(struct frames *frames);
 /* Address 0 stands for all of a kernel that we were not allowed to sample. */
 struct frame_run frames_in_kernel(struct frames *frames, u64 address);
+/* Writes nothing. "" if there is no name. */
+const char *frames_kernel_name(struct frames *frames, u64 address);
 struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct space *space,
 				   u64 address, u64 time);
 /* For something other than code. @name is a literal. */

@@ -224,7 +224,7 @@ static void put_target(struct nl_msg *message, const struct target *target)
 static u32 flags_for(const struct capture_options *options)
 {
 	return (options->target.machine ? WPLAT_F_MACHINE : 0) |
-	       (options->no_args ? WPLAT_F_NO_ARGS : 0) |
+	       (options->no_args ? WPLAT_F_NO_ARGS : 0) | (options->off_cpu ? WPLAT_F_OFF_CPU : 0) |
 	       (options->stacks ? WPLAT_F_KERNEL_STACK : 0) |
 	       (options->stacks == STACKS_FRAME_POINTERS ? WPLAT_F_USER_STACK : 0) |
 	       (options->event.exclude_user ? WPLAT_F_EXCLUDE_USER : 0) |

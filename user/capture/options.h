@@ -41,6 +41,7 @@ struct capture_options {
 	u32 ring_pages;
 	u32 max_threads;
 	bool no_args;
+	bool off_cpu;
 	char **command; /* or NULL */
 };
 

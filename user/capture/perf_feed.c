@@ -12,6 +12,7 @@ void perf_feed_init(struct perf_feed *feed, const struct capture_options *option
 	};
 	replay_init(&feed->replay, &options->target, files->live, max_running);
 	feed->replay.batch = batch;
+	feed->replay.off_cpu = options->off_cpu;
 	cgroup_names_init(&feed->cgroups, false);
 }
 
@@ -36,6 +37,7 @@ static struct thread *observe(struct perf_feed *feed, const struct perf_record *
 static void take_switch(struct perf_feed *feed, const struct perf_record *record)
 {
 	struct cursor body = record->body;
+	struct thread *leaving = map_get_pointer(&feed->replay.census.threads, record->tid);
 	u32 other_pid = cursor_u32(&body), other_tid = cursor_u32(&body);
 
 	if (!(record->header->misc & PERF_RECORD_MISC_SWITCH_OUT)) {
@@ -43,6 +45,8 @@ static void take_switch(struct perf_feed *feed, const struct perf_record *record
 		return;
 	}
 	replay_stop(&feed->replay, record->time, record->cpu, record->tid);
+	if (leaving)
+		leaving->preempted = record->header->misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT;
 	if (record->header->type == PERF_RECORD_SWITCH_CPU_WIDE)
 		observe(feed, record, other_pid, other_tid);
 }

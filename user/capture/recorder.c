@@ -68,6 +68,30 @@ static void take_sample(struct recorder *recorder, const struct wplat_record_sam
 	recorder->tally.nr_samples++;
 }
 
+static void take_wait(struct recorder *recorder, const struct wplat_record_wait *record)
+{
+	auto_free char *waker = xstrndup_text(record->waker_comm, sizeof(record->waker_comm));
+	const struct wplat_record_sample *sample = &record->sample;
+	const struct wplat_stamp *stamps = (const void *)(sample + 1);
+	struct wait wait = {
+		.left = record->left,
+		.ready = record->ready,
+		.resumed = record->resumed,
+		.reason = record->reason,
+		.waker_tid = record->waker_tid,
+		.waker = writer_string(recorder->writer, waker),
+	};
+
+	if (sample->nr_kernel)
+		wait.stack = stacks_intern_wait(&recorder->stacks, record,
+						spaces_get(&recorder->spaces, sample->pid));
+	for (u32 i = 0; i < sample->nr_stamps; i++) {
+		wait.account = stamps[i].account;
+		wait.gap_ns = stamps[i].wall_ns;
+		writer_wait(recorder->writer, &wait);
+	}
+}
+
 static const char *scope_name(struct recorder *recorder, const struct wplat_record_scope *record)
 {
 	const struct target *target = recorder->target;
@@ -90,6 +114,7 @@ static void take_scope(struct recorder *recorder, const struct wplat_record_scop
 		writer_scope(recorder->writer, record->scope, scope_name(recorder, record));
 	writer_scope_time(recorder->writer, record->scope, record->began, record->header.time,
 			  (const u64 *)(record + 1), record->nr_levels);
+	writer_open_gap(recorder->writer, record->scope, record->open_gap_ns);
 	if (!record->scope)
 		recorder->tally.elapsed_ns = record->header.time - record->began;
 }
@@ -156,6 +181,7 @@ static void take_account(struct recorder *recorder, const struct wplat_record_ac
 		label_account(recorder, record);
 	writer_account_time(recorder->writer, record->account, gathered,
 			    (struct weight){ record->lost_wall_ns, record->lost_cpu_ns });
+	writer_account_waits(recorder->writer, record->account, &record->waits);
 }
 
 static struct error *take_checkpoint(struct recorder *recorder, const struct wplat_record *record)
@@ -187,6 +213,9 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 	switch (record->type) {
 	case WPLAT_RECORD_SAMPLE:
 		take_sample(recorder, (const void *)record);
+		break;
+	case WPLAT_RECORD_WAIT:
+		take_wait(recorder, (const void *)record);
 		break;
 	case WPLAT_RECORD_CGROUP:
 		cgroup_names_add(&recorder->cgroups, cgroup->id, cgroup->parent_id,

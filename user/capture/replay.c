@@ -3,6 +3,7 @@
 
 #include "capture/perf_records.h"
 #include "capture/replay.h"
+#include "capture/replay_waits.h"
 
 /* Cgroups are known here by name. These ids are far from any that the kernel gives out. */
 #define CGROUP_ID(index) (1ULL << 62 | (index))
@@ -151,6 +152,8 @@ static void unseat(struct replay *replay, u64 time, struct thread *thread)
 		return;
 	seat_accounts(replay, time, thread, false);
 	thread->running = false;
+	thread->left = time;
+	thread->preempted = false;
 	map_set(&replay->seats, thread->cpu, 0);
 }
 
@@ -204,6 +207,7 @@ struct thread *replay_run(struct replay *replay, u64 time, u32 cpu, u32 pid, u32
 	if (cpu != PERF_NO_CPU)
 		map_set_pointer(&replay->seats, cpu, thread);
 	seat_accounts(replay, time, thread, true);
+	replay_waits_end(thread, time, replay->off_cpu, replay->batch);
 	return thread;
 }
 
@@ -257,6 +261,8 @@ struct thread *replay_fork(struct replay *replay, u64 time, const struct wplat_r
 		forget_threads(replay, time, fork->pid, NULL);
 	forget(replay, time, map_get_pointer(&replay->census.threads, fork->tid));
 	child = census_thread(&replay->census, fork->pid, fork->tid, &parent);
+	child->left = time;
+	child->maker = fork->parent_tid;
 	if (new_process) {
 		child->process->followed |= followed;
 		child->process->born = time;

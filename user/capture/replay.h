@@ -12,6 +12,7 @@
  */
 struct replay {
 	const struct target *target;
+	bool off_cpu;
 	u32 recorder; /* a process to leave out, or 0 */
 	struct census census;
 	struct books books;

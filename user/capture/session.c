@@ -57,6 +57,7 @@ static void write_header(struct session *session)
 	writer_info_number(writer, "period", options->period);
 	writer_info(writer, "stacks", methods[options->stacks]);
 	writer_info(writer, "split", splits[options->target.split]);
+	writer_info(writer, "off-cpu", options->off_cpu ? "yes" : "no");
 	writer_info(writer, "arguments", options->no_args ? "no" : "yes");
 }
 

@@ -62,23 +62,27 @@ static void add_user_half(struct stacks *stacks, const struct wplat_record_sampl
 	ids->count = MAX_USER_FRAMES + 1;
 }
 
-/* Frames are made outermost first, which is the order that the format codes most briefly. */
-u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sample,
-		  const struct space *space)
+static const u64 *addresses_of(const struct wplat_record_sample *sample)
 {
-	const u64 *kernel =
-		(const u64 *)((const struct wplat_stamp *)(sample + 1) + sample->nr_stamps);
+	return (const u64 *)((const struct wplat_stamp *)(sample + 1) + sample->nr_stamps);
+}
+
+/* Frames are made outermost first, which is the order that the format codes most briefly. */
+static u32 intern(struct stacks *stacks, const struct wplat_record_sample *sample,
+		  const struct space *space, size_t skipped)
+{
+	const u64 *kernel = addresses_of(sample);
 	u32_vec *ids = &stacks->ids;
 
 	ids->count = 0;
 	add_user_half(stacks, sample, kernel + sample->nr_kernel, space);
 	if (sample->header.flags & WPLAT_SAMPLE_KERNEL_CUT)
 		add_run(stacks, frames_marker(&stacks->frames, cut));
-	for (size_t i = sample->nr_kernel; i--;) {
+	for (size_t i = sample->nr_kernel; i-- > skipped;) {
 		struct frame_run run = frames_in_kernel(&stacks->frames, kernel[i] - !!i);
 
 		/* A kernel without names is one frame. */
-		if (stacks->frames.kernel.table.functions.count || !i)
+		if (stacks->frames.kernel.table.functions.count || i == skipped)
 			add_run(stacks, run);
 	}
 	for (size_t i = 0; i < ids->count / 2; i++) {
@@ -88,4 +92,27 @@ u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sampl
 		ids->at[ids->count - 1 - i] = outer;
 	}
 	return writer_stack(stacks->frames.writer, ids->at, ids->count);
+}
+
+u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sample,
+		  const struct space *space)
+{
+	return intern(stacks, sample, space, 0);
+}
+
+/* The module reads it from an interrupt inside the scheduler. Those frames are left out. */
+u32 stacks_intern_wait(struct stacks *stacks, const struct wplat_record_wait *wait,
+		       const struct space *space)
+{
+	const u64 *kernel = addresses_of(&wait->sample);
+	size_t skipped = 0;
+
+	for (size_t i = 0; i + 1 < wait->sample.nr_kernel; i++) {
+		const char *name = frames_kernel_name(&stacks->frames, kernel[i] - 1);
+
+		if (strstr(name, "irq_work") || !strcmp(name, "__schedule") ||
+		    !strcmp(name, "schedule_tail"))
+			skipped = i + 1;
+	}
+	return intern(stacks, &wait->sample, space, skipped);
 }

@@ -17,5 +17,7 @@ void stacks_init(struct stacks *stacks, struct writer *writer, const struct kern
 void stacks_deinit(struct stacks *stacks);
 u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sample,
 		  const struct space *space);
+u32 stacks_intern_wait(struct stacks *stacks, const struct wplat_record_wait *wait,
+		       const struct space *space);
 
 #endif

@@ -12,7 +12,8 @@ enum {
 	OPTION_CALL_GRAPH = 0x300,
 	OPTION_ENGINE,
 	OPTION_MAX_THREADS,
-	OPTION_NO_ARGS
+	OPTION_NO_ARGS,
+	OPTION_OFF_CPU
 };
 
 const struct option_spec sampling_options[] = {
@@ -22,6 +23,8 @@ const struct option_spec sampling_options[] = {
 	{ 'g', NULL, NULL, "record call stacks" },
 	{ OPTION_CALL_GRAPH, "call-graph", "HOW",
 	  "dwarf[,BYTES] (as -g: works on any binary) or fp (cheap)" },
+	{ OPTION_OFF_CPU, "off-cpu", NULL,
+	  "record every wait, with its stack and waker; implies -g" },
 	{ OPTION_NO_ARGS, "no-args", NULL, "record no command-line arguments" },
 	{ OPTION_ENGINE, "engine", "NAME", "auto (default), module or perf" },
 	{ 'm', "mmap-pages", "PAGES", "the size of each CPU's ring, in pages or as 4M" },
@@ -97,6 +100,10 @@ bool sampling_take_option(struct capture_options *options, struct cmdline *line,
 		break;
 	case OPTION_CALL_GRAPH:
 		take_call_graph(options, line);
+		break;
+	case OPTION_OFF_CPU:
+		options->off_cpu = true;
+		options->stacks = options->stacks ?: STACKS_DWARF;
 		break;
 	case OPTION_NO_ARGS:
 		options->no_args = true;

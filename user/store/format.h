@@ -3,6 +3,8 @@
 #ifndef WPLAT_STORE_FORMAT_H
 #define WPLAT_STORE_FORMAT_H
 
+#include <wplat/uapi.h>
+
 #include "util/base.h"
 
 #define FORMAT_MAGIC "WPLATREC"
@@ -44,6 +46,9 @@ enum record_tag {
 	TAG_TASK,
 	TAG_LOSS,
 	TAG_SYMBOL_NAME,
+	TAG_ACCOUNT_WAITS,
+	TAG_WAIT,
+	TAG_OPEN_GAP,
 };
 
 /* Strings, DSOs, symbols, frames and stacks are numbered from 1 as they appear; 0 is none. */
@@ -111,6 +116,19 @@ struct sample {
 	u32 cpu;
 };
 
+/* One time that a thread was off its CPU. The times and the reason are as in uapi.h. */
+struct wait {
+	u64 account;
+	u64 left;
+	u64 ready;
+	u64 resumed;
+	u64 gap_ns; /* the scope's idle time that it ended */
+	u32 reason;
+	u32 waker_tid;
+	u32 waker; /* its name */
+	u32 stack;
+};
+
 enum task_event_kind {
 	TASK_FORK = 1,
 	TASK_RENAME,
@@ -148,6 +166,7 @@ enum loss_cause {
 	LOSS_THREAD,
 	LOSS_SCOPE,
 	LOSS_SAMPLER,
+	LOSS_WAIT,
 	LOSS_MAPPING = 16, /* side-band records */
 	LOSS_PERF,	   /* records of any kind, in a perf ring */
 	LOSS_THROTTLE,

@@ -102,12 +102,12 @@ static void add_blank_entries(struct recording *rec)
 }
 
 struct error *recording_init(struct recording *rec, const void *bytes, size_t size,
-			     const char *name, bool keep_args)
+			     const char *name, bool details)
 {
 	struct cursor file = cursor_over(bytes, size);
 	struct error *error = check_header(&file, name);
 
-	*rec = (struct recording){ .keep_args = keep_args };
+	*rec = (struct recording){ .details = details };
 	if (error)
 		return error;
 	add_blank_entries(rec);
@@ -134,6 +134,9 @@ void recording_deinit(struct recording *rec)
 		vec_deinit(&scope->levels);
 	vec_for_each(event, &rec->task_events)
 		free((char *)event->args);
+	vec_for_each(account, &rec->accounts)
+		free(account->waits);
+	vec_deinit(&rec->waits);
 	vec_deinit(&rec->infos);
 	vec_deinit(&rec->text);
 	vec_deinit(&rec->strings);

@@ -12,8 +12,9 @@ struct scope {
 	u32 name;
 	u64 began;
 	u64 elapsed_ns;
-	u64_vec levels; /* the time with 0, 1, 2... threads running; never empty */
-	u64 cpu_ns;	/* of its accounts, as is the next */
+	u64 open_gap_ns; /* the idle time at its end, which no thread ended */
+	u64_vec levels;	 /* the time with 0, 1, 2... threads running; never empty */
+	u64 cpu_ns;	 /* of its accounts, as is the next */
 	u64 wall_ns;
 };
 
@@ -24,6 +25,9 @@ struct account {
 	struct weight sampled; /* the sum of its samples' weights */
 	struct weight lost;    /* the same for those that were dropped */
 	u64 nr_samples;
+	struct wplat_waits
+		*waits; /* with details, and if it has any; its waker is the next field */
+	u32 waker;
 };
 
 struct info {
@@ -57,7 +61,8 @@ struct recording {
 	VEC(struct stack) stacks;
 	VEC(struct scope) scopes;
 	VEC(struct account) accounts;
-	VEC(struct task_event) task_events; /* without their arguments, unless asked for */
+	VEC(struct task_event) task_events; /* with details, they have their arguments */
+	VEC(struct wait) waits;		    /* only with details; ->account is an index */
 	u64 losses[NR_LOSS_CAUSES];
 
 	/* The reader's own. */
@@ -66,12 +71,13 @@ struct recording {
 	struct map account_index;
 	VEC(u16) depths;
 	u32 newest_frame_used;
-	bool keep_args;
+	u64 latest_wait;
+	bool details;
 };
 
-/* The bytes must outlive the recording. @name is for messages. */
+/* The bytes must outlive it. @name is for messages. @details are arguments and waits. */
 struct error *recording_init(struct recording *rec, const void *bytes, size_t size,
-			     const char *name, bool keep_args);
+			     const char *name, bool details);
 void recording_deinit(struct recording *rec);
 
 /* Each account's samples come in time order. ->account is an index into the accounts. */

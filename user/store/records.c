@@ -187,6 +187,63 @@ static void load_account_time(struct recording *rec, struct cursor *in)
 	rec->scopes.at[account->label.scope].wall_ns += gathered.wall_ns;
 }
 
+static void load_open_gap(struct recording *rec, struct cursor *in)
+{
+	u32 index = field_scope(rec, in);
+
+	if (!in->failed)
+		rec->scopes.at[index].open_gap_ns = field(in);
+}
+
+static void load_account_waits(struct recording *rec, struct cursor *in)
+{
+	struct account *account = account_with_id(rec, field(in));
+	struct wplat_waits waits = {};
+
+	if (!rec->details)
+		return;
+	account->waker = field_string(rec, in);
+	waits.delay_ns = field(in);
+	waits.longest_delay_ns = field(in);
+	for (u64 i = 0, count = field(in); i < count && !in->failed; i++)
+		waits.gap_ns[MIN(i, WPLAT_REASON_UNKNOWN)] += cursor_varint(in);
+	for (u64 k = 0, count = field(in); k < count && !in->failed; k++)
+		waits.delays[MIN(k, WPLAT_NR_DELAYS - 1)] += cursor_varint(in);
+	account->waits = account->waits ?: xnew(struct wplat_waits);
+	*account->waits = waits;
+}
+
+/* A time that is stored as one more than its distance back, or as 0. */
+static u64 field_time_before(struct cursor *in, u64 time)
+{
+	u64 back = field(in);
+
+	return back && back <= time ? time - (back - 1) : 0;
+}
+
+static void load_wait(struct recording *rec, struct cursor *in)
+{
+	struct account *account;
+	struct wait wait;
+
+	if (!rec->details)
+		return;
+	account = account_with_id(rec, field(in));
+	wait.account = account - rec->accounts.at;
+	rec->latest_wait += zigzag_decode(field(in));
+	wait.resumed = rec->latest_wait;
+	wait.ready = field_time_before(in, wait.resumed);
+	wait.left = field_time_before(in, wait.resumed);
+	wait.left = MIN(wait.left, wait.ready);
+	wait.gap_ns = field(in);
+	wait.reason = field_u32(in);
+	wait.reason = MIN(wait.reason, WPLAT_REASON_UNKNOWN);
+	wait.waker_tid = field_u32(in);
+	wait.waker = field_string(rec, in);
+	wait.stack = field_below(in, rec->stacks.count);
+	*vec_push(&rec->waits) = wait;
+}
+
 bool record_decode_samples(struct cursor *in, sample_visitor *visit, void *context)
 {
 	struct cursor columns[NR_SAMPLE_COLUMNS];
@@ -252,7 +309,7 @@ static void load_task_event(struct recording *rec, struct cursor *in)
 	event->name = field_string(rec, in);
 	event->cwd = field_string(rec, in);
 	args = cursor_take(in, field(in));
-	if (args.left && rec->keep_args) {
+	if (args.left && rec->details) {
 		event->args = memcpy(xcalloc_array(args.left + 1, 1), args.at, args.left);
 		event->args_size = args.left;
 	}
@@ -269,13 +326,23 @@ static void load_loss(struct recording *rec, struct cursor *in)
 bool record_load(struct recording *rec, u64 tag, struct cursor *in)
 {
 	static void (*const loaders[])(struct recording *, struct cursor *) = {
-		[TAG_INFO] = load_info,	      [TAG_STRING] = load_string,
-		[TAG_DSO] = load_dso,	      [TAG_SYMBOL] = load_symbol,
-		[TAG_FRAME] = load_frame,     [TAG_STACKS] = load_stacks,
-		[TAG_SCOPE] = load_scope,     [TAG_SCOPE_TIME] = load_scope_time,
-		[TAG_ACCOUNT] = load_account, [TAG_ACCOUNT_TIME] = load_account_time,
-		[TAG_SAMPLES] = load_samples, [TAG_TASK] = load_task_event,
-		[TAG_LOSS] = load_loss,	      [TAG_SYMBOL_NAME] = load_symbol_name,
+		[TAG_INFO] = load_info,
+		[TAG_STRING] = load_string,
+		[TAG_DSO] = load_dso,
+		[TAG_SYMBOL] = load_symbol,
+		[TAG_FRAME] = load_frame,
+		[TAG_STACKS] = load_stacks,
+		[TAG_SCOPE] = load_scope,
+		[TAG_SCOPE_TIME] = load_scope_time,
+		[TAG_ACCOUNT] = load_account,
+		[TAG_ACCOUNT_TIME] = load_account_time,
+		[TAG_SAMPLES] = load_samples,
+		[TAG_TASK] = load_task_event,
+		[TAG_LOSS] = load_loss,
+		[TAG_ACCOUNT_WAITS] = load_account_waits,
+		[TAG_WAIT] = load_wait,
+		[TAG_OPEN_GAP] = load_open_gap,
+		[TAG_SYMBOL_NAME] = load_symbol_name,
 	};
 
 	if (tag < ARRAY_SIZE(loaders) && loaders[tag])

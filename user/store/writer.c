@@ -30,6 +30,7 @@ struct writer {
 	u32 nr_frames;
 	u32 nr_stacks;
 	u32 newest_frame_used;
+	u64 latest_wait;
 };
 
 static void put_varint(byte_vec *bytes, u64 value)
@@ -244,6 +245,37 @@ void writer_account_time(struct writer *writer, u64 account, struct weight gathe
 	if (lost.cpu_ns)
 		PUT(writer, lost.wall_ns, lost.cpu_ns);
 	end_record(writer, TAG_ACCOUNT_TIME);
+}
+
+void writer_open_gap(struct writer *writer, u32 scope, u64 gap_ns)
+{
+	PUT(writer, scope, gap_ns);
+	end_record(writer, TAG_OPEN_GAP);
+}
+
+void writer_account_waits(struct writer *writer, u64 account, const struct wplat_waits *waits)
+{
+	auto_free char *waker = xstrndup_text(waits->waker_comm, sizeof(waits->waker_comm));
+	u32 waker_id = writer_string(writer, waker), count = WPLAT_NR_DELAYS;
+
+	while (count && !waits->delays[count - 1])
+		count--;
+	PUT(writer, account, waker_id, waits->delay_ns, waits->longest_delay_ns, WPLAT_NR_REASONS);
+	put_fields(writer, waits->gap_ns, WPLAT_NR_REASONS);
+	PUT(writer, count);
+	for (u32 k = 0; k < count; k++)
+		PUT(writer, waits->delays[k]);
+	end_record(writer, TAG_ACCOUNT_WAITS);
+}
+
+void writer_wait(struct writer *writer, const struct wait *wait)
+{
+	PUT(writer, wait->account, zigzag_encode(wait->resumed - writer->latest_wait),
+	    wait->ready ? wait->resumed - wait->ready + 1 : 0,
+	    wait->left ? wait->resumed - wait->left + 1 : 0, wait->gap_ns, wait->reason,
+	    wait->waker_tid, wait->waker, wait->stack);
+	writer->latest_wait = wait->resumed;
+	end_record(writer, TAG_WAIT);
 }
 
 static int compare_samples(const void *left, const void *right)

@@ -35,6 +35,10 @@ void writer_scope_time(struct writer *writer, u32 scope, u64 began, u64 until, c
 void writer_account(struct writer *writer, const struct account_label *label);
 void writer_account_time(struct writer *writer, u64 account, struct weight gathered,
 			 struct weight lost);
+/* Each of these two replaces the one before. */
+void writer_open_gap(struct writer *writer, u32 scope, u64 gap_ns);
+void writer_account_waits(struct writer *writer, u64 account, const struct wplat_waits *waits);
+void writer_wait(struct writer *writer, const struct wait *wait);
 void writer_sample(struct writer *writer, const struct sample *sample);
 void writer_task_event(struct writer *writer, const struct task_event *event);
 void writer_loss(struct writer *writer, enum loss_cause cause, u64 count);

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Why a thread was off its CPU, and what that cost its scopes. */
+#ifndef WPLAT_KMOD_WAIT_H
+#define WPLAT_KMOD_WAIT_H
+
+#include <linux/irq_work.h>
+#include <wplat/waits.h>
+
+struct task_struct;
+struct wplat_cpu;
+struct wplat_recording;
+
+/*
+ * A thread's present time off the CPU. The waker writes ->ready and the cause, and the scheduler's
+ * locks order that before the switch that reads them. The rest belongs to the thread's CPU. A
+ * wake-up can come before the switch that it undoes, so a ->ready before ->left means "at once".
+ */
+struct wplat_absence {
+	u64 left; /* 0 if that was not seen */
+	u64 ready;
+	char waker_comm[WPLAT_COMM_LEN];
+	u32 waker_tid;
+	u8 reason;
+	bool preempted;
+};
+
+/* On each CPU. */
+struct wplat_wait_state {
+	/* By context level: the task in which a timer's callback is running. It may be preempted. */
+	struct task_struct *in_timer[4];
+	/* A stack can be read only once the switch is done, so an interrupt writes the record. */
+	struct irq_work work;
+	struct wplat_record_wait record;
+	struct wplat_stamp stamps[WPLAT_MAX_NESTING];
+	struct task_struct *task;
+};
+
+void wplat_wait_init(struct wplat_wait_state *state);
+/* The rest need interrupts off. */
+void wplat_wait_note_timer(struct wplat_recording *rec, bool inside);
+void wplat_wait_note_wake(struct wplat_recording *rec, struct task_struct *task);
+/* The seated accounts have just got the CPU, and each knows the gap that it ended. */
+void wplat_wait_end(struct wplat_cpu *cpu, struct wplat_absence *absence, u64 now);
+
+static inline void wplat_wait_begin(struct wplat_absence *absence, u64 now, bool preempted)
+{
+	absence->left = now;
+	WRITE_ONCE(absence->preempted, preempted);
+}
+
+#endif
