@@ -8,10 +8,6 @@
 
 #define HELP_COLUMN 28
 
-#define option_for_each(spec, verb)                                                     \
-	for (const struct option_spec *const *table = (verb)->options; *table; table++) \
-		for (const struct option_spec *spec = *table; spec->key; spec++)
-
 static bool has_short_form(const struct option_spec *spec)
 {
 	return spec->key <= UCHAR_MAX;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One table for each verb drives its option parsing and its help. */
+/* One table for each verb drives its option parsing, its help, its man page and its completion. */
 #ifndef WPLAT_CMD_CMDLINE_H
 #define WPLAT_CMD_CMDLINE_H
 
@@ -7,6 +7,10 @@
 
 #include "cmd/message.h"
 
+/*
+ * Shells complete a value that is called FILE, DIR, PIDS or USER. They offer the words of a help
+ * text that is a list, or has one after a colon: "what to weigh: wall (default), cpu or off-cpu".
+ */
 struct option_spec {
 	int key; /* a letter if it has a short form; a table ends with 0 */
 	const char *name;
@@ -20,11 +24,17 @@ struct verb {
 	const char *name;
 	const char *summary;
 	const char *usage;
-	const char *examples;
+	const char *examples;	 /* lines of "  COMMAND  WHAT IT DOES" */
+	const char *description; /* for the man page: plain text, with a \n between paragraphs */
+	const char *sample;	 /* for the man page: "$ wplat ...\n" and what a real run printed */
 	const struct option_spec *const *options; /* tables, up to a NULL */
 	bool takes_command;			  /* options end at the first other word */
 	int (*run)(struct cmdline *line);
 };
+
+#define option_for_each(spec, verb)                                                     \
+	for (const struct option_spec *const *table = (verb)->options; *table; table++) \
+		for (const struct option_spec *spec = *table; spec->key; spec++)
 
 struct cmdline {
 	const struct verb *verb;
