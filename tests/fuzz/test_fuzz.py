@@ -26,9 +26,9 @@ def seed_perf_data(work, corpus):
              "two": ["--switch-events", "-e", "page-faults/period=30/"], "piped": ["--latency"]}
     for name, options in kinds.items():
         with open(corpus / name if name == "piped" else os.devnull, "wb") as output:
-            subprocess.run([perf(), "record", "-qN", "--no-bpf-event", "-e", "cpu-clock:u", "-F", "500",
-                            *options, "-o", "-" if name == "piped" else corpus / name, "--", *SCRIPT],
-                           cwd=work, stdout=output, check=True)
+            subprocess.run([perf(), "record", "-qN", "--no-bpf-event", "-e", "cpu-clock:u", "-F500",
+                            *options, "-o", "-" if name == "piped" else corpus / name,
+                            "--", *SCRIPT], cwd=work, stdout=output, check=True)
 
 
 @pytest.mark.parametrize("target, seed", [("recording", seed_recording),

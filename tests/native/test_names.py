@@ -296,7 +296,8 @@ def damaged_copies(whole, program):
             for changes in (2, 8, 64):
                 copy = bytearray(whole)
                 for _ in range(changes):
-                    copy[at + chance.randrange(size)] = chance.choice([0, 255, *chance.randbytes(2)])
+                    byte = chance.choice([0, 255, *chance.randbytes(2)])
+                    copy[at + chance.randrange(size)] = byte
                 yield copy
 
 

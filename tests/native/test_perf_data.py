@@ -57,7 +57,8 @@ def test_a_parallel_build_reads_as_in_perf(tmp_path, run):
 def test_each_kind_of_file(tmp_path, run, old, options):
     tool = "perf" if old else perf()
     piped = run(tool, "record", "-N", "--no-bpf-event", "--switch-events", "-e", "cpu-clock",
-                "-o", "perf.data", *options.split(), "--", "sh", "-c", 'exec "$@" >&2', "-", *SCRIPT)
+                "-o", "perf.data", *options.split(),
+                "--", "sh", "-c", 'exec "$@" >&2', "-", *SCRIPT)
     if options == "-o -":
         (tmp_path / "perf.data").write_bytes(piped)
     whole = read(tmp_path, "-s", "comm,sym")

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from stacks import ENTRY, LIBC, MAIN, Recording, build, paths, record, run
-from support import ROOT, wplat
+from support import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +97,8 @@ def test_the_callees_of_a_function(branches):
     rows = {row["sym"]: row for row in branches.rows("-s", "sym", "--children", "-g", "caller,0")}
     callees = paths(rows["branches"]["callees"])
     assert callees["chain"] == rows["chain"]["children_cpu_ns"]
-    assert callees["recursion;" + "descend;" * 10 + "leaf"] > 2 * callees["chain;realigned;leaf"] > 0
+    deep = callees["recursion;" + "descend;" * 10 + "leaf"]
+    assert deep > 2 * callees["chain;realigned;leaf"] > 0
     assert paths(rows["descend"]["callees"])["descend;" * 9 + "leaf"] > 0
 
 

@@ -157,7 +157,8 @@ def test_a_full_ring_costs_only_detail(lab):
 def test_a_full_thread_table_still_counts(lab):
     errors = lab.run("""
         cgroups build
-        stage job cgroup=build threads=40 [ sleep=4 ] hold sleep=1 threads=3 [ pin=1 spin=late:1 ] join
+        stage job cgroup=build threads=40 [ sleep=4 ] hold \\
+            sleep=1 threads=3 [ pin=1 spin=late:1 ] join
         start wplat.data --cgroup build --max-threads 16
         stage crowd cgroup=build threads=40 [ sleep=3 ] hold join
         go job crowd; wait $job $crowd

@@ -65,7 +65,7 @@ def test_attaching_to_running_threads_and_splitting(lab):
     """)
 
     def levels(file):
-        return {name: max(range(len(scope["parallelism_ns"])), key=scope["parallelism_ns"].__getitem__)
+        return {name: scope["parallelism_ns"].index(max(scope["parallelism_ns"]))
                 for name, scope in lab.scopes(file=file, engine="perf").items() if name != "/"}
 
     attached = lab.scope(file="pid.data", engine="perf")
@@ -88,7 +88,8 @@ def test_auto_prefers_the_module_and_says_when_it_falls_back(lab):
     """)
     assert lab.report(file="root.data") and "engine" not in (lab.folder / "root.log").read_text()
     assert "job" in totals(lab.scope(engine="perf"))
-    (line,) = (line for line in (lab.folder / "fallback.log").read_text().splitlines() if "engine" in line)
+    log = (lab.folder / "fallback.log").read_text()
+    (line,) = (line for line in log.splitlines() if "engine" in line)
     assert "using the perf engine" in line and "CAP_PERFMON" in line
     refusal = (lab.folder / "machine.log").read_text()
     assert done.stdout.endswith("\n1\n")

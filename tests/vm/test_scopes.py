@@ -51,7 +51,8 @@ def test_a_daemon_with_its_client(lab):
 
 def test_a_cgroup_made_for_the_command(lab):
     done = lab.run(f"""
-        record --cgroup new/deep {USER} -- sh -c 'cat /proc/self/cgroup; play pin=1 spin=job:1 >played'
+        record --cgroup new/deep {USER} -- sh -c 'cat /proc/self/cgroup
+            play pin=1 spin=job:1 >played'
         [ ! -e $CG/new ]
     """)
     assert "0::/new/deep" in done.stdout
@@ -125,7 +126,8 @@ def test_attaching_to_four_running_threads_reads_four(guest):
 @pytest.mark.matrix
 def test_attaching_to_a_sleeper_reads_one(lab):
     lab.run(f"""
-        stage job pin=1 fork=1 [ pin=2 gate=job.gate sleep=1.7 spin=child:1 ] hold spin=woken:1.5 join
+        stage job pin=1 fork=1 [ pin=2 gate=job.gate sleep=1.7 spin=child:1 ] \\
+            hold spin=woken:1.5 join
         start wplat.data -p $job {USER}
         go job; wait $job
         wait $recorder
