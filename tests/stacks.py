@@ -5,6 +5,10 @@ import os
 import re
 import subprocess
 from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from support import ROOT, report, wplat
 
@@ -16,60 +20,62 @@ MAIN = rf"_start;{LIBC}main"
 ENTRY = r"(?!\[cut\]|\[unknown\]).*"
 
 
-def run(*command, **options):
+def run(*command: object, cwd: Path | None = None) -> str:
     return subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True,
-                          **options).stdout
+                          cwd=cwd).stdout
 
 
-def build(output, source, *flags, compiler="gcc", name=None):
+def build(output: Path, source: str, *flags: str, compiler: str = "gcc", name: str = "") -> Path:
     """Optimised, and so without frame pointers. `name` is for the function in named.c."""
     run(compiler, "-O2", "-D_GNU_SOURCE", "-pthread", *([f'-DNAME="{name}"'] if name else []),
         "-o", output, PROGRAMS / f"{source}.c", *flags)
     return output
 
 
-class Shares(Counter):
+class Shares(Counter[str]):
     """CPU time by name, or by stack: names from the outside in, with semicolons between."""
 
-    def of(self, pattern):
+    def of(self, pattern: str) -> float:
         """The part of the sampled time that matches."""
         matching = sum(ns for name, ns in self.items() if re.fullmatch(pattern, name))
         return matching / sum(self.values())
 
-    def under(self, function):
+    def under(self, function: str) -> "Shares":
         """Only the stacks that hold this function."""
         return Shares({stack: ns for stack, ns in self.items() if function in stack.split(";")})
 
 
-def sampled(counter):
+def sampled(counter: Mapping[str, int]) -> Shares:
     return Shares({name: ns for name, ns in counter.items()
                    if ns and name not in ("[unsampled]", "[lost]")})
 
 
-def paths(tree):
+def paths(tree: Any) -> Counter[str]:
     """The time of each node of a tree in a report, by its path from the top."""
-    path, times = [], Counter()
+    path, times = list[str](), Counter[str]()
     for node in tree:
         path[node["level"]:] = [node["sym"]]
         times[";".join(path)] += node["cpu_ns"]
     return times
 
 
+@dataclass
 class Recording:
-    def __init__(self, path, engine="perf"):
-        self.path, self.engine = path, engine
+    path: Path
+    engine: str = "perf"
+    output: str = ""  # what the command printed
 
-    def rows(self, *args):
+    def rows(self, *args: str) -> Any:
         (scope,) = report(self.path, *args, engine=self.engine)["scopes"]
         return scope["rows"]
 
-    def names(self, keys="sym", *args):
+    def names(self, keys: str = "sym", *args: str) -> Shares:
         """By the values of these sort keys, with spaces between."""
         return sampled({" ".join(row[key] for key in keys.split(",")): row["cpu_ns"]
                         for row in self.rows("-s", keys, *args)})
 
-    def stacks(self, *args):
-        own = Counter()
+    def stacks(self, *args: str) -> Shares:
+        own = Counter[str]()
         for row in self.rows("-s", "comm", "-g", "caller,0", *args):
             for path, ns in paths(row.get("callees", [])).items():
                 own[path] += ns
@@ -77,15 +83,14 @@ class Recording:
                     own[path.rpartition(";")[0]] -= ns
         return sampled(own)
 
-    def text(self, *args):
+    def text(self, *args: str) -> "subprocess.CompletedProcess[str]":
         return wplat("report", "-i", self.path, *args)
 
 
-def record(folder, *command, how=("-g",), **variables):
+def record(folder: Path, *command: object, how: Sequence[str] = ("-g",),
+           **variables: str) -> Recording:
     """Sample user mode. No debug symbols are found but those that `variables` point to."""
     environment = {name: value for name, value in os.environ.items() if "DEBUGINFOD" not in name}
-    recording = Recording(folder / "wplat.data")
-    recording.output = wplat("record", "--engine", "perf", "-e", "cpu-clock:u", *how, "--",
-                             *command, cwd=folder,
-                             env=environment | {"WPLAT_DEBUG_PATH": ""} | variables).stdout
-    return recording
+    done = wplat("record", "--engine", "perf", "-e", "cpu-clock:u", *how, "--", *command,
+                 cwd=folder, env=environment | {"WPLAT_DEBUG_PATH": ""} | variables)
+    return Recording(folder / "wplat.data", output=done.stdout)

@@ -6,6 +6,7 @@ import struct
 import subprocess
 from collections import Counter, namedtuple
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -15,7 +16,8 @@ WORKLOADS = ROOT / "build/tests/workloads"
 SECOND = 1_000_000_000
 
 
-def wplat(*args, status=0, **options):
+def wplat(*args: object, status: int | None = 0,
+          **options: Any) -> "subprocess.CompletedProcess[str]":
     """Run the tool. `status` is the exit status to insist on, or None for any."""
     done = subprocess.run([WPLAT, *map(str, args)], capture_output=True, text=True, timeout=300,
                           **options)
@@ -23,7 +25,7 @@ def wplat(*args, status=0, **options):
     return done
 
 
-def report(path, *args, engine):
+def report(path: Path, *args: object, engine: str) -> Any:
     """`report --json`, after checking the engine and that each scope's ledger balances."""
     whole = json.loads(wplat("report", "--json", "-i", path).stdout)
     assert whole["engine"] == engine
@@ -36,7 +38,7 @@ def report(path, *args, engine):
     return json.loads(wplat("report", "--json", "-i", path, *args).stdout) if args else whole
 
 
-def records_of(path):
+def records_of(path: Path) -> bytes:
     """The decompressed chunks of a recording, end to end."""
     data, at, frames = path.read_bytes(), 16, b""
     while at < len(data):
@@ -46,47 +48,47 @@ def records_of(path):
     return subprocess.run(["zstd", "-d"], input=frames, capture_output=True, check=True).stdout
 
 
-def totals(scope, key="comm", field="wall_ns"):
+def totals(scope: Any, key: str = "comm", field: str = "wall_ns") -> Counter[Any]:
     """A scope's rows, added up by one key."""
-    sums = Counter()
+    sums: Counter[Any] = Counter()
     for row in scope["rows"]:
         sums[row[key]] += row[field]
     return sums
 
 
-def near(expected, rel=0.02):
+def near(expected: float, rel: float = 0.02) -> object:
     return pytest.approx(expected, rel=rel)
 
 
 Span = namedtuple("Span", "name pid tid cpu begin end")
 
 
-class Played(list):
+class Played(list[Span]):
     """The spans that the `play` workload measured for itself."""
 
-    def __init__(self, output):
+    def __init__(self, output: str) -> None:
         lines = (line.split() for line in output.splitlines())
         super().__init__(Span(words[0], *map(int, words[1:])) for words in lines
                          if len(words) == 6 and all(word.isdigit() for word in words[1:]))
 
-    def named(self, *names):
+    def named(self, *names: str) -> list[Span]:
         return [span for span in self if span.name in names]
 
-    def one(self, name):
+    def one(self, name: str) -> Span:
         (span,) = self.named(name)
         return span
 
-    def levels(self, *names):
+    def levels(self, *names: str) -> Counter[int]:
         """The time for which exactly k of these spans were open, by k."""
         edges = sorted(edge for span in self.named(*names)
                        for edge in ((span.begin, 1), (span.end, -1)))
-        levels, open_now = Counter(), 0
+        levels, open_now = Counter[int](), 0
         for (time, change), (following, _) in zip(edges, edges[1:]):
             open_now += change
             levels[open_now] += following - time
         return levels
 
-    def wall(self, *names):
+    def wall(self, *names: str) -> int:
         """The time for which any of these spans was open."""
         wall = sum(ns for k, ns in self.levels(*names).items() if k)
         assert wall, f"no span is named {names}"

@@ -3,8 +3,10 @@
 
 import itertools
 from pathlib import Path
+from typing import Any
 
 import support
+from harness import Guest, Result
 
 _numbers = itertools.count()
 
@@ -23,21 +25,21 @@ done
 class Lab:
     """Each test works in a folder of its own, with the functions of lab.sh."""
 
-    def __init__(self, guest):
+    def __init__(self, guest: Guest) -> None:
         self.guest = guest
         name = f"lab{next(_numbers)}"
         self.inside = f"/tmp/{name}"
         self.folder = guest.share / name
 
-    def __enter__(self):
+    def __enter__(self) -> "Lab":
         self.folder.mkdir()
         return self
 
-    def __exit__(self, *exception):
+    def __exit__(self, *exception: object) -> None:
         if self.guest.alive:
             self.guest.run(_TIDY + f"rm -rf {self.inside}")
 
-    def run(self, script, check=True):
+    def run(self, script: str, check: bool = True) -> Result:
         """Run a script, then copy the files that it made to `self.folder`."""
         return self.guest.run(
             f"mkdir -pm 777 {self.inside}; cd {self.inside}\n"
@@ -46,18 +48,18 @@ class Lab:
             "exit $status", check=check, timeout=120)
 
     @property
-    def played(self):
+    def played(self) -> support.Played:
         return support.Played((self.folder / "played").read_text())
 
-    def report(self, *args, file="wplat.data", engine="module"):
+    def report(self, *args: object, file: str = "wplat.data", engine: str = "module") -> Any:
         whole = support.report(self.folder / file, *args, engine=engine)
         for scope in whole["scopes"]:
             assert len(scope["parallelism_ns"]) <= self.guest.cpus + 1
         return whole
 
-    def scopes(self, *args, **where):
+    def scopes(self, *args: object, **where: str) -> dict[str, Any]:
         return {scope["name"]: scope for scope in self.report(*args, **where)["scopes"]}
 
-    def scope(self, *args, **where):
+    def scope(self, *args: object, **where: str) -> Any:
         (scope,) = self.report(*args, **where)["scopes"]
         return scope
