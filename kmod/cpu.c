@@ -137,7 +137,7 @@ static noinline void switch_in_scope(struct wplat_cpu *cpu, struct task_struct *
 	}
 	now = seat(cpu, next, accounts_of(cpu, next));
 	if (leaving)
-		wplat_wait_begin(leaving, now, prev_state == TASK_RUNNING);
+		wplat_wait_begin(leaving, prev, now, prev_state == TASK_RUNNING);
 	if (cpu->seated && cpu->seated->absence)
 		wplat_wait_end(cpu, cpu->seated->absence, now);
 	wplat_cpu_leave(cpu);
@@ -224,6 +224,7 @@ void wplat_cpus_quiesce(struct wplat_recording *rec)
 	/* Every kick has now begun, with interrupts off, so a grace period sees it end. */
 	synchronize_rcu();
 	for_each_possible_cpu(number) {
+		/* In this order, because writing a wait can queue a wake-up. */
 		irq_work_sync(&per_cpu_ptr(rec->cpus, number)->wait.work);
 		irq_work_sync(&per_cpu_ptr(rec->cpus, number)->wake);
 	}

@@ -66,7 +66,7 @@ u64 wplat_scopes_start(struct wplat_recording *rec)
 
 	raw_spin_lock_irq(&rec->lock);
 	now = wplat_now();
-	scopes->began = now;
+	WRITE_ONCE(scopes->began, now);
 	for (u32 i = 0; (scope = wplat_pool_at(&scopes->pool, i)); i++) {
 		wplat_ledger_write_begin(&scope->ledger);
 		wplat_ledger_start(&scope->ledger, now);
@@ -88,7 +88,7 @@ void wplat_scopes_stop(struct wplat_recording *rec)
 	struct wplat_scope *scope;
 
 	raw_spin_lock_irq(&rec->lock);
-	rec->scopes.began = 0;
+	WRITE_ONCE(rec->scopes.began, 0);
 	raw_spin_unlock_irq(&rec->lock);
 	for (u32 i = 0; (scope = wplat_pool_at(&rec->scopes.pool, i)); i++) {
 		raw_spin_lock_irq(&rec->lock);

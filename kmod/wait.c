@@ -13,26 +13,43 @@ static enum wplat_reason reason_for(struct wplat_recording *rec, struct task_str
 		return WPLAT_REASON_DISK;
 	if (this_cpu_ptr(rec->cpus)->wait.in_timer[interrupt_context_level()] == current)
 		return WPLAT_REASON_TIMER;
-	return in_task() ? WPLAT_REASON_TASK : WPLAT_REASON_INTERRUPT;
+	/* The idle task runs the calls that would have been interrupts, had its CPU been busy. */
+	return in_task() && !is_idle_task(current) ? WPLAT_REASON_TASK : WPLAT_REASON_INTERRUPT;
 }
 
-/* @task is being woken or made, so it cannot be at its last switch, and its entry stays. */
+static bool ran_unseen(const struct wplat_absence *absence, const struct task_struct *task)
+{
+	return READ_ONCE(absence->switches) != wplat_task_switches(task);
+}
+
+static bool is_preempted(const struct wplat_absence *absence, const struct task_struct *task)
+{
+	return READ_ONCE(absence->preempted) && !ran_unseen(absence, task);
+}
+
+/*
+ * @task is new, or is current, or its waker holds the pi_lock that it needs in order to die. So it
+ * cannot reach its last switch, and its entry stays.
+ */
 void wplat_wait_note_wake(struct wplat_recording *rec, struct task_struct *task)
 {
 	struct wplat_thread *thread = wplat_thread_find(&rec->threads, task);
 	struct wplat_absence *absence;
+	enum wplat_reason reason;
 
 	if (!thread && wplat_thread_is_member(rec, task)) {
 		raw_spin_lock(&rec->lock);
 		thread = wplat_thread_adopt(rec, task);
 		raw_spin_unlock(&rec->lock);
 	}
-	if (!thread || READ_ONCE(thread->absence.preempted))
+	if (!thread || is_preempted(&thread->absence, task))
 		return;
 	absence = &thread->absence;
-	absence->ready = wplat_now();
-	absence->reason = reason_for(rec, task);
-	if (absence->reason != WPLAT_REASON_TASK)
+	reason = reason_for(rec, task);
+	WRITE_ONCE(absence->ready, wplat_now());
+	WRITE_ONCE(absence->reason, reason);
+	WRITE_ONCE(absence->preemptions, READ_ONCE(task->nivcsw));
+	if (reason != WPLAT_REASON_TASK)
 		return;
 	memcpy(absence->waker_comm, current->comm, WPLAT_COMM_LEN);
 	if (rec->flags & WPLAT_F_OFF_CPU)
@@ -74,24 +91,56 @@ void wplat_wait_init(struct wplat_wait_state *state)
 	state->work = IRQ_WORK_INIT_HARD(write_wait);
 }
 
+/* An absence, read once: a thread that was preempted on its way to sleep can be woken meanwhile. */
+struct outcome {
+	u64 left;
+	u64 ready;
+	u64 resumed;
+	enum wplat_reason reason;
+};
+
+static struct outcome outcome_of(const struct wplat_absence *absence,
+				 const struct task_struct *task, u64 now)
+{
+	struct outcome outcome = { absence->left, READ_ONCE(absence->ready), now,
+				   READ_ONCE(absence->reason) };
+	bool preempted = absence->preempted;
+
+	if (unlikely(ran_unseen(absence, task))) {
+		outcome.left = 0;
+		preempted = READ_ONCE(absence->preemptions) != (u32)task->nivcsw;
+	}
+	if (preempted || !outcome.ready) {
+		outcome.ready = 0;
+		outcome.reason = WPLAT_REASON_RUNNABLE;
+	}
+	/* The clocks of two CPUs can disagree by a few nanoseconds. */
+	outcome.left = min(outcome.left, now);
+	outcome.ready = clamp(outcome.ready, outcome.left, now);
+	return outcome;
+}
+
 static noinline void defer_record(struct wplat_cpu *cpu, const struct wplat_absence *absence,
-				  u64 now)
+				  struct outcome outcome)
 {
 	struct wplat_wait_state *state = &cpu->wait;
 	struct wplat_record_wait *record = &state->record;
 
+	/* The probes are live a little before the start and after the stop. */
+	if (!READ_ONCE(cpu->rec->scopes.began))
+		return;
 	if (state->task)
 		wplat_cpu_lose(cpu->rec, WPLAT_LOSS_WAIT);
 	*record = (struct wplat_record_wait){
-		.left = absence->left,
-		.ready = absence->ready,
-		.resumed = now,
-		.reason = absence->reason,
+		.left = outcome.left,
+		.ready = outcome.ready,
+		.resumed = outcome.resumed,
+		.reason = outcome.reason,
 		.sample = { .pid = cpu->seated->pid,
 			    .tid = cpu->seated->tid,
 			    .cpu = smp_processor_id() },
 	};
-	if (absence->reason == WPLAT_REASON_TASK) {
+	if (outcome.reason == WPLAT_REASON_TASK) {
 		record->waker_tid = absence->waker_tid;
 		memcpy(record->waker_comm, absence->waker_comm, WPLAT_COMM_LEN - 1);
 	}
@@ -104,27 +153,22 @@ static noinline void defer_record(struct wplat_cpu *cpu, const struct wplat_abse
 
 void wplat_wait_end(struct wplat_cpu *cpu, struct wplat_absence *absence, u64 now)
 {
+	struct outcome outcome = outcome_of(absence, cpu->task, now);
 	bool notable = cpu->rec->flags & WPLAT_F_OFF_CPU;
-	u64 delay;
+	u64 delay = now - outcome.ready;
 
-	if (absence->preempted || !absence->ready) {
-		absence->ready = 0;
-		absence->reason = WPLAT_REASON_RUNNABLE;
-	}
-	absence->ready = min(max(absence->ready, absence->left), now);
-	delay = now - absence->ready;
 	for (struct wplat_account *account = cpu->seated; account; account = account->next) {
-		if (absence->ready)
+		if (outcome.ready)
 			wplat_waits_add_delay(&account->waits, delay);
 		if (!account->gap)
 			continue;
-		wplat_waits_add_gap(&account->waits, account->gap, delay, absence->reason);
-		if (absence->reason == WPLAT_REASON_TASK && account->gap > delay)
+		wplat_waits_add_gap(&account->waits, account->gap, delay, outcome.reason);
+		if (outcome.reason == WPLAT_REASON_TASK && account->gap > delay)
 			memcpy(account->waits.waker_comm, absence->waker_comm, WPLAT_COMM_LEN - 1);
 		notable |= account->gap >= WPLAT_LONG_GAP_NS;
 	}
 	if (notable)
-		defer_record(cpu, absence, now);
-	absence->ready = 0;
+		defer_record(cpu, absence, outcome);
+	WRITE_ONCE(absence->ready, 0);
 	WRITE_ONCE(absence->preempted, false);
 }

@@ -4,9 +4,9 @@
 #define WPLAT_KMOD_WAIT_H
 
 #include <linux/irq_work.h>
+#include <linux/sched.h>
 #include <wplat/waits.h>
 
-struct task_struct;
 struct wplat_cpu;
 struct wplat_recording;
 
@@ -14,12 +14,17 @@ struct wplat_recording;
  * A thread's present time off the CPU. The waker writes ->ready and the cause, and the scheduler's
  * locks order that before the switch that reads them. The rest belongs to the thread's CPU. A
  * wake-up can come before the switch that it undoes, so a ->ready before ->left means "at once".
+ *
+ * A thread can also run unseen, in another cgroup or on a CPU that is not recorded. The kernel's
+ * own counts of its switches show when that has made a note stale.
  */
 struct wplat_absence {
 	u64 left; /* 0 if that was not seen */
 	u64 ready;
 	char waker_comm[WPLAT_COMM_LEN];
 	u32 waker_tid;
+	u32 switches;	 /* as of ->left */
+	u32 preemptions; /* as of ->ready */
 	u8 reason;
 	bool preempted;
 };
@@ -42,9 +47,17 @@ void wplat_wait_note_wake(struct wplat_recording *rec, struct task_struct *task)
 /* The seated accounts have just got the CPU, and each knows the gap that it ended. */
 void wplat_wait_end(struct wplat_cpu *cpu, struct wplat_absence *absence, u64 now);
 
-static inline void wplat_wait_begin(struct wplat_absence *absence, u64 now, bool preempted)
+static inline u32 wplat_task_switches(const struct task_struct *task)
+{
+	return READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
+}
+
+/* The scheduler has already counted this switch. */
+static inline void wplat_wait_begin(struct wplat_absence *absence, const struct task_struct *task,
+				    u64 now, bool preempted)
 {
 	absence->left = now;
+	WRITE_ONCE(absence->switches, wplat_task_switches(task));
 	WRITE_ONCE(absence->preempted, preempted);
 }
 

@@ -209,8 +209,8 @@ enum wplat_reason {
  */
 struct wplat_record_wait {
 	struct wplat_record header;
-	__u64 left;  /* 0 if before the recording, or for a new thread */
-	__u64 ready; /* 0 if before the recording */
+	__u64 left;  /* 0 for a new thread, and if that was before or outside the recording */
+	__u64 ready; /* 0 if that was not seen */
 	__u64 resumed;
 	__u32 reason;
 	__u32 waker_tid; /* only with WPLAT_F_OFF_CPU */
