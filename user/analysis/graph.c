@@ -145,10 +145,10 @@ struct flattening {
 /* An only part follows its parent at the same depth, so that a long chain does not drift right. */
 static void push_parts(struct flattening *state, u32 parent, u32 depth, u32 level)
 {
-	size_t first = map_get(&state->first_part, parent), end = first;
+	size_t found = map_get(&state->first_part, parent), first = found - 1, end = first;
 	const struct call_node *nodes = state->tree->nodes.at;
 
-	if (!first--)
+	if (!found)
 		return;
 	while (end < state->order.count && nodes[state->order.at[end]].parent == parent)
 		end++;

@@ -27,9 +27,9 @@ void names_init(struct names *names, const struct recording *rec);
 void names_deinit(struct names *names);
 u32 names_string(struct names *names, u32 string);
 u32 names_dso(struct names *names, u32 dso);
-u32 names_symbol(struct names *names, u32 symbol);
+u32 names_symbol(struct names *names, u32 id);
 /* FILE:LINE, or else the function. */
-u32 names_line(struct names *names, u32 frame);
+u32 names_line(struct names *names, u32 id);
 /* What stands in for the code of a slice that has no stack. */
 u32 names_no_stack(const struct slice *slice);
 

@@ -140,7 +140,8 @@ static char *normal_name(const char *mount, const char *typed)
 		typed += 3;
 	else if (is_under(typed, mount))
 		typed += strlen(mount);
-	rest = copy = xformat("%s", typed);
+	copy = xformat("%s", typed);
+	rest = copy;
 	for (char *part; name && (part = strsep(&rest, "/"));) {
 		auto_free char *parent = NULL;
 

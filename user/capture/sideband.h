@@ -19,8 +19,8 @@ struct sideband {
 /* @body is the record after its header. Records of other kinds are ignored. */
 void sideband_translate(struct sideband *sideband, const struct perf_event_header *header,
 			struct cursor body, u64 time, byte_vec *batch);
-/* Reads what one process has mapped now, or with @pid 0 all of them. */
-void sideband_scan(struct sideband *sideband, u32 pid, byte_vec *batch);
+/* Reads what one process has mapped now, or with @only 0 all of them. */
+void sideband_scan(struct sideband *sideband, u32 only, byte_vec *batch);
 /* Lets go of processes that have ended. The rings must be drained between calls. */
 void sideband_sweep(struct sideband *sideband, byte_vec *batch);
 void sideband_deinit(struct sideband *sideband);

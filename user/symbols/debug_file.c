@@ -74,9 +74,9 @@ static int ask_debuginfod(Dwfl_Module *module, void **user_data, char **found_pa
 }
 
 /* libdwfl maps the file and reads lines from it later, by when a build may have emptied it. */
-static void secure(struct debug_search *search, int *fd)
+static void secure(struct debug_search *search, int fd)
 {
-	Elf *elf = elf_open(*fd);
+	Elf *elf = elf_open(fd);
 
 	search->too_large = elf_has_too_much_dwarf(elf);
 	elf_end(elf);
@@ -106,7 +106,7 @@ static int find_debug_file(Dwfl_Module *module, void **user_data, const char *na
 	if (wanted.fd < 0 && *wanted.build_id)
 		wanted.fd = ask_debuginfod(module, user_data, found_path);
 	if (wanted.fd >= 0)
-		secure(search, &wanted.fd);
+		secure(search, wanted.fd);
 	return wanted.fd;
 }
 

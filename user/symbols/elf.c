@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <elfutils/libdwelf.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
@@ -26,24 +27,22 @@ Elf *elf_open(int fd)
 	return NULL;
 }
 
-void elf_snapshot(int *fd)
+void elf_snapshot(int fd)
 {
 	auto_close int copy = memfd_create("wplat", MFD_CLOEXEC);
 	struct stat before, after;
-	int original = *fd;
 	off_t done = 0;
 
-	if (copy < 0 || fstat(original, &before))
+	if (copy < 0 || fstat(fd, &before))
 		return;
 	while (done < before.st_size)
-		if (sendfile(copy, original, &done, before.st_size - done) <= 0)
+		if (sendfile(copy, fd, &done, before.st_size - done) <= 0)
 			return;
-	if (fstat(original, &after) ||
+	if (fstat(fd, &after) ||
 	    memcmp(&before.st_mtim, &after.st_mtim, sizeof(after.st_mtim)) != 0 ||
 	    futimens(copy, (struct timespec[]){ before.st_atim, before.st_mtim }))
 		return;
-	*fd = copy;
-	copy = original;
+	dup3(copy, fd, O_CLOEXEC);
 }
 
 void build_id_format(const u8 *bytes, size_t size, char hex[BUILD_ID_HEX_SIZE])

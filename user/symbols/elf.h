@@ -11,8 +11,8 @@
 
 /* Reads, and does not map: a file that shrinks under a mapping kills the reader. */
 Elf *elf_open(int fd);
-/* Swaps *@fd for a copy in memory with the same mtime, unless it changes meanwhile. */
-void elf_snapshot(int *fd);
+/* Points @fd at a copy in memory with the same mtime, unless the file changes meanwhile. */
+void elf_snapshot(int fd);
 void build_id_format(const u8 *bytes, size_t size, char hex[BUILD_ID_HEX_SIZE]);
 /* Leaves "" if there is none. */
 void elf_build_id(Elf *elf, char hex[BUILD_ID_HEX_SIZE]);

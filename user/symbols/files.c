@@ -176,7 +176,7 @@ static struct mapped_file *pin_candidate(struct file_table *table, struct candid
 	} else if (found->fd >= 0) {
 		if (table->live && notice->time && found->status.st_size <= MAX_SNAPSHOT_BYTES &&
 		    time(NULL) - found->status.st_ctime < MAX_SNAPSHOT_AGE_S)
-			elf_snapshot(&found->fd);
+			elf_snapshot(found->fd);
 		file->fd = found->fd;
 		file->status = found->status;
 		file->pid = table->live ? notice->pid : 0;
