@@ -187,6 +187,21 @@ def test_a_perf_map(tmp_path, steps):
     assert "[jit]" not in recording.text("-s", "sym").stderr
 
 
+def test_a_trampoline_like_pythons(tmp_path):
+    recording = record_jit(tmp_path, "trampoline", "py::draw:/app.py", "run")
+    assert recording.stacks().of(f"{MAIN};run;py::draw:/app.py;interpret") > 0.9
+
+
+def test_the_perf_map_of_node(tmp_path):
+    recording = record(tmp_path, "node", "--perf-basic-prof", "-e", """
+        function draw() { let sum = 0; for (let i = 0; i < 1e6; i++) sum ^= i; return sum; }
+        for (let turn = 0; turn < 400; turn++) draw();
+        console.log(process.pid)""")
+    Path(f"/tmp/perf-{int(recording.output)}.map").unlink()
+    drawing = recording.stacks("--dsos", "[jit]")
+    assert drawing.of(rf"{MAIN};.*;\w+:\W?draw [^;]+") > 0.8
+
+
 def test_generated_code_without_a_map(tmp_path):
     recording = record_jit(tmp_path, "run")
     assert recording.names().of(r"\[jit\]\+0x[0-9a-f]+") > 0.9

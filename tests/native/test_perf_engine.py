@@ -38,7 +38,8 @@ def test_cpu_time_agrees_with_the_kernel(tmp_path):
         ("serial", "serial_work"), ("parallel", "parallel_work")}
 
 
-def test_an_ordinary_user_profiles_a_build():
+@pytest.mark.parametrize("options", ["", "-g", "--call-graph fp -e cpu-clock:u"])
+def test_an_ordinary_user_profiles_a_build(options):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name) / "project"
         shutil.copytree(ROOT / "tests/demo/project", folder)
@@ -47,10 +48,12 @@ def test_an_ordinary_user_profiles_a_build():
         if os.geteuid() == 0:
             nobody = {"user": 65534, "group": 65534, "extra_groups": []}
             subprocess.run(["chown", "-R", "65534", name], check=True)
-        subprocess.run(["./wplat", "record", "--engine", "perf", "--", "make", "-sj2"], cwd=folder,
-                       check=True, **nobody)
+        subprocess.run(["./wplat", "record", "--engine", "perf", *options.split(),
+                        "--", "make", "-sj2", "fractal"], cwd=folder, check=True, **nobody)
         assert {"make", "cc1", "as", "ld"} <= set(totals(scope_of(folder)))
-        assert totals(scope_of(folder, "-s", "dso"), "dso")["[kernel]"] > 0
+        assert ("[kernel]" in totals(scope_of(folder, "-s", "dso"), "dso")) == (":u" not in options)
+        callers = totals(scope_of(folder, "-s", "sym", "--children"), "sym", "children_cpu_ns")
+        assert options != "-g" or callers["__libc_start_main"] > scope_of(folder)["cpu_ns"] / 4
 
 
 def test_a_stopped_recorder_does_not_skew_what_follows(tmp_path):

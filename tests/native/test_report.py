@@ -51,7 +51,8 @@ def assert_refused(done, *parts):
 @pytest.mark.parametrize("typed", TABLES)
 def test_version_1_gives_the_same_tables(typed):
     done = wplat(*typed.split(), "-i", V1)
-    assert (done.stdout, done.stderr) == (TABLES[typed], "")
+    assert done.stdout == TABLES[typed]
+    assert re.fullmatch(r"(wplat: \S+ lacks symbols .*\n)*", done.stderr)
 
 
 def test_version_1_gives_the_same_numbers():
@@ -126,7 +127,7 @@ def test_an_unknown_scope_lists_the_known_ones():
 @pytest.mark.parametrize("content, message, remedy", [
     (b"", "is empty", "wplat record"),
     (b"all:\n\tcc main.c\n", "is not a recording", "-i"),
-    (b"PERFILE2" + bytes(200), "is not a recording", "-i"),
+    (b"PERFILE2" + bytes(200), "is a perf.data file whose header is cut short", "again"),
     (V1.read_bytes()[:5], "is cut short", "again"),
     (V1.read_bytes()[:1000], "is cut short", "again"),
     (b"WPLATREC\x63\0\0\0" + V1.read_bytes()[12:], "has format version 99", "newer wplat"),

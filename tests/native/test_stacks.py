@@ -5,8 +5,11 @@ import shutil
 
 import pytest
 
-from stacks import ENTRY, LIBC, MAIN, Recording, build, paths, record, run
+from stacks import ENTRY, LIBC, MAIN, build, paths, record
 from support import ROOT
+
+# What each sample costs in a file from perf record --call-graph dwarf, before its registers.
+PERF_STACK_BYTES = 8192
 
 
 @pytest.fixture(scope="module")
@@ -117,15 +120,15 @@ def test_a_recording_without_stacks_says_so(calls, tmp_path):
 
 def test_a_real_build_unwinds_whole_into_a_small_file(tmp_path):
     """The compilers are the system's own: stripped, and without frame pointers."""
-    project = shutil.copytree(ROOT / "tests/demo/project", tmp_path / "project")
-    make = ["make", "-sBj2", "-C", project, "fractal"]
-    stacks = record(tmp_path, *make).stacks()
+    for part in ("user", "include"):
+        shutil.copytree(ROOT / part, tmp_path / part)
+    objects = [f"build/{source.relative_to(ROOT).with_suffix('.o')}"
+               for part in ("capture", "symbols") for source in ROOT.glob(f"user/{part}/*.c")]
+    recording = record(tmp_path, "make", "-sj2", "-f", ROOT / "Makefile", "CFLAGS=-O2", *objects)
+    stacks = recording.stacks()
     assert stacks.of(ENTRY) >= 0.99
     assert stacks.of(r"[^;]+;__libc_start_main;.*|ld-linux[^;]+(;.*)?") >= 0.98
-    assert Recording(tmp_path / "wplat.data").names("comm").of("cc1") > 0.3
-
-    run("perf", "record", "-qN", "--call-graph", "dwarf", "-F", 997, "-e", "cpu-clock:u",
-        "-o", "perf.data", "--", *make, cwd=tmp_path)
-    ratio = (tmp_path / "perf.data").stat().st_size / (tmp_path / "wplat.data").stat().st_size
-    print(ratio, stacks.of(ENTRY))
-    assert ratio > 200
+    assert recording.names("comm").of("cc1") > 0.5
+    samples = sum(row["samples"] for row in recording.rows())
+    print(samples, samples * PERF_STACK_BYTES / recording.path.stat().st_size)
+    assert recording.path.stat().st_size < samples * PERF_STACK_BYTES / 200

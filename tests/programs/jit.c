@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * Usage: jit STEP... Prints its process id. A step is "run", which runs generated code, "memfd",
- * which moves that code into a file in memory, or a name to list for it in /tmp/perf-PID.map.
+ * which moves that code into a file in memory, "trampoline", which swaps it for code like Python's,
+ * or a name to list for it in /tmp/perf-PID.map.
  */
 #include <stdio.h>
 #include <string.h>
@@ -18,6 +19,14 @@ static const unsigned char code[] = {
 	0x75, 0xfc,		      /* jnz 1b */
 	0x5d,			      /* pop %rbp */
 	0xc3,			      /* ret */
+};
+
+/* Calls its argument, with no frame pointer and no unwind rules. */
+static const unsigned char trampoline[sizeof(code)] = {
+	0x48, 0x83, 0xec, 0x08, /* sub $8, %rsp */
+	0xff, 0xd7,		/* call *%rdi */
+	0x48, 0x83, 0xc4, 0x08, /* add $8, %rsp */
+	0xc3,			/* ret */
 };
 
 static void *generate(int fd)
@@ -42,10 +51,15 @@ static void list(const void *page, const char *name)
 	fclose(map);
 }
 
-KEPT static void run(void (*generated)(void))
+KEPT static void interpret(void)
+{
+	BURN(10);
+}
+
+KEPT static void run(void (*generated)(void (*)(void)))
 {
 	for (long end = cpu_ms() + 200; cpu_ms() < end;)
-		generated();
+		generated(interpret);
 }
 
 int main(int argc, char **argv)
@@ -58,6 +72,8 @@ int main(int argc, char **argv)
 			run(page);
 		else if (!strcmp(argv[i], "memfd"))
 			page = generate(memfd_create("code", 0));
+		else if (!strcmp(argv[i], "trampoline"))
+			memcpy(page, trampoline, sizeof(trampoline));
 		else
 			list(page, argv[i]);
 	}

@@ -537,11 +537,11 @@ static void json_has_the_documented_fields(void **state)
 		    "{'format': 1, 'engine': 'module', 'lost_records': 0, 'complete': true,"
 		    " 'scopes': [{'name': 'build', 'elapsed_ns': 3000, 'idle_ns': 1000,"
 		    "  'cpu_ns': 3000, 'parallelism_ns': [1000, 1000, 1000],"
-		    "  'rows': [{'comm': 'ld', 'wall_ns': 1000, 'cpu_ns': 1000, 'samples': 1},"
-		    "   {'comm': 'cc1', 'wall_ns': 1000, 'cpu_ns': 2000, 'samples': 2}]}]}");
+		    "  'rows': [{'comm': 'cc1', 'wall_ns': 1000, 'cpu_ns': 2000, 'samples': 2},"
+		    "   {'comm': 'ld', 'wall_ns': 1000, 'cpu_ns': 1000, 'samples': 1}]}]}");
 	assert_json(&tape.rec, "pid,parallelism,sym",
-		    "{'scopes': [{'rows': [{'pid': 5, 'parallelism': 1, 'sym': '[unknown]'},"
-		    " {'pid': 6, 'parallelism': 2, 'sym': '[unknown]'}]}]}");
+		    "{'scopes': [{'rows': [{'pid': 6, 'parallelism': 2, 'sym': '[unknown]'},"
+		    " {'pid': 5, 'parallelism': 1, 'sym': '[unknown]'}]}]}");
 	tape_deinit(&tape);
 }
 

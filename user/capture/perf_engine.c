@@ -80,7 +80,7 @@ static void describe_samples(struct perf_event_attr *attr, const struct capture_
 	attr->freq = !options->period;
 	attr->sample_period = options->period ?: options->frequency;
 	attr->exclude_user = options->event.exclude_user;
-	attr->exclude_kernel = options->event.exclude_kernel;
+	attr->exclude_kernel = attr->exclude_callchain_kernel = options->event.exclude_kernel;
 	if (options->target.cgroups.count || options->target.split == WPLAT_SPLIT_CGROUP)
 		attr->sample_type |= PERF_SAMPLE_CGROUP;
 	if (options->stacks)
@@ -116,9 +116,9 @@ static int open_event(struct perf_engine *engine, struct perf_event_attr *attr, 
 	pid_t pid = engine->feed.cpu_wide ? -1 : options->target.command;
 	int fd = perf_event_open_on(attr, pid, (int)cpu, 0);
 
-	/* An ordinary user may sample user mode alone. */
+	/* An ordinary user may sample user mode alone, and on 7.3 may not ask for kernel stacks. */
 	if (fd < 0 && errno == EACCES && !attr->exclude_kernel && !attr->exclude_user) {
-		attr->exclude_kernel = 1;
+		attr->exclude_kernel = attr->exclude_callchain_kernel = 1;
 		if (sampled_event_is_clock(&options->event))
 			engine->feed.hidden_kernel_period =
 				options->period ?: NS_PER_S / options->frequency;

@@ -7,6 +7,7 @@
 
 #define MAGIC "PERFILE2"
 #define SWAPPED_MAGIC "2ELIFREP"
+#define RECORD_AGAIN "copy it again, or record again"
 #define PIPE_HEADER_SIZE 16
 #define MAX_EVENTS 4096
 #define MAX_WINDOW_LOG 27 /* zstd's highest level needs no more */
@@ -151,8 +152,10 @@ static struct error *read_header(struct perf_file *file, struct cursor in, struc
 	cursor_take(&in, 2 * sizeof(u64));
 	cursor_copy(&in, bits, sizeof(bits));
 	if (in.failed || entries.failed || rest.failed || entry_size <= 2 * sizeof(u64))
-		return error_create("%s is a perf.data file whose header is cut short or damaged",
-				    file->name);
+		return error_remedy(
+			error_create("%s is a perf.data file whose header is cut short or damaged",
+				     file->name),
+			RECORD_AGAIN);
 	while (entries.left >= entry_size) {
 		struct cursor attr = cursor_take(&entries, entry_size - 2 * sizeof(u64));
 
@@ -222,7 +225,9 @@ struct error *perf_file_init(struct perf_file *file, const void *bytes, size_t s
 		error = read_header(file, in, whole);
 	}
 	if (!error && !file->attrs.count)
-		error = error_create("%s is a perf.data file that describes no event", name);
+		error = error_remedy(
+			error_create("%s is a perf.data file that describes no event", name),
+			RECORD_AGAIN);
 	return error;
 }
 

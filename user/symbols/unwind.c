@@ -82,6 +82,13 @@ static enum step guess(struct walk *walk, bool generated)
 	return generated && return_through(walk, sp + sizeof(u64)) ? STEP_TAKEN : STEP_FAILED;
 }
 
+/* Entry code that has rules is only as long as they say, and other code follows it. */
+static bool is_bare_entry_code(struct binary *binary, u64 address)
+{
+	return binary->entry && address - binary->entry < ENTRY_CODE_BYTES &&
+	       !cfi_rule(&binary->cfi, binary->entry);
+}
+
 static enum step step(struct walk *walk, const struct mapping *mapping, u64 address)
 {
 	struct binary *binary = mapped_file_binary(mapping->file);
@@ -93,8 +100,7 @@ static enum step step(struct walk *walk, const struct mapping *mapping, u64 addr
 	rule = cfi_rule(&binary->cfi, address);
 	if (rule)
 		return follow_rule(walk, &binary->cfi, rule);
-	return binary->entry && address - binary->entry < ENTRY_CODE_BYTES ? STEP_OUTERMOST :
-									     guess(walk, false);
+	return is_bare_entry_code(binary, address) ? STEP_OUTERMOST : guess(walk, false);
 }
 
 bool unwind_stack(const struct space *space, const u64 *regs, const void *stack, size_t stack_size,
