@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from stacks import MAIN, PROGRAMS, build, record, run
+from stacks import LIBC, MAIN, PROGRAMS, build, record, run
 
 LINKERS = ["bfd", "gold", "lld", "mold"]
 NO_BUILD_ID = "-Wl,--build-id=none"
@@ -199,7 +199,7 @@ def test_the_perf_map_of_node(tmp_path):
         console.log(process.pid)""")
     Path(f"/tmp/perf-{int(recording.output)}.map").unlink()
     drawing = recording.stacks("--dsos", "[jit]")
-    assert drawing.of(rf"{MAIN};.*;\w+:\W?draw [^;]+") > 0.8
+    assert drawing.of(rf"_start;{LIBC}node::Start;.*;\w+:\W?draw [^;]+") > 0.8
 
 
 def test_generated_code_without_a_map(tmp_path):

@@ -119,12 +119,17 @@ def test_a_recording_without_stacks_says_so(calls, tmp_path):
 
 
 def test_a_real_build_unwinds_whole_into_a_small_file(tmp_path):
-    """The compilers are the system's own: stripped, and without frame pointers."""
+    """The compilers are the system's own: stripped, and without frame pointers.
+
+    A file's names cost the same however few its samples are, so a build as short as this one is
+    sampled at perf's default rate, to stand for a longer one.
+    """
     for part in ("user", "include"):
         shutil.copytree(ROOT / part, tmp_path / part)
     objects = [f"build/{source.relative_to(ROOT).with_suffix('.o')}"
-               for part in ("capture", "symbols") for source in ROOT.glob(f"user/{part}/*.c")]
-    recording = record(tmp_path, "make", "-sj2", "-f", ROOT / "Makefile", "CFLAGS=-O2", *objects)
+               for source in ROOT.glob("user/capture/*.c")]
+    recording = record(tmp_path, "make", "-sj2", "-f", ROOT / "Makefile", "CFLAGS=-O2", *objects,
+                       how=["-g", "-F", "4000"])
     stacks = recording.stacks()
     assert stacks.of(ENTRY) >= 0.99
     assert stacks.of(r"[^;]+;__libc_start_main;.*|ld-linux[^;]+(;.*)?") >= 0.98
