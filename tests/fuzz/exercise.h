@@ -5,20 +5,26 @@
 
 #include <stdint.h>
 
+#include "render/family_table.h"
 #include "render/folded.h"
+#include "render/path_table.h"
 #include "render/pprof.h"
 #include "analysis/nameless.h"
 #include "render/report_json.h"
 #include "render/report_text.h"
 #include "render/script.h"
 #include "render/svg.h"
+#include "render/trace.h"
+#include "render/waits_table.h"
 #include "util/file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static inline void exercise_reports(FILE *out, struct selection *selection)
 {
-	struct profile_options options = {};
+	struct profile_options options = {
+		.quantum_ns = (selection->rec->ended - selection->rec->began) / 16 + 1
+	};
 	struct profile profile;
 
 	for (enum key key = 0; key < NR_KEYS; key++)
@@ -27,9 +33,9 @@ static inline void exercise_reports(FILE *out, struct selection *selection)
 		options.hierarchy = hierarchy;
 		profile_init(&profile, selection, &options);
 		if (hierarchy)
-			report_text_write(out, &profile);
+			report_text_write(out, &(struct report){ .profile = &profile });
 		else
-			report_json_write(out, &profile);
+			report_json_write(out, &(struct report){ .profile = &profile });
 		profile_deinit(&profile);
 	}
 }
@@ -60,11 +66,54 @@ static inline void exercise_graphs(FILE *out, struct selection *selection)
 
 		options.graph_limit = options.children ? 0.5 : 0;
 		profile_init(&profile, selection, &options);
-		(i % 2 ? report_json_write : report_text_write)(out, &profile);
+		(i % 2 ? report_json_write :
+			 report_text_write)(out, &(struct report){ .profile = &profile });
 		profile_deinit(&profile);
 	}
 	nameless_find(selection, &nameless);
 	vec_deinit(&nameless);
+}
+
+static inline void exercise_steps(FILE *out, struct selection *selection)
+{
+	auto_free struct findings *findings = findings_create(selection);
+	auto_free struct estimate *estimates =
+		xcalloc_array(selection->scopes.count, sizeof(*estimates));
+	struct profile_options options = { .keys = { { KEY_STEP }, 1 } };
+	relative_vec relatives = {};
+	change_vec changes = {};
+	struct profile profile;
+
+	error_destroy(changes_parse(&changes, "sh=2x"));
+	error_destroy(what_if_estimate(selection, &changes, estimates));
+	profile_init(&profile, selection, &options);
+	report_text_write(out, &(struct report){ &profile, &changes, findings, estimates });
+	profile_deinit(&profile);
+	changes_deinit(&changes);
+	family_find(selection, 0, &relatives);
+	family_text_write(out, selection, &relatives);
+	vec_deinit(&relatives);
+	trace_write(out, selection, METRIC_WALL);
+}
+
+static inline void exercise_waits(FILE *out, struct selection *selection)
+{
+	struct paths paths;
+
+	for (int blocked = 0; blocked < 2; blocked++) {
+		struct wait_options options = { .stacks = true, .blocked = blocked };
+		struct waits_view view = { selection, &options, {}, {} };
+
+		waits_find(selection, &options, &view.waits);
+		delays_find(selection, &view.delays);
+		(blocked ? waits_json_write : waits_text_write)(out, &view);
+		vec_deinit(&view.waits);
+		vec_deinit(&view.delays);
+	}
+	paths_init(&paths, selection);
+	path_text_write(out, &paths, 1);
+	path_json_write(out, &paths);
+	paths_deinit(&paths);
 }
 
 /* Returns whether it opened. */
@@ -85,6 +134,8 @@ static inline bool exercise(const void *data, size_t size)
 	exercise_reports(out, &selection);
 	exercise_exports(out, &selection);
 	exercise_graphs(out, &selection);
+	exercise_steps(out, &selection);
+	exercise_waits(out, &selection);
 	selection_deinit(&selection);
 	recording_deinit(&rec);
 	return true;

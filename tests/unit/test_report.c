@@ -84,7 +84,7 @@ struct query {
 	double limit;
 };
 
-typedef void renderer(FILE *out, const struct profile *profile);
+typedef void renderer(FILE *out, const struct report *report);
 
 static char *render(const struct recording *rec, renderer *write_to, struct query query)
 {
@@ -108,7 +108,7 @@ static char *render(const struct recording *rec, renderer *write_to, struct quer
 			*vec_push(&filter.lists[key]) = lists[key];
 	assert_no_error(selection_init(&selection, rec, &filter));
 	profile_init(&profile, &selection, &options);
-	write_to(out, &profile);
+	write_to(out, &(struct report){ .profile = &profile });
 	fclose(out);
 	profile_deinit(&profile);
 	selection_deinit(&selection);
@@ -133,8 +133,9 @@ static void write_row(FILE *out, const struct profile *profile, const struct row
 		row->nr_samples);
 }
 
-static void write_outline(FILE *out, const struct profile *profile)
+static void write_outline(FILE *out, const struct report *report)
 {
+	const struct profile *profile = report->profile;
 	vec_for_each(scope, &profile->scopes) {
 		fprintf(out, "%s%s:", scope == profile->scopes.at ? "" : " ",
 			recording_string(profile->selection->rec, scope->scope->name));

@@ -4,15 +4,17 @@
 #include "analysis/keys.h"
 
 const struct key_info key_infos[NR_KEYS] = {
-	[KEY_COMM] = { "comm", "command", "Command", false, false },
-	[KEY_PID] = { "pid", "tgid", "Process", true, false },
-	[KEY_TID] = { "tid", NULL, "Thread", true, false },
-	[KEY_DSO] = { "dso", NULL, "Object", false, true },
-	[KEY_SYM] = { "sym", "symbol", "Function", false, true },
-	[KEY_SRCLINE] = { "srcline", NULL, "Line", false, true },
-	[KEY_CPU] = { "cpu", NULL, "On CPU", true, false },
-	[KEY_CGROUP] = { "cgroup", NULL, "Cgroup", false, false },
-	[KEY_PARALLELISM] = { "parallelism", NULL, "Running", true, false },
+	[KEY_COMM] = { "comm", "command", "Command", false, true, false },
+	[KEY_PID] = { "pid", "tgid", "Process", true, true, false },
+	[KEY_TID] = { "tid", NULL, "Thread", true, true, false },
+	[KEY_DSO] = { "dso", NULL, "Object", false, false, true },
+	[KEY_SYM] = { "sym", "symbol", "Function", false, false, true },
+	[KEY_SRCLINE] = { "srcline", NULL, "Line", false, false, true },
+	[KEY_CPU] = { "cpu", NULL, "On CPU", true, false, false },
+	[KEY_CGROUP] = { "cgroup", NULL, "Cgroup", false, true, false },
+	[KEY_PARALLELISM] = { "parallelism", NULL, "Running", true, false, false },
+	[KEY_STEP] = { "step", NULL, "Step", false, true, false },
+	[KEY_TIME] = { "time", NULL, "Time", true, false, false },
 };
 
 static enum key find_key(const char *word)
@@ -116,6 +118,10 @@ u32 key_value(struct names *names, enum key key, const struct slice *slice)
 		return slice->cpu;
 	case KEY_CGROUP:
 		return names_string(names, label->cgroup);
+	case KEY_STEP:
+		return names_step(names, slice->account)->name;
+	case KEY_TIME:
+		return slice->quantum;
 	case KEY_PARALLELISM:
 		return slice->parallelism;
 	default:

@@ -15,6 +15,8 @@ enum key {
 	KEY_CPU,
 	KEY_CGROUP,
 	KEY_PARALLELISM,
+	KEY_STEP,
+	KEY_TIME,
 	NR_KEYS
 };
 
@@ -23,6 +25,7 @@ struct key_info {
 	const char *alias; /* perf's other spelling, or NULL */
 	const char *title;
 	bool numeric; /* otherwise its values are ids of names */
+	bool exact;   /* it does not depend on samples */
 	bool of_code; /* it has a value at each frame of a stack */
 };
 

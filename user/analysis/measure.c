@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/measure.h"
 
-static double ratio(u64 part, u64 whole)
-{
-	return whole ? (double)part / (double)whole : 0;
-}
-
 struct measure measure_in(const struct recording *rec, const struct scope *scope,
 			  struct weight weight)
 {
@@ -20,4 +15,11 @@ struct measure measure_in(const struct recording *rec, const struct scope *scope
 
 	measure.share = rec->weights == WEIGHTS_CPU ? measure.overhead : measure.latency;
 	return measure;
+}
+
+struct measure measure_of_elapsed(const struct scope *scope, u64 ns)
+{
+	double percent = 100 * ratio(ns, scope->elapsed_ns);
+
+	return (struct measure){ .weight.wall_ns = ns, .latency = percent, .share = percent };
 }

@@ -15,6 +15,8 @@ struct measure {
 
 struct measure measure_in(const struct recording *rec, const struct scope *scope,
 			  struct weight weight);
+/* For time that is not spent on a CPU. */
+struct measure measure_of_elapsed(const struct scope *scope, u64 ns);
 
 static inline int weight_compare(struct weight a, struct weight b)
 {

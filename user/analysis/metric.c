@@ -4,6 +4,7 @@
 const struct metric_info metric_infos[NR_METRICS] = {
 	[METRIC_WALL] = { "wall", "wall time", "wall-clock" },
 	[METRIC_CPU] = { "cpu", "CPU time", "cpu-clock" },
+	[METRIC_OFF_CPU] = { "off-cpu", "blocked time", "offcpu-time" },
 };
 
 enum metric metric_find(const char *name)
@@ -17,6 +18,8 @@ enum metric metric_find(const char *name)
 
 bool metric_is_recorded(enum metric metric, const struct recording *rec)
 {
+	if (metric == METRIC_OFF_CPU)
+		return recording_says(rec, "off-cpu", "yes");
 	return metric == METRIC_CPU || rec->weights != WEIGHTS_CPU;
 }
 

@@ -8,6 +8,7 @@
 enum metric {
 	METRIC_WALL,
 	METRIC_CPU,
+	METRIC_OFF_CPU, /* of a selection of blocked time */
 	NR_METRICS
 };
 
@@ -27,7 +28,7 @@ bool metric_counts_events(const struct recording *rec);
 
 static inline u64 metric_of(enum metric metric, struct weight weight)
 {
-	return metric == METRIC_WALL ? weight.wall_ns : weight.cpu_ns;
+	return metric == METRIC_CPU ? weight.cpu_ns : weight.wall_ns;
 }
 
 #endif

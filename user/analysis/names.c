@@ -25,6 +25,9 @@ void names_deinit(struct names *names)
 	free(names->of_dso);
 	free(names->of_symbol);
 	free(names->of_frame);
+	if (names->steps)
+		steps_deinit(names->steps);
+	free(names->steps);
 }
 
 static u32 remember(struct names *names, u32 *slot, const char *text)
@@ -80,9 +83,25 @@ u32 names_line(struct names *names, u32 id)
 	return remember(names, &names->of_frame[id], text);
 }
 
+const struct steps *names_steps(struct names *names)
+{
+	if (!names->steps) {
+		names->steps = xnew(struct steps);
+		steps_init(names->steps, names->rec, &names->texts);
+	}
+	return names->steps;
+}
+
+const struct step *names_step(struct names *names, const struct account *account)
+{
+	const struct steps *steps = names_steps(names);
+
+	return &steps->all.at[steps_of_account(steps, names->rec, account)];
+}
+
 u32 names_no_stack(const struct slice *slice)
 {
-	if (slice->kind == SLICE_SAMPLED)
+	if (slice->kind == SLICE_SAMPLED || slice->kind == SLICE_BLOCKED)
 		return NAME_UNKNOWN;
 	return slice->kind == SLICE_LOST ? NAME_LOST : NAME_UNSAMPLED;
 }

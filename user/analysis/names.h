@@ -4,6 +4,7 @@
 #define WPLAT_ANALYSIS_NAMES_H
 
 #include "analysis/slices.h"
+#include "analysis/steps.h"
 
 /* Their ids are fixed. */
 enum {
@@ -21,6 +22,7 @@ struct names {
 	u32 *of_dso;
 	u32 *of_symbol;
 	u32 *of_frame;
+	struct steps *steps;
 };
 
 void names_init(struct names *names, const struct recording *rec);
@@ -30,6 +32,9 @@ u32 names_dso(struct names *names, u32 dso);
 u32 names_symbol(struct names *names, u32 id);
 /* FILE:LINE, or else the function. */
 u32 names_line(struct names *names, u32 id);
+/* These two need a recording that was opened with details. */
+const struct steps *names_steps(struct names *names);
+const struct step *names_step(struct names *names, const struct account *account);
 /* What stands in for the code of a slice that has no stack. */
 u32 names_no_stack(const struct slice *slice);
 

@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/graph.h"
 
+#define LEADING_ROWS 3
+#define ENOUGH_SAMPLES 25 /* for an error of a fifth */
+
 /* A row being added up. In a hierarchy there is one for each prefix of the keys. */
 struct entry {
 	struct row row;
 	u64 named;	/* when the account that gave it its comm was opened */
 	u32 place;	/* of its scope */
 	u32 parent;	/* index + 1, or 0 */
+	u32 turn;	/* where time is the first key that tells it from its siblings: that time */
 	u32 first_part; /* once sorted: where the entries that it is the parent of begin */
 	struct call_tree *tree;
 };
@@ -21,6 +25,8 @@ struct builder {
 	struct graph_builder graph;
 	struct interner contexts; /* identities without the values that depend on the frame */
 	u32_vec context_comms;
+	const struct steps *steps; /* if they are a key */
+	struct run_list runs;
 	struct map rows_at; /* from a context and a frame */
 };
 
@@ -35,6 +41,8 @@ static struct entry *entry_for(struct builder *builder, const u32 *identity, siz
 		*entry = (struct entry){ .place = identity[0], .parent = parent };
 		entry->row.depth = builder->profile->options->hierarchy ? used - 1 : 0;
 		memcpy(entry->row.values, identity + 1, used * sizeof(u32));
+		if (builder->profile->options->keys.at[entry->row.depth] == KEY_TIME)
+			entry->turn = identity[entry->row.depth + 1];
 	}
 	return entry;
 }
@@ -77,7 +85,10 @@ static void add_slice(const struct slice *slice, void *context)
 		struct entry *entry = entry_for(builder, identity, used, parent);
 
 		weight_add(&entry->row.self.weight, slice->weight);
-		entry->row.nr_samples += slice->kind == SLICE_SAMPLED;
+		entry->row.nr_samples += slice->kind == SLICE_SAMPLED && !slice->continues;
+		if (builder->steps)
+			run_list_add(&builder->runs, entry - builder->entries.at, builder->steps,
+				     names_step(&selection->names, slice->account));
 		if (slice->account->label.opened >= entry->named) {
 			entry->named = slice->account->label.opened;
 			entry->row.comm = key_value(&selection->names, KEY_COMM, slice);
@@ -86,6 +97,40 @@ static void add_slice(const struct slice *slice, void *context)
 	}
 	if (options->children || options->graph)
 		add_to_graph(builder, identity, slice);
+}
+
+static void add_slice_by_time(const struct slice *slice, void *context)
+{
+	struct builder *builder = context;
+	const struct recording *rec = builder->profile->selection->rec;
+	const struct scope *scope = &rec->scopes.at[slice->account->label.scope];
+	u64 width = builder->profile->options->quantum_ns, start, end, first, last;
+	struct slice part;
+
+	slice_span(slice, &start, &end);
+	first = (MIN(MAX(start, scope->began), scope_end(scope)) - rec->began) / width;
+	last = (MIN(MAX(end, scope->began), scope_end(scope)) - rec->began) / width;
+	for (u64 quantum = first; quantum <= last; quantum++) {
+		if (!slice_cut(slice, quantum == first ? 0 : rec->began + quantum * width,
+			       quantum == last ? ~0ULL : rec->began + (quantum + 1) * width, &part))
+			continue;
+		part.quantum = quantum;
+		add_slice(&part, builder);
+	}
+}
+
+static void time_entries(struct builder *builder)
+{
+	const struct run_list *list = &builder->runs;
+
+	run_list_sort(&builder->runs);
+	for (const struct run *run = list->all.at; run && run < list->all.at + list->all.count;) {
+		struct entry *entry = &builder->entries.at[run->row];
+
+		run = run_list_sum(list, run, builder->profile->scopes.at[entry->place].scope,
+				   &entry->row.runs);
+	}
+	run_list_deinit(&builder->runs);
 }
 
 static u32 row_at(struct graph_builder *graph, const struct stack_time *time, u32 stack)
@@ -161,6 +206,7 @@ static int compare_entries(const void *left, const void *right, void *context)
 	const struct entry *a = &entries[i], *b = &entries[j];
 
 	return COMPARE(a->parent, b->parent)					?:
+		       COMPARE(a->turn, b->turn)				?:
 		       weight_compare(b->row.total.weight, a->row.total.weight) ?:
 		       weight_compare(a->row.self.weight, b->row.self.weight)	?:
 										  COMPARE(i, j);
@@ -233,7 +279,12 @@ void profile_init(struct profile *profile, struct selection *selection,
 
 	*profile = (struct profile){ .selection = selection, .options = options };
 	add_scopes(profile);
-	selection_for_each_slice(selection, add_slice, &builder);
+	if (key_list_has(&options->keys, KEY_STEP))
+		builder.steps = names_steps(&selection->names);
+	selection_for_each_slice(
+		selection, key_list_has(&options->keys, KEY_TIME) ? add_slice_by_time : add_slice,
+		&builder);
+	time_entries(&builder);
 	if (options->children)
 		graph_for_each_match(&builder.graph, add_to_total, &builder);
 	measure_entries(&builder);
@@ -255,4 +306,26 @@ void profile_deinit(struct profile *profile)
 		vec_deinit(&scope->branches);
 	}
 	vec_deinit(&profile->scopes);
+}
+
+const struct row *profile_shaky_row(const struct profile *profile,
+				    const struct scope_profile *scope)
+{
+	const struct profile_options *options = profile->options;
+	bool exact = filter_is_exact(profile->selection->filter);
+	size_t seen = 0;
+
+	for (size_t i = 0; i < (options->hierarchy ? 1 : options->keys.count); i++)
+		exact &= key_infos[options->keys.at[i]].exact;
+	if (exact || options->children || options->keys.at[0] == KEY_TIME || scope->rows.count < 2)
+		return NULL;
+	vec_for_each(row, &scope->rows) {
+		if (row->depth || !row->nr_samples)
+			continue;
+		if (row->nr_samples < ENOUGH_SAMPLES)
+			return row->self.share >= 1 ? row : NULL;
+		if (++seen == LEADING_ROWS)
+			break;
+	}
+	return NULL;
 }

@@ -4,6 +4,7 @@
 #define WPLAT_ANALYSIS_PROFILE_H
 
 #include "analysis/measure.h"
+#include "analysis/runs.h"
 #include "analysis/selection.h"
 
 /* A function in the tree under a row. */
@@ -23,6 +24,7 @@ struct row {
 	u64 nr_samples;
 	struct measure self;
 	struct measure total; /* with children: all that it is on the stack of; otherwise self */
+	struct runs runs;     /* if it has a step */
 	u32 first_branch;
 	u32 nr_branches;
 };
@@ -49,6 +51,7 @@ struct profile_options {
 	enum graph graph;
 	double percent_limit; /* of the elapsed time, as is the next */
 	double graph_limit;
+	u64 quantum_ns; /* for the key of time */
 };
 
 struct profile {
@@ -60,5 +63,14 @@ struct profile {
 void profile_init(struct profile *profile, struct selection *selection,
 		  const struct profile_options *options);
 void profile_deinit(struct profile *profile);
+/* The value of a numeric key. That of time is the start of its stretch, in nanoseconds. */
+static inline u64 profile_number(const struct profile *profile, enum key key, u32 value)
+{
+	return key == KEY_TIME ? value * profile->options->quantum_ns : value;
+}
+
+/* The first of a scope's leading rows whose rank rests on too few samples, or NULL. */
+const struct row *profile_shaky_row(const struct profile *profile,
+				    const struct scope_profile *scope);
 
 #endif

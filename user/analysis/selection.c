@@ -66,7 +66,12 @@ static struct error *no_such_scope(const struct recording *rec, const char *type
 struct error *selection_init(struct selection *selection, const struct recording *rec,
 			     const struct filter *filter)
 {
+	struct error *error;
+
 	*selection = (struct selection){ .rec = rec, .filter = filter };
+	error = window_resolve(&filter->time, rec, &selection->from, &selection->to);
+	if (error)
+		return error;
 	choose_scopes(rec, filter->scope, &selection->scopes);
 	if (filter->scope && !selection->scopes.count)
 		return no_such_scope(rec, filter->scope);
@@ -74,6 +79,7 @@ struct error *selection_init(struct selection *selection, const struct recording
 	for (size_t i = 0; i < selection->scopes.count; i++)
 		selection->place[selection->scopes.at[i]] = i + 1;
 	names_init(&selection->names, rec);
+	selection->gaps = rec->details ? gaps_create(rec) : NULL;
 	return NULL;
 }
 
@@ -82,6 +88,7 @@ void selection_deinit(struct selection *selection)
 	names_deinit(&selection->names);
 	vec_deinit(&selection->scopes);
 	free(selection->place);
+	gaps_destroy(selection->gaps, selection->rec);
 	map_deinit(&selection->verdicts);
 }
 
@@ -142,6 +149,7 @@ static void sift(const struct slice *slice, void *context)
 {
 	struct sieve *sieve = context;
 	struct selection *selection = sieve->selection;
+	struct slice part;
 
 	if (!selection->place[slice->account->label.scope] ||
 	    !takes_parallelism(selection->filter, slice->parallelism))
@@ -150,28 +158,46 @@ static void sift(const struct slice *slice, void *context)
 		if (selection->filter->lists[key].count &&
 		    !is_listed(selection, key, key_value(&selection->names, key, slice)))
 			return;
-	sieve->visit(slice, sieve->context);
+	if (!selection->filter->time.given)
+		sieve->visit(slice, sieve->context);
+	else if (slice_cut(slice, selection->from, selection->to, &part))
+		sieve->visit(&part, sieve->context);
 }
 
 void selection_for_each_slice(struct selection *selection, slice_visitor *visit, void *context)
 {
-	slices_for_each(selection->rec, sift,
-			&(struct sieve){ selection, has_lists(selection->filter), visit, context });
+	struct sieve sieve = { selection, has_lists(selection->filter), visit, context };
+
+	if (selection->filter->blocked)
+		slices_for_each_blocked(selection->rec, sift, &sieve);
+	else
+		slices_for_each(selection->rec, sift, &sieve);
 }
 
 bool filter_narrows(const struct filter *filter)
 {
-	return filter->parallelism.count || has_lists(filter);
+	return filter->parallelism.count || filter->time.given || has_lists(filter);
+}
+
+bool filter_is_exact(const struct filter *filter)
+{
+	for (enum key key = 0; key < NR_KEYS; key++)
+		if (filter->lists[key].count && !key_infos[key].exact)
+			return false;
+	return !filter->parallelism.count && !filter->time.given;
 }
 
 u64 selection_idle_ns(const struct selection *selection, const struct scope *scope)
 {
 	const struct filter *filter = selection->filter;
 
-	return selection->rec->weights != WEIGHTS_CPU && takes_parallelism(filter, 0) &&
-			       !has_lists(filter) ?
-		       scope->levels.at[0] :
-		       0;
+	if (selection->rec->weights == WEIGHTS_CPU || !takes_parallelism(filter, 0) ||
+	    has_lists(filter) || filter->blocked)
+		return 0;
+	if (!filter->time.given)
+		return scope->levels.at[0];
+	return gaps_idle_between(&selection->gaps[scope - selection->rec->scopes.at], scope,
+				 selection->from, selection->to);
 }
 
 void filter_deinit(struct filter *filter)

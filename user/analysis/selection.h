@@ -3,13 +3,17 @@
 #ifndef WPLAT_ANALYSIS_SELECTION_H
 #define WPLAT_ANALYSIS_SELECTION_H
 
+#include "analysis/gaps.h"
 #include "analysis/keys.h"
+#include "analysis/window.h"
 #include "util/ranges.h"
 
 /* All zeros selects everything. */
 struct filter {
 	const char *scope;
 	range_vec parallelism;
+	struct window time;
+	bool blocked; /* time asleep, in the place of time on a CPU */
 	VEC(const char *)
 	lists[NR_KEYS]; /* of names with commas between, for keys that have names */
 };
@@ -20,6 +24,9 @@ struct selection {
 	struct names names;
 	u32_vec scopes; /* in the order to show them */
 	u32 *place;	/* for each of the recording's scopes: its index there + 1, or 0 */
+	u64 from;
+	u64 to;
+	gap_vec *gaps; /* for each of the recording's scopes, if it has details */
 	struct map verdicts;
 };
 
@@ -29,8 +36,15 @@ void selection_deinit(struct selection *selection);
 void selection_for_each_slice(struct selection *selection, slice_visitor *visit, void *context);
 /* Whether the filter leaves out anything inside a scope. */
 bool filter_narrows(const struct filter *filter);
+/* Whether what it selects does not depend on samples. */
+bool filter_is_exact(const struct filter *filter);
 /* The scope's idle time, or 0 if the filter leaves that out. */
 u64 selection_idle_ns(const struct selection *selection, const struct scope *scope);
 void filter_deinit(struct filter *filter);
+
+static inline const struct scope *selection_scope(const struct selection *selection, u32 place)
+{
+	return &selection->rec->scopes.at[selection->scopes.at[place]];
+}
 
 #endif

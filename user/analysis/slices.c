@@ -18,7 +18,7 @@ static u64 share(u64 total, u64 seen, u64 all, u64 *given)
 {
 	u64 before = *given;
 
-	*given = seen >= all ? total : (u64)((unsigned __int128)total * seen / all);
+	*given = seen >= all ? total : scale(total, seen, all);
 	return *given - before;
 }
 
@@ -72,4 +72,50 @@ void slices_for_each(const struct recording *rec, slice_visitor *visit, void *co
 	recording_for_each_sample(rec, slice_sample, &slicer);
 	for (size_t i = 0; i < rec->accounts.count; i++)
 		slice_rest(&slicer, &rec->accounts.at[i], progress[i].given);
+}
+
+void slices_for_each_blocked(const struct recording *rec, slice_visitor *visit, void *context)
+{
+	vec_for_each(wait, &rec->waits) {
+		const struct account *account = &rec->accounts.at[wait->account];
+
+		if (account->labelled && wait->left && wait->ready > wait->left)
+			visit(&(struct slice){ .kind = SLICE_BLOCKED,
+					       .account = account,
+					       .weight.wall_ns = wait->ready - wait->left,
+					       .time = wait->ready,
+					       .stack = wait->stack },
+			      context);
+	}
+}
+
+static bool ends_at_its_time(const struct slice *slice)
+{
+	return slice->kind == SLICE_SAMPLED || slice->kind == SLICE_BLOCKED;
+}
+
+void slice_span(const struct slice *slice, u64 *start, u64 *end)
+{
+	u64 length = MAX(MAX(slice->weight.cpu_ns, slice->weight.wall_ns), 1);
+
+	*start = ends_at_its_time(slice) ? slice->time - MIN(length, slice->time) : slice->time;
+	*end = *start + length;
+}
+
+bool slice_cut(const struct slice *slice, u64 from, u64 to, struct slice *part)
+{
+	struct weight whole = slice->weight;
+	u64 start, end, before, upto;
+
+	slice_span(slice, &start, &end);
+	before = overlap(start, end, 0, from);
+	upto = overlap(start, end, 0, to);
+	*part = *slice;
+	part->continues |= before > 0;
+	part->time = start + (ends_at_its_time(slice) ? upto : before);
+	part->weight.wall_ns =
+		scale(whole.wall_ns, upto, end - start) - scale(whole.wall_ns, before, end - start);
+	part->weight.cpu_ns =
+		scale(whole.cpu_ns, upto, end - start) - scale(whole.cpu_ns, before, end - start);
+	return upto > before;
 }

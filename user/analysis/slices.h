@@ -9,6 +9,7 @@ enum slice_kind {
 	SLICE_SAMPLED,
 	SLICE_UNSAMPLED, /* all of an account that has no sample */
 	SLICE_LOST,	 /* what an account's dropped samples stood for */
+	SLICE_BLOCKED,	 /* a time asleep, which is no part of the account's total */
 };
 
 /* A piece of time with all that is known about it. An account's slices add up to its total. */
@@ -20,9 +21,17 @@ struct slice {
 	u32 stack;
 	u32 parallelism; /* without a sample: the average, rounded */
 	u32 cpu;
+	u32 quantum;	/* which stretch of time it lies in, once it has been cut to one */
+	bool continues; /* it was cut from the piece before, which counts as the sample */
 };
 
 typedef void slice_visitor(const struct slice *slice, void *context);
 void slices_for_each(const struct recording *rec, slice_visitor *visit, void *context);
+/* Each has its length as its wall time. */
+void slices_for_each_blocked(const struct recording *rec, slice_visitor *visit, void *context);
+/* When it is taken to have happened: up to its sample, or else from its account's opening. */
+void slice_span(const struct slice *slice, u64 *start, u64 *end);
+/* The part between two times. Parts that meet add up exactly. Returns whether there is any. */
+bool slice_cut(const struct slice *slice, u64 from, u64 to, struct slice *part);
 
 #endif

@@ -8,8 +8,9 @@
 #include "render/folded.h"
 #include "render/pprof.h"
 #include "render/svg.h"
+#include "render/trace.h"
 
-#define FORMAT_NAMES "svg, folded or pprof"
+#define FORMAT_NAMES "svg, folded, pprof or trace"
 #define MAX_ENDINGS 3
 
 enum {
@@ -21,7 +22,7 @@ static const struct option_spec options[] = {
 	{ 'o', "output", "FILE",
 	  "the file to write, or - for standard output (default wplat.svg)" },
 	{ OPTION_FORMAT, "format", "FORMAT", FORMAT_NAMES " (default: by the file's ending)" },
-	{ OPTION_WEIGHT, "weight", "WEIGHT", "wall (default) or cpu" },
+	{ OPTION_WEIGHT, "weight", "WEIGHT", "wall (default), cpu or off-cpu" },
 	{},
 };
 
@@ -30,11 +31,13 @@ static const struct format {
 	const char *name;
 	const char *endings[MAX_ENDINGS];
 	bool binary;
+	bool whole; /* it shows steps and waits, and takes no weight */
 	void (*write)(FILE *out, struct selection *selection, enum metric metric);
 } formats[] = {
-	{ "svg", { ".svg" }, false, svg_write },
-	{ "folded", { ".folded", ".collapsed" }, false, folded_write },
-	{ "pprof", { ".pb.gz", ".pprof", ".pprof.gz" }, true, pprof_write },
+	{ "svg", { ".svg" }, false, false, svg_write },
+	{ "folded", { ".folded", ".collapsed" }, false, false, folded_write },
+	{ "pprof", { ".pb.gz", ".pprof", ".pprof.gz" }, true, false, pprof_write },
+	{ "trace", { ".trace.json", ".json" }, false, true, trace_write },
 };
 
 struct request {
@@ -76,7 +79,7 @@ static void parse(struct request *request, struct cmdline *line)
 		} else if (key == OPTION_FORMAT) {
 			request->format = format_named(line);
 		} else if (key == OPTION_WEIGHT) {
-			request->metric = weight_parse(line);
+			request->metric = weight_parse(line, &request->input);
 			request->has_metric = true;
 		} else {
 			input_take_option(&request->input, line, key);
@@ -85,6 +88,9 @@ static void parse(struct request *request, struct cmdline *line)
 	input_take_rest(&request->input, line);
 	if (!request->format)
 		request->format = request->output ? format_of_file(line, request->output) : formats;
+	if (request->format->whole && request->has_metric)
+		cmdline_refuse(line, "%s holds both wall and CPU time, so it takes no --weight",
+			       request->format->name);
 }
 
 static void write_to(const char *path, struct request *request)
@@ -107,11 +113,11 @@ static int run_export(struct cmdline *line)
 	auto_free char *default_path = NULL;
 
 	parse(&request, line);
-	input_open(&request.input, false);
+	input_open(&request.input, request.format->whole);
 	if (!request.has_metric)
 		request.metric = metric_is_recorded(METRIC_WALL, &request.input.rec) ? METRIC_WALL :
 										       METRIC_CPU;
-	weight_check(request.metric, &request.input);
+	input_require(&request.input, request.metric);
 	default_path = xformat("wplat%s", request.format->endings[0]);
 	write_to(request.output ?: default_path, &request);
 	if (!request.output)
@@ -127,6 +133,7 @@ const struct verb export_verb = {
 	.examples =
 		"  wplat export                          a flame graph of wall time, in wplat.svg\n"
 		"  wplat export --weight cpu -o cpu.svg  the same for CPU time\n"
+		"  wplat export --format trace           steps over time, for Perfetto\n"
 		"  wplat export -o build.pb.gz           for pprof\n"
 		"  wplat export --format folded -o -     a line for each stack, in microseconds\n",
 	.options =

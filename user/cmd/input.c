@@ -7,12 +7,14 @@
 
 #include "capture/perf_import.h"
 #include "cmd/input.h"
+#include "cmd/window.h"
 #include "render/style.h"
 #include "util/file.h"
 
 enum {
 	OPTION_SCOPE = 0x200,
-	OPTION_PARALLELISM
+	OPTION_PARALLELISM,
+	OPTION_TIME
 };
 
 const struct option_spec input_options[] = {
@@ -23,6 +25,7 @@ const struct option_spec input_options[] = {
 
 const struct option_spec filter_options[] = {
 	{ OPTION_PARALLELISM, "parallelism", "LIST", "only time with so many running: 1, 1-2, 8-" },
+	{ OPTION_TIME, "time", "FROM,TO", "only this stretch, as in 2,5 or 1.5s, or 10%-50%" },
 	{ 'c', "comms", "LIST", "only these commands" },
 	{ 'd', "dsos", "LIST", "only these programs and libraries" },
 	{ 'S', "symbols", "LIST", "only these functions" },
@@ -41,6 +44,9 @@ bool input_take_option(struct input *input, struct cmdline *line, int key)
 	case OPTION_PARALLELISM:
 		if (!ranges_parse(line->value, &input->filter.parallelism))
 			cmdline_refuse_value(line, "numbers of threads such as 1, 1-2 or 4,8-");
+		return true;
+	case OPTION_TIME:
+		input->filter.time = window_parse(line);
 		return true;
 	case 'c':
 		*vec_push(&input->filter.lists[KEY_COMM]) = line->value;
@@ -140,7 +146,7 @@ static void warn_of_gaps(const struct input *input)
 		message_note("its event is no clock, so one event is shown as one nanosecond");
 }
 
-void input_open(struct input *input, bool with_args)
+void input_open(struct input *input, bool details)
 {
 	auto_close int fd = -1;
 
@@ -150,10 +156,20 @@ void input_open(struct input *input, bool with_args)
 	message_check(map_file(input, fd));
 	if (perf_file_has_magic(input->bytes, input->size))
 		message_check(import_perf_data(input));
-	message_check(
-		recording_init(&input->rec, input->bytes, input->size, input->path, with_args));
+	message_check(recording_init(&input->rec, input->bytes, input->size, input->path,
+				     details || input->filter.time.given || input->filter.blocked));
 	message_check(selection_init(&input->selection, &input->rec, &input->filter));
 	warn_of_gaps(input);
+}
+
+void input_require(const struct input *input, enum metric metric)
+{
+	if (!metric_is_recorded(metric, &input->rec))
+		message_check(error_remedy(
+			error_create("%s has no %s", input->path, metric_infos[metric].title),
+			metric == METRIC_OFF_CPU ?
+				"record with: wplat record --off-cpu" :
+				"record with wplat record, or use --weight cpu"));
 }
 
 void input_close(struct input *input)

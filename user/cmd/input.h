@@ -3,6 +3,7 @@
 #ifndef WPLAT_CMD_INPUT_H
 #define WPLAT_CMD_INPUT_H
 
+#include "analysis/metric.h"
 #include "analysis/selection.h"
 #include "cmd/cmdline.h"
 
@@ -22,7 +23,9 @@ bool input_take_option(struct input *input, struct cmdline *line, int key);
 /* A word after the options names the recording, as -i does. */
 void input_take_rest(struct input *input, struct cmdline *line);
 /* Exits on failure, and warns of whatever is missing from the recording. */
-void input_open(struct input *input, bool with_args);
+void input_open(struct input *input, bool details);
+/* Exits unless the recording has @metric. */
+void input_require(const struct input *input, enum metric metric);
 void input_close(struct input *input);
 
 #endif

@@ -6,8 +6,8 @@
 #include "cmd/verbs.h"
 #include "util/text.h"
 
-static const struct verb *const verbs[] = { &record_verb, &report_verb, &export_verb, &script_verb,
-					    &list_verb };
+static const struct verb *const verbs[] = { &record_verb, &report_verb, &waits_verb, &path_verb,
+					    &export_verb, &script_verb, &list_verb };
 
 static void put_help(FILE *out)
 {

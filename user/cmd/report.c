@@ -1,26 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
 
-#include "analysis/nameless.h"
 #include "cmd/input.h"
+#include "cmd/report_notes.h"
 #include "cmd/verbs.h"
+#include "render/family_table.h"
 #include "render/report_json.h"
 #include "render/report_text.h"
 
 #define DEFAULT_GRAPH_LIMIT 0.5
-#define MAX_NAMELESS_NOTES 5
+#define DEFAULT_TREE_LIMIT 0.5
+#define DEFAULT_QUANTUM (100 * NS_PER_MS)
+#define MAX_QUANTA 1000000
 
 enum {
 	OPTION_JSON = 0x100,
 	OPTION_PERCENT_LIMIT,
 	OPTION_CHILDREN,
 	OPTION_NO_CHILDREN,
+	OPTION_TREE,
+	OPTION_QUANTUM,
+	OPTION_WHAT_IF,
 	OPTION_NO_EFFECT
 };
 
 static const struct option_spec options[] = {
 	{ 's', "sort", "KEYS",
-	  "comm (default), pid, tid, dso, sym, srcline, cpu, cgroup, parallelism" },
+	  "comm, step, pid, tid, dso, sym, srcline, cpu, cgroup, parallelism, time" },
+	{ OPTION_TREE, "tree", NULL, "the process tree, each process with its descendants" },
 	{ 'H', "hierarchy", NULL, "nest the keys (default comm,dso,sym)" },
 	{ OPTION_CHILDREN, "children", NULL, "count what a function calls in its time" },
 	{ OPTION_NO_CHILDREN, "no-children", NULL, "count only its own time (default)" },
@@ -28,6 +35,9 @@ static const struct option_spec options[] = {
 	  "a tree under each row: caller, callee or none, and a limit in %" },
 	{ OPTION_PERCENT_LIMIT, "percent-limit", "N",
 	  "leave out rows under N% of the elapsed time" },
+	{ OPTION_QUANTUM, "time-quantum", "TIME", "the stretches of --sort time (default 100ms)" },
+	{ OPTION_WHAT_IF, "what-if", "NAME=4x",
+	  "estimate the elapsed time with that so much faster" },
 	{ OPTION_JSON, "json", NULL, "print one JSON object" },
 	{ OPTION_NO_EFFECT, "latency", NULL, NULL },
 	{ OPTION_NO_EFFECT, "stdio", NULL, NULL },
@@ -37,7 +47,10 @@ static const struct option_spec options[] = {
 struct request {
 	struct input input;
 	struct profile_options profile;
+	change_vec changes;
 	bool json;
+	bool tree;
+	bool advise;	/* end with findings */
 	bool any_graph; /* its direction is ours to choose */
 };
 
@@ -77,6 +90,13 @@ static void settle(struct request *request, struct cmdline *line)
 		cmdline_refuse(
 			line,
 			"--hierarchy nests parts of a whole, so it cannot go with --children");
+	if (request->tree &&
+	    (stacks || profile->hierarchy || profile->keys.count || request->changes.count))
+		cmdline_refuse(
+			line,
+			"--tree is a view of its own: it takes filters, and no keys, stacks or --what-if");
+	if (profile->percent_limit < 0)
+		profile->percent_limit = request->tree && !request->json ? DEFAULT_TREE_LIMIT : 0;
 	if (!profile->keys.count)
 		cmdline_check(key_list_parse(
 			&profile->keys, profile->hierarchy || stacks ? "comm,dso,sym" : "comm"));
@@ -84,37 +104,20 @@ static void settle(struct request *request, struct cmdline *line)
 		profile->graph = profile->children || !key_list_has_code(&profile->keys) ?
 					 GRAPH_CALLEES :
 					 GRAPH_CALLERS;
+	request->advise = !request->json && !stacks && !request->changes.count &&
+			  !filter_narrows(&request->input.filter) && profile->keys.count == 1 &&
+			  (profile->keys.at[0] == KEY_COMM || profile->keys.at[0] == KEY_STEP);
 	/* Its rows hold self time, so they are flat. */
 	profile->hierarchy &= !request->json;
 }
 
-static const char *how_to_name(const struct dso *dso)
+static u64 parse_quantum(const struct cmdline *line)
 {
-	if (dso->flags & DSO_KERNEL)
-		return "record with sudo";
-	if (dso->flags & DSO_GENERATED)
-		return "have the runtime write /tmp/perf-PID.map, as node --perf-basic-prof does";
-	if (dso->flags & DSO_UNREADABLE)
-		return "it was gone, changed or unreadable when it was needed";
-	return "install its debug symbols or set DEBUGINFOD_URLS, and record again";
-}
+	u64 ns = cmdline_duration(line, line->value);
 
-static void note_missing_detail(struct request *request)
-{
-	const struct profile_options *profile = &request->profile;
-	const struct recording *rec = &request->input.rec;
-	nameless_vec list = {};
-
-	if ((profile->children || profile->graph) && !strcmp(recording_info(rec, "stacks"), "none"))
-		message_note("this recording has no call stacks: record with -g");
-	if (profile->graph || key_list_has(&profile->keys, KEY_SYM) ||
-	    key_list_has(&profile->keys, KEY_SRCLINE))
-		nameless_find(&request->input.selection, &list);
-	for (size_t i = 0; i < MIN(list.count, MAX_NAMELESS_NOTES); i++)
-		message_note("%s lacks symbols for %.1f%% of the time: %s",
-			     recording_string(rec, list.at[i].dso->path), list.at[i].measure.share,
-			     how_to_name(list.at[i].dso));
-	vec_deinit(&list);
+	if (ns < 1000)
+		cmdline_refuse_value(line, "a time of at least 1us");
+	return ns;
 }
 
 static void parse(struct request *request, struct cmdline *line)
@@ -132,6 +135,12 @@ static void parse(struct request *request, struct cmdline *line)
 			profile->children = key == OPTION_CHILDREN;
 		else if (key == 'g')
 			take_graph(request, line);
+		else if (key == OPTION_TREE)
+			request->tree = true;
+		else if (key == OPTION_QUANTUM)
+			profile->quantum_ns = parse_quantum(line);
+		else if (key == OPTION_WHAT_IF)
+			cmdline_check(changes_parse(&request->changes, line->value));
 		else if (key == OPTION_JSON)
 			request->json = true;
 		else
@@ -141,21 +150,66 @@ static void parse(struct request *request, struct cmdline *line)
 	settle(request, line);
 }
 
-static int run_report(struct cmdline *line)
+static void report_tree(struct request *request)
 {
-	struct request request = { .profile.graph_limit = DEFAULT_GRAPH_LIMIT };
+	relative_vec relatives = {};
+
+	family_find(&request->input.selection, request->profile.percent_limit, &relatives);
+	(request->json ? family_json_write : family_text_write)(stdout, &request->input.selection,
+								&relatives);
+	vec_deinit(&relatives);
+}
+
+static void check_quantum(const struct request *request)
+{
+	const struct recording *rec = &request->input.rec;
+
+	if (key_list_has(&request->profile.keys, KEY_TIME) &&
+	    (rec->ended - rec->began) / request->profile.quantum_ns > MAX_QUANTA)
+		message_check(error_remedy(
+			error_create("this would cut the recording into over a million stretches"),
+			"give a longer --time-quantum"));
+}
+
+static void report_profile(struct request *request)
+{
+	struct selection *selection = &request->input.selection;
+	struct report report = { .changes = &request->changes };
+	auto_free struct findings *findings = NULL;
+	auto_free struct estimate *estimates = NULL;
 	struct profile profile;
 
-	parse(&request, line);
-	input_open(&request.input, false);
-	profile_init(&profile, &request.input.selection, &request.profile);
-	if (request.json)
-		report_json_write(stdout, &profile);
-	else
-		report_text_write(stdout, &profile);
+	check_quantum(request);
+	if (request->changes.count) {
+		input_require(&request->input, METRIC_WALL);
+		report.estimates = estimates =
+			xcalloc_array(selection->scopes.count, sizeof(*estimates));
+		message_check(what_if_estimate(selection, &request->changes, estimates));
+	}
+	if (request->advise)
+		report.findings = findings = findings_create(selection);
+	profile_init(&profile, selection, &request->profile);
+	report.profile = &profile;
+	(request->json ? report_json_write : report_text_write)(stdout, &report);
+	if (!request->json && !fflush(stdout))
+		report_notes_print(&profile);
 	profile_deinit(&profile);
-	if (!request.json && !fflush(stdout))
-		note_missing_detail(&request);
+}
+
+static int run_report(struct cmdline *line)
+{
+	struct request request = { .profile = { .percent_limit = -1,
+						.graph_limit = DEFAULT_GRAPH_LIMIT,
+						.quantum_ns = DEFAULT_QUANTUM } };
+
+	parse(&request, line);
+	input_open(&request.input, request.advise || request.tree || request.changes.count ||
+					   key_list_has(&request.profile.keys, KEY_STEP));
+	if (request.tree)
+		report_tree(&request);
+	else
+		report_profile(&request);
+	changes_deinit(&request.changes);
 	input_close(&request.input);
 	return EXIT_SUCCESS;
 }
@@ -166,6 +220,8 @@ const struct verb report_verb = {
 	.usage = "[OPTIONS]",
 	.examples =
 		"  wplat report                          by command\n"
+		"  wplat report -s step                  by what each process did\n"
+		"  wplat report --what-if xz=4x          what a faster xz would gain\n"
 		"  wplat report -s sym --parallelism 1   the functions that ran alone\n"
 		"  wplat report --hierarchy              commands, their libraries, their functions\n"
 		"  wplat report --children -g            each function with what it calls\n",

@@ -9,7 +9,7 @@ enum {
 
 static const struct option_spec options[] = {
 	{ OPTION_WEIGHT, "weight", "WEIGHT",
-	  "the nanoseconds in each period: cpu (default) or wall" },
+	  "the nanoseconds in each period: cpu (default), wall or off-cpu" },
 	{},
 };
 
@@ -20,13 +20,13 @@ static int run_script(struct cmdline *line)
 
 	for (int key; (key = cmdline_next(line));) {
 		if (key == OPTION_WEIGHT)
-			metric = weight_parse(line);
+			metric = weight_parse(line, &input);
 		else
 			input_take_option(&input, line, key);
 	}
 	input_take_rest(&input, line);
 	input_open(&input, false);
-	weight_check(metric, &input);
+	input_require(&input, metric);
 	script_write(stdout, &input.selection, metric);
 	input_close(&input);
 	return EXIT_SUCCESS;

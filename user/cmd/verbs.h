@@ -4,6 +4,7 @@
 
 #include "cmd/cmdline.h"
 
-extern const struct verb record_verb, report_verb, export_verb, script_verb, list_verb;
+extern const struct verb record_verb, report_verb, waits_verb, path_verb, export_verb, script_verb,
+	list_verb;
 
 #endif

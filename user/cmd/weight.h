@@ -6,9 +6,7 @@
 #include "analysis/metric.h"
 #include "cmd/input.h"
 
-/* The metric that the latest option names. Exits if there is none. */
-enum metric weight_parse(const struct cmdline *line);
-/* Exits unless the recording has @metric. */
-void weight_check(enum metric metric, const struct input *input);
+/* The metric that the latest option names. It sets @input to select that, or exits. */
+enum metric weight_parse(const struct cmdline *line, struct input *input);
 
 #endif

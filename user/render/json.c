@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <sys/wait.h>
+
 #include "render/json.h"
 #include "util/text.h"
 
@@ -23,6 +25,36 @@ void json_add_text(json_object *object, const char *key, const char *text)
 	add(object, key, json_object_new_string(printable));
 }
 
+void json_append_text(json_object *array, const char *text)
+{
+	auto_free char *printable = text_printable(text);
+
+	json_object_array_add(array, json_object_new_string(printable));
+}
+
+void json_add_fraction(json_object *object, const char *key, double value)
+{
+	auto_free char *text = xformat("%.3f", value);
+
+	add(object, key, json_object_new_double_s(value, text));
+}
+
+void json_add_runs(json_object *object, const struct runs *runs)
+{
+	json_add_number(object, "runs", runs->count);
+	json_add_number(object, "start_ns", runs->start_ns);
+	json_add_number(object, "duration_ns", runs->duration_ns);
+	if (runs->status != STATUS_UNKNOWN && WIFEXITED(runs->status))
+		json_add_number(object, "exit_status", WEXITSTATUS(runs->status));
+	else if (runs->status != STATUS_UNKNOWN)
+		json_add_number(object, "signal", WTERMSIG(runs->status));
+}
+
+json_object *json_add_object(json_object *object, const char *key)
+{
+	return add(object, key, json_object_new_object());
+}
+
 json_object *json_add_array(json_object *object, const char *key)
 {
 	return add(object, key, json_object_new_array());
@@ -36,7 +68,7 @@ json_object *json_append_object(json_object *array)
 	return object;
 }
 
-json_object *json_document(const struct recording *rec, json_object **scopes)
+json_object *json_outline(const struct recording *rec)
 {
 	json_object *document = json_object_new_object(), *losses;
 
@@ -45,19 +77,25 @@ json_object *json_document(const struct recording *rec, json_object **scopes)
 	json_add_text(document, "weights",
 		      rec->weights ? recording_info(rec, "weights") : "ledger");
 	json_add_number(document, "lost_records", recording_lost_records(rec));
-	losses = add(document, "losses", json_object_new_object());
+	losses = json_add_object(document, "losses");
 	for (int cause = 0; cause < NR_LOSS_CAUSES; cause++)
 		if (rec->losses[cause] && loss_infos[cause].name)
 			json_add_number(losses, loss_infos[cause].name, rec->losses[cause]);
 	add(document, "complete", json_object_new_boolean(rec->end == RECORDING_WHOLE));
+	return document;
+}
+
+json_object *json_document(const struct recording *rec, json_object **scopes)
+{
+	json_object *document = json_outline(rec);
+
 	*scopes = json_add_array(document, "scopes");
 	return document;
 }
 
-json_object *json_append_scope(json_object *scopes, const struct recording *rec,
-			       const struct scope *scope)
+json_object *json_scope(const struct recording *rec, const struct scope *scope)
 {
-	json_object *object = json_append_object(scopes), *levels;
+	json_object *object = json_object_new_object(), *levels;
 
 	json_add_text(object, "name", recording_string(rec, scope->name));
 	json_add_number(object, "elapsed_ns", scope->elapsed_ns);
@@ -69,9 +107,41 @@ json_object *json_append_scope(json_object *scopes, const struct recording *rec,
 	return object;
 }
 
+json_object *json_append_scope(json_object *scopes, const struct recording *rec,
+			       const struct scope *scope)
+{
+	json_object *object = json_scope(rec, scope);
+
+	json_object_array_add(scopes, object);
+	return object;
+}
+
+static const char *text_of(json_object *value)
+{
+	return json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
+}
+
+void json_put(FILE *out, json_object *value)
+{
+	fputs(text_of(value), out);
+	json_object_put(value);
+}
+
 void json_write(FILE *out, json_object *document)
 {
-	fputs(json_object_to_json_string_ext(document, JSON_C_TO_STRING_NOSLASHESCAPE), out);
+	json_put(out, document);
 	fputc('\n', out);
-	json_object_put(document);
+}
+
+void json_begin_array(FILE *out, json_object *object, const char *key)
+{
+	const char *text = text_of(object);
+
+	fprintf(out, "%.*s,\"%s\":[", (int)strlen(text) - 1, text, key);
+	json_object_put(object);
+}
+
+void json_end_array(FILE *out)
+{
+	fputs("]}", out);
 }

@@ -6,20 +6,33 @@
 #include <json-c/json.h>
 #include <stdio.h>
 
-#include "store/recording.h"
+#include "analysis/runs.h"
 
 void json_add_number(json_object *object, const char *key, u64 value);
+/* To three decimal places. */
+void json_add_fraction(json_object *object, const char *key, double value);
+void json_add_runs(json_object *object, const struct runs *runs);
 /* Made valid and inert by text_printable(). */
 void json_add_text(json_object *object, const char *key, const char *text);
+void json_append_text(json_object *array, const char *text);
 /* These return what they added. */
 json_object *json_add_array(json_object *object, const char *key);
+json_object *json_add_object(json_object *object, const char *key);
 json_object *json_append_object(json_object *array);
 
 /* A new document, with its array of scopes in *@scopes. */
 json_object *json_document(const struct recording *rec, json_object **scopes);
 json_object *json_append_scope(json_object *scopes, const struct recording *rec,
 			       const struct scope *scope);
-/* Frees the document. */
+/* These two free what they write. The first ends the line. */
 void json_write(FILE *out, json_object *document);
+void json_put(FILE *out, json_object *value);
+
+/* For an array too long to hold: these two are a document without its scopes, and a scope. */
+json_object *json_outline(const struct recording *rec);
+json_object *json_scope(const struct recording *rec, const struct scope *scope);
+/* Writes and frees @object, which has members, and leaves it open inside a last one. */
+void json_begin_array(FILE *out, json_object *object, const char *key);
+void json_end_array(FILE *out);
 
 #endif

@@ -182,7 +182,7 @@ static void put_types(struct encoder *encoder, enum metric chosen)
 {
 	const char *unit = metric_counts_events(encoder->rec) ? "count" : "nanoseconds";
 
-	for (enum metric metric = 0; metric < NR_METRICS; metric++)
+	for (enum metric metric = 0; chosen != METRIC_OFF_CPU && metric <= METRIC_CPU; metric++)
 		if (metric != chosen && metric_is_recorded(metric, encoder->rec))
 			encoder->columns[encoder->nr_columns++] = metric;
 	encoder->columns[encoder->nr_columns++] = chosen;

@@ -5,9 +5,9 @@
 
 #include <stdio.h>
 
-#include "analysis/profile.h"
+#include "analysis/report.h"
 
 /* The profile is flat, not a hierarchy. */
-void report_json_write(FILE *out, const struct profile *profile);
+void report_json_write(FILE *out, const struct report *report);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "render/advice.h"
 #include "render/report_text.h"
-#include "render/style.h"
+#include "render/table.h"
 
 #define MAX_COLUMN_WIDTH 40 /* a longer name pushes its own row over, and no other */
 #define INDENT 2
@@ -11,6 +12,7 @@ struct table {
 	const struct profile *profile;
 	const struct key_list *keys;
 	enum recording_weights weights;
+	bool with_runs;
 	size_t widths[NR_KEYS];
 };
 
@@ -22,6 +24,13 @@ static char *cell_text(const struct table *table, const struct row *row, size_t 
 
 	if (key == KEY_PID || key == KEY_TID)
 		return xformat("%u:%s", value, names_text(names, row->comm));
+	if (key == KEY_TIME)
+		return xformat("%s", style_exact_offset(profile_number(table->profile, key, value),
+							table->profile->options->quantum_ns)
+					     .text);
+	if (table->with_runs && row->runs.count > 1)
+		return xformat("%s (%s runs)", names_text(names, value),
+			       style_count(row->runs.count).text);
 	return key_infos[key].numeric ? xformat("%u", value) :
 					xformat("%s", names_text(names, value));
 }
@@ -44,16 +53,8 @@ static void measure_columns(struct table *table, const struct scope_profile *sco
 static void put_headline(const struct table *table, const struct scope_profile *scope)
 {
 	const struct recording *rec = table->profile->selection->rec;
-	const char *cpus = recording_info(rec, "cpus");
 
-	fputs(table->style.bold, table->out);
-	style_put_name(table->out, recording_string(rec, scope->scope->name), 0);
-	fprintf(table->out, ":%s %s elapsed, %s CPU, %.1f", table->style.plain,
-		style_time(scope->whole.weight.wall_ns).text,
-		style_time(scope->whole.weight.cpu_ns).text, scope->whole.parallelism);
-	fputs(*cpus ? " of " : "", table->out);
-	style_put_name(table->out, cpus, 0);
-	fprintf(table->out, " CPU%s busy on average\n", strcmp(cpus, "1") != 0 ? "s" : "");
+	table_put_headline(table->out, rec, scope->scope, scope == table->profile->scopes.at);
 	if (table->weights == WEIGHTS_PERF)
 		fputs("weighted as by perf: period over parallelism, and Latency leaves out idle time\n",
 		      table->out);
@@ -67,11 +68,11 @@ static void put_titles(const struct table *table)
 	bool hierarchy = table->profile->options->hierarchy;
 
 	fprintf(table->out, "\n%s%s", table->style.bold,
-		table->weights == WEIGHTS_CPU ?
-			"     CPU  Overhead" :
-			"    Wall  Latency       CPU  Overhead  Parallelism");
+		table->weights == WEIGHTS_CPU ? TABLE_CPU_TITLES : TABLE_MEASURE_TITLES);
 	if (table->profile->options->children)
 		fputs("      Self", table->out);
+	if (table->with_runs)
+		fputs(TABLE_RUNS_TITLES, table->out);
 	for (size_t column = 0; column < table->keys->count; column++)
 		fprintf(table->out, "%s%-*s", column && hierarchy ? " / " : "  ",
 			hierarchy ? 0 : (int)table->widths[column],
@@ -84,21 +85,8 @@ static void put_idle(const struct table *table, const struct measure *idle)
 	fprintf(table->out, "%s%8s  ", table->style.dim, style_time(idle->weight.wall_ns).text);
 	fprintf(table->out, table->weights == WEIGHTS_LEDGER ? "%6.1f%%" : "       ",
 		idle->latency);
-	fprintf(table->out, "%*s[idle]%s\n", table->profile->options->children ? 45 : 35, "",
-		table->style.plain);
-}
-
-static void put_measure(const struct table *table, const struct measure *measure)
-{
-	bool wall = table->weights != WEIGHTS_CPU;
-
-	if (wall)
-		fprintf(table->out, "%8s  %6.1f%%  ", style_time(measure->weight.wall_ns).text,
-			measure->latency);
-	fprintf(table->out, "%8s  %7.1f%%", style_time(measure->weight.cpu_ns).text,
-		measure->overhead);
-	if (wall)
-		fprintf(table->out, "  %11.1f", measure->parallelism);
+	fprintf(table->out, "%*s%*s[idle]%s\n", table->profile->options->children ? 45 : 35, "",
+		table->with_runs ? (int)strlen(TABLE_RUNS_TITLES) : 0, "", table->style.plain);
 }
 
 static u64 time_of(const struct table *table, const struct measure *measure)
@@ -128,9 +116,11 @@ static void put_row(const struct table *table, const struct row *row)
 {
 	bool hierarchy = table->profile->options->hierarchy;
 
-	put_measure(table, &row->total);
+	table_put_measure(table->out, table->profile->selection->rec, &row->total);
 	if (table->profile->options->children)
 		fprintf(table->out, "  %8s", style_time(time_of(table, &row->self)).text);
+	if (table->with_runs)
+		table_put_runs(table->out, &row->runs);
 	fprintf(table->out, "%*s", (int)row->depth * INDENT, "");
 	for (size_t column = row->depth; column < (hierarchy ? row->depth + 1 : table->keys->count);
 	     column++) {
@@ -152,7 +142,8 @@ static void put_scope(struct table *table, const struct scope_profile *scope)
 	measure_columns(table, scope);
 	put_titles(table);
 	vec_for_each(row, &scope->rows) {
-		if (idle && !row->depth && row->total.weight.wall_ns < idle->weight.wall_ns) {
+		if (idle && !row->depth && table->keys->at[0] != KEY_TIME &&
+		    row->total.weight.wall_ns < idle->weight.wall_ns) {
 			put_idle(table, idle);
 			idle = NULL;
 		}
@@ -163,20 +154,27 @@ static void put_scope(struct table *table, const struct scope_profile *scope)
 		put_idle(table, idle);
 }
 
-void report_text_write(FILE *out, const struct profile *profile)
+void report_text_write(FILE *out, const struct report *report)
 {
-	struct table table = { out,
-			       style_for(out),
-			       profile,
-			       &profile->options->keys,
-			       profile->selection->rec->weights,
-			       {} };
+	const struct profile *profile = report->profile;
+	const struct key_list *keys = &profile->options->keys;
+	struct table table = {
+		.out = out,
+		.style = style_for(out),
+		.profile = profile,
+		.keys = keys,
+		.weights = profile->selection->rec->weights,
+		.with_runs = key_list_has(keys, KEY_STEP) && keys->count == 1,
+	};
 
 	if (!profile->scopes.count)
 		fputs("Nothing ran in any scope.\n", out);
-	vec_for_each(scope, &profile->scopes) {
-		if (scope != profile->scopes.at)
-			fputc('\n', out);
-		put_scope(&table, scope);
+	for (size_t i = 0; i < profile->scopes.count; i++) {
+		put_scope(&table, &profile->scopes.at[i]);
+		if (report->findings)
+			advice_put_findings(out, &profile->selection->names, &report->findings[i]);
+		if (report->estimates)
+			advice_put_estimate(out, profile->scopes.at[i].scope, report->changes,
+					    &report->estimates[i]);
 	}
 }

@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-#include "analysis/profile.h"
+#include "analysis/report.h"
 
-void report_text_write(FILE *out, const struct profile *profile);
+void report_text_write(FILE *out, const struct report *report);
 
 #endif

@@ -28,6 +28,20 @@ struct figure style_time(u64 ns)
 	return figure_of("%.*f us", value < 9.95e3, value / 1e3);
 }
 
+struct figure style_offset(u64 ns)
+{
+	return figure_of("%.*f s", ns < 1000 * NS_PER_S ? 2 : 0, (double)ns / 1e9);
+}
+
+struct figure style_exact_offset(u64 ns, u64 unit)
+{
+	int decimals = 9;
+
+	for (; decimals && unit % 10 == 0; unit /= 10)
+		decimals--;
+	return figure_of("%.*f s", decimals, (double)ns / 1e9);
+}
+
 struct figure style_bytes(u64 bytes)
 {
 	if (bytes < 1000)

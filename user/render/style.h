@@ -13,6 +13,9 @@ struct figure {
 };
 
 struct figure style_time(u64 ns);
+/* A time from the start, in seconds. The second has the decimals that multiples of @unit need. */
+struct figure style_offset(u64 ns);
+struct figure style_exact_offset(u64 ns, u64 unit);
 struct figure style_bytes(u64 bytes);
 struct figure style_count(u64 count);
 

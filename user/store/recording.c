@@ -119,6 +119,11 @@ struct error *recording_init(struct recording *rec, const void *bytes, size_t si
 		error = error_create("%s is %s before any time was recorded", name,
 				     rec->end == RECORDING_DAMAGED ? "damaged" : "cut short");
 	vec_deinit(&rec->depths);
+	rec->began = ~0ULL;
+	vec_for_each(scope, &rec->scopes) {
+		rec->began = MIN(rec->began, scope->began);
+		rec->ended = MAX(rec->ended, scope_end(scope));
+	}
 	if (*recording_info(rec, "weights"))
 		rec->weights = strcmp(recording_info(rec, "weights"), "cpu") != 0 ? WEIGHTS_PERF :
 										    WEIGHTS_CPU;

@@ -51,6 +51,8 @@ enum recording_weights {
 struct recording {
 	enum recording_end end;
 	enum recording_weights weights;
+	u64 began; /* the first of its scopes, and the last */
+	u64 ended;
 	size_t good_bytes; /* what was read, of the file's size */
 	VEC(struct info) infos;
 	byte_vec text;
@@ -87,6 +89,16 @@ void recording_for_each_sample(const struct recording *rec, sample_visitor *visi
 /* The latest value for @key, or "". */
 const char *recording_info(const struct recording *rec, const char *key);
 u64 recording_lost_records(const struct recording *rec);
+
+static inline bool recording_says(const struct recording *rec, const char *key, const char *value)
+{
+	return !strcmp(recording_info(rec, key), value);
+}
+
+static inline u64 scope_end(const struct scope *scope)
+{
+	return scope->began + scope->elapsed_ns;
+}
 
 static inline const char *recording_string(const struct recording *rec, u32 id)
 {

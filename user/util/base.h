@@ -72,6 +72,23 @@ typedef VEC(u64) u64_vec;
 
 void bytes_append(byte_vec *bytes, const void *data, size_t size);
 
+/* @value * @part / @whole, which does not overflow on the way. */
+static inline u64 scale(u64 value, u64 part, u64 whole)
+{
+	return whole ? (u64)((unsigned __int128)value * part / whole) : 0;
+}
+
+static inline double ratio(u64 part, u64 whole)
+{
+	return whole ? (double)part / (double)whole : 0;
+}
+
+/* The length that two intervals share. */
+static inline u64 overlap(u64 start, u64 end, u64 from, u64 to)
+{
+	return MIN(end, to) > MAX(start, from) ? MIN(end, to) - MAX(start, from) : 0;
+}
+
 /* CLOCK_MONOTONIC, the clock of every time in a recording. */
 u64 clock_now(void);
 

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/programs.h"
+
+/* What was found running was there before anything else happened. */
+static u64 order_of(const struct task_event *event)
+{
+	return event->kind == TASK_FOUND ? 0 : event->time;
+}
+
+static int compare_events(const void *left, const void *right)
+{
+	const struct task_event *a = *(const struct task_event *const *)left;
+	const struct task_event *b = *(const struct task_event *const *)right;
+
+	return COMPARE(order_of(a), order_of(b)) ?: COMPARE(a, b);
+}
+
+static u32 add_program(struct programs *programs, u32 pid, u64 start, u32 parent,
+		       const struct task_event *exec)
+{
+	u32 index = programs->all.count;
+
+	*vec_push(&programs->all) = (struct program){
+		.exec = exec,
+		.start = start,
+		.pid = pid,
+		.parent = parent,
+		.process = index,
+		.earlier = map_get(&programs->latest, pid),
+		.status = STATUS_UNKNOWN,
+	};
+	map_set(&programs->latest, pid, index);
+	return index;
+}
+
+static void take_exec(struct programs *programs, const struct task_event *event)
+{
+	u32 before = map_get(&programs->latest, event->pid), index;
+
+	if (programs->all.at[before].end)
+		before = 0;
+	index = add_program(programs, event->pid, event->time, before, event);
+	if (!before)
+		return;
+	programs->all.at[before].end = event->time;
+	programs->all.at[index].process = programs->all.at[before].process;
+}
+
+static void take_exit(struct programs *programs, const struct task_event *event)
+{
+	struct program *program = &programs->all.at[map_get(&programs->latest, event->pid)];
+
+	if (program == programs->all.at || !(event->flags & TASK_PROCESS_ENDS))
+		return;
+	program->end = event->time;
+	if (!(event->flags & TASK_STATUS_UNKNOWN))
+		programs->all.at[program->process].status = event->status;
+}
+
+static void take_events(struct programs *programs, const struct recording *rec)
+{
+	VEC(const struct task_event *) events = {};
+
+	vec_for_each(event, &rec->task_events)
+		if (event->pid)
+			*vec_push(&events) = event;
+	vec_sort(&events, compare_events);
+	vec_for_each(next, &events) {
+		const struct task_event *event = *next;
+
+		if (event->kind == TASK_FORK && event->pid == event->tid)
+			add_program(programs, event->pid, event->time,
+				    map_get(&programs->latest, event->parent_pid), NULL);
+		else if (event->kind == TASK_FOUND)
+			add_program(programs, event->pid, 0, 0, event);
+		else if (event->kind == TASK_EXEC)
+			take_exec(programs, event);
+		else if (event->kind == TASK_EXIT)
+			take_exit(programs, event);
+	}
+	vec_deinit(&events);
+}
+
+u32 programs_find(const struct programs *programs, u32 pid, u64 time)
+{
+	u32 index = map_get(&programs->latest, pid);
+
+	while (index && programs->all.at[index].start > time)
+		index = programs->all.at[index].earlier;
+	return index;
+}
+
+/* An account that no event explains gets a program that is known only by its name. */
+static u32 program_of(struct programs *programs, struct map *nameless,
+		      const struct account_label *label)
+{
+	u64 key = (u64)label->pid << 32 | label->comm;
+	u32 index = programs_find(programs, label->pid, label->opened) ?: map_get(nameless, key);
+
+	if (index)
+		return index;
+	index = programs->all.count;
+	*vec_push(&programs->all) = (struct program){
+		.pid = label->pid,
+		.process = index,
+		.status = STATUS_UNKNOWN,
+	};
+	for (u32 next = map_get(&programs->latest, label->pid); next;
+	     next = programs->all.at[next].earlier)
+		programs->all.at[index].end = programs->all.at[next].start;
+	map_set(nameless, key, index);
+	return index;
+}
+
+static void take_accounts(struct programs *programs, const struct recording *rec)
+{
+	u64_vec first_run = {};
+	struct map nameless = {};
+
+	for (size_t i = 0; i < rec->accounts.count; i++) {
+		const struct account_label *label = &rec->accounts.at[i].label;
+		u32 index;
+
+		if (!rec->accounts.at[i].labelled)
+			continue;
+		index = programs->of_account[i] = program_of(programs, &nameless, label);
+		while (first_run.count <= index)
+			*vec_push(&first_run) = ~0ULL;
+		if (label->opened < first_run.at[index]) {
+			first_run.at[index] = label->opened;
+			programs->all.at[index].comm = label->comm;
+		}
+	}
+	map_deinit(&nameless);
+	vec_deinit(&first_run);
+}
+
+void programs_init(struct programs *programs, const struct recording *rec)
+{
+	*programs =
+		(struct programs){ .of_account = xcalloc_array(rec->accounts.count, sizeof(u32)) };
+	*vec_push(&programs->all) = (struct program){ .status = STATUS_UNKNOWN };
+	take_events(programs, rec);
+	take_accounts(programs, rec);
+	vec_for_each(program, &programs->all)
+		program->end = MAX(program->end ?: rec->ended, program->start);
+}
+
+void programs_deinit(struct programs *programs)
+{
+	vec_deinit(&programs->all);
+	free(programs->of_account);
+	map_deinit(&programs->latest);
+}

@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/steps.h"
+#include "util/file.h"
+
+#define LONGEST_UTILITY NS_PER_S /* one that runs for longer is a step of its own */
+
+/* What a program hands down to those that it starts. */
+struct legacy {
+	u32 flags;	 /* of its rule */
+	u32 driver;	 /* the outermost one above it */
+	u32 latest_pass; /* the step of the latest compiler pass that it started */
+};
+
+/* What is known of a step until all of its programs have been seen. */
+struct draft {
+	u32 flags;
+	u32 nr_sources;
+	u32 nr_children;
+	u32 child;
+};
+
+struct builder {
+	struct steps *steps;
+	const struct recording *rec;
+	struct interner *texts;
+	struct legacy *legacies;
+	VEC(struct draft) drafts;
+};
+
+typedef VEC(const char *) word_vec;
+
+static struct command command_of(const struct steps *steps, const struct recording *rec, u32 index,
+				 word_vec *words)
+{
+	const struct program *program = &steps->programs.all.at[index];
+	const struct task_event *exec = program->exec ?: &(const struct task_event){};
+
+	for (size_t at = 0; at < exec->args_size; at += strlen(exec->args + at) + 1)
+		*vec_push(words) = exec->args + at;
+	*vec_push(words) = NULL;
+	/* An empty first word names nothing. */
+	if (words->at[0] && !*words->at[0])
+		words->at[0] = NULL;
+	return (struct command){
+		.program = path_basename(recording_string(rec, program->comm ?: exec->name)),
+		.words = words->at,
+		.folder = recording_string(rec, exec->cwd),
+		.base = recording_string(rec, steps->bases[index]),
+	};
+}
+
+char *steps_command_line(const struct steps *steps, const struct recording *rec, u32 program)
+{
+	word_vec words = {};
+	struct command command = command_of(steps, rec, program, &words);
+	struct ruling ruling = step_rules_apply(&command);
+	char *line;
+
+	if (!*command.words)
+		line = xformat("%s", command.program);
+	else if (ruling.kind >= STEP_COMPILE && ruling.kind <= STEP_PACKAGE)
+		line = xformat("%s: %s", path_basename(*command.words), ruling.name);
+	else
+		line = command_shorten(&command);
+	free(ruling.name);
+	vec_deinit(&words);
+	return line;
+}
+
+/*
+ * Paths are shown from where the outermost driver runs its commands, which -C makes differ from
+ * where it started. Without a driver, they are shown from where the first program started.
+ */
+static void choose_base(struct builder *builder, u32 index)
+{
+	const struct program *program = &builder->steps->programs.all.at[index];
+	u32 driver = builder->legacies[index].driver, *bases = builder->steps->bases;
+	u32 folder = program->exec ? program->exec->cwd : 0;
+
+	if (!driver) {
+		bases[index] = bases[program->parent] ?: folder;
+		return;
+	}
+	bases[driver] = bases[driver] ?: folder;
+	bases[index] = bases[driver];
+}
+
+static u32 add_step(struct builder *builder, const struct ruling *ruling, u32 name, u32 parent)
+{
+	u32 index = builder->steps->all.count;
+
+	*vec_push(&builder->steps->all) = (struct step){ .name = name, .kind = ruling->kind };
+	*vec_push(&builder->drafts) =
+		(struct draft){ .flags = ruling->flags, .nr_sources = ruling->nr_sources };
+	builder->drafts.at[parent].nr_children++;
+	builder->drafts.at[parent].child = index;
+	return index;
+}
+
+static u32 name_of(struct builder *builder, const struct program *program,
+		   const struct command *command, const struct ruling *ruling)
+{
+	bool missed = program->exec && program->exec->flags & TASK_ARGS_MISSED;
+	auto_free char *plain =
+		xformat("%s%s", command->program, missed ? " (arguments missed)" : "");
+
+	return interner_add_text(builder->texts, ruling->name ?: plain);
+}
+
+/* gcc compiles each of its files with one cc1 and then one as, and may link them last. */
+static u32 step_of_pass(struct builder *builder, const struct ruling *ruling, u32 name,
+			const char *program, u32 compiler)
+{
+	u32 step = builder->steps->of_program[compiler];
+	u32 *latest = &builder->legacies[compiler].latest_pass;
+
+	if (!strcmp(program, "as") && *latest)
+		return *latest;
+	if (builder->drafts.at[step].nr_sources == 1 || !ruling->name ||
+	    ruling->kind == STEP_OTHER || builder->steps->all.at[step].name == name)
+		return step;
+	*latest = add_step(builder, ruling, name, step);
+	return *latest;
+}
+
+static u32 choose_step(struct builder *builder, u32 index, const struct command *command,
+		       const struct ruling *ruling)
+{
+	const struct program *all = builder->steps->programs.all.at, *program = &all[index];
+	u32 parent = program->parent, above = builder->steps->of_program[parent];
+	u32 name = name_of(builder, program, command, ruling),
+	    flags = builder->legacies[parent].flags;
+	const struct step *step = &builder->steps->all.at[above];
+
+	if (flags & RULE_SEALED)
+		return above;
+	if (flags & RULE_COMPILER && ruling->flags & RULE_PASS)
+		return step_of_pass(builder, ruling, name, command->program,
+				    all[parent].exec ? parent : all[parent].parent);
+	if (above && step->name == name && ruling->kind != STEP_DRIVER)
+		return above;
+	if (ruling->flags & RULE_UTILITY && program->end - program->start < LONGEST_UTILITY &&
+	    (step->kind == STEP_SCRIPT || step->kind == STEP_SHELL || flags & RULE_WRAPPER))
+		return above;
+	return add_step(builder, ruling, name, above);
+}
+
+static void place_program(struct builder *builder, u32 index)
+{
+	struct steps *steps = builder->steps;
+	const struct program *program = &steps->programs.all.at[index];
+	const struct legacy *above = &builder->legacies[program->parent];
+	struct legacy *legacy = &builder->legacies[index];
+	word_vec words = {};
+	struct command command;
+	struct ruling ruling;
+
+	*legacy = (struct legacy){ .flags = above->flags, .driver = above->driver };
+	choose_base(builder, index);
+	if (!program->exec && program->parent) {
+		steps->of_program[index] = steps->of_program[program->parent];
+		return;
+	}
+	command = command_of(steps, builder->rec, index, &words);
+	ruling = step_rules_apply(&command);
+	steps->of_program[index] = choose_step(builder, index, &command, &ruling);
+	legacy->flags = ruling.flags | (above->flags & RULE_SEALED);
+	if (ruling.kind == STEP_DRIVER && !legacy->driver) {
+		legacy->driver = index;
+		steps->bases[index] = 0;
+	}
+	free(ruling.name);
+	vec_deinit(&words);
+}
+
+/* A step comes after the one that started it, so the innermost wrappers are settled first. */
+static void merge_wrappers(struct builder *builder)
+{
+	struct steps *steps = builder->steps;
+	auto_free u32 *target = xcalloc_array(steps->all.count, sizeof(u32));
+
+	for (u32 i = steps->all.count; --i;) {
+		const struct draft *draft = &builder->drafts.at[i];
+
+		target[i] = draft->flags & RULE_WRAPPER && draft->nr_children == 1 ?
+				    target[draft->child] :
+				    i;
+	}
+	for (size_t i = 0; i < steps->programs.all.count; i++)
+		steps->of_program[i] = target[steps->of_program[i]];
+}
+
+static void time_steps(struct steps *steps)
+{
+	const struct program *all = steps->programs.all.at;
+
+	/* Backwards, so that each step's first program has the last word. */
+	for (u32 i = steps->programs.all.count; --i;) {
+		struct step *step = &steps->all.at[steps->of_program[i]];
+
+		step->start = all[i].start;
+		step->end = MAX(step->end, all[i].end);
+		step->status = all[all[i].process].status;
+	}
+}
+
+void steps_init(struct steps *steps, const struct recording *rec, struct interner *texts)
+{
+	struct builder builder = { .steps = steps, .rec = rec, .texts = texts };
+	size_t count;
+
+	*steps = (struct steps){};
+	programs_init(&steps->programs, rec);
+	count = steps->programs.all.count;
+	steps->of_program = xcalloc_array(count, sizeof(u32));
+	steps->bases = xcalloc_array(count, sizeof(u32));
+	builder.legacies = xcalloc_array(count, sizeof(*builder.legacies));
+	*vec_push(&steps->all) = (struct step){ .status = STATUS_UNKNOWN };
+	*vec_push(&builder.drafts) = (struct draft){};
+	for (u32 i = 1; i < count; i++)
+		place_program(&builder, i);
+	merge_wrappers(&builder);
+	time_steps(steps);
+	free(builder.legacies);
+	vec_deinit(&builder.drafts);
+}
+
+void steps_deinit(struct steps *steps)
+{
+	programs_deinit(&steps->programs);
+	vec_deinit(&steps->all);
+	free(steps->of_program);
+	free(steps->bases);
+}

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/timeline.h"
+
+struct builder {
+	struct selection *selection;
+	struct timeline *timelines;
+	struct map bars; /* from a scope's place and a step to an index + 1 */
+};
+
+static void add_to_buckets(struct timeline *timeline, const struct slice *slice)
+{
+	u64 start, end, width = timeline->bucket_ns;
+	struct slice part;
+
+	slice_span(slice, &start, &end);
+	for (u64 bucket = (MAX(start, timeline->start) - timeline->start) / width;
+	     bucket < timeline->cpu_ns.count && timeline->start + bucket * width < end; bucket++)
+		if (slice_cut(slice, timeline->start + bucket * width,
+			      timeline->start + (bucket + 1) * width, &part))
+			timeline->cpu_ns.at[bucket] += part.weight.cpu_ns;
+}
+
+static void add_slice(const struct slice *slice, void *context)
+{
+	struct builder *builder = context;
+	struct names *names = &builder->selection->names;
+	u32 place = builder->selection->place[slice->account->label.scope] - 1;
+	struct timeline *timeline = &builder->timelines[place];
+	const struct step *step = names_step(names, slice->account);
+	u64 key = (u64)place << 32 | (step - names->steps->all.at);
+	u64 number = map_get(&builder->bars, key);
+
+	if (!number) {
+		u64 start = MIN(MAX(step->start, timeline->start), timeline->end);
+
+		*vec_push(&timeline->bars) =
+			(struct bar){ .step = step,
+				      .start = start,
+				      .end = MAX(MIN(step->end, timeline->end), start) };
+		number = timeline->bars.count;
+		map_set(&builder->bars, key, number);
+	}
+	weight_add(&timeline->bars.at[number - 1].weight, slice->weight);
+	add_to_buckets(timeline, slice);
+}
+
+static int compare_bars(const void *left, const void *right)
+{
+	const struct bar *a = left, *b = right;
+
+	return COMPARE(a->start, b->start) ?: COMPARE(b->end, a->end) ?: COMPARE(a->step, b->step);
+}
+
+/* Each bar takes the first free lane. A tree of the lanes' earliest ends finds it. */
+static void pack(struct timeline *timeline)
+{
+	size_t leaves = 1;
+	auto_free u64 *ends = NULL;
+
+	while (leaves < timeline->bars.count)
+		leaves *= 2;
+	ends = xcalloc_array(2 * leaves, sizeof(u64));
+	vec_sort(&timeline->bars, compare_bars);
+	vec_for_each(bar, &timeline->bars) {
+		size_t at = 1;
+
+		while (at < leaves)
+			at = 2 * at + (ends[2 * at] > bar->start);
+		bar->lane = at - leaves;
+		timeline->nr_lanes = MAX(timeline->nr_lanes, bar->lane + 1);
+		ends[at] = bar->end;
+		while (at /= 2)
+			ends[at] = MIN(ends[2 * at], ends[2 * at + 1]);
+	}
+}
+
+static void timeline_init(struct timeline *timeline, const struct selection *selection,
+			  const struct scope *scope, u32 most_buckets)
+{
+	u64 start = MAX(scope->began, selection->from);
+	u64 length = overlap(scope->began, scope_end(scope), selection->from, selection->to);
+	u64 width = MAX(howmany(length, most_buckets), NS_PER_MS);
+	size_t count = howmany(length, width);
+
+	*timeline = (struct timeline){ scope, start, start + length, .bucket_ns = width };
+	memset(vec_extend(&timeline->cpu_ns, count), 0, count * sizeof(u64));
+}
+
+struct timeline *timelines_create(struct selection *selection, u32 most_buckets)
+{
+	struct builder builder = { selection,
+				   xcalloc_array(selection->scopes.count, sizeof(struct timeline)),
+				   {} };
+
+	for (u32 i = 0; i < selection->scopes.count; i++)
+		timeline_init(&builder.timelines[i], selection, selection_scope(selection, i),
+			      most_buckets);
+	selection_for_each_slice(selection, add_slice, &builder);
+	for (u32 i = 0; i < selection->scopes.count; i++)
+		pack(&builder.timelines[i]);
+	map_deinit(&builder.bars);
+	return builder.timelines;
+}
+
+void timelines_destroy(struct timeline *timelines, const struct selection *selection)
+{
+	for (u32 i = 0; i < selection->scopes.count; i++) {
+		vec_deinit(&timelines[i].cpu_ns);
+		vec_deinit(&timelines[i].bars);
+	}
+	free(timelines);
+}
+
+/* Samples place their time only roughly, so a bucket can get more than the scope ever had. */
+double timeline_parallelism(const struct timeline *timeline, size_t bucket)
+{
+	u64 length = timeline_bucket_start(timeline, bucket + 1) -
+		     timeline_bucket_start(timeline, bucket);
+
+	return MIN(ratio(timeline->cpu_ns.at[bucket], length),
+		   (double)(timeline->scope->levels.count - 1));
+}

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/input.h"
+#include "cmd/verbs.h"
+#include "render/path_table.h"
+
+#define DEFAULT_PERCENT_LIMIT 0.5
+
+enum {
+	OPTION_JSON = 0x100,
+	OPTION_PERCENT_LIMIT
+};
+
+static const struct option_spec options[] = {
+	{ OPTION_PERCENT_LIMIT, "percent-limit", "N",
+	  "put steps under N% of the elapsed time on one line (default 0.5)" },
+	{ OPTION_JSON, "json", NULL, "print one JSON object, with every part" },
+	{},
+};
+
+static void note_limits(const struct recording *rec)
+{
+	if (!recording_says(rec, "engine", "module"))
+		message_note(
+			"the perf engine sees no wake-up, so this follows only forks and exits: "
+			"a wait on a pipe or a lock shows as blocked");
+	if (rec->losses[LOSS_WAIT] || rec->losses[LOSS_PERF])
+		message_note("where records were lost, a thread that slept shows as running");
+}
+
+static int run_path(struct cmdline *line)
+{
+	double percent_limit = DEFAULT_PERCENT_LIMIT;
+	struct input input = {};
+	struct paths paths;
+	bool json = false;
+
+	for (int key; (key = cmdline_next(line));) {
+		if (key == OPTION_PERCENT_LIMIT)
+			percent_limit = cmdline_percent(line, line->value);
+		else if (key == OPTION_JSON)
+			json = true;
+		else
+			input_take_option(&input, line, key);
+	}
+	input_take_rest(&input, line);
+	input_open(&input, true);
+	input_require(&input, METRIC_OFF_CPU);
+	paths_init(&paths, &input.selection);
+	if (json)
+		path_json_write(stdout, &paths);
+	else
+		path_text_write(stdout, &paths, percent_limit);
+	if (!fflush(stdout))
+		note_limits(&input.rec);
+	paths_deinit(&paths);
+	input_close(&input);
+	return EXIT_SUCCESS;
+}
+
+const struct verb path_verb = {
+	.name = "path",
+	.summary = "show the chain of steps that set the elapsed time",
+	.usage = "[OPTIONS]",
+	.examples =
+		"  wplat path                     the critical path, after: wplat record --off-cpu\n"
+		"  wplat path --percent-limit 5   only its long steps\n",
+	.description =
+		"Starting from the last thread to run, it goes back in time, and at each wake-up "
+		"moves to the thread that did the waking. The parts add up to the elapsed time.\n"
+		"This is the chain of the run that was recorded. A job that waited for a free job "
+		"slot follows the job that gave the slot up, whether or not it needed its output.",
+	.options = (const struct option_spec *const[]){ input_options, options, NULL },
+	.run = run_path,
+};

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/nameless.h"
+#include "cmd/message.h"
+#include "cmd/report_notes.h"
+
+#define MAX_NAMELESS_NOTES 5
+
+static const char *how_to_name(const struct dso *dso)
+{
+	if (dso->flags & DSO_KERNEL)
+		return "record with sudo";
+	if (dso->flags & DSO_GENERATED)
+		return "have the runtime write /tmp/perf-PID.map, as node --perf-basic-prof does";
+	if (dso->flags & DSO_UNREADABLE)
+		return "it was gone, changed or unreadable when it was needed";
+	return "install its debug symbols or set DEBUGINFOD_URLS, and record again";
+}
+
+static void note_missing_detail(const struct profile *profile)
+{
+	const struct profile_options *options = profile->options;
+	const struct recording *rec = profile->selection->rec;
+	nameless_vec list = {};
+
+	if ((options->children || options->graph) && !strcmp(recording_info(rec, "stacks"), "none"))
+		message_note("this recording has no call stacks: record with -g");
+	if (options->graph || key_list_has(&options->keys, KEY_SYM) ||
+	    key_list_has(&options->keys, KEY_SRCLINE))
+		nameless_find(profile->selection, &list);
+	for (size_t i = 0; i < MIN(list.count, MAX_NAMELESS_NOTES); i++)
+		message_note("%s lacks symbols for %.1f%% of the time: %s",
+			     recording_string(rec, list.at[i].dso->path), list.at[i].measure.share,
+			     how_to_name(list.at[i].dso));
+	vec_deinit(&list);
+}
+
+static void note_few_samples(const struct profile *profile)
+{
+	vec_for_each(scope, &profile->scopes) {
+		const struct row *row = profile_shaky_row(profile, scope);
+
+		if (!row)
+			continue;
+		message_note(
+			"%s rests on %llu sample%s, too few to rank it: record for longer, or raise -F",
+			row == scope->rows.at ? "the first row" : "a leading row", row->nr_samples,
+			row->nr_samples == 1 ? "" : "s");
+		return;
+	}
+}
+
+void report_notes_print(const struct profile *profile)
+{
+	note_missing_detail(profile);
+	note_few_samples(profile);
+	if (key_list_has(&profile->options->keys, KEY_STEP) &&
+	    recording_says(profile->selection->rec, "arguments", "no"))
+		message_note(
+			"this was recorded with --no-args, so steps have only their programs' names");
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/metric.h"
+#include "cmd/input.h"
+#include "cmd/verbs.h"
+#include "render/waits_table.h"
+
+#define DEFAULT_PERCENT_LIMIT 0.1
+
+enum {
+	OPTION_JSON = 0x100,
+	OPTION_OFF_CPU,
+	OPTION_PERCENT_LIMIT
+};
+
+static const struct option_spec options[] = {
+	{ 'g', "call-graph", NULL, "show the stack that waited" },
+	{ OPTION_OFF_CPU, "off-cpu", NULL, "every thread's sleep, idle scope or not" },
+	{ OPTION_PERCENT_LIMIT, "percent-limit", "N",
+	  "leave out rows under N% of the elapsed time (default 0.1)" },
+	{ OPTION_JSON, "json", NULL, "print one JSON object" },
+	{},
+};
+
+static void note_limits(const struct recording *rec, const struct wait_options *wanted)
+{
+	if (!recording_says(rec, "engine", "module"))
+		message_note(
+			"the perf engine sees no wake-up, so it knows neither why a thread slept, "
+			"nor where, nor how long it then queued: record with the module");
+	else if (wanted->stacks && recording_says(rec, "stacks", "none"))
+		message_note("this recording has no call stacks: record with -g");
+}
+
+static int run_waits(struct cmdline *line)
+{
+	struct wait_options wanted = { .percent_limit = -1 };
+	struct input input = {};
+	struct waits_view view = { &input.selection, &wanted, {}, {} };
+	bool json = false;
+
+	for (int key; (key = cmdline_next(line));) {
+		if (key == 'g')
+			wanted.stacks = true;
+		else if (key == OPTION_OFF_CPU)
+			wanted.blocked = true;
+		else if (key == OPTION_PERCENT_LIMIT)
+			wanted.percent_limit = cmdline_percent(line, line->value);
+		else if (key == OPTION_JSON)
+			json = true;
+		else
+			input_take_option(&input, line, key);
+	}
+	if (wanted.percent_limit < 0)
+		wanted.percent_limit = json ? 0 : DEFAULT_PERCENT_LIMIT;
+	input_take_rest(&input, line);
+	input_open(&input, true);
+	input_require(&input, wanted.blocked ? METRIC_OFF_CPU : METRIC_WALL);
+	waits_find(&input.selection, &wanted, &view.waits);
+	delays_find(&input.selection, &view.delays);
+	(json ? waits_json_write : waits_text_write)(stdout, &view);
+	if (!fflush(stdout))
+		note_limits(&input.rec, &wanted);
+	vec_deinit(&view.waits);
+	vec_deinit(&view.delays);
+	input_close(&input);
+	return EXIT_SUCCESS;
+}
+
+const struct verb waits_verb = {
+	.name = "waits",
+	.summary = "show why nothing was running",
+	.usage = "[OPTIONS]",
+	.examples = "  wplat waits             idle time by reason, and run-queue delays\n"
+		    "  wplat waits -g          with the stacks that waited\n"
+		    "  wplat waits --off-cpu   all sleep, and who ended it\n",
+	.description =
+		"Each idle gap is charged to the thread that ended it. The reason is disk, timer, "
+		"outside (a named process outside the scope woke it), interrupt (the network or "
+		"another device) or runnable (it was ready, but was given no CPU). The rows add up "
+		"to the idle time.\n"
+		"A second table shows how long each command's threads queued for a CPU. Long delays "
+		"mean more jobs than CPUs.",
+	.options = (const struct option_spec *const[]){ input_options, options, NULL },
+	.run = run_waits,
+};
