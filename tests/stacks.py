@@ -20,9 +20,9 @@ MAIN = rf"_start;{LIBC}main"
 ENTRY = r"(?!\[cut\]|\[unknown\]).*"
 
 
-def run(*command: object, cwd: Path | None = None) -> str:
+def run(*command: object, **options: Any) -> str:
     return subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True,
-                          cwd=cwd).stdout
+                          **options).stdout
 
 
 def build(output: Path, source: str, *flags: str, compiler: str = "gcc", name: str = "") -> Path:

@@ -2,22 +2,27 @@
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
-#include <stdio.h>
 
 #include "cmd/cmdline.h"
+#include "cmd/usage.h"
 
-#define HELP_COLUMN 28
+const struct option_spec help_option = { 'h', "help", NULL, "show the examples and the options" };
 
-static bool has_short_form(const struct option_spec *spec)
+bool option_has_letter(const struct option_spec *spec)
 {
 	return spec->key <= UCHAR_MAX;
+}
+
+bool option_value_is_optional(const struct option_spec *spec)
+{
+	return *spec->value == '[';
 }
 
 static int argument_kind(const struct option_spec *spec)
 {
 	if (!spec->value)
 		return no_argument;
-	return *spec->value == '[' ? optional_argument : required_argument;
+	return option_value_is_optional(spec) ? optional_argument : required_argument;
 }
 
 void cmdline_init(struct cmdline *line, const struct verb *verb, int count, char **words)
@@ -30,7 +35,7 @@ void cmdline_init(struct cmdline *line, const struct verb *verb, int count, char
 		if (spec->name)
 			*vec_push(&line->long_options) =
 				(struct option){ spec->name, argument_kind(spec), NULL, spec->key };
-		if (has_short_form(spec)) {
+		if (option_has_letter(spec)) {
 			*vec_push(&line->short_options) = spec->key;
 			bytes_append(&line->short_options, "::", argument_kind(spec));
 		}
@@ -43,26 +48,6 @@ void cmdline_deinit(struct cmdline *line)
 {
 	vec_deinit(&line->long_options);
 	vec_deinit(&line->short_options);
-}
-
-static void put_help(const struct verb *verb)
-{
-	printf("wplat %s: %s\n\nExamples:\n%s\nUsage: wplat %s %s\n\n", verb->name, verb->summary,
-	       verb->examples, verb->name, verb->usage);
-	option_for_each(spec, verb) {
-		int width;
-
-		if (!spec->help)
-			continue;
-		width = has_short_form(spec) ?
-				printf("  -%c%s", spec->key, spec->name ? ", " : "") :
-				printf("      ");
-		if (spec->name)
-			width += printf("--%s", spec->name);
-		if (spec->value)
-			width += printf(" %s", spec->value);
-		printf("%*s%s\n", MAX(HELP_COLUMN - width, 2), "", spec->help);
-	}
 }
 
 void cmdline_check(struct error *error)
@@ -106,7 +91,7 @@ int cmdline_next(struct cmdline *line)
 	const char *word = line->words[optind - 1];
 
 	if (key == 'h') {
-		put_help(line->verb);
+		usage_write(stdout, line->verb);
 		exit(EXIT_SUCCESS);
 	}
 	if (key == ':')

@@ -18,6 +18,12 @@ struct option_spec {
 	const char *help;  /* NULL to leave it out of the help */
 };
 
+/* Every verb has it. */
+extern const struct option_spec help_option;
+
+bool option_has_letter(const struct option_spec *spec);
+bool option_value_is_optional(const struct option_spec *spec);
+
 struct cmdline;
 
 struct verb {

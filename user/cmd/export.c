@@ -136,6 +136,15 @@ const struct verb export_verb = {
 		"  wplat export --format trace           steps over time, for Perfetto\n"
 		"  wplat export -o build.pb.gz           for pprof\n"
 		"  wplat export --format folded -o -     a line for each stack, in microseconds\n",
+	.description =
+		"Writes a recording for another viewer. Stacks are weighted by wall time unless "
+		"--weight says otherwise, so a wide frame is one that people waited for. Record "
+		"with -g to have whole stacks. The filters are those of wplat report.",
+	.sample = "$ wplat export\n"
+		  "wplat: wrote wplat.svg\n"
+		  "$ wplat export --format folded -o - | head -2\n"
+		  "[idle] 1486427\n"
+		  "cc;[unsampled] 3277\n",
 	.options =
 		(const struct option_spec *const[]){ input_options, options, filter_options, NULL },
 	.run = run_export,

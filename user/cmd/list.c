@@ -41,6 +41,12 @@ const struct verb list_verb = {
 	.summary = "show the recordings that the module is making",
 	.usage = "",
 	.examples = "  sudo wplat list   who is keeping the module busy\n",
+	.description =
+		"Shows each recording that the module holds, with the process and user that "
+		"make it. The module cannot be unloaded while there is one. Recordings of the "
+		"perf engine are not shown.",
+	.sample = "$ sudo wplat list\n"
+		  "Nothing is being recorded.\n",
 	.options = (const struct option_spec *const[]){ NULL },
 	.run = run_list,
 };

@@ -196,6 +196,19 @@ const struct verb record_verb = {
 		"  wplat record --cgroup build -- make -j8   that cgroup and the command, as one\n"
 		"  wplat record -a --per cgroup -d 10        the machine, each cgroup its own scope\n"
 		"  wplat record -p 1234,1240 -d 5            running processes and their descendants\n",
+	.description =
+		"Counts the running threads of each scope and samples them, into a file that "
+		"the other verbs read. With a command alone, the scope is that command and all "
+		"its descendants. With one cgroup and a command, it is both. Beside any other "
+		"target, a command only times the recording.\n"
+		"A recording ends when the command exits, after the time given to -d, or on "
+		"Ctrl-C. wplat exits with the command's status, and writes the file whatever "
+		"that is. Under sudo the command runs as you, and the file is yours.\n"
+		"The module needs CAP_PERFMON, and is loaded when root first records. Without "
+		"it, wplat uses perf events and says so. wplat doctor explains why.",
+	.sample = "$ wplat record -g -- make -s -j2\n"
+		  "wplat: using the perf engine: the wplat module is not loaded\n"
+		  "wplat: wrote wplat.data: 3.43 s elapsed, 1,925 samples, 60.0 kB\n",
 	.options = (const struct option_spec *const[]){ target_options, options, sampling_options,
 							NULL },
 	.takes_command = true,

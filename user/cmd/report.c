@@ -32,7 +32,7 @@ static const struct option_spec options[] = {
 	{ OPTION_CHILDREN, "children", NULL, "count what a function calls in its time" },
 	{ OPTION_NO_CHILDREN, "no-children", NULL, "count only its own time (default)" },
 	{ 'g', "call-graph", "[HOW]",
-	  "a tree under each row: caller, callee or none, and a limit in %" },
+	  "a tree under each row: caller, callee or none (and a limit in %)" },
 	{ OPTION_PERCENT_LIMIT, "percent-limit", "N",
 	  "leave out rows under N% of the elapsed time" },
 	{ OPTION_QUANTUM, "time-quantum", "TIME", "the stretches of --sort time (default 100ms)" },
@@ -225,6 +225,24 @@ const struct verb report_verb = {
 		"  wplat report -s sym --parallelism 1   the functions that ran alone\n"
 		"  wplat report --hierarchy              commands, their libraries, their functions\n"
 		"  wplat report --children -g            each function with what it calls\n",
+	.description =
+		"Prints a table for each scope, sorted by wall time. Wall is a row's share of "
+		"the elapsed time: each moment is divided among the threads that were running. "
+		"Latency is the same in percent. CPU and Overhead are what a CPU profile shows, "
+		"and Parallelism is CPU over Wall. [idle] is the time in which nothing in the "
+		"scope ran.\n"
+		"Times for commands, processes, threads and cgroups are exact. Samples share "
+		"them out among libraries, functions and lines. The input can also be a "
+		"perf.data.",
+	.sample = "$ wplat report\n"
+		  "make: 3.43 s elapsed, 1.95 s CPU, 0.6 of 2 CPUs busy on average\n"
+		  "\n"
+		  "    Wall  Latency       CPU  Overhead  Parallelism  Command\n"
+		  "  1.49 s    43.3%                                   [idle]\n"
+		  "  1.28 s    37.4%    1.28 s     65.9%          1.0  xz\n"
+		  "  436 ms    12.7%    438 ms     22.5%          1.0  cc1\n"
+		  "   87 ms     2.5%     87 ms      4.5%          1.0  fractal\n"
+		  "...\n",
 	.options =
 		(const struct option_spec *const[]){ input_options, options, filter_options, NULL },
 	.run = run_report,

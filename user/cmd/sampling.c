@@ -19,7 +19,8 @@ enum {
 const struct option_spec sampling_options[] = {
 	{ 'F', "freq", "HZ", "samples a second on each CPU (default 997)" },
 	{ 'c', "count", "PERIOD", "sample every PERIOD events instead" },
-	{ 'e', "event", "EVENT", "what to sample (default cpu-clock)" },
+	{ 'e', "event", "EVENT",
+	  "cpu-clock (default), page-faults, cycles, instructions, cache-misses or branch-misses" },
 	{ 'g', NULL, NULL, "record call stacks" },
 	{ OPTION_CALL_GRAPH, "call-graph", "HOW",
 	  "dwarf[,BYTES] (as -g: works on any binary) or fp (cheap)" },

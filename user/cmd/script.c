@@ -39,6 +39,16 @@ const struct verb script_verb = {
 	.examples = "  wplat script | less                   every sample, in time order\n"
 		    "  wplat script -c ld > ld.txt           one command's, for speedscope\n"
 		    "  wplat script --weight wall            with wall shares as the periods\n",
+	.description =
+		"Prints every sample in time order, in the layout of perf script, for the tools "
+		"that read that. An entry has the command, thread, CPU, time in seconds and "
+		"weight in nanoseconds, and then the stack from the inside out.",
+	.sample = "$ wplat script\n"
+		  "...\n"
+		  "make  8169 [001]  1094.081788:    1128484 cpu-clock:\n"
+		  "        ffffffff823c0fe2 mtree_range_walk+0x82 ([kernel])\n"
+		  "        ffffffff823b940a mas_walk+0xba ([kernel])\n"
+		  "...\n",
 	.options =
 		(const struct option_spec *const[]){ input_options, options, filter_options, NULL },
 	.run = run_script,

@@ -18,7 +18,7 @@ const struct option_spec target_options[] = {
 	{ 't', "tid", "TIDS", "running threads" },
 	{ 'u', "uid", "USER", "only this user's threads" },
 	{ 'C', "cpu", "LIST", "only these CPUs: 0-3,8" },
-	{ OPTION_PER, "per", "KIND", "a scope for each cgroup, cgroup:DEPTH or process" },
+	{ OPTION_PER, "per", "KIND", "a scope for each: cgroup[:DEPTH] or process" },
 	{},
 };
 
