@@ -110,6 +110,8 @@ lint:
 	$(MAKE) node_modules/.installed
 	scripts/lint
 
+include dkms/install.mk
+
 print-cflags:
 	@echo $(TOOL_FLAGS)
 
