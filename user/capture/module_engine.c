@@ -7,6 +7,7 @@
 
 #include "capture/engine.h"
 #include "capture/merge.h"
+#include "capture/module_file.h"
 #include "capture/module_link.h"
 #include "capture/perf_ring.h"
 #include "capture/sideband.h"
@@ -161,7 +162,8 @@ static struct error *module_init(struct engine *base)
 	engine->options = *base->options;
 	engine->sideband.files = base->files;
 	choose_defaults(&engine->options);
-	error = module_link_init(&engine->link) ?: module_open_device(&engine->fd);
+	error = module_file_load() ?: module_link_init(&engine->link);
+	error = error ?: module_open_device(&engine->fd);
 	if (!error)
 		error = module_command(&engine->link, WPLAT_CMD_CREATE, engine->fd, &created);
 	if (!error)

@@ -24,8 +24,9 @@ static struct error *find_family(struct module_link *link)
 	family = genl_ctrl_search_by_name(families, WPLAT_NAME);
 	nl_cache_free(families);
 	if (!family)
-		return error_remedy(error_create("the wplat module is not loaded"),
-				    "load it: sudo insmod wplat.ko");
+		return error_remedy(
+			error_create("the wplat module is not loaded"),
+			"load it: sudo insmod wplat.ko\nto install it, see: wplat doctor");
 	link->family = (int)genl_family_get_id(family);
 	version = genl_family_get_version(family);
 	genl_family_put(family);

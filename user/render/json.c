@@ -4,8 +4,6 @@
 #include "render/json.h"
 #include "util/text.h"
 
-#define JSON_FORMAT 1
-
 static json_object *add(json_object *object, const char *key, json_object *value)
 {
 	json_object_object_add_ex(object, key, value,

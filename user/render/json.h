@@ -8,6 +8,8 @@
 
 #include "analysis/runs.h"
 
+#define JSON_FORMAT 1
+
 void json_add_number(json_object *object, const char *key, u64 value);
 /* To three decimal places. */
 void json_add_fraction(json_object *object, const char *key, double value);
