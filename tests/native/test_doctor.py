@@ -24,7 +24,7 @@ CONFIG = ('CONFIG_CC_VERSION_TEXT="x86_64-linux-gnu-gcc-12 (Debian 12.2.0-14) 12
           + "".join(f"{option}=y\n" for option in OPTIONS))
 SIGNER = "DKMS module signing key"
 KEYRING = "0a1b2c3d I------     1 perm 1f0b0000     0     0 keyring   .builtin_trusted_keys: 1\n"
-KEY = f"1a2b3c4d I------     1 perm 1f010000     0     0 asymmetri {SIGNER}: 5e1f: X509.rsa 5e1f []\n"
+KEY = f"1a2b3c4d I------     1 perm 1f010000     0     0 asymmetri {SIGNER}: 5e1f: X509.rsa []\n"
 
 # Bytes that start with @ name one of the files that `made` has.
 HEALTHY = {

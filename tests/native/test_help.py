@@ -51,7 +51,7 @@ ZSH = (r"""show() { print -r "<${:-line}:$BUFFER>" }; zle -N show; bindkey -e; b
        "autoload compinit; ")
 SHELLS = {
     "bash": ("bash --norc", BASH),
-    "bash-completion": ("bash --norc", f"source /usr/share/bash-completion/bash_completion; {BASH}"),
+    "bash-library": ("bash --norc", f"source /usr/share/bash-completion/bash_completion; {BASH}"),
     "zsh": ("zsh -f", ZSH + "fpath=($PWD $fpath); compinit -u -D"),
     "zsh-sourced": ("zsh -f", ZSH + "compinit -u -D; source ./_wplat"),
 }
