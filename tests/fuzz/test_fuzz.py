@@ -11,6 +11,8 @@ from harness import perf
 from support import ROOT, WORKLOADS, records_of, wplat
 
 SCRIPT = ["./play", "fork=2", "[", "spin=a:0.01", "exec", "threads=1", "[", "]", "]", "join"]
+# Reading the C library's for each input would take most of the time.
+NO_DEBUG_FILES = {"WPLAT_DEBUG_PATH": "", "DEBUGINFOD_URLS": ""}
 
 
 def seed_recording(work, corpus):
@@ -42,7 +44,8 @@ def test_no_finding(tmp_path, target, seed):
     done = subprocess.run([ROOT / "build/tests/fuzz" / target, "-seed=1", "-timeout=20",
                            f"-max_total_time={seconds}" if seconds else "-runs=2000",
                            "-max_len=32768", corpus],
-                          cwd=tmp_path, capture_output=True, text=True, errors="replace")
+                          cwd=tmp_path, capture_output=True, text=True, errors="replace",
+                          env=os.environ | NO_DEBUG_FILES)
     assert done.returncode == 0, done.stderr[-6000:]
     print(*done.stderr.splitlines()[-2:], sep="\n")
     assert "DONE" in done.stderr

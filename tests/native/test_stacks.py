@@ -45,6 +45,11 @@ def test_code_without_unwind_tables_is_cut(tmp_path):
     assert record(tmp_path, program, "recursion", 100, 5).stacks().of(r"\[cut\];.*leaf") > 0.9
 
 
+def test_a_32_bit_program_is_named_and_cut(tmp_path):
+    program = build(tmp_path / "narrow", "narrow", "-m32", "-nostdlib", "-static")
+    assert record(tmp_path, program).stacks().of(r"\[cut\];spin") > 0.8
+
+
 def test_the_vdso(calls, tmp_path):
     inside = record(tmp_path, calls, "vdso", 200).stacks("--dsos", "[vdso]")
     assert inside.of(rf"{MAIN};vdso;clock_gettime;.+") == 1

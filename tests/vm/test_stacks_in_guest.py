@@ -71,6 +71,24 @@ def test_signal_frames_threads_the_vdso_and_large_stacks(lab):
     assert inside.of(f"{MAIN};vdso;clock_gettime;.+") == 1
 
 
+def test_a_fork_with_no_exec_and_another_library_at_the_same_address(lab):
+    for name in ("calls", "loader"):
+        build(lab.folder / f"{name}.built", name)
+    for name in ("old", "new"):
+        build(lab.folder / f"{name}.built", "named", "-shared", "-fPIC", name=name)
+    done = lab.run(f"""
+        cp {lab.folder}/*.built .
+        record -g -F 200 -e cpu-clock:u -- sh -c '
+            ./calls.built forked 200; ./loader.built ./old.built ./new.built'
+    """)
+    first, second = done.stdout.split()
+    assert first == second
+    assert recording(lab).stacks().under("leaf").of(f"{MAIN};forked;last_words;leaf.*") == 1
+    for name in ("old", "new"):
+        stacks = recording(lab).stacks("--dsos", f"{name}.built")
+        assert stacks.of(f"{MAIN};enter;{name}") > 0.8
+
+
 def test_frame_pointers(lab):
     program = build(lab.folder / "calls", "calls", "-fno-omit-frame-pointer")
     lab.run(f"cp {program} prog; record --call-graph fp -F 200 -- ./prog recursion 300 20")

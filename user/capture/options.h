@@ -15,6 +15,14 @@ enum stack_method {
 	STACKS_DWARF,
 };
 
+/* As a recording's info has it. */
+static inline const char *stack_method_name(enum stack_method method)
+{
+	static const char *const names[] = { "none", "fp", "dwarf" };
+
+	return names[method];
+}
+
 /* With the meaning that uapi.h gives it. */
 struct target {
 	bool machine;

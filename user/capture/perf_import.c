@@ -211,10 +211,14 @@ static void write_header(const struct import *import, struct writer *writer)
 	writer_info_number(writer, "cpus", file->nr_cpus);
 	writer_info(writer, "event", import->event ? "" : file->event_name);
 	writer_info_number(writer, attr->freq ? "frequency" : "period", attr->sample_period);
-	writer_info(writer, "stacks",
-		    attr->sample_type & PERF_SAMPLE_STACK_USER ? "dwarf" :
-		    attr->sample_type & PERF_SAMPLE_CALLCHAIN  ? "fp" :
-								 "none");
+	writer_info(writer, "stacks", stack_method_name(import->options.stacks));
+}
+
+static enum stack_method stack_method_of(const struct perf_event_attr *attr)
+{
+	if (attr->sample_type & PERF_SAMPLE_STACK_USER)
+		return STACKS_DWARF;
+	return attr->sample_type & PERF_SAMPLE_CALLCHAIN ? STACKS_FRAME_POINTERS : STACKS_NONE;
 }
 
 static const char *build_id_of(const char *path, void *context)
@@ -232,6 +236,7 @@ static struct error *convert(struct import *import, struct writer *writer)
 			  strcmp(here.machine, import->file.machine) != 0;
 	import->options.target =
 		(struct target){ .machine = true, .name = (char *)scope_name(import) };
+	import->options.stacks = stack_method_of(&import->file.attrs.at[import->event]);
 	snprintf(import->kernel.build_id, sizeof(import->kernel.build_id), "%s",
 		 perf_file_build_id(&import->file, KERNEL_MAPPING));
 	file_table_init(&import->files, false);

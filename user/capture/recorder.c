@@ -26,7 +26,7 @@ struct recorder *recorder_create(struct writer *writer, const struct capture_opt
 	recorder->target = &options->target;
 	recorder->tasks =
 		(struct tasks){ .writer = writer, .live = !past, .no_args = options->no_args };
-	stacks_init(&recorder->stacks, writer, past);
+	stacks_init(&recorder->stacks, writer, options->stacks, past);
 	cgroup_names_init(&recorder->cgroups, !past);
 	return recorder;
 }

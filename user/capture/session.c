@@ -28,7 +28,6 @@ struct error *session_init(struct session *session, const struct capture_options
 
 static void write_header(struct session *session)
 {
-	static const char *const methods[] = { "none", "fp", "dwarf" };
 	static const char *const splits[] = { "none", "cgroup", "process" };
 	const struct capture_options *options = session->options;
 	struct writer *writer = session->writer;
@@ -55,7 +54,7 @@ static void write_header(struct session *session)
 	writer_info(writer, "event", options->event.name);
 	writer_info_number(writer, "frequency", options->frequency);
 	writer_info_number(writer, "period", options->period);
-	writer_info(writer, "stacks", methods[options->stacks]);
+	writer_info(writer, "stacks", stack_method_name(options->stacks));
 	writer_info(writer, "split", splits[options->target.split]);
 	writer_info(writer, "off-cpu", options->off_cpu ? "yes" : "no");
 	writer_info(writer, "arguments", options->no_args ? "no" : "yes");

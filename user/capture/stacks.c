@@ -7,9 +7,10 @@
 
 static const char cut[] = "[cut]";
 
-void stacks_init(struct stacks *stacks, struct writer *writer, const struct kernel_source *past)
+void stacks_init(struct stacks *stacks, struct writer *writer, bool with_callers,
+		 const struct kernel_source *past)
 {
-	*stacks = (struct stacks){};
+	*stacks = (struct stacks){ .with_callers = with_callers };
 	frames_init(&stacks->frames, writer, past);
 }
 
@@ -42,7 +43,8 @@ static bool find_user_addresses(struct stacks *stacks, const struct wplat_record
 			return false;
 		*vec_push(&stacks->addresses) = user[i] - !!i;
 	}
-	return !(sample->header.flags & WPLAT_SAMPLE_USER_CUT);
+	return !(sample->header.flags & WPLAT_SAMPLE_USER_CUT) &&
+	       !(stacks->with_callers && sample->nr_user == 1);
 }
 
 static void add_user_half(struct stacks *stacks, const struct wplat_record_sample *sample,

@@ -9,11 +9,13 @@
 
 struct stacks {
 	struct frames frames;
+	bool with_callers; /* they were asked for, so a lone address is a cut stack */
 	u64_vec addresses;
 	u32_vec ids;
 };
 
-void stacks_init(struct stacks *stacks, struct writer *writer, const struct kernel_source *past);
+void stacks_init(struct stacks *stacks, struct writer *writer, bool with_callers,
+		 const struct kernel_source *past);
 void stacks_deinit(struct stacks *stacks);
 u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sample,
 		  const struct space *space);
