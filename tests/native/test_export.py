@@ -225,4 +225,4 @@ def test_a_recording_with_no_switches_has_only_cpu_time(export, tmp_path):
     assert "\nsamples/count cpu/nanoseconds[dflt]\n" in pprof("-raw", export(path, "a.pprof"))
     for verb in ("export", "script"):
         done = wplat(verb, path, "--weight", "wall", status=1, cwd=tmp_path)
-        assert "has no wall time\n  use --weight cpu" in done.stderr
+        assert re.search(r"has no wall time\n  .*use --weight cpu", done.stderr)
