@@ -4,6 +4,7 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
+KERNELS ?= 6.1 6.12 6.12-rt 7.3 debug
 
 LIBRARIES := libnl-genl-3.0 libdw libelf libzstd zlib json-c
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-unused-parameter
@@ -18,7 +19,8 @@ CHECKED_OBJECTS := $(patsubst %.c,build/checked/%.o,$(filter-out user/cmd/%,$(SO
 UNIT_TESTS := $(patsubst %.c,build/%,$(wildcard tests/unit/test_*.c tests/unit/tsan_*.c))
 FUZZ_OBJECTS := $(CHECKED_OBJECTS:build/checked/%=build/fuzzed/%)
 FUZZERS := $(patsubst %.c,build/%,$(wildcard tests/fuzz/*.c))
-WORKLOADS := $(patsubst %.c,build/%,$(wildcard tests/workloads/*.c))
+WORKLOADS := $(patsubst %.c,build/%,$(wildcard tests/workloads/*.c)) \
+	build/tests/workloads/wplat-client
 
 .PHONY: all tool module test-programs test test-kernels demo lint print-cflags clean
 .DELETE_ON_ERROR:
@@ -88,6 +90,10 @@ build/tests/workloads/%: tests/workloads/%.c
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) -O1 -g -fno-omit-frame-pointer -MMD -MP -o $@ $<
 
+build/tests/workloads/wplat-client: $(wildcard tests/workloads/client/* include/wplat/*)
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) -O1 -g -o $@ $(filter %.c,$^)
+
 test:
 	scripts/install-deps build test
 	$(MAKE) -j$$(nproc) test-programs
@@ -98,7 +104,7 @@ test-kernels:
 	scripts/install-deps build test kernels
 	$(MAKE) -j$$(nproc) tool $(WORKLOADS)
 	$(PYTHON) -m pytest -m 'matrix or debug_kernel or slow' --junitxml=build/results/kernels.xml \
-		$(addprefix --kernel=,6.1 6.12 6.12-rt 7.3 debug) tests/vm
+		-n 2 --dist loadgroup $(addprefix --kernel=,$(KERNELS)) tests/vm
 
 demo:
 	scripts/install-deps build demo

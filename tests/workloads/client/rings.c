@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Maps the rings, checks what they hold, and abuses them. */
+#include <err.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "client.h"
+
+static size_t ring_span(void)
+{
+	return (1 + 2 * rec.ring_pages) * PAGE;
+}
+
+int step_map(char *words)
+{
+	if (rec.nr_rings > MAX_RINGS)
+		errx(1, "too many rings");
+	for (; rec.nr_mapped < rec.nr_rings; rec.nr_mapped++) {
+		char *base = mmap(NULL, ring_span(), PROT_READ | PROT_WRITE, MAP_SHARED, rec.fd,
+				  (off_t)(rec.nr_mapped * ring_span()));
+
+		if (base == MAP_FAILED)
+			return errno;
+		rec.rings[rec.nr_mapped] = (struct wplat_ring_end){
+			.control = (void *)base,
+			.data = base + PAGE,
+			.size = rec.ring_pages * PAGE,
+		};
+	}
+	return 0;
+}
+
+void unmap_rings(void)
+{
+	while (rec.nr_mapped)
+		munmap(rec.rings[--rec.nr_mapped].control, ring_span());
+}
+
+int step_mmap(char *words)
+{
+	off_t offset = (off_t)(next_number(&words) * PAGE);
+	size_t size = next_number(&words) * PAGE;
+	int flags = next_number(&words) ? MAP_SHARED : MAP_PRIVATE;
+	void *base = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, rec.fd, offset);
+
+	return base == MAP_FAILED ? errno : munmap(base, size);
+}
+
+void check_record(const struct wplat_record *record, size_t room)
+{
+	if (record->size < sizeof(*record) || record->size % 8 || record->size > room)
+		errx(1, "a record of type %u has the size %u", record->type, record->size);
+}
+
+/* @size is that of the sample and all that follows it. */
+static void check_sample(const struct wplat_record_sample *sample, size_t size)
+{
+	size_t words = sample->nr_kernel + sample->nr_user + sample->nr_regs;
+	size_t parts = sizeof(*sample) + sample->nr_stamps * sizeof(struct wplat_stamp) +
+		       words * sizeof(__u64) + sample->stack_bytes;
+
+	if (!sample->nr_stamps || size != (parts + 7) / 8 * 8)
+		errx(1, "a sample's parts do not add up to its size");
+}
+
+static void take_sample(const struct wplat_record_sample *sample)
+{
+	const struct wplat_stamp *stamps = (const void *)(sample + 1);
+
+	check_sample(sample, sample->header.size);
+	if (!rec.samples++)
+		rec.lowest_stamp = ~0U;
+	for (unsigned int i = 0; i < sample->nr_stamps; i++) {
+		rec.sampled_wall += stamps[i].wall_ns;
+		if (stamps[i].parallelism < rec.lowest_stamp)
+			rec.lowest_stamp = stamps[i].parallelism;
+		if (stamps[i].parallelism > rec.highest_stamp)
+			rec.highest_stamp = stamps[i].parallelism;
+	}
+}
+
+static void take_wait(const struct wplat_record_wait *wait)
+{
+	check_sample(&wait->sample, wait->header.size - offsetof(struct wplat_record_wait, sample));
+	if (wait->left > wait->ready || wait->ready > wait->resumed ||
+	    wait->resumed > wait->header.time)
+		errx(1, "a wait's times are out of order");
+	if (wait->reason >= WPLAT_REASON_UNKNOWN ||
+	    (wait->reason != WPLAT_REASON_TASK && (wait->waker_tid || wait->waker_comm[0])))
+		errx(1, "a wait has the reason %u and the waker %u", wait->reason, wait->waker_tid);
+	rec.waits++;
+	rec.waits_with_waker += !!wait->waker_tid;
+	rec.waits_with_stack += wait->sample.nr_kernel > 1;
+}
+
+void drain_rings(void)
+{
+	const struct wplat_record *record;
+
+	for (struct wplat_ring_end *ring = rec.rings; ring < rec.rings + rec.nr_mapped; ring++) {
+		while ((record = wplat_ring_peek(ring))) {
+			check_record(record, ring->size);
+			if (record->type == WPLAT_RECORD_SAMPLE)
+				take_sample((const void *)record);
+			else if (record->type == WPLAT_RECORD_WAIT)
+				take_wait((const void *)record);
+			else if (record->type && record->type < WPLAT_RECORD_SCOPE)
+				rec.events++;
+			else
+				errx(1, "a ring holds a record of type %u", record->type);
+			wplat_ring_consume(ring, record->size);
+		}
+	}
+}
+
+/* Tails just around the head keep the kernel writing; the others make no sense at all. */
+static void scribble(struct wplat_ring_end *ring)
+{
+	__u64 head = __atomic_exchange_n(&ring->control->head, ~0ULL, __ATOMIC_ACQUIRE);
+	__u64 wild = (__u64)jrand48(seed) << random_below(40), near;
+
+	if (head != ~0ULL) {
+		if (head <= ring->position)
+			errx(1, "a head went from %llu to %llu", ring->position, head);
+		ring->position = head;
+	}
+	near = ring->position + 64 - random_below(ring->size + 128);
+	wplat_release(&ring->control->tail, random_below(4) ? near : wild);
+	memset(ring->data, (int)random_below(256), ring->size);
+}
+
+/* Nothing can be read from the rings afterwards, so they are unmapped. */
+int step_scribble(char *words)
+{
+	__u64 bytes = 0;
+
+	for (unsigned int i = 0; i < rec.nr_mapped; i++)
+		wplat_release(&rec.rings[i].control->head, ~0ULL);
+	for (__u64 end = now_ms() + next_number(&words); now_ms() < end; usleep(200))
+		for (unsigned int i = 0; i < rec.nr_mapped; i++)
+			scribble(&rec.rings[i]);
+	for (unsigned int i = 0; i < rec.nr_mapped; i++)
+		bytes += rec.rings[i].position;
+	unmap_rings();
+	printf(", \"bytes\": %llu", bytes);
+	return 0;
+}
