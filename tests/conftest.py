@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 import pytest
 
-pytest.register_assert_rewrite("support", "lab")
+pytest.register_assert_rewrite("support", "lab", "module_client")
 
 
 def pytest_addoption(parser):
@@ -12,4 +12,6 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "matrix: also run on every kernel, by make test-kernels")
     config.addinivalue_line("markers", "debug_kernel: boots the debug kernel; make test-kernels")
+    config.addinivalue_line("markers", "not_on(*kernels): these kernels lack what the test needs")
+    config.addinivalue_line("markers", "xdist_group(name): run by one worker, to share a boot")
     config.addinivalue_line("markers", "slow: too slow for make test; make test-kernels runs it")

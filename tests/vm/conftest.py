@@ -6,16 +6,39 @@ from lab import Lab
 
 
 def pytest_generate_tests(metafunc):
-    if "guest" in metafunc.fixturenames:
+    if "kernel_name" in metafunc.fixturenames:
         kernels = metafunc.config.getoption("kernel") or [DEFAULT_KERNEL]
-        metafunc.parametrize("guest", kernels, indirect=True, scope="session")
+        metafunc.parametrize("kernel_name", kernels, indirect=True, scope="session")
+
+
+def kernel_of(item):
+    return item.callspec.params.get("kernel_name") if hasattr(item, "callspec") else None
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a boot go to one worker, together. The longest runs start first."""
+    items[:] = [item for item in items
+                if not any(kernel_of(item) in mark.args for mark in item.iter_markers("not_on"))]
+    for item in items:
+        if kernel_of(item):
+            item.add_marker(pytest.mark.xdist_group(kernel_of(item)))
+    yield
+    items.sort(key=lambda item: (kernel_of(item) != "debug",
+                                 not item.get_closest_marker("debug_kernel"),
+                                 not item.get_closest_marker("slow"), kernel_of(item) or ""))
 
 
 @pytest.fixture(scope="session")
-def guest(request):
+def kernel_name(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def guest(kernel_name):
     """Four CPUs, with the module loaded. A test leaves it as it found it."""
-    with Guest(request.param, cpus=4) as booted:
-        booted.kernel_name = request.param
+    with Guest(kernel_name, cpus=4, steady=True) as booted:
+        booted.kernel_name = kernel_name
         booted.run('insmod "$WPLAT_KO"')
         yield booted
 

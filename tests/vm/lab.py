@@ -10,9 +10,13 @@ from harness import Guest, Result
 
 _numbers = itertools.count()
 
+# Each script leads a process group, and notes its number.
 _TIDY = """
 for cpu in /sys/devices/system/cpu/cpu[1-9]*/online; do echo 1 >$cpu; done
-pkill -KILL -x wplat; pkill -KILL -f '^play'
+for group in $(</run/lab-groups); do
+    while kill -KILL -- "-$group" 2>/dev/null; do sleep 0.02; done
+done
+: >/run/lab-groups
 for group in /sys/fs/cgroup/*/; do
     [ -e "$group/cgroup.kill" ] || continue
     echo 1 >"$group/cgroup.kill"
@@ -42,7 +46,7 @@ class Lab:
     def run(self, script: str, check: bool = True) -> Result:
         """Run a script, then copy the files that it made to `self.folder`."""
         return self.guest.run(
-            f"mkdir -pm 777 {self.inside}; cd {self.inside}\n"
+            f"echo $$ >>/run/lab-groups; mkdir -pm 777 {self.inside}; cd {self.inside}\n"
             f"(. {Path(__file__).with_suffix('.sh')}\n{script}\n) </dev/null; status=$?\n"
             f"find . -maxdepth 1 -type f -exec cp -t {self.folder} {{}} +\n"
             "exit $status", check=check, timeout=120)

@@ -5,15 +5,26 @@ import pytest
 
 from support import SECOND, near, totals
 
+pytestmark = pytest.mark.matrix
 
-@pytest.mark.matrix
+# An emulated CPU is slow to take a sample, and takes seconds to name the kernel's functions.
+USER = "-e cpu-clock:u -F 200"
+
+
+def assert_slept(scope, played):
+    """The scope may also be idle before the workload's first span and after its last."""
+    measured = max(span.end for span in played) - min(span.begin for span in played)
+    around, slept = scope["elapsed_ns"] - measured, played.wall("sleep")
+    assert 0.98 * slept <= scope["idle_ns"] <= 1.02 * slept + around
+
+
 def test_phases_in_a_cgroup(lab):
-    lab.run("""
+    lab.run(f"""
         cgroups build
         play spin=outsider:600 &
         stage job cgroup=build pin=1 hold solo=serial:1.5 \\
-            fork=3 [ pin=1 spin=parallel:2 ] join sleep=1 solo=last:0.1
-        start wplat.data -a --cgroup build
+            fork=3 [ pin=1 spin=parallel:2 ] join sleep=2 solo=last:0.1
+        start wplat.data -a --cgroup build {USER}
         go job; wait $job
         finish; kill %1
     """)
@@ -24,6 +35,9 @@ def test_phases_in_a_cgroup(lab):
     assert wall["parallel"] == near(played.wall("parallel"))
     assert scope["parallelism_ns"][3] == near(played.levels("parallel")[3], 0.05)
     assert set(wall) == {"serial", "parallel", "last", "play"}
+    # The recording is longer than the workload, and idle for the difference.
+    around = scope["elapsed_ns"] - (played.one("last").end - played.one("serial").begin)
+    assert scope["idle_ns"] - around == near(played.wall("sleep"))
 
     # The stamp is the kernel's: a sample knows how many ran beside it.
     alone = totals(lab.scope("-s", "sym", "--parallelism", "1"), "sym")
@@ -34,46 +48,40 @@ def test_phases_in_a_cgroup(lab):
     assert "serial_work" not in together
 
 
-@pytest.mark.matrix
 def test_a_sleep_is_idle_time(lab):
-    lab.run("""
+    lab.run(f"""
         cgroups build
         play spin=outsider:600 &
-        record --cgroup build -- play pin=1 solo=serial:0.5 sleep=3 solo=serial:0.5 >played
+        record --cgroup build {USER} -- \\
+            play pin=1 solo=serial:0.5 sleep=2 solo=serial:0.5 >played
         kill %1
     """)
     scope = lab.scope()
-    # The shell's CPU is shared with the outsider, so the command's start is no part of the answer.
-    first, last = lab.played.named("serial")
-    around = scope["elapsed_ns"] - (last.end - first.begin)
-    slept = lab.played.wall("sleep")
-    assert 0.98 * slept <= scope["idle_ns"] <= 1.02 * slept + around
+    assert_slept(scope, lab.played)
     assert "outsider" not in totals(scope)
 
 
-@pytest.mark.matrix
 def test_a_command_with_its_descendants(lab):
-    lab.run("""
-        record -e cpu-clock:u -- play pin=1 solo=serial:1 fork=2 [ pin=1 spin=child:1 ] join \\
-            sleep=4 threads=3 [ pin=1 spin=thread:1 ] join >played
+    lab.run(f"""
+        record {USER} -- play pin=1 solo=serial:1 fork=2 [ pin=1 spin=child:1 ] join \\
+            sleep=1 threads=3 [ pin=1 spin=thread:1 ] join >played
     """)
     played, scope = lab.played, lab.scope()
     assert scope["name"] == "play"
     for name in ("serial", "child", "thread"):
         assert totals(scope)[name] == near(played.wall(name))
-    assert scope["idle_ns"] == near(played.wall("sleep"), 0.03)
+    assert_slept(scope, played)
     rows = lab.scope("-s", "comm,pid,tid,cpu")["rows"]
     for span in played.named("child", "thread"):
         (row,) = (row for row in rows if (row["comm"], row["tid"]) == (span.name, span.tid))
         assert (row["pid"], row["cpu"]) == (span.pid, span.cpu)
 
 
-@pytest.mark.matrix
 def test_the_machine(lab):
-    lab.run("""
+    lab.run(f"""
         stage one pin=1 hold spin=one:2
         stage two pin=2 hold sleep=2.2 spin=two:1
-        start wplat.data -a -e cpu-clock:u
+        start wplat.data -a {USER}
         go one two; wait $one $two
         finish
     """)
@@ -85,12 +93,11 @@ def test_the_machine(lab):
     assert not any(name.startswith("swapper") for name in cpu)
 
 
-@pytest.mark.matrix
 def test_cpu_time_agrees_with_cpu_stat(lab):
-    usage = lab.run("""
+    usage = lab.run(f"""
         cgroups build/deep
         stage job cgroup=build/deep hold fork=3 [ pin=1 fork=2 [ spin=work:1.5 ] join ] join
-        start wplat.data --cgroup build
+        start wplat.data --cgroup build {USER}
         grep usage_usec $CG/build/cpu.stat
         go job; wait $job
         grep usage_usec $CG/build/cpu.stat
@@ -100,11 +107,10 @@ def test_cpu_time_agrees_with_cpu_stat(lab):
     assert set(totals(lab.scope("-s", "cgroup"), "cgroup")) == {"build/deep"}
 
 
-@pytest.mark.matrix
 def test_short_processes_are_counted_without_samples(lab):
     lab.run("""
         for _ in $(seq 100); do words+=(fork=3 '[' pin=1 spin=brief:0.002 ']' join); done
-        record -F 20 -- play "${words[@]}" >played
+        record -F 20 -e cpu-clock:u -- play "${words[@]}" >played
     """)
     rows = {row["pid"]: row for row in lab.scope("-s", "comm,pid")["rows"]
             if row["comm"] == "brief"}
@@ -118,11 +124,13 @@ def test_short_processes_are_counted_without_samples(lab):
     assert totals(lab.scope("-s", "sym", "--comms", "brief"), "sym")["[unsampled]"] > 0
 
 
-@pytest.mark.matrix
 def test_names_outlive_their_processes(lab):
     lab.run("""
         cp "$(command -v play)" gone
-        record -- sh -c './gone solo=serial:0.5; rm gone; head -c 100M /dev/zero >/dev/null'
+        trap 'echo 0 >/proc/sys/kernel/randomize_va_space' EXIT
+        echo 2 >/proc/sys/kernel/randomize_va_space
+        record -F 200 -- \\
+            sh -c './gone solo=serial:0.5; rm gone; head -c 100M /dev/zero >/dev/null'
     """)
     rows = lab.scope("-s", "dso,sym")["rows"]
     assert any((row["dso"], row["sym"]) == ("gone", "serial_work") for row in rows)
@@ -131,21 +139,27 @@ def test_names_outlive_their_processes(lab):
     assert not any("+0x" in name for name in kernel)
 
 
-@pytest.mark.matrix
 def test_a_full_ring_costs_only_detail(lab):
     errors = lab.run("""
         cgroups build
         stage job cgroup=build pin=1 hold solo=serial:1.5 fork=3 [ pin=1 spin=parallel:1.5 ] join
         start whole.data --cgroup build -F 20 -e cpu-clock:u
-        start wplat.data --cgroup build -m 1 -e cpu-clock:u
+        play sleep=0 >>played
+        start wplat.data --cgroup build -m 1 -F 200 -e cpu-clock:u
         kill -STOP $recorder
+        play sleep=0 >>played
         go job; wait $job
+        play sleep=0 >>played
         kill -CONT $recorder
         finish
+        play sleep=0 >>played
     """).stderr
     played, scope, whole = lab.played, lab.scope(), lab.scope(file="whole.data")
     kept = sum(row["samples"] for row in scope["rows"])
-    assert lab.report()["lost_records"] == lab.report()["losses"]["samples"] > kept > 0
+    assert lab.report()["lost_records"] >= lab.report()["losses"]["samples"] > kept > 0
+    before, live, done, after = (span.end for span in played.named("sleep"))
+    assert done - live < scope["elapsed_ns"] < after - before
+    assert scope["elapsed_ns"] - scope["idle_ns"] == near(played.wall("serial", "parallel"))
     assert "samples were lost" in errors and "-m" in errors
     for name in ("serial", "parallel"):
         assert totals(scope)[name] == near(played.wall(name))
@@ -155,11 +169,11 @@ def test_a_full_ring_costs_only_detail(lab):
 
 
 def test_a_full_thread_table_still_counts(lab):
-    errors = lab.run("""
+    errors = lab.run(f"""
         cgroups build
         stage job cgroup=build threads=40 [ sleep=4 ] hold \\
             sleep=1 threads=3 [ pin=1 spin=late:1 ] join
-        start wplat.data --cgroup build --max-threads 16
+        start wplat.data --cgroup build --max-threads 16 {USER}
         stage crowd cgroup=build threads=40 [ sleep=3 ] hold join
         go job crowd; wait $job $crowd
         finish

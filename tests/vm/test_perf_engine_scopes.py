@@ -8,7 +8,7 @@ import pytest
 from harness import perf
 from support import near, totals, wplat
 
-USER = "-e cpu-clock:u"
+USER = "-e cpu-clock:u -F 100"
 
 
 def assert_agree(ours, theirs, tolerance):
@@ -42,7 +42,7 @@ def test_both_engines_agree_on_a_command(lab):
         echo 'int main(void) {{ return 0; }}' >a.c
         start module.data --cgroup build {USER}
         ENGINE=perf record {USER} -- bash -c 'echo 0 >/sys/fs/cgroup/build/cgroup.procs
-            taskset 2 gcc -c a.c & taskset 4 xz -c <$WPLAT_KO >/dev/null; wait'
+            taskset 2 gcc -c a.c & head -c 100K $WPLAT_KO | taskset 4 xz -1 >/dev/null; wait'
         finish
     """)
     ours, module = lab.scope(engine="perf"), lab.scope(file="module.data")
@@ -58,7 +58,7 @@ def test_attaching_to_running_threads_and_splitting(lab):
         cgroups ci/a ci/b
         stage a cgroup=ci/a threads=2 [ pin=1 spin=pair:600 ] sleep=0.3 hold
         stage b cgroup=ci/b uid=1234 threads=1 [ pin=3 spin=one:600 ] sleep=0.3 hold
-        record -o pid.data -p $a -d 1 -F 1 {USER}
+        record -o pid.data -p $a -d 1 {USER}
         record -o nested.data -G ci,ci/a -d 0.5 {USER}
         record -o cgroups.data -a --per cgroup:1 -d 0.5 {USER}
         record -o processes.data -u 1234 --per process -d 0.5 {USER}
@@ -119,7 +119,7 @@ def test_under_sudo_the_command_and_the_file_are_the_users(lab, engine):
 def test_a_perf_data_of_the_whole_machine(lab):
     lab.run(f"""
         stage job threads=2 [ pin=1 spin=pair:600 ] sleep=0.3 hold
-        {perf()} record -qNB --no-bpf-event -a --switch-events {USER} -F 200 -o perf.data \\
+        {perf()} record -qNB --no-bpf-event -a --switch-events {USER} -o perf.data \\
             -- sleep 1
     """)
     done = wplat("report", "--json", "-i", lab.folder / "perf.data")

@@ -94,7 +94,7 @@ def test_a_killed_recorder_leaves_a_file_and_a_free_module(lab):
     lab.run("""
         cgroups build
         stage job cgroup=build fork=2 [ pin=1 spin=endless:600 ] sleep=0.5 hold
-        start wplat.data --cgroup build -e cpu-clock:u
+        start wplat.data --cgroup build -e cpu-clock:u -F 50
         play sleep=4.5 >played
         if rmmod wplat; then exit 1; fi
         kill -KILL $recorder; wait $recorder || :
@@ -107,11 +107,14 @@ def test_a_killed_recorder_leaves_a_file_and_a_free_module(lab):
     assert totals(scope)["endless"] == near(scope["elapsed_ns"])
 
 
+@pytest.mark.matrix
 def test_a_full_disk_ends_the_recording(lab):
     done = lab.run("""
-        mkdir small; mount -t tmpfs -o size=16k none small
+        mkdir small; mount -t tmpfs -o size=1m none small
         play fork=3 [ pin=1 spin=busy:600 ] join &
-        record -a -e cpu-clock:u -o small/wplat.data || echo $?
+        start small/wplat.data -a -e cpu-clock:u -F 200
+        sleep 2; cat /dev/zero >small/filler 2>/dev/null || :
+        wait $recorder || echo $?
         cp small/wplat.data .; umount small
         wplat list
     """)
@@ -122,7 +125,7 @@ def test_a_full_disk_ends_the_recording(lab):
 
 @pytest.mark.slow
 def test_the_stated_number_of_threads_fits():
-    with Guest(cpus=1, memory_mb=6144) as large:
+    with Guest(cpus=1, memory_mb=6144, steady=True) as large:
         large.run(f"""
             set -e; insmod $WPLAT_KO; cd /tmp
             sysctl -q kernel.threads-max=200000 kernel.pid_max=200000; ulimit -u unlimited

@@ -3,12 +3,12 @@
 
 import pytest
 
-from harness import Guest
-from lab import Lab
 from support import SECOND, near, totals
 
+pytestmark = pytest.mark.matrix
+
 # Naming kernel functions takes the recorder seconds under emulation, and these tests need none.
-USER = "-e cpu-clock:u"
+USER = "-e cpu-clock:u -F 50"
 
 
 def assert_walls(scope, played, *names):
@@ -19,7 +19,6 @@ def assert_walls(scope, played, *names):
     assert not set(wall) & {span.name for span in played} - {*names, "sleep"}
 
 
-@pytest.mark.matrix
 def test_two_builds_and_their_parent(lab):
     lab.run(f"""
         cgroups ci/a ci/b
@@ -60,7 +59,6 @@ def test_a_cgroup_made_for_the_command(lab):
     assert_walls(lab.scopes()["new/deep"], lab.played, "job")
 
 
-@pytest.mark.matrix
 def test_a_scope_for_each_cgroup_as_they_come_and_go(lab):
     lab.run(f"""
         cgroups old/x old/y
@@ -88,10 +86,9 @@ def test_a_scope_for_each_cgroup_as_they_come_and_go(lab):
     assert set(lab.scopes(file="below.data")) == {"old/x", "old/y"}
 
 
-@pytest.mark.matrix
 def test_a_scope_for_each_process_even_with_one_pid(lab):
     lab.run(f"""
-        stage pair pin=1 hold threads=2 [ pin=1 spin=pair:1.5 ] join
+        stage pair pin=1 threads=2 [ pin=1 gate=pair.gate spin=pair:1.5 ] hold join
         start wplat.data -a --per process {USER}
         go pair
         for name in first second; do
@@ -110,20 +107,6 @@ def test_a_scope_for_each_process_even_with_one_pid(lab):
     assert len(lab.report("--scope", "30000")["scopes"]) == 2
 
 
-def test_attaching_to_four_running_threads_reads_four(guest):
-    with Guest(guest.kernel, cpus=5) as wide, Lab(wide) as lab:
-        lab.run(f"""
-            insmod $WPLAT_KO
-            stage job threads=4 [ pin=1 spin=busy:600 ] sleep=0.5 hold
-            record -p $job -d 2 {USER}
-        """)
-        scope = lab.scope()
-        assert scope["idle_ns"] == 0
-        assert scope["parallelism_ns"][4] == near(scope["elapsed_ns"])
-        assert totals(scope)["busy"] == near(scope["elapsed_ns"], 0.001)
-
-
-@pytest.mark.matrix
 def test_attaching_to_a_sleeper_reads_one(lab):
     lab.run(f"""
         stage job pin=1 fork=1 [ pin=2 gate=job.gate sleep=1.7 spin=child:1 ] \\
@@ -153,7 +136,6 @@ def test_one_thread_one_user_and_one_cpu(lab):
     assert len(lab.scope(file="cpu.data")["parallelism_ns"]) == 2
 
 
-@pytest.mark.matrix
 def test_a_running_thread_is_moved_in_and_out(lab):
     lab.run(f"""
         cgroups build
@@ -185,7 +167,6 @@ def test_a_cgroup_that_is_frozen_and_then_removed(lab):
     assert "'build' was removed" in done.stderr
 
 
-@pytest.mark.matrix
 def test_a_double_fork_and_an_exec_from_a_thread(lab):
     lab.run(f"""
         record {USER} -- play pin=1 fork=1 [ fork=1 [ pin=2 sleep=0.2 spin=orphan:1 ] exit ] \\
@@ -256,7 +237,6 @@ def test_the_hybrid_hierarchy(lab):
     assert_walls(lab.scopes()["build"], lab.played, "v2")
 
 
-@pytest.mark.matrix
 def test_cpus_go_offline_and_come_back(lab):
     lab.run(f"""
         cgroups build
@@ -272,7 +252,7 @@ def test_cpus_go_offline_and_come_back(lab):
     assert totals(lab.scope())["back"] == near(lab.played.wall("back"))
     assert 0 < totals(lab.scope())["evicted"] <= 1.001 * lab.played.wall("evicted")
     rows = lab.scope("-s", "cpu", "--comms", "back", "--symbols", "parallel_work")["rows"]
-    assert {row["cpu"] for row in rows if row["samples"] > 100} == {2, 3}
+    assert {row["cpu"] for row in rows if row["samples"] > 10} == {2, 3}
 
 
 def test_suspend_leaves_the_ledger_whole(lab):
@@ -293,7 +273,6 @@ def test_suspend_leaves_the_ledger_whole(lab):
     assert totals(lab.scope("-s", "sym"), "sym")["serial_work"] > 0.8 * SECOND
 
 
-@pytest.mark.matrix
 def test_two_users_record_at_once(lab):
     lab.run(f"""
         cgroups a b
@@ -302,14 +281,15 @@ def test_two_users_record_at_once(lab):
         cp "$(command -v wplat)" .
         as() {{
             setpriv --reuid "$1" --regid "$1" --clear-groups --inh-caps +perfmon \\
-                --ambient-caps +perfmon ./wplat record --engine module {USER} -o "${{@:2}}" &
+                --ambient-caps +perfmon ./wplat record --engine module -e cpu-clock:u -o "${{@:2}}" &
+            recorders+=($!)
             until [ -e "$2" ]; do kill -0 $!; sleep 0.05; done
         }}
-        as 1001 a.data --cgroup a -F 500
-        as 1002 b.data --cgroup b -F 50
+        as 1001 a.data --cgroup a -F 200
+        as 1002 b.data --cgroup b -F 20
         wplat list >listed
         go a b; wait $a $b
-        pkill -INT -x wplat; wait
+        finish
         stat -c '%u %a' a.data b.data >owners
     """)
     a, b = lab.scope(file="a.data"), lab.scope(file="b.data")

@@ -22,6 +22,8 @@ from .stream import Answer
 _BOOT_SECONDS = 600
 _PATH = [str(CHECKOUT / "build"), str(CHECKOUT / "build/tests/workloads"),
          "/usr/sbin", "/usr/bin", "/sbin", "/bin"]
+# QEMU translates a program again for each address that it is loaded at.
+_CHEAP_OPTIONS = "norandmaps mitigations=off init_on_alloc=0 cryptomgr.notests"
 
 # kmemleak reports an object once it is 5 seconds old and two scans have seen the same contents.
 _SCAN_FOR_LEAKS = """set -e
@@ -47,13 +49,15 @@ class Guest:
 
     def __init__(self, kernel: str = DEFAULT_KERNEL, cpus: int = 4, memory_mb: int = 2048,
                  append: str = "", icount: bool = False, *, share: Path | None = None,
-                 module: bool = True, qemu_args: Sequence[str] = ()) -> None:
+                 module: bool = True, qemu_args: Sequence[str] = (),
+                 steady: bool = False) -> None:
         self.kernel = kernel
         self.cpus = cpus
         self.kvm = False
         self._memory_mb = memory_mb
-        self._append = append
+        self._append = f"{_CHEAP_OPTIONS} {append}" if steady else append
         self._icount = icount
+        self._steady = steady
         self._given_share = share
         self._module = module
         self._qemu_args = qemu_args
@@ -75,6 +79,9 @@ class Guest:
             self.kvm = not self._icount and accel.uses_kvm(kernel, image)
             args = machine_args(kernel, image, self.share, cpus=self.cpus, kvm=self.kvm,
                                 memory_mb=self._memory_mb, append=self._append, icount=self._icount)
+            if self._steady and not self.kvm and not self._icount:
+                # The debug kernel needs many times as many instructions for the same work.
+                args += ["-icount", f"shift={1 if self.kernel == 'debug' else 3}"]
             self._qemu = Qemu(kernel.arch.qemu, [*args, *self._qemu_args], scratch)
             cleanup.callback(self._qemu.stop)
             self.run(": boot", timeout=_BOOT_SECONDS)
