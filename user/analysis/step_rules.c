@@ -336,8 +336,8 @@ static const struct rule {
 	{ "make gmake bmake ninja samu cargo go bazel buck2 meson scons gradle gradlew mvn ant dune",
 	  STEP_DRIVER, 0, name_driver },
 	{ "cmake", STEP_DRIVER, 0, name_cmake },
-	{ "[ basename cat chmod cmp cp cut date diff dirname echo egrep expr false fgrep grep head "
-	  "hostname ln ls mkdir mktemp mv printf pwd readlink realpath rm rmdir sed sort tail tee "
+	{ "[ basename cat chmod cmp cp cut date dd diff dirname echo egrep expr false fgrep grep head "
+	  "hostname ln ls mkdir mktemp mv nm printf pwd readlink realpath rm rmdir sed sort tail tee "
 	  "test touch tr true uname uniq wc which fixdep",
 	  STEP_OTHER, RULE_UTILITY, NULL },
 };

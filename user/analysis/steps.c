@@ -2,7 +2,9 @@
 #include "analysis/steps.h"
 #include "util/file.h"
 
-#define LONGEST_UTILITY NS_PER_S /* one that runs for longer is a step of its own */
+/* Under a script, a utility or a program with no rule must run this long to be a step. */
+#define LONGEST_UTILITY NS_PER_S
+#define LONGEST_PROBE (50 * NS_PER_MS)
 
 /* What a program hands down to those that it starts. */
 struct legacy {
@@ -15,8 +17,8 @@ struct legacy {
 struct draft {
 	u32 flags;
 	u32 nr_sources;
-	u32 nr_children;
-	u32 child;
+	u32 nr_children; /* those of one name in a row count as one */
+	u32 child;	 /* the latest */
 };
 
 struct builder {
@@ -88,12 +90,14 @@ static void choose_base(struct builder *builder, u32 index)
 static u32 add_step(struct builder *builder, const struct ruling *ruling, u32 name, u32 parent)
 {
 	u32 index = builder->steps->all.count;
+	struct draft *above;
 
 	*vec_push(&builder->steps->all) = (struct step){ .name = name, .kind = ruling->kind };
 	*vec_push(&builder->drafts) =
 		(struct draft){ .flags = ruling->flags, .nr_sources = ruling->nr_sources };
-	builder->drafts.at[parent].nr_children++;
-	builder->drafts.at[parent].child = index;
+	above = &builder->drafts.at[parent];
+	above->nr_children += !above->child || builder->steps->all.at[above->child].name != name;
+	above->child = index;
 	return index;
 }
 
@@ -123,6 +127,18 @@ static u32 step_of_pass(struct builder *builder, const struct ruling *ruling, u3
 	return *latest;
 }
 
+static bool is_errand(const struct program *program, const struct ruling *ruling,
+		      enum step_kind kind_above, u32 flags_above)
+{
+	u64 length = program->end - program->start;
+
+	if (ruling->flags & RULE_UTILITY)
+		return length < LONGEST_UTILITY &&
+		       (kind_above == STEP_SCRIPT || flags_above & RULE_WRAPPER);
+	return kind_above == STEP_SCRIPT && length < LONGEST_PROBE &&
+	       (ruling->kind == STEP_OTHER || !ruling->name);
+}
+
 static u32 choose_step(struct builder *builder, u32 index, const struct command *command,
 		       const struct ruling *ruling)
 {
@@ -139,8 +155,7 @@ static u32 choose_step(struct builder *builder, u32 index, const struct command 
 				    all[parent].exec ? parent : all[parent].parent);
 	if (above && step->name == name && ruling->kind != STEP_DRIVER)
 		return above;
-	if (ruling->flags & RULE_UTILITY && program->end - program->start < LONGEST_UTILITY &&
-	    (step->kind == STEP_SCRIPT || step->kind == STEP_SHELL || flags & RULE_WRAPPER))
+	if (is_errand(program, ruling, step->kind, flags))
 		return above;
 	return add_step(builder, ruling, name, above);
 }
