@@ -90,49 +90,54 @@ u32 programs_find(const struct programs *programs, u32 pid, u64 time)
 	return index;
 }
 
-/* An account that no event explains gets a program that is known only by its name. */
-static u32 program_of(struct programs *programs, struct map *nameless,
-		      const struct account_label *label)
+/*
+ * An account that no event explains gets a program that is known only by its name, unless the
+ * process's first program has that name: a recording can start in the middle of an exec.
+ */
+static u32 program_for_stray(struct programs *programs, struct map *strays,
+			     const struct account_label *label)
 {
 	u64 key = (u64)label->pid << 32 | label->comm;
-	u32 index = programs_find(programs, label->pid, label->opened) ?: map_get(nameless, key);
+	u32 first = map_get(&programs->latest, label->pid);
 
-	if (index)
-		return index;
-	index = programs->all.count;
-	*vec_push(&programs->all) = (struct program){
-		.pid = label->pid,
-		.process = index,
-		.status = STATUS_UNKNOWN,
-	};
-	for (u32 next = map_get(&programs->latest, label->pid); next;
-	     next = programs->all.at[next].earlier)
-		programs->all.at[index].end = programs->all.at[next].start;
-	map_set(nameless, key, index);
-	return index;
+	while (programs->all.at[first].earlier)
+		first = programs->all.at[first].earlier;
+	if (first && programs->all.at[first].comm == label->comm)
+		return first;
+	if (!map_get(strays, key)) {
+		u32 index = programs->all.count;
+		u64 end = programs->all.at[first].start;
+
+		*vec_push(&programs->all) = (struct program){ .end = end,
+							      .pid = label->pid,
+							      .process = index,
+							      .comm = label->comm,
+							      .status = STATUS_UNKNOWN };
+		map_set(strays, key, index);
+	}
+	return map_get(strays, key);
 }
 
 static void take_accounts(struct programs *programs, const struct recording *rec)
 {
-	u64_vec first_run = {};
-	struct map nameless = {};
+	auto_free u64 *first_runs = xcalloc_array(programs->all.count, sizeof(u64));
+	struct map strays = {};
 
 	for (size_t i = 0; i < rec->accounts.count; i++) {
 		const struct account_label *label = &rec->accounts.at[i].label;
-		u32 index;
+		u32 index = programs->of_account[i] =
+			programs_find(programs, label->pid, label->opened);
 
-		if (!rec->accounts.at[i].labelled)
-			continue;
-		index = programs->of_account[i] = program_of(programs, &nameless, label);
-		while (first_run.count <= index)
-			*vec_push(&first_run) = ~0ULL;
-		if (label->opened < first_run.at[index]) {
-			first_run.at[index] = label->opened;
+		if (index && (!programs->all.at[index].comm || label->opened < first_runs[index])) {
+			first_runs[index] = label->opened;
 			programs->all.at[index].comm = label->comm;
 		}
 	}
-	map_deinit(&nameless);
-	vec_deinit(&first_run);
+	for (size_t i = 0; i < rec->accounts.count; i++)
+		if (rec->accounts.at[i].labelled && !programs->of_account[i])
+			programs->of_account[i] =
+				program_for_stray(programs, &strays, &rec->accounts.at[i].label);
+	map_deinit(&strays);
 }
 
 void programs_init(struct programs *programs, const struct recording *rec)

@@ -1,0 +1,263 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Steps, waits, paths and advice, on made-up builds whose answers are known exactly."""
+
+import json
+
+import pytest
+
+from story import MS, Story, small_build
+from support import ROOT, wplat
+
+
+@pytest.fixture(scope="module")
+def build(tmp_path_factory):
+    return small_build(tmp_path_factory.mktemp("story") / "build")
+
+
+def scope(verb, path, *args):
+    (only,) = json.loads(wplat(verb, "--json", "-i", path, *args).stdout)["scopes"]
+    return only
+
+
+def ms(rows, *keys, field="wall_ns"):
+    return [(*(row.get(key) for key in keys), round(row[field] / MS)) for row in rows]
+
+
+def steps_of(story, tmp_path):
+    rows = scope("report", story.finish(tmp_path / "story", 3000), "-s", "step")["rows"]
+    return dict(ms(rows, "step", field="cpu_ns"))
+
+
+def findings(path, *args):
+    return wplat("report", "-i", path, *args).stdout.partition("Findings\n")[2].splitlines()
+
+
+def test_a_step_takes_in_its_shell_its_passes_and_its_errands(build):
+    rows = scope("report", build, "-s", "step")["rows"]
+    assert [(row["step"], row["wall_ns"] // MS, row["cpu_ns"] // MS, row["start_ns"] // MS,
+             row["duration_ns"] // MS, row["exit_status"]) for row in rows] == [
+        ("compile src/a.c", 316, 416, 10, 416, 0),
+        ("xz <b>app", 198, 198, 732, 258, 3),
+        ("compile src/b.c", 100, 200, 10, 200, 0),
+        ("link app", 100, 100, 430, 300, 0),
+        ("driver make", 26, 26, 0, 1000, 0)]
+
+
+def test_the_step_table(build):
+    assert wplat("report", "-i", build, "-s", "step", "--percent-limit", "15").stdout == """\
+build: 1.00 s elapsed, 940 ms CPU, 0.9 of 4 CPUs busy on average
+
+    Wall  Latency       CPU  Overhead  Parallelism     Start  Duration     Exit  Step
+  316 ms    31.6%    416 ms     44.3%          1.3    0.01 s    416 ms        0  compile src/a.c
+  260 ms    26.0%                                                                [idle]
+  198 ms    19.8%    198 ms     21.1%          1.0    0.73 s    258 ms        3  xz <b>app
+
+Findings
+  - 'compile src/a.c' ran alone for 216 ms (22%).
+  - 'xz <b>app' ran alone for 198 ms (20%).
+  - Nothing ran for 180 ms (18%), while ld waited for the disk.
+"""
+
+
+def test_functions_inside_a_step(build):
+    rows = scope("report", build, "-s", "step,sym")["rows"]
+    assert ms(rows, "step", "sym", field="cpu_ns")[0] == ("compile src/a.c", "parse", 396)
+
+
+def test_one_compiler_run_that_compiles_two_files_and_links(tmp_path):
+    story = Story()
+    gcc = story.start("gcc a.c b.c -o app", 0).runs(0, 1)
+    for at, line in enumerate(["cc1 a.c", "as x.s", "cc1 b.c", "as y.s"]):
+        story.start(line, 10 * at + 1, gcc).runs(10 * at + 1, 10 * at + 2 + at)
+    collect2 = story.start("collect2 -o app", 50, gcc).runs(50, 60)
+    story.start("make -f /tmp/lto.mk", 60, collect2).runs(60, 80)
+    assert steps_of(story, tmp_path) == {"compile a.c": 3, "compile b.c": 7, "link app": 31}
+
+
+def test_what_stands_apart_from_a_script(tmp_path):
+    story = Story()
+    script = story.start("sh ./configure", 0).runs(0, 1)
+    for line, start, end in [("sed x", 1, 200), ("probe", 200, 210), ("protoc a", 300, 400),
+                             ("sort big", 400, 1900), ("cc -c t.c", 1900, 1905)]:
+        story.start(line, start, script).runs(start, end)
+    story.start("gcc", 2000, script, missed=True).runs(2000, 2100)
+    assert steps_of(story, tmp_path) == {
+        "script configure": 210, "protoc a": 100, "sort big": 1500, "compile t.c": 5,
+        "gcc (arguments missed)": 100}
+
+
+def test_a_shell_with_two_steps_is_a_third(tmp_path):
+    story = Story()
+    shell = story.start("sh -c 'tar c x | xz'", 0).runs(0, 1)
+    story.start("tar c x", 1, shell).runs(1, 3)
+    story.start("xz", 1, shell).runs(1, 4)
+    assert steps_of(story, tmp_path) == {"shell tar c x | xz": 1, "tar c x": 2, "xz": 3}
+
+
+def test_paths_are_shown_from_where_the_driver_works(tmp_path):
+    story = Story()
+    ninja = story.start("ninja -C /x/out", 0, folder="/home").runs(0, 1)
+    story.start("cc -c /x/src/a.c", 1, ninja, "/x/out").runs(1, 3)
+    story.start("cc -c b.c", 3, ninja, "/x/out/gen").runs(3, 6)
+    assert steps_of(story, tmp_path) == {"driver ninja": 1, "compile ../src/a.c": 2,
+                                         "compile gen/b.c": 3}
+
+
+def test_runs_of_one_name_share_a_row(tmp_path):
+    story = Story()
+    story.start("cc -c t.c", 100).runs(100, 200)
+    story.start("cc -c t.c", 150).runs(150, 250).status = 9
+    story.start("cc -c t.c", 400).runs(400, 410)
+    path = story.finish(tmp_path / "story", 500)
+    (row,) = scope("report", path, "-s", "step")["rows"]
+    assert (row["runs"], row["start_ns"], row["duration_ns"], row["signal"]) == (
+        3, 100 * MS, 160 * MS, 9)
+    assert "SIGKILL  compile t.c (3 runs)\n" in wplat("report", path, "-s", "step").stdout
+
+
+def test_the_tree_has_inclusive_times(build):
+    rows = scope("report", build, "--tree")["rows"]
+    assert ms(rows, "level", "command", field="children_cpu_ns")[:5] == [
+        (0, "make -j2", 940), (1, "sh -c cd src; gcc -c a.c; mv a.o out", 416),
+        (2, "gcc: compile src/a.c", 410), (3, "cc1", 396), (3, "as: compile /tmp/cc1.s", 9)]
+    assert sum(row["wall_ns"] for row in rows) == rows[0]["children_wall_ns"] == 740 * MS
+    assert "      cc1\n" in wplat("report", build, "--tree").stdout
+
+
+def test_waits_add_up_to_idle(build):
+    waits = scope("waits", build, "-g")
+    assert ms(waits["rows"], "comm", "reason", "waker") == [
+        ("ld", "disk", None, 180), ("xz", "outside", "signer", 60), ("ld", "runnable", None, 20)]
+    assert waits["idle_ns"] == 260 * MS
+    assert waits["rows"][0]["stack"] == ["wait_for_disk", "main"]
+    assert ms(waits["run_queue"], "comm", "count", field="max_ns") == [("ld", 2, 20)]
+
+
+def test_all_sleep_is_told_with_its_waker(build):
+    rows = scope("waits", build, "--off-cpu")["rows"]
+    assert ms(rows, "comm", "reason", "waker")[0] == ("make", "inside", "sh", 416)
+    folded = wplat("export", build, "--weight", "off-cpu", "--format", "folded", "-o", "-").stdout
+    assert "ld;main;wait_for_disk 180000\n" in folded
+    assert sum(int(line.split()[-1]) for line in folded.splitlines()) * 1000 == sum(
+        row["wall_ns"] for row in rows)
+
+
+def test_percentiles_of_delay(tmp_path):
+    story = Story()
+    worker = story.start("worker", 0)
+    for turn in range(100):
+        worker.runs(100 * turn + 50, 100 * turn + 51, ready=100 * turn + (10 if turn > 94 else 47))
+    (row,) = scope("waits", story.finish(tmp_path / "story", 10000))["run_queue"]
+    assert row["total_ns"] == (95 * 3 + 5 * 40) * MS
+    assert 1.5 * MS < row["p50_ns"] < row["p90_ns"] < 6 * MS
+    assert 20 * MS < row["p99_ns"] <= row["max_ns"] == 40 * MS
+
+
+def test_the_path_leaves_out_what_finished_early(build):
+    lines = wplat("path", build, "--percent-limit", "5").stdout.splitlines()
+    assert [line[59:] for line in lines[3:]] == [
+        "compile src/a.c", "link app, waiting for the disk", "xz <b>app", "[others, each under 5%]"]
+    rows = scope("path", build)["rows"]
+    assert sum(row["wall_ns"] for row in rows) == 1000 * MS
+    assert ms([row for row in rows if row["comm"] == "ld"], "state", "reason") == [
+        ("running", None, 70), ("blocked", "disk", 180), ("runnable", None, 20),
+        ("running", None, 30)]
+
+
+def test_steps_that_take_turns_get_a_line_each(tmp_path):
+    story = Story()
+    tar = story.start("tar", 0).runs(0, 1)
+    xz = story.start("xz", 1, tar).runs(1, 4)
+    for at in range(4, 2000, 4):
+        tar.runs(at, at + 1, xz)
+        xz.runs(at + 1, at + 4, tar)
+    lines = wplat("path", story.finish(tmp_path / "story", 2000)).stdout.splitlines()
+    assert [(line[10:18], line[59:]) for line in lines[3:]] == [("  500 ms", "tar"),
+                                                                ("  1.50 s", "xz")]
+
+
+@pytest.mark.parametrize("typed, elapsed, cautious", [
+    ("xz=2x", 901, 901), ("xz = 2", 901, 901), ("squeeze=2×", 901, 901), ("xz=0.5X", 1198, 1198),
+    ("src/b.c=4x", 925, 1000), ("compile=2x", 792, 892), ("xz=2x, src/b.c=4x", 826, 901)])
+def test_what_if(build, typed, elapsed, cautious):
+    estimate = scope("report", build, "--what-if", typed)["what_if"]
+    assert estimate["estimated_elapsed_ns"] == pytest.approx(elapsed * MS, abs=MS)
+    assert estimate["cautious_elapsed_ns"] == pytest.approx(cautious * MS, abs=MS)
+    text = wplat("report", build, "--what-if", typed).stdout
+    assert "Estimate: " in text
+    assert ("ran alone" in text) == (elapsed != cautious)
+
+
+def test_a_serial_build_and_a_crowded_one_are_told(tmp_path):
+    story = Story()
+    for at in range(0, 1000, 50):
+        story.start(f"cc -c {at}.c", at).runs(at, at + 50)
+    assert findings(story.finish(tmp_path / "serial", 1000)) == [
+        "  - It never used more than one CPU: 1.00 s (100%) went by on one. Is -j missing?"]
+    story = Story(cpus=1)
+    for at in range(0, 1000, 200):
+        story.start(f"cc -c {at}.c", 0).runs(at, at + 200, ready=0)
+    (finding,) = findings(story.finish(tmp_path / "crowded", 1000))
+    assert "2.0 threads were ready but had no CPU, for 2.00 s in all" in finding
+
+
+def test_a_ranking_on_few_samples_is_doubted(build, tmp_path):
+    story = Story()
+    story.start("app", 0).runs(0, 9, calls=["one"]).runs(9, 17, calls=["two"])
+    path = story.finish(tmp_path / "story", 17)
+    assert "the first row rests on 9 samples" in wplat("report", path, "-s", "sym").stderr
+    assert wplat("report", path).stderr == wplat("report", build, "-s", "sym").stderr == ""
+
+
+@pytest.mark.parametrize("typed", ["0.4,0.8", "400ms-800ms", " 0.4 , 0.8 ", "40%-80%", "40%/2",
+                                   "5000.4,5000.8"])
+def test_a_stretch_of_time(build, typed):
+    rows = scope("report", build, "--time", typed)["rows"]
+    assert sum(row["wall_ns"] for row in rows) == pytest.approx(200 * MS, abs=MS)
+    assert ms(rows, "comm")[:2] == [("ld", 100), ("xz", 68)]
+    assert "  200 ms    20.0%" in wplat("report", build, "--time", typed).stdout
+
+
+def test_sorting_by_time(build):
+    rows = scope("report", build, "-s", "time", "--time-quantum", "250ms")["rows"]
+    assert ms(rows, "time") == [(0, 250), (250 * MS, 250), (500 * MS, 50), (750 * MS, 190)]
+    assert sum(row["samples"] for row in rows) == 940
+
+
+def test_a_trace_has_lanes_a_counter_gaps_and_the_path(build):
+    events = json.loads(wplat("export", build, "--format", "trace", "-o", "-").stdout)["traceEvents"]
+    tracks = {event["tid"]: event["args"]["name"] for event in events if event["ph"] == "M"}
+    spans = [(tracks[event["tid"]], event["name"], event["ts"] // 1000, event["dur"] // 1000)
+             for event in events if event["ph"] == "X"]
+    assert [span for span in spans if span[0] != "critical path"] == [
+        ("idle", "disk", 500, 200), ("idle", "outside", 800, 60),
+        ("lane 1", "driver make", 0, 1000), ("lane 2", "compile src/a.c", 10, 416),
+        ("lane 3", "compile src/b.c", 10, 200), ("lane 2", "link app", 430, 300),
+        ("lane 2", "xz <b>app", 732, 258)]
+    assert ("critical path", "link app", 430, 300) in spans
+    counter = {event["ts"] // 1000: event["args"]["running"] for event in events
+               if event["ph"] == "C"}
+    assert [counter[at] for at in (100, 300, 600)] == [2, 1, 0]
+
+
+@pytest.mark.parametrize("typed, status, message", [
+    ("report --what-if xz", 2, "--what-if takes NAME=SPEED, not 'xz'"),
+    ("report --what-if xz=0x", 2, "takes NAME=SPEED"),
+    ("report --what-if xz=1,5x", 2, "takes NAME=SPEED"),
+    ("report --what-if zx=2x", 1, "is named 'zx'"),
+    ("report --time 5", 2, "--time takes a start and an end"),
+    ("report --time 7,8", 1, "it runs from 0 to 1.000 seconds"),
+    ("report --time 0.5,0.2", 1, "the start must come before the end"),
+    ("report -s time --time-quantum 0", 2, "at least 1us"),
+    ("report --tree -s sym", 2, "--tree is a view of its own"),
+    ("export --format trace --weight cpu", 2, "takes no --weight")])
+def test_mistakes(build, typed, status, message):
+    done = wplat(*typed.split(), "-i", build, status=status)
+    assert message in done.stderr and not done.stdout
+
+
+@pytest.mark.parametrize("typed", ["path", "waits --off-cpu", "export --weight off-cpu -o -"
+                                   " --format svg"])
+def test_an_ordinary_recording_says_how_to_get_wake_ups(typed):
+    done = wplat(*typed.split(), "-i", ROOT / "tests/fixtures/v1.wplat", status=1)
+    assert "wplat record --off-cpu" in done.stderr
