@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import struct
 import subprocess
 
 import pytest
@@ -90,6 +91,21 @@ def test_without_switches_there_is_only_cpu_time(tmp_path, run):
     whole = read(tmp_path)
     assert whole["weights"] == "cpu"
     assert all(row["wall_ns"] == 0 < row["cpu_ns"] for row in whole["scopes"][0]["rows"])
+
+
+def test_a_sample_from_an_impossible_time_is_left_out(tmp_path, run):
+    def samples():
+        return sum(row["samples"] for row in read(tmp_path)["scopes"][0]["rows"])
+
+    run(perf(), "record", "-N", "--no-bpf-event", "--latency", "-e", "cpu-clock:u", "--", *SCRIPT)
+    before, data = samples(), bytearray((tmp_path / "perf.data").read_bytes())
+    data_offset, sample_type, time_offset = 40, 9, 24
+    (at,) = struct.unpack_from("<Q", data, data_offset)
+    while (header := struct.unpack_from("<IHH", data, at))[0] != sample_type:
+        at += header[2]
+    struct.pack_into("<Q", data, at + time_offset, 3 << 61)
+    (tmp_path / "perf.data").write_bytes(data)
+    assert samples() == before - 1
 
 
 def test_a_cut_file_opens_with_a_warning_or_is_refused(tmp_path, run):

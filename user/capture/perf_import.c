@@ -135,7 +135,8 @@ static void sort_record(const struct perf_event_header *header, void *context)
 	}
 	event = perf_file_event_of(&import->file, header);
 	if (event < 0 || (header->type == PERF_RECORD_SAMPLE && event != import->event) ||
-	    !perf_record_parse(&record, &import->file.attrs.at[event], header) || record.time >> 63)
+	    !perf_record_parse(&record, &import->file.attrs.at[event], header) ||
+	    record.time >> FORMAT_TIME_BITS)
 		return;
 	import->latest = MAX(import->latest, record.time);
 	*vec_push(&import->waiting) = (struct waiting){ record.time, import->bytes.count };

@@ -11,6 +11,7 @@
 #define FORMAT_VERSION 1
 #define FORMAT_MAX_CHUNK (16U << 20) /* once decompressed */
 #define FORMAT_MAX_LEVELS 65536
+#define FORMAT_TIME_BITS 62   /* of a scope's start and length, so that sums of times cannot wrap */
 #define FORMAT_MAX_DEPTH 4096 /* frames in a stack */
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are written as they lie");

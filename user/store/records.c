@@ -131,7 +131,7 @@ static void load_scope_time(struct recording *rec, struct cursor *in)
 	scope = &rec->scopes.at[index];
 	scope->began = field(in);
 	scope->elapsed_ns = field(in);
-	in->failed |= (scope->began | scope->elapsed_ns) >> 62 != 0;
+	in->failed |= (scope->began | scope->elapsed_ns) >> FORMAT_TIME_BITS != 0;
 	count = field_below(in, FORMAT_MAX_LEVELS + 1);
 	for (u32 k = 0; k < count && !in->failed; k++) {
 		if (k == scope->levels.count)
