@@ -21,8 +21,8 @@ ENTRY = r"(?!\[cut\]|\[unknown\]).*"
 
 
 def run(*command: object, **options: Any) -> str:
-    return subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True,
-                          **options).stdout
+    output: str = subprocess.check_output(list(map(str, command)), text=True, **options)
+    return output
 
 
 def build(output: Path, source: str, *flags: str, compiler: str = "gcc", name: str = "") -> Path:

@@ -17,6 +17,7 @@ static int is(const char *variable, const char *value)
 	return !strcmp(getenv(variable) ?: "", value);
 }
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's name is reserved */
 long syscall(long number, ...)
 {
 	long (*real)(long, ...) = dlsym(RTLD_NEXT, "syscall");
