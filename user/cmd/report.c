@@ -187,7 +187,8 @@ static void report_profile(struct request *request)
 		message_check(what_if_estimate(selection, &request->changes, estimates));
 	}
 	if (request->advise)
-		report.findings = findings = findings_create(selection);
+		findings = findings_create(selection);
+	report.findings = findings;
 	profile_init(&profile, selection, &request->profile);
 	report.profile = &profile;
 	(request->json ? report_json_write : report_text_write)(stdout, &report);
