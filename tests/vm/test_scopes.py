@@ -274,17 +274,18 @@ def test_suspend_leaves_the_ledger_whole(lab):
 
 
 def test_two_users_record_at_once(lab):
-    lab.run(f"""
+    lab.run("""
         cgroups a b
         stage a cgroup=a pin=1 hold spin=a:2
         stage b cgroup=b pin=2 hold spin=b:2
         cp "$(command -v wplat)" .
-        as() {{
+        as() {
             setpriv --reuid "$1" --regid "$1" --clear-groups --inh-caps +perfmon \\
-                --ambient-caps +perfmon ./wplat record --engine module -e cpu-clock:u -o "${{@:2}}" &
+                --ambient-caps +perfmon ./wplat record --engine module -e cpu-clock:u \\
+                -o "${@:2}" &
             recorders+=($!)
             until [ -e "$2" ]; do kill -0 $!; sleep 0.05; done
-        }}
+        }
         as 1001 a.data --cgroup a -F 200
         as 1002 b.data --cgroup b -F 20
         wplat list >listed

@@ -56,6 +56,11 @@ class Guest:
         self.kvm = False
         self._memory_mb = memory_mb
         self._append = f"{_CHEAP_OPTIONS} {append}" if steady else append
+        # While its tick is still periodic, Linux 6.1 waits for a new CPU in a loop that never
+        # lets a QEMU that counts instructions give that CPU a turn.
+        self._cpus_start_late = steady and kernel == "6.1" and cpus > 1
+        if self._cpus_start_late:
+            self._append += " maxcpus=1"
         self._icount = icount
         self._steady = steady
         self._given_share = share
@@ -85,6 +90,8 @@ class Guest:
             self._qemu = Qemu(kernel.arch.qemu, [*args, *self._qemu_args], scratch)
             cleanup.callback(self._qemu.stop)
             self.run(": boot", timeout=_BOOT_SECONDS)
+            if self._cpus_start_late:
+                self.run("echo 1 | tee /sys/devices/system/cpu/cpu[1-9]*/online")
             self._log = ""
             self._cleanup = cleanup.pop_all()
         return self
