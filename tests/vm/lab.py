@@ -49,7 +49,7 @@ class Lab:
             f"echo $$ >>/run/lab-groups; mkdir -pm 777 {self.inside}; cd {self.inside}\n"
             f"(. {Path(__file__).with_suffix('.sh')}\n{script}\n) </dev/null; status=$?\n"
             f"find . -maxdepth 1 -type f -exec cp -t {self.folder} {{}} +\n"
-            "exit $status", check=check, timeout=120)
+            "exit $status", check=check, timeout=600)
 
     @property
     def played(self) -> support.Played:

@@ -21,6 +21,8 @@ START = ("open", "create", f"configure flags={MACHINE} freq=200 {SMALL}", "map",
 
 # Sums are cut to whole nanoseconds, and the clocks of two CPUs can differ by a few.
 _SLACK_NS = 1000
+# A storm on the debug kernel is one run, and takes minutes on a busy host.
+_PATIENCE_S = 1200
 
 
 def command(*steps: str, prefix: str = "") -> str:
@@ -32,7 +34,7 @@ def parse(output: str) -> list[Line]:
 
 
 def run(guest: Guest, *steps: str, prefix: str = "") -> list[Line]:
-    return parse(guest.run(command(*steps, prefix=prefix)).stdout)
+    return parse(guest.run(command(*steps, prefix=prefix), timeout=_PATIENCE_S).stdout)
 
 
 def succeeded(lines: list[Line]) -> list[Line]:
