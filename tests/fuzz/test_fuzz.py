@@ -16,10 +16,11 @@ NO_DEBUG_FILES = {"WPLAT_DEBUG_PATH": "", "DEBUGINFOD_URLS": ""}
 
 
 def seed_recording(work, corpus):
-    for number, options in enumerate((["-g"], ["--per", "process"])):
+    for number, options in enumerate((["-g"], ["--off-cpu"], ["--per", "process"])):
         path = corpus / f"file{number}"
         wplat("record", "--engine", "perf", "-o", path, *options, "--", *SCRIPT, cwd=work)
         (corpus / f"records{number}").write_bytes(records_of(path))
+    (corpus / "module").write_bytes(records_of(ROOT / "tests/fixtures/v1.wplat"))
 
 
 def seed_perf_data(work, corpus):

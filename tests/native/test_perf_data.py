@@ -97,7 +97,8 @@ def test_a_sample_from_an_impossible_time_is_left_out(tmp_path, run):
     def samples():
         return sum(row["samples"] for row in read(tmp_path)["scopes"][0]["rows"])
 
-    run(perf(), "record", "-N", "--no-bpf-event", "--latency", "-e", "cpu-clock:u", "--", *SCRIPT)
+    run(perf(), "record", "-N", "--no-bpf-event", "--latency", "-e", "cpu-clock:u",
+        "-o", "perf.data", "--", *SCRIPT)
     before, data = samples(), bytearray((tmp_path / "perf.data").read_bytes())
     data_offset, sample_type, time_offset = 40, 9, 24
     (at,) = struct.unpack_from("<Q", data, data_offset)
