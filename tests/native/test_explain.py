@@ -225,7 +225,8 @@ def test_sorting_by_time(build):
 
 
 def test_a_trace_has_lanes_a_counter_gaps_and_the_path(build):
-    events = json.loads(wplat("export", build, "--format", "trace", "-o", "-").stdout)["traceEvents"]
+    done = wplat("export", build, "--format", "trace", "-o", "-")
+    events = json.loads(done.stdout)["traceEvents"]
     tracks = {event["tid"]: event["args"]["name"] for event in events if event["ph"] == "M"}
     spans = [(tracks[event["tid"]], event["name"], event["ts"] // 1000, event["dur"] // 1000)
              for event in events if event["ph"] == "X"]

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from support import ROOT, WORKLOADS, report, totals, wplat
+from support import ROOT, WORKLOADS, near, report, totals, wplat
 
 NAMED = re.compile(r"(compile|link|archive|crate|package|script|shell|driver) ")
 
@@ -93,3 +93,14 @@ def test_the_path_follows_forks_and_exits(tmp_path):
     assert sum(row["wall_ns"] for row in scope["rows"]) == scope["idle_ns"]
     assert {row["reason"] for row in scope["rows"]} <= {"unknown", "runnable"}
     assert "sees no wake-up" in done.stderr
+
+
+def test_an_estimate_comes_true(tmp_path):
+    def build(name, packing):
+        script = f"fork=2 [ spin=compile:1 ] join solo=pack:{packing} sleep=0.5"
+        wplat("record", "--engine", "perf", "-o", name, "--", WORKLOADS / "play", *script.split(),
+              cwd=tmp_path)
+        return report(tmp_path / name, "--what-if", "pack=4x", engine="perf")["scopes"][0]
+
+    estimate = build("before", 3)["what_if"]["estimated_elapsed_ns"]
+    assert estimate == near(build("after", 0.75)["elapsed_ns"], 0.05)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Steps, waits, the critical path and estimates, from the module."""
+"""Steps, waits and the critical path, from the module."""
 
 import json
 import re
@@ -74,8 +74,8 @@ def test_a_disk():
             dd --version >/dev/null
             record -- dd if=/dev/vda of=/dev/null iflag=direct count=15 2>told
         """)
-    copying = float(re.search(r"copied, ([\d.]+) s", (lab.folder / "told").read_text())[1])
-    first = waits(lab)["rows"][0]
+        copying = float(re.search(r"copied, ([\d.]+) s", (lab.folder / "told").read_text())[1])
+        first = waits(lab)["rows"][0]
     assert (first["comm"], first["reason"]) == ("dd", "disk")
     assert first["wall_ns"] == near(copying * SECOND, 0.05)
 
@@ -101,7 +101,7 @@ def test_the_path_of_a_known_graph(lab):
     assert list(dict.fromkeys(row["comm"] for row in rows)) == [
         "chain1", "sleep", "chain2", "chain3"]
     assert sum(row["wall_ns"] for row in scope["rows"]) == near(scope["elapsed_ns"], 0.01)
-    assert totals(scope)["chain1"] >= lab.played.wall("chain1")
+    assert totals(scope)["chain1"] == near(lab.played.wall("chain1"))
     for row in rows:
         blocked[row.get("reason")] += row["wall_ns"]
     assert blocked["timer"] == near(0.5 * SECOND, 0.1)
@@ -119,14 +119,3 @@ def test_steps_have_their_arguments_and_status(lab):
     # Time after an exec belongs to the new program's step.
     pairs = {(row["comm"], row["step"]) for row in lab.scope("-s", "comm,step")["rows"]}
     assert {step for comm, step in pairs if comm == "ar"} == {"archive libnone.a"}
-
-
-def test_an_estimate_comes_true(lab):
-    lab.run("""
-        build() {
-            record -o $1 -- play pin=1 fork=2 [ pin=1 spin=compile:1 ] join solo=pack:$2 sleep=1
-        }
-        build warm.data 0.1; build wplat.data 4; build after.data 1
-    """)
-    estimate = lab.scope("--what-if", "pack=4x")["what_if"]
-    assert estimate["estimated_elapsed_ns"] == near(lab.scope(file="after.data")["elapsed_ns"], 0.05)
