@@ -10,7 +10,7 @@ LIBRARIES := libnl-genl-3.0 libdw libelf libzstd zlib json-c
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-unused-parameter
 BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -pthread -Iinclude $(WARNINGS) $(WERROR)
 TOOL_FLAGS = $(BASE_FLAGS) -Iuser $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
-TOOL_LIBS = -pthread $(shell pkg-config --libs $(LIBRARIES)) -liberty
+TOOL_LIBS = -pthread $(shell pkg-config --libs $(LIBRARIES)) -liberty -lresolv
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SOURCES := $(wildcard user/*/*.c)
@@ -43,7 +43,7 @@ build/user/%.o: user/%.c | build/libraries-found
 	$(CC) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(foreach kind,build build/checked build/fuzzed,$(kind)/user/render/assets.o): \
-	$(wildcard user/render/assets/*)
+	$(wildcard user/render/assets/*.* user/render/assets/*/*)
 
 build/libraries-found:
 	@pkg-config --print-errors --exists $(LIBRARIES) || \

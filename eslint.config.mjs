@@ -6,7 +6,7 @@ export default [
 	{
 		rules: {
 			"eqeqeq": "error",
-			"max-len": ["error", { code: 100, tabWidth: 8 }],
+			"max-len": ["error", { code: 100, tabWidth: 4 }],
 			"no-shadow": "error",
 			"no-var": "error",
 			"prefer-const": "error",

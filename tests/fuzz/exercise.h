@@ -7,6 +7,7 @@
 
 #include "render/family_table.h"
 #include "render/folded.h"
+#include "render/html.h"
 #include "render/path_table.h"
 #include "render/pprof.h"
 #include "analysis/nameless.h"
@@ -94,6 +95,7 @@ static inline void exercise_steps(FILE *out, struct selection *selection)
 	family_text_write(out, selection, &relatives);
 	vec_deinit(&relatives);
 	trace_write(out, selection, METRIC_WALL);
+	html_write(out, selection, METRIC_WALL);
 }
 
 static inline void exercise_waits(FILE *out, struct selection *selection)

@@ -33,7 +33,7 @@ static u32 child_of(struct flame *flame, struct map *index, u32 parent, u32 name
 	return child;
 }
 
-static enum flame_kind kind_of_symbol(const struct recording *rec, u32 symbol)
+enum flame_kind flame_kind_of(const struct recording *rec, u32 symbol)
 {
 	u32 dso = rec->symbols.at[symbol].dso;
 
@@ -58,7 +58,7 @@ static u32 node_of_stack(struct builder *builder, u32 command, u32 stack)
 		u32 symbol = rec->frames.at[rec->stacks.at[callee].frame].symbol;
 
 		node = child_of(builder->flame, &builder->code, node, names_symbol(names, symbol),
-				kind_of_symbol(rec, symbol));
+				flame_kind_of(rec, symbol));
 		builder->memos[callee] = (struct memo){ command, node };
 	}
 	return node;

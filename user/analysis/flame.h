@@ -45,6 +45,7 @@ struct flame_box {
 
 void flame_init(struct flame *flame, struct selection *selection, enum metric metric);
 void flame_deinit(struct flame *flame);
+enum flame_kind flame_kind_of(const struct recording *rec, u32 symbol);
 
 /* Each box comes before its children. Those under @least_percent of the total are left out. */
 typedef void flame_visitor(const struct flame_box *box, void *context);

@@ -104,19 +104,9 @@ static void add_slice_by_time(const struct slice *slice, void *context)
 	struct builder *builder = context;
 	const struct recording *rec = builder->profile->selection->rec;
 	const struct scope *scope = &rec->scopes.at[slice->account->label.scope];
-	u64 width = builder->profile->options->quantum_ns, start, end, first, last;
-	struct slice part;
 
-	slice_span(slice, &start, &end);
-	first = (MIN(MAX(start, scope->began), scope_end(scope)) - rec->began) / width;
-	last = (MIN(MAX(end, scope->began), scope_end(scope)) - rec->began) / width;
-	for (u64 quantum = first; quantum <= last; quantum++) {
-		if (!slice_cut(slice, quantum == first ? 0 : rec->began + quantum * width,
-			       quantum == last ? ~0ULL : rec->began + (quantum + 1) * width, &part))
-			continue;
-		part.quantum = quantum;
-		add_slice(&part, builder);
-	}
+	slice_for_each_part(slice, rec->began, builder->profile->options->quantum_ns, scope->began,
+			    scope_end(scope), add_slice, builder);
 }
 
 static void time_entries(struct builder *builder)

@@ -119,3 +119,21 @@ bool slice_cut(const struct slice *slice, u64 from, u64 to, struct slice *part)
 		scale(whole.cpu_ns, upto, end - start) - scale(whole.cpu_ns, before, end - start);
 	return upto > before;
 }
+
+void slice_for_each_part(const struct slice *slice, u64 origin, u64 width, u64 from, u64 to,
+			 slice_visitor *visit, void *context)
+{
+	u64 start, end, first, last, latest = MAX(to, from + 1) - 1;
+	struct slice part;
+
+	slice_span(slice, &start, &end);
+	first = (MIN(MAX(start, from), latest) - origin) / width;
+	last = (MIN(MAX(end, from), latest) - origin) / width;
+	for (u64 quantum = first; quantum <= last; quantum++) {
+		if (!slice_cut(slice, quantum == first ? 0 : origin + quantum * width,
+			       quantum == last ? ~0ULL : origin + (quantum + 1) * width, &part))
+			continue;
+		part.quantum = quantum;
+		visit(&part, context);
+	}
+}

@@ -33,5 +33,11 @@ void slices_for_each_blocked(const struct recording *rec, slice_visitor *visit, 
 void slice_span(const struct slice *slice, u64 *start, u64 *end);
 /* The part between two times. Parts that meet add up exactly. Returns whether there is any. */
 bool slice_cut(const struct slice *slice, u64 from, u64 to, struct slice *part);
+/*
+ * Cuts it into stretches of @width, which ->quantum numbers from @origin. What lies before @from
+ * or after @to joins the stretch at that end.
+ */
+void slice_for_each_part(const struct slice *slice, u64 origin, u64 width, u64 from, u64 to,
+			 slice_visitor *visit, void *context);
 
 #endif

@@ -1,23 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/timeline.h"
 
+/* Many scopes or threads get fewer buckets, since each bucket can hold something of each. */
+#define MAX_CELLS 500000
+#define LEAST_BUCKETS 100
+
 struct builder {
 	struct selection *selection;
 	struct timeline *timelines;
 	struct map bars; /* from a scope's place and a step to an index + 1 */
 };
 
-static void add_to_buckets(struct timeline *timeline, const struct slice *slice)
+void timeline_for_each_part(const struct timeline *timeline, const struct slice *slice,
+			    slice_visitor *visit, void *context)
 {
-	u64 start, end, width = timeline->bucket_ns;
-	struct slice part;
+	slice_for_each_part(slice, timeline->start, timeline->bucket_ns, timeline->start,
+			    timeline->end, visit, context);
+}
 
-	slice_span(slice, &start, &end);
-	for (u64 bucket = (MAX(start, timeline->start) - timeline->start) / width;
-	     bucket < timeline->cpu_ns.count && timeline->start + bucket * width < end; bucket++)
-		if (slice_cut(slice, timeline->start + bucket * width,
-			      timeline->start + (bucket + 1) * width, &part))
-			timeline->cpu_ns.at[bucket] += part.weight.cpu_ns;
+static void add_to_bucket(const struct slice *part, void *context)
+{
+	struct timeline *timeline = context;
+
+	timeline->cpu_ns.at[part->quantum] += part->weight.cpu_ns;
 }
 
 static void add_slice(const struct slice *slice, void *context)
@@ -41,7 +46,7 @@ static void add_slice(const struct slice *slice, void *context)
 		map_set(&builder->bars, key, number);
 	}
 	weight_add(&timeline->bars.at[number - 1].weight, slice->weight);
-	add_to_buckets(timeline, slice);
+	timeline_for_each_part(timeline, slice, add_to_bucket, timeline);
 }
 
 static int compare_bars(const void *left, const void *right)
@@ -74,13 +79,23 @@ static void pack(struct timeline *timeline)
 	}
 }
 
+/* 1, 2 or 5 milliseconds, times a power of ten. */
+static u64 round_width(u64 least)
+{
+	u64 power = NS_PER_MS;
+
+	while (power * 5 < least)
+		power *= 10;
+	return power * (least <= power ? 1 : least <= 2 * power ? 2 : 5);
+}
+
 static void timeline_init(struct timeline *timeline, const struct selection *selection,
 			  const struct scope *scope, u32 most_buckets)
 {
 	u64 start = MAX(scope->began, selection->from);
 	u64 length = overlap(scope->began, scope_end(scope), selection->from, selection->to);
-	u64 width = MAX(howmany(length, most_buckets), NS_PER_MS);
-	size_t count = howmany(length, width);
+	u64 width = round_width(howmany(length, most_buckets));
+	size_t count = MAX(howmany(length, width), 1);
 
 	*timeline = (struct timeline){ scope, start, start + length, .bucket_ns = width };
 	memset(vec_extend(&timeline->cpu_ns, count), 0, count * sizeof(u64));
@@ -91,7 +106,11 @@ struct timeline *timelines_create(struct selection *selection, u32 most_buckets)
 	struct builder builder = { selection,
 				   xcalloc_array(selection->scopes.count, sizeof(struct timeline)),
 				   {} };
+	size_t threads = 1;
 
+	for (u32 i = 0; i < selection->scopes.count; i++)
+		threads += selection_scope(selection, i)->levels.count;
+	most_buckets = MIN(most_buckets, MAX(MAX_CELLS / threads, LEAST_BUCKETS));
 	for (u32 i = 0; i < selection->scopes.count; i++)
 		timeline_init(&builder.timelines[i], selection, selection_scope(selection, i),
 			      most_buckets);

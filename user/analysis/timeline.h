@@ -24,9 +24,13 @@ struct timeline {
 	u32 nr_lanes;
 };
 
-/* One for each selected scope. A bucket is at least a millisecond long. */
+/* One for each selected scope. A bucket is a round number of milliseconds. */
 struct timeline *timelines_create(struct selection *selection, u32 most_buckets);
 void timelines_destroy(struct timeline *timelines, const struct selection *selection);
+/* Cuts a slice of its scope by bucket. */
+void timeline_for_each_part(const struct timeline *timeline, const struct slice *slice,
+			    slice_visitor *visit, void *context);
+
 /* One past the last bucket gives the end. */
 static inline u64 timeline_bucket_start(const struct timeline *timeline, size_t bucket)
 {

@@ -14,8 +14,11 @@ struct error *window_resolve(const struct window *window, const struct recording
 	/* As in perf, times can also be those of the clock, which script prints. */
 	u64 origin = first >= length ? 0 : rec->began;
 
-	*from = window->given ? origin + first : 0;
-	*to = window->given && window->to.fraction < 1 ? origin + last : ~0ULL;
+	/* A slice can hang over either end of the recording. */
+	*from = window->given && first ? origin + first : 0;
+	*to = window->given && window->to.fraction < 1 && origin + last < rec->ended ?
+		      origin + last :
+		      ~0ULL;
 	if (!window->given || overlap(rec->began, rec->ended, *from, *to))
 		return NULL;
 	return error_remedy(

@@ -6,11 +6,12 @@
 #include "cmd/verbs.h"
 #include "cmd/weight.h"
 #include "render/folded.h"
+#include "render/html.h"
 #include "render/pprof.h"
 #include "render/svg.h"
 #include "render/trace.h"
 
-#define FORMAT_NAMES "svg, folded, pprof or trace"
+#define FORMAT_NAMES "svg, html, folded, pprof or trace"
 #define MAX_ENDINGS 3
 
 enum {
@@ -35,6 +36,7 @@ static const struct format {
 	void (*write)(FILE *out, struct selection *selection, enum metric metric);
 } formats[] = {
 	{ "svg", { ".svg" }, false, false, svg_write },
+	{ "html", { ".html", ".htm" }, false, true, html_write },
 	{ "folded", { ".folded", ".collapsed" }, false, false, folded_write },
 	{ "pprof", { ".pb.gz", ".pprof", ".pprof.gz" }, true, false, pprof_write },
 	{ "trace", { ".trace.json", ".json" }, false, true, trace_write },
@@ -91,6 +93,8 @@ static void parse(struct request *request, struct cmdline *line)
 	if (request->format->whole && request->has_metric)
 		cmdline_refuse(line, "%s holds both wall and CPU time, so it takes no --weight",
 			       request->format->name);
+	if (request->format->write == html_write && filter_narrows(&request->input.filter))
+		cmdline_refuse(line, "html has filters of its own, so it takes none but --scope");
 }
 
 static void write_to(const char *path, struct request *request)
@@ -132,6 +136,7 @@ const struct verb export_verb = {
 	.usage = "[OPTIONS]",
 	.examples =
 		"  wplat export                          a flame graph of wall time, in wplat.svg\n"
+		"  wplat export -o build.html            the whole report, as one page\n"
 		"  wplat export --weight cpu -o cpu.svg  the same for CPU time\n"
 		"  wplat export --format trace           steps over time, for Perfetto\n"
 		"  wplat export -o build.pb.gz           for pprof\n"

@@ -4,5 +4,6 @@
 #define WPLAT_RENDER_ASSETS_H
 
 extern const char asset_flame_css[], asset_flame_js[];
+extern const char asset_report_html[], asset_report_css[], asset_report_js[];
 
 #endif
