@@ -3,6 +3,7 @@
 
 #include "cmd/input.h"
 #include "cmd/report_notes.h"
+#include "cmd/report_tui.h"
 #include "cmd/verbs.h"
 #include "render/family_table.h"
 #include "render/report_json.h"
@@ -21,6 +22,7 @@ enum {
 	OPTION_TREE,
 	OPTION_QUANTUM,
 	OPTION_WHAT_IF,
+	OPTION_TUI,
 	OPTION_NO_EFFECT
 };
 
@@ -39,6 +41,7 @@ static const struct option_spec options[] = {
 	{ OPTION_WHAT_IF, "what-if", "NAME=4x",
 	  "estimate the elapsed time with that so much faster" },
 	{ OPTION_JSON, "json", NULL, "print one JSON object" },
+	{ OPTION_TUI, "tui", NULL, "browse it on the terminal; ? lists the keys" },
 	{ OPTION_NO_EFFECT, "latency", NULL, NULL },
 	{ OPTION_NO_EFFECT, "stdio", NULL, NULL },
 	{},
@@ -50,6 +53,7 @@ struct request {
 	change_vec changes;
 	bool json;
 	bool tree;
+	bool tui;
 	bool advise;	/* end with findings */
 	bool any_graph; /* its direction is ours to choose */
 };
@@ -95,6 +99,12 @@ static void settle(struct request *request, struct cmdline *line)
 		cmdline_refuse(
 			line,
 			"--tree is a view of its own: it takes filters, and no keys, stacks or --what-if");
+	if (request->tui && (request->json || request->tree || request->changes.count))
+		cmdline_refuse(line, "--tui cannot go with --json, --tree or --what-if");
+	if (request->tui && !profile->keys.count && !profile->hierarchy) {
+		cmdline_check(key_list_parse(&profile->keys, "comm,sym"));
+		profile->hierarchy = !profile->children;
+	}
 	if (profile->percent_limit < 0)
 		profile->percent_limit = request->tree && !request->json ? DEFAULT_TREE_LIMIT : 0;
 	if (!profile->keys.count)
@@ -143,6 +153,8 @@ static void parse(struct request *request, struct cmdline *line)
 			cmdline_check(changes_parse(&request->changes, line->value));
 		else if (key == OPTION_JSON)
 			request->json = true;
+		else if (key == OPTION_TUI)
+			request->tui = true;
 		else
 			input_take_option(&request->input, line, key);
 	}
@@ -204,6 +216,8 @@ static int run_report(struct cmdline *line)
 						.quantum_ns = DEFAULT_QUANTUM } };
 
 	parse(&request, line);
+	if (request.tui)
+		return report_tui_run(&request.input, &request.profile);
 	input_open(&request.input, request.advise || request.tree || request.changes.count ||
 					   key_list_has(&request.profile.keys, KEY_STEP));
 	if (request.tree)
@@ -221,6 +235,7 @@ const struct verb report_verb = {
 	.usage = "[OPTIONS]",
 	.examples =
 		"  wplat report                          by command\n"
+		"  wplat report --tui                    browse it: functions, callers, search\n"
 		"  wplat report -s step                  by what each process did\n"
 		"  wplat report --what-if xz=4x          what a faster xz would gain\n"
 		"  wplat report -s sym --parallelism 1   the functions that ran alone\n"

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/search.h"
+
+enum verdict {
+	UNASKED,
+	ABSENT,
+	PRESENT
+};
+
+void search_deinit(struct search *search)
+{
+	vec_deinit(&search->verdicts);
+}
+
+bool search_finds_name(struct search *search, u32 name)
+{
+	const struct names *names = &search->pieces->selection->names;
+
+	while (search->verdicts.count <= name)
+		*vec_push(&search->verdicts) = UNASKED;
+	if (search->verdicts.at[name] == UNASKED)
+		search->verdicts.at[name] =
+			strcasestr(names_text(names, name), search->text) ? PRESENT : ABSENT;
+	return search->verdicts.at[name] == PRESENT;
+}
+
+bool search_finds_value(struct search *search, enum key key, u32 value, u32 comm)
+{
+	char *end;
+
+	if (!key_infos[key].numeric)
+		return search_finds_name(search, value);
+	if ((key == KEY_PID || key == KEY_TID) && search_finds_name(search, comm))
+		return true;
+	return strtoull(search->text, &end, 10) == value && !*end;
+}
+
+bool search_finds_row(struct search *search, const struct stack_time *piece, u32 stack)
+{
+	const struct pieces *pieces = search->pieces;
+
+	for (size_t i = 0; i < pieces->keys.count; i++)
+		if (search_finds_value(search, pieces->keys.at[i],
+				       piece_value(pieces, piece, i, stack),
+				       pieces->contexts.at[piece->context].comm))
+			return true;
+	return false;
+}
+
+bool search_finds_stack(struct search *search, const struct stack_time *piece)
+{
+	struct names *names = &search->pieces->selection->names;
+
+	for (u32 at = piece->stack; at; at = names->rec->stacks.at[at].caller)
+		if (search_finds_name(search, key_frame_value(names, KEY_SYM, at)) ||
+		    search_finds_row(search, piece, at))
+			return true;
+	return !piece->stack && search_finds_row(search, piece, 0);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Which names, and which pieces of time, hold some text. Case is ignored. */
+#ifndef WPLAT_ANALYSIS_SEARCH_H
+#define WPLAT_ANALYSIS_SEARCH_H
+
+#include "analysis/pieces.h"
+
+struct search {
+	const struct pieces *pieces;
+	const char *text;
+	byte_vec verdicts; /* by name */
+};
+
+void search_deinit(struct search *search);
+bool search_finds_name(struct search *search, u32 name);
+/* A process or thread is found by its id, or by @comm. */
+bool search_finds_value(struct search *search, enum key key, u32 value, u32 comm);
+/* In the value of any key, with those of code taken at the frame of @stack. */
+bool search_finds_row(struct search *search, const struct stack_time *piece, u32 stack);
+/* In the same at any frame, or in any function along its stack. */
+bool search_finds_stack(struct search *search, const struct stack_time *piece);
+
+#endif

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the reader has asked to see, in report --tui and in top, and the view that follows. */
+#ifndef WPLAT_CMD_BROWSER_H
+#define WPLAT_CMD_BROWSER_H
+
+#include "render/browser_view.h"
+
+struct browser {
+	struct screen screen;
+	struct browser_view view;
+	struct selection *selection; /* NULL until there is one */
+	struct filter *filter;	     /* the selection's */
+	struct pieces pieces;
+
+	/* These are by name, so that they hold from one recording to the next. */
+	struct key_list keys;
+	struct outline_options options;
+	char *scope; /* NULL for all */
+	struct folds folds;
+	bool follows; /* the cursor keeps to its row when the rows change their order */
+
+	bool frozen;
+	u32 before_focus; /* the line to go back to */
+	/* For the prompt or the menu that is open. */
+	void (*take_text)(struct browser *browser, const char *text);
+	void (*take_choice)(struct browser *browser, size_t index);
+};
+
+/* Sets the keys and options from those of a report. All else starts as zeros, apart from the view. */
+void browser_configure(struct browser *browser, struct filter *filter,
+		       const struct profile_options *profile);
+/* Fails if it has a key that cannot be browsed. */
+struct error *browser_check_keys(const struct key_list *keys, bool live);
+/* Puts the terminal back too. */
+void browser_deinit(struct browser *browser);
+
+/* The selection before this one is no longer used. */
+void browser_load(struct browser *browser, struct selection *selection);
+/* Each does what the next does too. Call the first after a change of the keys or the filter, */
+void browser_gather(struct browser *browser);
+/* the second after one of the options or the scope, */
+void browser_build(struct browser *browser);
+/* and the third after one of the folds. */
+void browser_lay_out(struct browser *browser);
+/* Returns whether there is such a line. */
+bool browser_go_to(struct browser *browser, u32 id);
+
+PRINTF_LIKE(2) void browser_say(struct browser *browser, const char *format, ...);
+
+static inline struct outline_line *browser_line(const struct browser *browser)
+{
+	const struct browser_view *view = &browser->view;
+
+	return view->lines.count ? &view->lines.at[view->scroll.cursor] : NULL;
+}
+
+static inline void browser_draw(struct browser *browser)
+{
+	browser_view_draw(&browser->view, &browser->screen);
+}
+
+#endif

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/browser_keys.h"
+#include "cmd/report_tui.h"
+#include "cmd/signals.h"
+
+#define TIMELINE_BUCKETS (2 * STRIP_MAX_COLUMNS)
+
+/* The strip shows every level of parallelism, whatever the table is narrowed to. */
+static struct timeline *whole_timelines(struct input *input)
+{
+	range_vec chosen = input->filter.parallelism;
+	struct timeline *timelines;
+
+	input->filter.parallelism = (range_vec){};
+	timelines = timelines_create(&input->selection, TIMELINE_BUCKETS);
+	input->filter.parallelism = chosen;
+	return timelines;
+}
+
+int report_tui_run(struct input *input, const struct profile_options *profile)
+{
+	struct browser browser = {};
+	auto_free char *title = NULL;
+	struct timeline *timelines;
+	struct signals signals;
+	struct error *error;
+
+	cmdline_check(browser_check_keys(&profile->keys, false));
+	error = screen_init(&browser.screen);
+	if (error)
+		message_check(error_remedy(error, "leave out --tui for plain text"));
+	input_open(input, true);
+	browser.view.title = title = xformat("wplat report: %s", input->path);
+	browser.view.timelines = timelines = whole_timelines(input);
+	browser_configure(&browser, &input->filter, profile);
+	browser_load(&browser, &input->selection);
+
+	message_check(signals_init(&signals) ?: screen_enter(&browser.screen));
+	browser_draw(&browser);
+	while (browser_take_keys(&browser) && !signals_take(&signals, &(struct child){}))
+		screen_wait(&browser.screen, signals.fd);
+	browser_deinit(&browser);
+	timelines_destroy(timelines, &input->selection);
+	input_close(input);
+	return EXIT_SUCCESS;
+}
