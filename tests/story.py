@@ -84,7 +84,8 @@ class Story(Recording):
         self._task(EXIT, process, process.turns[-1].end, PROCESS_ENDS)
 
     def _waits(self, process: Process, running: Counter[int]) -> None:
-        gaps, delays, left = [0] * len(REASONS), [], None
+        gaps, delays = [0] * len(REASONS), []
+        left: int | None = None
         for turn in process.turns:
             gap = next(back for back in range(turn.start + 1)
                        if running[turn.start - back - 1] or back == turn.start)
