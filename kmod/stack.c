@@ -69,7 +69,7 @@ static unsigned int walk_frame_pointers(struct pt_regs *regs, u64 *out, unsigned
 	out[count++] = instruction_pointer(regs);
 	while (count < max && at >= floor && IS_ALIGNED(at, 8) &&
 	       wplat_arch_read_user(&frame, at, sizeof(frame)) && frame.return_address) {
-		out[count++] = frame.return_address;
+		out[count++] = wplat_arch_user_return_address(frame.return_address);
 		floor = at + sizeof(frame);
 		at = frame.caller_frame;
 	}

@@ -1,5 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Differences between architectures. All of it is safe in an NMI. */
+/*
+ * Differences between architectures. Each one defines these, and all are safe in an NMI:
+ *
+ * wplat_arch_user_is_64bit()
+ * wplat_arch_user_regs()		WPLAT_ARCH_NR_REGS of them, in the order of their DWARF numbers
+ * wplat_arch_thread_pointer()		of the current thread
+ * wplat_arch_user_return_address()	the address in a word that a frame has saved
+ * wplat_arch_read_user()		takes no fault, and returns whether it could
+ * wplat_arch_kernel_stack()		the interrupted address, if there are regs, and the callers
+ */
 #ifndef WPLAT_COMPAT_ARCH_H
 #define WPLAT_COMPAT_ARCH_H
 
@@ -7,61 +16,12 @@
 #include <linux/sched.h>
 #include <linux/uaccess.h>
 
-#ifndef CONFIG_X86_64
-#error "wplat supports x86-64"
+#if defined(CONFIG_X86_64)
+#include "arch_x86.h"
+#elif defined(CONFIG_ARM64)
+#include "arch_arm64.h"
+#else
+#error "wplat supports x86-64 and arm64"
 #endif
-
-#include <asm/unwind.h>
-
-#define WPLAT_ARCH_NR_REGS 17
-
-static inline bool wplat_arch_user_is_64bit(struct pt_regs *regs)
-{
-	return user_64bit_mode(regs);
-}
-
-/* In the order of their DWARF numbers. */
-static inline void wplat_arch_user_regs(const struct pt_regs *regs, u64 *out)
-{
-	const u64 values[WPLAT_ARCH_NR_REGS] = {
-		regs->ax,  regs->dx,  regs->cx,	 regs->bx,  regs->si,  regs->di,
-		regs->bp,  regs->sp,  regs->r8,	 regs->r9,  regs->r10, regs->r11,
-		regs->r12, regs->r13, regs->r14, regs->r15, regs->ip,
-	};
-
-	memcpy(out, values, sizeof(values));
-}
-
-/* The thread pointer, as of the last switch or system call that saved it. */
-static inline unsigned long wplat_arch_thread_pointer(void)
-{
-	return current->thread.fsbase;
-}
-
-static inline bool wplat_arch_read_user(void *to, unsigned long from, unsigned long bytes)
-{
-	return !copy_from_user_nmi(to, (const void __user *)from, bytes);
-}
-
-/* The interrupted address, if there are @regs, and the callers. */
-static inline unsigned int wplat_arch_kernel_stack(struct pt_regs *regs, u64 *out, unsigned int max)
-{
-	struct unwind_state state;
-	unsigned int count = 0;
-
-	if (regs)
-		out[count++] = regs->ip;
-	for (unwind_start(&state, current, regs, NULL); count < max && !unwind_done(&state);
-	     unwind_next_frame(&state)) {
-		unsigned long address = unwind_get_return_address(&state);
-
-		if (!address)
-			break;
-		/* Given partial registers, as for a software event, it starts at regs->ip itself. */
-		if (!regs || count > 1 || address != regs->ip)
-			out[count++] = address;
-	}
-	return count;
-}
 
 #endif

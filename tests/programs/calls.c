@@ -92,10 +92,15 @@ KEPT static void handler(int signal)
 }
 
 /* The address in its signal frame is its first byte, so one less would be another function's. */
+#ifdef __aarch64__
+void trap(void);
+__asm__(".text; .type trap, %function; trap: .cfi_startproc; udf 0; .cfi_endproc; .size trap, 4");
+#else
 KEPT __attribute__((naked)) static void trap(void)
 {
 	__asm__("ud2");
 }
+#endif
 
 KEPT static void interrupted(void)
 {

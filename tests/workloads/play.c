@@ -60,6 +60,8 @@ static inline __attribute__((always_inline)) void burn(long long until)
 			;
 #ifdef __x86_64__
 		__builtin_ia32_pause();
+#elif defined(__aarch64__)
+		__asm__ volatile("yield");
 #endif
 	}
 }

@@ -31,7 +31,8 @@ static void find_stubs(Elf *elf, const char *name, struct map *stub_of_slot)
 	Elf_Data *data = elf_rawdata(elf_find_section(elf, name, &header), NULL);
 	size_t size = data ? arch_stub_size(data->d_buf, data->d_size, header.sh_entsize) : 0;
 
-	for (size_t at = 0; size && at + size <= data->d_size; at += size) {
+	for (size_t at = data ? arch_stub_start(data->d_buf, data->d_size) : 0;
+	     size && at + size <= data->d_size; at += size) {
 		u64 slot = arch_stub_slot((const u8 *)data->d_buf + at, size, header.sh_addr + at);
 
 		if (slot)

@@ -42,7 +42,7 @@ static enum step follow_rule(struct walk *walk, const struct cfi *cfi,
 			      &regs[rule->changed[i].number]) &&
 		    rule->changed[i].number == rule->return_register)
 			return STEP_FAILED;
-	regs[ARCH_REG_PC] = regs[rule->return_register];
+	regs[ARCH_REG_PC] = arch_return_address(regs[rule->return_register]);
 	if (regs[ARCH_REG_SP] <= machine->regs[ARCH_REG_SP] && !walk->exact && !rule->signal)
 		return STEP_FAILED;
 	memcpy(machine->regs, regs, sizeof(regs));
@@ -51,16 +51,49 @@ static enum step follow_rule(struct walk *walk, const struct cfi *cfi,
 	return regs[ARCH_REG_PC] ? STEP_TAKEN : STEP_OUTERMOST;
 }
 
-/* Takes the word at @slot as the return address, if it points into code. */
-static bool return_through(struct walk *walk, u64 slot)
+/* Takes @saved as the return address, if it points into code. */
+static bool return_to(struct walk *walk, u64 saved, u64 caller_sp)
 {
-	u64 address;
+	u64 address = arch_return_address(saved);
 
-	if (!machine_read(&walk->machine, slot, &address) || !space_find(walk->space, address - 1))
+	if (!space_find(walk->space, address - 1))
 		return false;
 	walk->machine.regs[ARCH_REG_PC] = address;
-	walk->machine.regs[ARCH_REG_SP] = slot + sizeof(u64);
+	walk->machine.regs[ARCH_REG_SP] = caller_sp;
 	walk->exact = false;
+	return true;
+}
+
+static bool return_through(struct walk *walk, u64 slot)
+{
+	u64 saved;
+
+	return machine_read(&walk->machine, slot, &saved) &&
+	       return_to(walk, saved, slot + sizeof(u64));
+}
+
+/*
+ * arm64's signal trampoline has no rules. Its frame is known by the frame record above it, where
+ * the kernel repeats two of the registers that it saved.
+ */
+static bool return_from_signal(struct walk *walk)
+{
+	struct machine *machine = &walk->machine;
+	u64 saved = machine->regs[ARCH_REG_SP] + ARCH_SIGNAL_REGS, fp = machine->regs[ARCH_REG_FP];
+	u64 regs[ARCH_NR_REGS], record[2];
+
+	if (!ARCH_SIGNAL_REGS || fp < saved + sizeof(regs) ||
+	    !machine_read(machine, fp, &record[0]) ||
+	    !machine_read(machine, fp + sizeof(u64), &record[1]))
+		return false;
+	for (int i = 0; i < ARCH_NR_REGS; i++)
+		if (!machine_read(machine, saved + i * sizeof(u64), &regs[i]))
+			return false;
+	if (record[0] != regs[ARCH_REG_FP] || record[1] != regs[ARCH_REG_LINK] ||
+	    !space_find(walk->space, regs[ARCH_REG_PC]))
+		return false;
+	memcpy(machine->regs, regs, sizeof(regs));
+	walk->exact = true;
 	return true;
 }
 
@@ -72,11 +105,17 @@ static enum step guess(struct walk *walk, bool generated)
 {
 	u64 *regs = walk->machine.regs, sp = regs[ARCH_REG_SP], fp = regs[ARCH_REG_FP], caller_fp;
 
-	if (walk->exact && return_through(walk, sp))
+	if (return_from_signal(walk))
+		return STEP_TAKEN;
+	if (walk->exact && (ARCH_REG_LINK ? !generated && return_to(walk, regs[ARCH_REG_LINK], sp) :
+					    return_through(walk, sp)))
 		return STEP_TAKEN;
 	if (fp >= sp && machine_read(&walk->machine, fp, &caller_fp) &&
 	    return_through(walk, fp + sizeof(u64))) {
 		regs[ARCH_REG_FP] = caller_fp;
+		/* With a link register, gcc puts the frame record at the bottom of a frame. */
+		if (ARCH_REG_LINK && caller_fp > fp)
+			regs[ARCH_REG_SP] = caller_fp;
 		return STEP_TAKEN;
 	}
 	return generated && return_through(walk, sp + sizeof(u64)) ? STEP_TAKEN : STEP_FAILED;
