@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 from . import cache
+from .arch import HOST
 from .errors import HarnessError
 from .host import require
 from .kernels import Kernel
@@ -33,6 +34,8 @@ def uses_kvm(kernel: Kernel, initramfs: Path) -> bool:
     choice = os.environ.get("WPLAT_ACCEL", "")
     if choice not in ("", "kvm", "tcg"):
         raise HarnessError(f"WPLAT_ACCEL is {choice}: set it to kvm or tcg")
+    if kernel.arch != HOST:
+        return False
     if choice:
         return choice == "kvm"
     if not os.access("/dev/kvm", os.R_OK | os.W_OK):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Arch:
     debian: str
+    kbuild: str  # the value of ARCH
     triplet: str
     loader: str
     image: str  # where a kernel build leaves the bootable image
@@ -18,6 +19,7 @@ class Arch:
 
 AMD64 = Arch(
     debian="amd64",
+    kbuild="x86",
     triplet="x86_64-linux-gnu",
     loader="ld-linux-x86-64.so.2",
     image="arch/x86/boot/bzImage",
@@ -30,3 +32,18 @@ AMD64 = Arch(
     # take for broken hardware.
     boot_options="console=ttyS0 tsc=reliable no_timer_check",
 )
+
+ARM64 = Arch(
+    debian="arm64",
+    kbuild="arm64",
+    triplet="aarch64-linux-gnu",
+    loader="ld-linux-aarch64.so.1",
+    image="arch/arm64/boot/Image",
+    qemu="qemu-system-aarch64",
+    machine=("-machine", "virt,gic-version=3"),
+    # Pointer authentication stays on, with QEMU's cheap stand-in for the real cipher.
+    emulated_cpu="max,pauth-impdef=on,sve=off",
+    boot_options="console=ttyAMA0 cryptomgr.notests",
+)
+
+HOST = AMD64

@@ -35,6 +35,10 @@ def _default_mirrors() -> tuple[str, str]:
     return mirrors["bookworm"], mirrors["bookworm-security"]
 
 
+def mirrors() -> tuple[str, str]:
+    return _configured_mirrors() or _default_mirrors()
+
+
 class Archive:
     def __init__(self, state: Path) -> None:
         self._state = state
@@ -45,7 +49,7 @@ class Archive:
     def update(self, release: str, arch: Arch) -> None:
         if not _KEYRING.exists():
             raise HarnessError(f"{_KEYRING} is missing: run scripts/install-deps kernels")
-        main, security = _configured_mirrors() or _default_mirrors()
+        main, security = mirrors()
         suites = {release: main, f"{release}-security": security}
         if release.endswith("-backports"):
             base = release.removesuffix("-backports")

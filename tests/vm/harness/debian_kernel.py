@@ -6,13 +6,13 @@ import re
 from pathlib import Path
 
 from . import cache, sysroot
-from .arch import Arch
+from .arch import HOST, Arch
 from .archive import open_archive, unpack
 from .errors import HarnessError
 
-_DRIVERS = ["virtio_pci", "virtio_console", "virtio_blk", "9pnet_virtio", "9p"]
+DRIVERS = ["virtio_pci", "virtio_console", "virtio_blk", "9pnet_virtio", "9p"]
 # The drivers and all that they can depend on are among these files.
-_CANDIDATES = re.compile(r"/(virtio\w*|9p\w*|netfs|fscache)\.ko(\.xz)?$")
+_CANDIDATES = re.compile(r"/(virtio\w*|9p\w*|netfs|fscache|ext4|jbd2|mbcache|crc\w+)\.ko(\.xz)?$")
 
 # Debian's headers name their place under /usr/src. This stands in for them from anywhere.
 _KDIR_MAKEFILE = """top := $(abspath $(CURDIR)/..)
@@ -27,7 +27,7 @@ forward:
 """
 
 
-def _unpack_image(debs: list[Path], folder: Path, scratch: Path) -> None:
+def unpack_image(debs: list[Path], drivers: list[str], folder: Path, scratch: Path) -> None:
     """Keep the image, and the drivers under names that sort in the order to load them."""
     files = scratch / "image"
     unpack(debs, files)
@@ -52,7 +52,7 @@ def _unpack_image(debs: list[Path], folder: Path, scratch: Path) -> None:
                 add(dependency)
         ordered[name] = data
 
-    for name in _DRIVERS:
+    for name in drivers:
         add(name)
     (folder / "modules").mkdir()
     for index, (name, data) in enumerate(ordered.items()):
@@ -72,11 +72,17 @@ def fetch(name: str, release: sysroot.Release, flavour: str, arch: Arch) -> Path
             parts = archive.depends(image, r"linux-(?:binary|modules|base)-\d")
             image_debs = archive.download([image, *parts], scratch)
             header_debs = archive.download(
-                [headers, common, *archive.depends(headers, r"linux-(?:kbuild|base)-\d")], scratch)
-        _unpack_image(image_debs, folder, scratch)
+                [headers, common, *archive.depends(headers, r"linux-base-\d")], scratch)
+            kbuild = archive.resolve(headers, r"linux-kbuild-\d")
+            if arch == HOST:
+                header_debs += archive.download([kbuild], scratch)
+        if arch != HOST:
+            with open_archive(release.name, HOST) as archive:
+                header_debs += archive.download([kbuild], scratch)
+        unpack_image(image_debs, DRIVERS, folder, scratch)
         unpack(header_debs, folder)
         (folder / "toolchain").symlink_to(toolchain)
-        sysroot.wrap_programs(folder / "usr/lib", folder / "toolchain", arch)
+        sysroot.wrap_programs(folder / "usr/lib", folder / "toolchain", HOST)
         (folder / "toolchain").unlink()
         (folder / "toolchain").symlink_to(f"../{toolchain.name}")
         (folder / "kdir").mkdir()
@@ -84,5 +90,5 @@ def fetch(name: str, release: sysroot.Release, flavour: str, arch: Arch) -> Path
             _KDIR_MAKEFILE.format(common=common, flavour=headers, triplet=arch.triplet))
 
     return cache.entry(f"kernel-{name}-{arch.debian}",
-                       (flavour, toolchain.name, _DRIVERS, _KDIR_MAKEFILE),
+                       (flavour, toolchain.name, DRIVERS, _KDIR_MAKEFILE),
                        f"fetching linux-image-{flavour} from Debian {release.name}", fill)

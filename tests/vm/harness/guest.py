@@ -11,17 +11,15 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from . import accel, initramfs, kernel_log
+from . import accel, initramfs, kernel_log, programs
 from .errors import CommandFailed, GuestLost, HarnessError, KernelWarning
-from .host import CHECKOUT, tail
-from .kernels import DEFAULT_KERNEL, fetch_kernel
+from .host import tail
+from .kernels import DEFAULT_KERNEL, Kernel, fetch_kernel
 from .module import build_module
 from .qemu import Qemu, machine_args
 from .stream import Answer
 
 _BOOT_SECONDS = 600
-_PATH = [str(CHECKOUT / "build"), str(CHECKOUT / "build/tests/workloads"),
-         "/usr/sbin", "/usr/bin", "/sbin", "/bin"]
 # QEMU translates a program again for each address that it is loaded at.
 _CHEAP_OPTIONS = "norandmaps mitigations=off init_on_alloc=0 cryptomgr.notests"
 
@@ -47,11 +45,12 @@ class Guest:
 
     share: Path
 
-    def __init__(self, kernel: str = DEFAULT_KERNEL, cpus: int = 4, memory_mb: int = 2048,
+    def __init__(self, kernel: str | Kernel = DEFAULT_KERNEL, cpus: int = 4, memory_mb: int = 2048,
                  append: str = "", icount: bool = False, *, share: Path | None = None,
                  module: bool = True, qemu_args: Sequence[str] = (),
                  steady: bool = False) -> None:
-        self.kernel = kernel
+        self._kernel = fetch_kernel(kernel) if isinstance(kernel, str) else kernel
+        self.kernel = self._kernel.name
         self.cpus = cpus
         self.kvm = False
         self._memory_mb = memory_mb
@@ -70,13 +69,13 @@ class Guest:
         self._log = ""
 
     def __enter__(self) -> "Guest":
-        kernel = fetch_kernel(self.kernel)
+        kernel = self._kernel
         with ExitStack() as cleanup:
             scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="wplat-")))
             scratch.chmod(0o755)
             self.share = (self._given_share or scratch / "share").resolve()
             self.share.mkdir(parents=True, exist_ok=True)
-            environment = {"PATH": ":".join(_PATH), "HOME": "/run/home", "LANG": "C.UTF-8",
+            environment = {"PATH": programs.path(kernel), "HOME": "/run/home", "LANG": "C.UTF-8",
                            "WPLAT_SHARE": str(self.share)}
             if self._module:
                 environment["WPLAT_KO"] = str(build_module(self.kernel))

@@ -12,7 +12,7 @@ from .kernels import Kernel
 
 def build(kernel: Kernel, share: Path, environment: dict[str, str], scratch: Path) -> Path:
     tree = scratch / "initramfs"
-    for folder in ("bin", "config", "guest", "host", "modules"):
+    for folder in ("bin", "config", "dev", "guest", "host", "modules"):
         (tree / folder).mkdir(parents=True)
     shutil.copy(sysroot.busybox(kernel.arch), tree / "bin")
     shutil.copy(HARNESS / "init", tree)
@@ -20,6 +20,7 @@ def build(kernel: Kernel, share: Path, environment: dict[str, str], scratch: Pat
     for driver in kernel.drivers:
         shutil.copy(driver, tree / "modules")
 
+    (tree / "config/root").write_text(f"{kernel.root}\n")
     (tree / "config/share").write_text(f"{share}\n")
     (tree / "config/visible").write_text("".join(
         f"{folder}\n" for folder in sorted([CHECKOUT, cache.root()])))

@@ -4,8 +4,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import debian_kernel, debug_kernel
-from .arch import AMD64, Arch
+from . import debian_kernel, debug_kernel, sysroot
+from .arch import AMD64, ARM64, HOST, Arch
 from .errors import HarnessError
 from .sysroot import BOOKWORM, TRIXIE
 
@@ -15,6 +15,9 @@ _DEBIAN = {
     "6.12": (BOOKWORM, "6.12-amd64", AMD64),
     "6.12-rt": (BOOKWORM, "6.12-rt-amd64", AMD64),
     "7.3": (TRIXIE, "amd64", AMD64),
+    "arm64": (BOOKWORM, "6.12-arm64", ARM64),
+    "6.1-arm64": (BOOKWORM, "arm64", ARM64),
+    "7.3-arm64": (TRIXIE, "arm64", ARM64),
 }
 KERNELS = (*_DEBIAN, "debug")
 DEFAULT_KERNEL = "6.12"
@@ -27,6 +30,7 @@ class Kernel:
     folder: Path
     boot_options: str = ""
     make_args: tuple[str, ...] = ()
+    root: Path = Path("/")  # of its guests: a folder of the host's, or a disk under /dev
 
     @property
     def image(self) -> Path:
@@ -51,4 +55,8 @@ def fetch_kernel(name: str = DEFAULT_KERNEL) -> Kernel:
     if name not in _DEBIAN:
         raise HarnessError(f"there is no kernel {name}: choose from {', '.join(KERNELS)}")
     release, flavour, arch = _DEBIAN[name]
-    return Kernel(name, arch, debian_kernel.fetch(name, release, flavour, arch))
+    folder = debian_kernel.fetch(name, release, flavour, arch)
+    if arch == HOST:
+        return Kernel(name, arch, folder)
+    return Kernel(name, arch, folder, make_args=(f"ARCH={arch.kbuild}",),
+                  root=sysroot.foreign_root(arch))

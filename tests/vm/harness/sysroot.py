@@ -2,13 +2,17 @@
 """Programs of another Debian release, made to run on this host with no chroot."""
 
 import os
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import cache
-from .arch import AMD64, Arch
+from .arch import HOST, Arch
 from .archive import open_archive, unpack
+from .host import CHECKOUT
+
+_GUEST_PROGRAMS = ["coreutils", "bash", "dash", "findutils", "grep", "kmod", "procps", "util-linux"]
 
 # The link to the loader has the program's name, which the process then takes as its own.
 _WRAPPER = """#!/bin/sh
@@ -51,27 +55,45 @@ def wrap_programs(folder: Path, root: Path, arch: Arch) -> None:
         path.chmod(0o755)
 
 
+def _make_links_relative(root: Path) -> None:
+    """A cross linker follows them on the host."""
+    for path in list(root.rglob("*")):
+        if path.is_symlink() and (target := path.readlink()).is_absolute():
+            path.unlink()
+            path.symlink_to(os.path.relpath(f"{root}{target}", path.parent))
+
+
 def _fetch(name: str, release: Release, packages: list[str], arch: Arch) -> Path:
     def fill(folder: Path, scratch: Path) -> None:
         with open_archive(release.name, arch) as archive:
             debs = archive.download_closure(packages, scratch)
         unpack(debs, folder)
-        wrap_programs(folder, folder, arch)
+        if arch == HOST:
+            wrap_programs(folder, folder, arch)
+        else:
+            _make_links_relative(folder)
 
     return cache.entry(f"{name}-{arch.debian}", (packages, _WRAPPER),
                        f"fetching {packages[0]} from Debian {release.name}", fill)
 
 
 def toolchain(release: Release, arch: Arch) -> Path:
-    """A root with the compiler and the binutils for a release's kernels."""
-    return _fetch(release.compiler, release, [release.compiler, *release.libraries], arch)
+    """A root with the compiler and the binutils for a release's kernels. They run on the host."""
+    compiler = release.compiler if arch == HOST else f"{release.compiler}-{arch.triplet}"
+    return _fetch(compiler, release, [compiler, *release.libraries], HOST)
+
+
+def foreign_root(arch: Arch) -> Path:
+    """The root of a guest that cannot run the host's programs, with the tool's libraries."""
+    libraries = re.findall(r"(\S+-dev) +build ", (CHECKOUT / "scripts/install-deps").read_text())
+    return _fetch("root", BOOKWORM, [*_GUEST_PROGRAMS, *libraries], arch)
 
 
 def busybox(arch: Arch) -> Path:
     return _fetch("busybox", BOOKWORM, ["busybox-static"], arch) / "bin/busybox"
 
 
-def perf(arch: Arch = AMD64) -> Path:
+def perf(arch: Arch = HOST) -> Path:
     """A perf that has --latency. The same path runs on the host and in any guest."""
     root = _fetch("perf", TRIXIE, ["linux-perf"], arch)
     # perf puts its own folder first on its command's PATH, so nothing else may be in there.
