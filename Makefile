@@ -116,7 +116,7 @@ lint:
 	$(MAKE) node_modules/.installed
 	scripts/lint
 
-include dkms/install.mk
+include $(dir $(firstword $(MAKEFILE_LIST)))dkms/install.mk
 
 print-cflags:
 	@echo $(TOOL_FLAGS)

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # Installing and packaging. The Makefile includes this, and docs/install.md describes it.
 
-VERSION := $(shell sed -n 's/^.define WPLAT_VERSION "\(.*\)"$$/\1/p' include/wplat/version.h)
-RELEASE := wplat-$(VERSION)
+VERSION = $(shell sed -n 's/^.define WPLAT_VERSION "\(.*\)"$$/\1/p' include/wplat/version.h)
+RELEASE = wplat-$(VERSION)
 
 # DKMS expects sources in /usr/src, so only a PREFIX that was asked for moves them.
 SRCDIR := $(or $(PREFIX),/usr)/src
