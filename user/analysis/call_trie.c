@@ -100,7 +100,8 @@ static void number_in_walk(const struct call_trie *trie, u32_vec *kept, u32 *pla
 
 	for (size_t i = kept->count; i--;)
 		sizes[trie->nodes.at[kept->at[i]].parent] += ++sizes[kept->at[i]];
-	qsort_r(kept->at, kept->count, sizeof(u32), compare_siblings, (void *)trie);
+	if (kept->count)
+		qsort_r(kept->at, kept->count, sizeof(u32), compare_siblings, (void *)trie);
 	vec_for_each(node, kept) {
 		u32 parent = trie->nodes.at[*node].parent;
 

@@ -30,7 +30,8 @@ int report_tui_run(struct input *input, const struct profile_options *profile)
 	if (error)
 		message_check(error_remedy(error, "leave out --tui for plain text"));
 	input_open(input, true);
-	browser.view.title = title = xformat("wplat report: %s", input->path);
+	title = xformat("wplat report: %s", input->path);
+	browser.view.title = title;
 	browser.view.timelines = timelines = whole_timelines(input);
 	browser_configure(&browser, &input->filter, profile);
 	browser_load(&browser, &input->selection);
