@@ -64,6 +64,12 @@ def test_functions_inside_a_step(build):
     assert ms(rows, "step", "sym", field="cpu_ns")[0] == ("compile src/a.c", "parse", 396)
 
 
+def test_with_children_a_filter_matches_callers(build):
+    (row,) = scope("report", build, *"--children -g -s sym -S main -c xz".split())["rows"]
+    assert (row["sym"], row["wall_ns"], row["children_wall_ns"]) == ("main", 0, 198 * MS)
+    assert "squeeze" in [callee["sym"] for callee in row["callees"]]
+
+
 def test_one_compiler_run_that_compiles_two_files_and_links(tmp_path):
     story = Story()
     gcc = story.start("gcc a.c b.c -o app", 0).runs(0, 1)

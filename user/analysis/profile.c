@@ -202,6 +202,17 @@ static int compare_entries(const void *left, const void *right, void *context)
 										  COMPARE(i, j);
 }
 
+/* With children, a slice that the filter lets in also makes rows for the rest of its stack. */
+static bool is_wanted(const struct profile *profile, const struct row *row)
+{
+	const struct profile_options *options = profile->options;
+
+	for (size_t i = 0; options->children && i < options->keys.count; i++)
+		if (!selection_takes_name(profile->selection, options->keys.at[i], row->values[i]))
+			return false;
+	return row->total.share >= options->percent_limit;
+}
+
 static void emit_parts(struct builder *builder, const u32 *order, size_t at, u32 parent)
 {
 	for (; at < builder->entries.count && builder->entries.at[order[at]].parent == parent;
@@ -209,7 +220,7 @@ static void emit_parts(struct builder *builder, const u32 *order, size_t at, u32
 		struct entry *entry = &builder->entries.at[order[at]];
 		struct scope_profile *scope = &builder->profile->scopes.at[entry->place];
 
-		if (entry->row.total.share < builder->profile->options->percent_limit)
+		if (!is_wanted(builder->profile, &entry->row))
 			continue;
 		entry->row.first_branch = scope->branches.count;
 		if (entry->tree)

@@ -125,6 +125,21 @@ static bool is_listed(struct selection *selection, enum key key, u32 name)
 	return verdict == LISTED;
 }
 
+bool selection_takes_name(struct selection *selection, enum key key, u32 name)
+{
+	return !selection->filter->lists[key].count || is_listed(selection, key, name);
+}
+
+static bool has_listed(struct selection *selection, enum key key, const struct slice *slice)
+{
+	u32 stack = selection->filter->with_callers && key_infos[key].of_code ? slice->stack : 0;
+
+	for (; stack; stack = selection->rec->stacks.at[stack].caller)
+		if (is_listed(selection, key, key_frame_value(&selection->names, key, stack)))
+			return true;
+	return is_listed(selection, key, key_value(&selection->names, key, slice));
+}
+
 static bool has_lists(const struct filter *filter)
 {
 	for (enum key key = 0; key < NR_KEYS; key++)
@@ -155,8 +170,7 @@ static void sift(const struct slice *slice, void *context)
 	    !takes_parallelism(selection->filter, slice->parallelism))
 		return;
 	for (enum key key = 0; sieve->by_name && key < NR_KEYS; key++)
-		if (selection->filter->lists[key].count &&
-		    !is_listed(selection, key, key_value(&selection->names, key, slice)))
+		if (selection->filter->lists[key].count && !has_listed(selection, key, slice))
 			return;
 	if (!selection->filter->time.given)
 		sieve->visit(slice, sieve->context);

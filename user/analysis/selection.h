@@ -13,7 +13,8 @@ struct filter {
 	const char *scope;
 	range_vec parallelism;
 	struct window time;
-	bool blocked; /* time asleep, in the place of time on a CPU */
+	bool with_callers; /* the lists of code match anywhere on a stack */
+	bool blocked;	   /* time asleep, in the place of time on a CPU */
 	VEC(const char *)
 	lists[NR_KEYS]; /* of names with commas between, for keys that have names */
 };
@@ -34,6 +35,7 @@ struct error *selection_init(struct selection *selection, const struct recording
 			     const struct filter *filter);
 void selection_deinit(struct selection *selection);
 void selection_for_each_slice(struct selection *selection, slice_visitor *visit, void *context);
+bool selection_takes_name(struct selection *selection, enum key key, u32 name);
 /* Whether the filter leaves out anything inside a scope. */
 bool filter_narrows(const struct filter *filter);
 /* Whether what it selects does not depend on samples. */

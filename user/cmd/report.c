@@ -117,6 +117,7 @@ static void settle(struct request *request, struct cmdline *line)
 	request->advise = !request->json && !stacks && !request->changes.count &&
 			  !filter_narrows(&request->input.filter) && profile->keys.count == 1 &&
 			  (profile->keys.at[0] == KEY_COMM || profile->keys.at[0] == KEY_STEP);
+	request->input.filter.with_callers = profile->children;
 	/* Its rows hold self time, so they are flat. */
 	profile->hierarchy &= !request->json;
 }
