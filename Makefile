@@ -10,7 +10,7 @@ LIBRARIES := libnl-genl-3.0 libdw libelf libzstd zlib json-c ncursesw
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-unused-parameter
 BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -pthread -Iinclude $(WARNINGS) $(WERROR)
 TOOL_FLAGS = $(BASE_FLAGS) -Iuser $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
-TOOL_LIBS = -pthread $(shell pkg-config --libs $(LIBRARIES)) -liberty -lresolv
+TOOL_LIBS = -pthread $(shell pkg-config --libs $(LIBRARIES)) -liberty -lresolv -lpfm -lm
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SOURCES := $(wildcard user/*/*.c)

@@ -24,6 +24,9 @@ const struct nla_policy wplat_config_policy[] = {
 	[WPLAT_A_STACK_BYTES] = { .type = NLA_U32 },
 	[WPLAT_A_RING_PAGES] = NLA_POLICY_RANGE(NLA_U32, 1, WPLAT_MAX_RING_PAGES),
 	[WPLAT_A_MAX_THREADS] = NLA_POLICY_MIN(NLA_U32, WPLAT_MIN_THREADS),
+	[WPLAT_A_EVENT_CONFIG1] = { .type = NLA_U64 },
+	[WPLAT_A_EVENT_CONFIG2] = { .type = NLA_U64 },
+	[WPLAT_A_EVENT_PRECISE] = NLA_POLICY_MAX(NLA_U32, 3),
 };
 
 static u32 get_u32(const struct genl_info *info, enum wplat_attr type, u32 absent)
@@ -143,6 +146,11 @@ static int take_event(struct wplat_recording *rec, struct genl_info *info)
 		.size = sizeof(*attr),
 		.type = get_u32(info, WPLAT_A_EVENT_TYPE, PERF_TYPE_SOFTWARE),
 		.config = get_u64(info, WPLAT_A_EVENT_CONFIG, PERF_COUNT_SW_CPU_CLOCK),
+		.config1 = get_u64(info, WPLAT_A_EVENT_CONFIG1, 0),
+		.config2 = get_u64(info, WPLAT_A_EVENT_CONFIG2, 0),
+		.precise_ip = get_u32(info, WPLAT_A_EVENT_PRECISE, 0),
+		/* Otherwise Intel's CPUs save up precise samples, which then miss our callback. */
+		.wakeup_events = 1,
 		.freq = !!info->attrs[WPLAT_A_FREQ],
 		.sample_period = get_u64(info, WPLAT_A_PERIOD, get_u32(info, WPLAT_A_FREQ, 0)),
 		.exclude_user = !!(rec->flags & WPLAT_F_EXCLUDE_USER),

@@ -49,7 +49,7 @@
 enum wplat_cmd {
 	WPLAT_CMD_UNSPEC,
 	WPLAT_CMD_CREATE,    /* replies with ID and NR_RINGS */
-	WPLAT_CMD_CONFIGURE, /* takes FLAGS to MAX_THREADS; succeeds once */
+	WPLAT_CMD_CONFIGURE, /* takes FLAGS to MAX_THREADS, and EVENT_*; succeeds once */
 	WPLAT_CMD_START,     /* replies with START_TIME; a failure leaves the recording stopped */
 	WPLAT_CMD_STOP,
 	WPLAT_CMD_LIST, /* a dump: the sender's own recordings, or all with CAP_SYS_ADMIN */
@@ -92,6 +92,11 @@ enum wplat_attr {
 	WPLAT_A_OWNER_UID,  /* u32 */
 	WPLAT_A_NR_THREADS, /* u32 */
 	WPLAT_A_NR_SCOPES,  /* u32 */
+
+	/* More of the sampled event, as in perf_event_attr. Each is 0 if it is absent. */
+	WPLAT_A_EVENT_CONFIG1, /* u64 */
+	WPLAT_A_EVENT_CONFIG2, /* u64 */
+	WPLAT_A_EVENT_PRECISE, /* u32: precise_ip */
 
 	__WPLAT_A_COUNT
 };

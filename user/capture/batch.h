@@ -13,6 +13,7 @@ enum {
 	RECORD_SPACE_FORK,
 	RECORD_SPACE_DROP,
 	RECORD_LOSS,
+	RECORD_INFO, /* a bare header, then a key and a value, each with a NUL */
 };
 
 struct record_map {
@@ -49,6 +50,14 @@ static inline void batch_add_loss(byte_vec *batch, enum loss_cause cause, u64 co
 
 	loss->cause = cause;
 	loss->count = count;
+}
+
+static inline void checkpoint_read_losses(const struct wplat_record *record,
+					  u64 losses[NR_LOSS_CAUSES])
+{
+	size_t count = (record->size - sizeof(struct wplat_record_checkpoint)) / sizeof(u64);
+
+	memcpy(losses, record + 1, MIN(count, WPLAT_NR_LOSSES) * sizeof(u64));
 }
 
 #define batch_for_each(record, batch)                                       \

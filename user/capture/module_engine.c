@@ -100,6 +100,8 @@ static void open_sideband(struct module_engine *engine, u32 number)
 	struct perf_event_attr attr;
 	int fd;
 
+	if (!options_take_samples(&engine->options))
+		return;
 	perf_ring_deinit(ring);
 	perf_attr_init(&attr, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 	perf_attr_add_sideband(&attr);
@@ -183,7 +185,9 @@ static struct error *module_start(struct engine *base, byte_vec *batch)
 	struct module_recording started = {};
 	struct error *error;
 
-	sideband_scan(&engine->sideband, target_is_command(target) ? target->command : 0, batch);
+	if (options_take_samples(base->options))
+		sideband_scan(&engine->sideband, target_is_command(target) ? target->command : 0,
+			      batch);
 	error = module_command(&engine->link, WPLAT_CMD_START, engine->fd, &started);
 	base->began = started.began;
 	return error;
@@ -200,7 +204,7 @@ static void module_drain(struct engine *base, byte_vec *batch)
 		if (!engine->cpus[number].came_online)
 			continue;
 		engine->cpus[number].came_online = false;
-		engine->missed_mappings = true;
+		engine->missed_mappings = options_take_samples(base->options);
 		open_sideband(engine, number);
 	}
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/family.h>
 #include <netlink/genl/genl.h>
@@ -119,6 +120,8 @@ static const char *remedy_for(int code, const char *reason)
 		return "raise the limit with --max-threads";
 	if (code == ENOMEM || strstr(reason, "rings"))
 		return "ask for less, with -m or --max-threads";
+	if (code == EOPNOTSUPP && strstr(reason, "only cpu-clock"))
+		return "use --engine perf, or cpu-clock";
 	if (strstr(reason, "event"))
 		return "leave out -e: cpu-clock works everywhere";
 	return "see: wplat record --help";
@@ -222,6 +225,17 @@ static void put_target(struct nl_msg *message, const struct target *target)
 	vec_deinit(&pids);
 }
 
+static void put_event(struct nl_msg *message, const struct event *event)
+{
+	nla_put_u32(message, WPLAT_A_EVENT_TYPE, event->type);
+	nla_put_u64(message, WPLAT_A_EVENT_CONFIG, event->config[0]);
+	if (event->config[1])
+		nla_put_u64(message, WPLAT_A_EVENT_CONFIG1, event->config[1]);
+	if (event->config[2])
+		nla_put_u64(message, WPLAT_A_EVENT_CONFIG2, event->config[2]);
+	put_unless_zero(message, WPLAT_A_EVENT_PRECISE, event->precise);
+}
+
 static u32 flags_for(const struct capture_options *options)
 {
 	return (options->target.machine ? WPLAT_F_MACHINE : 0) |
@@ -235,14 +249,18 @@ static u32 flags_for(const struct capture_options *options)
 struct error *module_configure(struct module_link *link, int fd,
 			       const struct capture_options *options)
 {
-	struct nl_msg *message = request(link, WPLAT_CMD_CONFIGURE, fd);
 	module_recording_vec replies = {};
+	struct nl_msg *message;
 	struct error *error;
 
+	if (options->event.type > PERF_TYPE_RAW)
+		return error_remedy(
+			error_create("the module cannot sample the PMU of %s", options->event.name),
+			"use --engine perf");
+	message = request(link, WPLAT_CMD_CONFIGURE, fd);
 	nla_put_u32(message, WPLAT_A_FLAGS, flags_for(options));
 	put_target(message, &options->target);
-	nla_put_u32(message, WPLAT_A_EVENT_TYPE, options->event.type);
-	nla_put_u64(message, WPLAT_A_EVENT_CONFIG, options->event.config);
+	put_event(message, &options->event);
 	put_unless_zero(message, WPLAT_A_FREQ, options->frequency);
 	if (options->period)
 		nla_put_u64(message, WPLAT_A_PERIOD, options->period);

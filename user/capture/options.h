@@ -4,6 +4,7 @@
 #define WPLAT_CAPTURE_OPTIONS_H
 
 #include <sys/types.h>
+#include <unistd.h>
 #include <wplat/uapi.h>
 
 #include "capture/cgroups.h"
@@ -41,7 +42,8 @@ struct target {
 struct capture_options {
 	const char *engine; /* NULL for the best that works */
 	struct target target;
-	struct sampled_event event;
+	struct event event; /* the one that is sampled */
+	event_vec counted;
 	u32 frequency; /* one of these two is set, or neither for no samples */
 	u64 period;
 	enum stack_method stacks;
@@ -51,12 +53,33 @@ struct capture_options {
 	bool no_args;
 	bool off_cpu;
 	char **command; /* or NULL */
+	char *typed;	/* wplat's own command line up to that, or NULL */
 };
 
 /* Whether all that is recorded descends from the command. */
 static inline bool target_is_command(const struct target *target)
 {
 	return target->command && !target->cgroups.count;
+}
+
+/* Whether another of the target's cgroups contains @inner. */
+static inline bool target_cgroup_is_nested(const struct target *target, const struct cgroup *inner)
+{
+	vec_for_each(outer, &target->cgroups)
+		if (outer != inner && cgroup_contains(outer, inner->name))
+			return true;
+	return false;
+}
+
+static inline u32 target_nr_cpus(const struct target *target)
+{
+	return target->cpus.count ?: (u32)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+/* Without samples there is no code to name, so mappings are not followed. */
+static inline bool options_take_samples(const struct capture_options *options)
+{
+	return options->frequency || options->period;
 }
 
 #endif

@@ -75,12 +75,11 @@ static void take(struct source *source, void *context)
 
 static void describe_samples(struct perf_event_attr *attr, const struct capture_options *options)
 {
-	perf_attr_init(attr, options->event.type, options->event.config);
+	perf_attr_set_event(attr, &options->event);
 	attr->sample_type |= PERF_SAMPLE_IP;
 	attr->freq = !options->period;
 	attr->sample_period = options->period ?: options->frequency;
-	attr->exclude_user = options->event.exclude_user;
-	attr->exclude_kernel = attr->exclude_callchain_kernel = options->event.exclude_kernel;
+	attr->exclude_callchain_kernel = attr->exclude_kernel;
 	if (options->target.cgroups.count || options->target.split == WPLAT_SPLIT_CGROUP)
 		attr->sample_type |= PERF_SAMPLE_CGROUP;
 	if (options->stacks)
@@ -101,9 +100,12 @@ static void describe_events(struct perf_engine *engine)
 
 	perf_attr_init(&attrs[RING_TASKS], PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 	attrs[RING_TASKS].exclude_kernel = 1;
-	attrs[RING_SWITCHES] = attrs[RING_TASKS];
+	attrs[RING_SAMPLES] = attrs[RING_SWITCHES] = attrs[RING_TASKS];
 	perf_attr_add_sideband(&attrs[RING_TASKS]);
-	describe_samples(&attrs[RING_SAMPLES], options);
+	if (options_take_samples(options))
+		describe_samples(&attrs[RING_SAMPLES], options);
+	else
+		attrs[RING_TASKS].mmap = attrs[RING_TASKS].mmap2 = 0;
 	engine->nr_kinds = options->stacks == STACKS_DWARF ? NR_RING_KINDS : RING_SWITCHES;
 	attrs[engine->nr_kinds - 1].context_switch = 1;
 	for (int kind = 0; kind < NR_RING_KINDS; kind++)
@@ -117,9 +119,10 @@ static int open_event(struct perf_engine *engine, struct perf_event_attr *attr, 
 	int fd = perf_event_open_on(attr, pid, (int)cpu, 0);
 
 	/* An ordinary user may sample user mode alone, and on 7.3 may not ask for kernel stacks. */
-	if (fd < 0 && errno == EACCES && !attr->exclude_kernel && !attr->exclude_user) {
+	if (fd < 0 && errno == EACCES && !attr->exclude_kernel && !attr->exclude_user &&
+	    !event_needs_kernel(&options->event)) {
 		attr->exclude_kernel = attr->exclude_callchain_kernel = 1;
-		if (sampled_event_is_clock(&options->event))
+		if (event_is_clock(&options->event))
 			engine->feed.hidden_kernel_period =
 				options->period ?: NS_PER_S / options->frequency;
 		fd = perf_event_open_on(attr, pid, (int)cpu, 0);
@@ -206,6 +209,7 @@ static struct error *perf_init(struct engine *base)
 	for (size_t i = 0; i < (target->cpus.count ?: (size_t)get_nprocs_conf()); i++)
 		*vec_push(&engine->cpus) = target->cpus.count ? target->cpus.at[i] : i;
 	perf_feed_init(&engine->feed, base->options, base->files, NULL, engine->cpus.count);
+	engine->feed.replay.counts_switches = !options_take_samples(base->options);
 	engine->feed.cpu_wide = !target_is_command(target);
 	describe_events(engine);
 	error = open_rings(engine);
@@ -249,7 +253,9 @@ static struct error *perf_start(struct engine *base, byte_vec *batch)
 	const struct target *target = &base->options->target;
 	struct replay *replay = &engine->feed.replay;
 
-	sideband_scan(&engine->feed.sideband, engine->feed.cpu_wide ? 0 : target->command, batch);
+	if (options_take_samples(base->options))
+		sideband_scan(&engine->feed.sideband, engine->feed.cpu_wide ? 0 : target->command,
+			      batch);
 	if (target->pids.count)
 		census_follow(&replay->census, &target->pids);
 	if (target->command)

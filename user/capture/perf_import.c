@@ -211,6 +211,7 @@ static void write_header(const struct import *import, struct writer *writer)
 	writer_info(writer, "machine", file->machine);
 	writer_info_number(writer, "cpus", file->nr_cpus);
 	writer_info(writer, "event", import->event ? "" : file->event_name);
+	writer_info(writer, "clock", is_clock(attr) ? "yes" : "no");
 	writer_info_number(writer, attr->freq ? "frequency" : "period", attr->sample_period);
 	writer_info(writer, "stacks", stack_method_name(import->options.stacks));
 }

@@ -20,9 +20,10 @@ long perf_setting(const char *name, long absent)
 static struct error *forbidden(struct error *plain, const struct capture_options *options,
 			       bool cpu_wide)
 {
-	long needed = cpu_wide			  ? ALLOWS_CPUS :
-		      options->event.exclude_user ? ALLOWS_KERNEL :
-						    ALLOWS_OWN_COMMANDS;
+	long needed = cpu_wide ? ALLOWS_CPUS :
+		      options->event.exclude_user || event_needs_kernel(&options->event) ?
+				 ALLOWS_KERNEL :
+				 ALLOWS_OWN_COMMANDS;
 	long paranoid = perf_setting("perf_event_paranoid", needed);
 	const char *what = cpu_wide ? "recording anything but your own command" : "this recording";
 
@@ -52,12 +53,15 @@ struct error *perf_refusal_to_open(const struct capture_options *options, bool c
 			error,
 			"kernel.perf_event_max_sample_rate is %ld: use -F %ld, or: sudo sysctl kernel.perf_event_max_sample_rate=%u",
 			max_rate, max_rate, options->frequency);
+	if (options->event.precise && (error->code == EOPNOTSUPP || error->code == EINVAL))
+		return error_remedy(error,
+				    "the CPU may not be that precise: use fewer p's, or none");
 	if (error->code == ENOSYS)
 		return error_remedy(error, "use a kernel built with CONFIG_PERF_EVENTS");
 	if (error->code == EMFILE)
 		return error_remedy(error, "each CPU takes three descriptors: raise ulimit -Hn");
 	return error_remedy(error, "%s",
-			    sampled_event_is_clock(&options->event) ?
+			    event_is_clock(&options->event) ?
 				    "the perf engine needs Linux 5.12 or later" :
 				    "leave out -e: cpu-clock works everywhere");
 }

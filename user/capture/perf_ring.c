@@ -29,9 +29,27 @@ void perf_attr_add_sideband(struct perf_event_attr *attr)
 	attr->task = 1;
 }
 
+void perf_attr_set_event(struct perf_event_attr *attr, const struct event *event)
+{
+	attr->type = event->type;
+	attr->config = event->config[0];
+	attr->config1 = event->config[1];
+	attr->config2 = event->config[2];
+	attr->exclude_user = event->exclude_user;
+	attr->exclude_kernel = event->exclude_kernel;
+	attr->precise_ip = event->precise;
+}
+
+int perf_event_open_in(struct perf_event_attr *attr, pid_t pid, int cpu, int leader,
+		       unsigned long flags)
+{
+	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, leader,
+			    flags | PERF_FLAG_FD_CLOEXEC);
+}
+
 int perf_event_open_on(struct perf_event_attr *attr, pid_t pid, int cpu, unsigned long flags)
 {
-	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, flags | PERF_FLAG_FD_CLOEXEC);
+	return perf_event_open_in(attr, pid, cpu, -1, flags);
 }
 
 int perf_ring_init(struct perf_ring *ring, int fd, u32 pages)

@@ -6,6 +6,7 @@
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
+#include "capture/event.h"
 #include "util/base.h"
 
 struct perf_ring {
@@ -20,6 +21,10 @@ void perf_attr_init(struct perf_event_attr *attr, u32 type, u64 config);
 /* Asks for executable mappings, names, forks and exits. */
 void perf_attr_add_sideband(struct perf_event_attr *attr);
 /* These two return -1 and set errno on failure. */
+void perf_attr_set_event(struct perf_event_attr *attr, const struct event *event);
+/* @leader is the descriptor of a group's first event, or -1. */
+int perf_event_open_in(struct perf_event_attr *attr, pid_t pid, int cpu, int leader,
+		       unsigned long flags);
 int perf_event_open_on(struct perf_event_attr *attr, pid_t pid, int cpu, unsigned long flags);
 /* Takes over @fd if it succeeds. */
 int perf_ring_init(struct perf_ring *ring, int fd, u32 pages);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "capture/cgroup_names.h"
 #include "capture/recorder.h"
+#include "capture/scope_names.h"
 #include "capture/stacks.h"
 #include "capture/tasks.h"
 
@@ -11,7 +11,7 @@ struct recorder {
 	struct stacks stacks;
 	struct tasks tasks;
 	struct cgroup_names cgroups;
-	struct map unnamed_scopes; /* split by process, with no account yet */
+	struct scope_names scopes;
 	struct map scopes_with_losses;
 	struct tally tally;
 	u64 written_losses[NR_LOSS_CAUSES];
@@ -28,6 +28,8 @@ struct recorder *recorder_create(struct writer *writer, const struct capture_opt
 		(struct tasks){ .writer = writer, .live = !past, .no_args = options->no_args };
 	stacks_init(&recorder->stacks, writer, options->stacks, past);
 	cgroup_names_init(&recorder->cgroups, !past);
+	recorder->scopes =
+		(struct scope_names){ .target = recorder->target, .cgroups = &recorder->cgroups };
 	return recorder;
 }
 
@@ -39,7 +41,7 @@ void recorder_destroy(struct recorder *recorder)
 	stacks_deinit(&recorder->stacks);
 	tasks_deinit(&recorder->tasks);
 	cgroup_names_deinit(&recorder->cgroups);
-	map_deinit(&recorder->unnamed_scopes);
+	scope_names_deinit(&recorder->scopes);
 	map_deinit(&recorder->scopes_with_losses);
 	free(recorder);
 }
@@ -92,26 +94,11 @@ static void take_wait(struct recorder *recorder, const struct wplat_record_wait 
 	}
 }
 
-static const char *scope_name(struct recorder *recorder, const struct wplat_record_scope *record)
-{
-	const struct target *target = recorder->target;
-
-	if (!target->split)
-		return record->scope < target->cgroups.count ?
-			       target->cgroups.at[record->scope].name :
-			       target->name;
-	if (!record->scope)
-		return "[overflow]";
-	if (target->split == WPLAT_SPLIT_CGROUP)
-		return cgroup_names_get(&recorder->cgroups, record->key);
-	map_set(&recorder->unnamed_scopes, record->scope, 1);
-	return "[unknown]";
-}
-
 static void take_scope(struct recorder *recorder, const struct wplat_record_scope *record)
 {
 	if (record->header.flags & WPLAT_TOTALS_FIRST)
-		writer_scope(recorder->writer, record->scope, scope_name(recorder, record));
+		writer_scope(recorder->writer, record->scope,
+			     scope_names_first(&recorder->scopes, record));
 	writer_scope_time(recorder->writer, record->scope, record->began, record->header.time,
 			  (const u64 *)(record + 1), record->nr_levels);
 	writer_open_gap(recorder->writer, record->scope, record->open_gap_ns);
@@ -119,22 +106,10 @@ static void take_scope(struct recorder *recorder, const struct wplat_record_scop
 		recorder->tally.elapsed_ns = record->header.time - record->began;
 }
 
-/* A process's scope takes the latest name of its first thread. */
-static void name_process_scope(struct recorder *recorder, const struct wplat_record_account *record,
-			       const char *comm)
-{
-	auto_free char *name = NULL;
-
-	if (!map_get(&recorder->unnamed_scopes, record->scope) && record->pid != record->tid)
-		return;
-	map_set(&recorder->unnamed_scopes, record->scope, 0);
-	name = xformat("%u:%s", record->pid, comm);
-	writer_scope(recorder->writer, record->scope, name);
-}
-
 static void label_account(struct recorder *recorder, const struct wplat_record_account *record)
 {
 	auto_free char *comm = xstrndup_text(record->comm, sizeof(record->comm));
+	auto_free char *scope_name = scope_names_next(&recorder->scopes, record);
 	struct account_label label = {
 		.id = record->account,
 		.opened = record->header.time,
@@ -148,8 +123,8 @@ static void label_account(struct recorder *recorder, const struct wplat_record_a
 	label.cgroup = writer_string(recorder->writer,
 				     cgroup_names_get(&recorder->cgroups, record->cgroup_id));
 	writer_account(recorder->writer, &label);
-	if (recorder->target->split == WPLAT_SPLIT_PROCESS && record->scope)
-		name_process_scope(recorder, record, comm);
+	if (scope_name)
+		writer_scope(recorder->writer, record->scope, scope_name);
 	tasks_meet(&recorder->tasks, record->pid, record->header.time);
 }
 
@@ -186,11 +161,10 @@ static void take_account(struct recorder *recorder, const struct wplat_record_ac
 
 static struct error *take_checkpoint(struct recorder *recorder, const struct wplat_record *record)
 {
-	size_t count = (record->size - sizeof(struct wplat_record_checkpoint)) / sizeof(u64);
 	u64 *losses = recorder->tally.losses;
 	struct error *error;
 
-	memcpy(losses, record + 1, MIN(count, WPLAT_NR_LOSSES) * sizeof(u64));
+	checkpoint_read_losses(record, losses);
 	for (int cause = 0; cause < NR_LOSS_CAUSES; cause++) {
 		if (losses[cause] != recorder->written_losses[cause])
 			writer_loss(recorder->writer, cause, losses[cause]);
@@ -209,6 +183,7 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 	const struct record_space *space = (const void *)record;
 	const struct record_loss *loss = (const void *)record;
 	const struct record_map *map = (const void *)record;
+	const char *key = (const char *)(record + 1);
 
 	switch (record->type) {
 	case WPLAT_RECORD_SAMPLE:
@@ -239,6 +214,9 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 	case RECORD_SPACE_DROP:
 		frames_end_program(&recorder->stacks.frames, space->pid);
 		spaces_drop(&recorder->spaces, space->pid);
+		break;
+	case RECORD_INFO:
+		writer_info(recorder->writer, key, key + strlen(key) + 1);
 		break;
 	case RECORD_LOSS:
 		recorder->tally.losses[loss->cause] += loss->count;

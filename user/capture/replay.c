@@ -207,7 +207,7 @@ struct thread *replay_run(struct replay *replay, u64 time, u32 cpu, u32 pid, u32
 	if (cpu != PERF_NO_CPU)
 		map_set_pointer(&replay->seats, cpu, thread);
 	seat_accounts(replay, time, thread, true);
-	replay_waits_end(thread, time, replay->off_cpu, replay->batch);
+	replay_waits_end(replay, thread, time);
 	return thread;
 }
 

@@ -13,7 +13,8 @@
 struct replay {
 	const struct target *target;
 	bool off_cpu;
-	u32 recorder; /* a process to leave out, or 0 */
+	bool counts_switches; /* so a delay that is unknown is counted, as one of no length */
+	u32 recorder;	      /* a process to leave out, or 0 */
 	struct census census;
 	struct books books;
 	struct book_scope *named[WPLAT_MAX_CGROUPS];

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/replay_waits.h"
 
-void replay_waits_end(struct thread *thread, u64 time, bool every, byte_vec *batch)
+void replay_waits_end(const struct replay *replay, struct thread *thread, u64 time)
 {
-	bool was_ready = thread->preempted || thread->maker;
+	bool was_ready = thread->preempted || thread->maker, every = replay->off_cpu;
 	struct wplat_record_wait wait = {
 		.header = { .type = WPLAT_RECORD_WAIT, .time = time },
 		.left = thread->maker ? 0 : MIN(thread->left, time),
@@ -22,7 +22,7 @@ void replay_waits_end(struct thread *thread, u64 time, bool every, byte_vec *bat
 	for (struct book_account *account = thread->accounts; account; account = account->next) {
 		wplat_waits_add_gap(&account->record.waits, account->gap, time - wait.ready,
 				    wait.reason);
-		if (was_ready)
+		if (was_ready || replay->counts_switches)
 			wplat_waits_add_delay(&account->record.waits, time - wait.ready);
 		every |= account->gap >= WPLAT_LONG_GAP_NS;
 		if (count < WPLAT_MAX_NESTING)
@@ -33,6 +33,6 @@ void replay_waits_end(struct thread *thread, u64 time, bool every, byte_vec *bat
 		return;
 	wait.sample.nr_stamps = count;
 	wait.header.size = sizeof(wait) + count * sizeof(*stamps);
-	bytes_append(batch, &wait, sizeof(wait));
-	bytes_append(batch, stamps, count * sizeof(*stamps));
+	bytes_append(replay->batch, &wait, sizeof(wait));
+	bytes_append(replay->batch, stamps, count * sizeof(*stamps));
 }

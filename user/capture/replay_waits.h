@@ -3,9 +3,9 @@
 #ifndef WPLAT_CAPTURE_REPLAY_WAITS_H
 #define WPLAT_CAPTURE_REPLAY_WAITS_H
 
-#include "capture/census.h"
+#include "capture/replay.h"
 
-/* The thread's accounts have just been seated. With @every, even a short wait gets a record. */
-void replay_waits_end(struct thread *thread, u64 time, bool every, byte_vec *batch);
+/* The thread's accounts have just been seated. With ->off_cpu, even a short wait gets a record. */
+void replay_waits_end(const struct replay *replay, struct thread *thread, u64 time);
 
 #endif

@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <sys/resource.h>
-#include <sys/utsname.h>
 #include <time.h>
-#include <unistd.h>
-#include <wplat/version.h>
 
 #include "capture/session.h"
+#include "capture/setup.h"
 #include "util/file.h"
-#include "util/text.h"
 
 /* Short, so that a program's file is opened before a build can delete it. */
 #define DRAIN_INTERVAL (10 * NS_PER_MS)
@@ -16,48 +12,15 @@
 
 struct error *session_init(struct session *session, const struct capture_options *options)
 {
-	struct rlimit files;
+	struct rlimit *files = &session->file_limit;
 
-	/* Each mapped file is held open, and each CPU has its events. The command keeps its limit. */
-	if (!getrlimit(RLIMIT_NOFILE, &files))
-		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
 	*session = (struct session){ .options = options };
+	/* Each mapped file is held open, and each CPU has its events. The command keeps its limit. */
+	if (!getrlimit(RLIMIT_NOFILE, files))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files->rlim_max, files->rlim_max });
 	file_table_init(&session->files, true);
-	return engine_create(options, &session->files, &session->engine, &session->passed_over);
-}
-
-static void write_header(struct session *session)
-{
-	static const char *const splits[] = { "none", "cgroup", "process" };
-	const struct capture_options *options = session->options;
-	struct writer *writer = session->writer;
-	struct utsname system = {};
-
-	uname(&system);
-	writer_info(writer, "wplat", WPLAT_VERSION);
-	writer_info(writer, "engine", session->engine->type->name);
-	if (options->command) {
-		auto_free char *line = text_join_quoted(
-			options->no_args ? (char *[]){ options->command[0], NULL } :
-					   options->command);
-		auto_free char *folder = get_current_dir_name();
-
-		writer_info(writer, "command", line);
-		writer_info(writer, "folder", folder ?: "");
-	}
-	writer_info(writer, "host", system.nodename);
-	writer_info(writer, "kernel", system.release);
-	writer_info(writer, "machine", system.machine);
-	writer_info_number(writer, "cpus",
-			   options->target.cpus.count ?: (u64)sysconf(_SC_NPROCESSORS_ONLN));
-	writer_info_number(writer, "date", time(NULL));
-	writer_info(writer, "event", options->event.name);
-	writer_info_number(writer, "frequency", options->frequency);
-	writer_info_number(writer, "period", options->period);
-	writer_info(writer, "stacks", stack_method_name(options->stacks));
-	writer_info(writer, "split", splits[options->target.split]);
-	writer_info(writer, "off-cpu", options->off_cpu ? "yes" : "no");
-	writer_info(writer, "arguments", options->no_args ? "no" : "yes");
+	return engine_create(options, &session->files, &session->engine, &session->passed_over) ?:
+		       counters_init(&session->counters, &options->target, &options->counted);
 }
 
 /* The first line of /proc/stat is "cpu USER NICE SYSTEM ...", in clock ticks. */
@@ -74,22 +37,32 @@ static u64 others_cpu_ns(void)
 	return ticks * (NS_PER_S / sysconf(_SC_CLK_TCK)) - own.tv_sec * NS_PER_S - own.tv_nsec;
 }
 
-struct error *session_start(struct session *session, int output_fd)
+static struct error *start_recorder(struct session *session, int output_fd)
 {
 	struct error *error;
 
 	session->writer = writer_create(output_fd);
-	write_header(session);
+	setup_write(session->writer, session->options, session->engine->type->name);
 	error = writer_commit(session->writer, false);
 	if (error)
 		return error;
 	session->recorder = recorder_create(session->writer, session->options, NULL);
 	error = pipeline_init(&session->pipeline, session->recorder);
+	session->running = !error;
+	return error;
+}
+
+struct error *session_start(struct session *session, int output_fd)
+{
+	struct error *error = output_fd < 0 ? NULL : start_recorder(session, output_fd);
+
 	if (error)
 		return error;
-	session->running = true;
+	if (output_fd < 0)
+		session->meter = meter_create(&session->options->target);
 	session->machine_cpu_ns = others_cpu_ns();
 	error = session->engine->type->start(session->engine, &session->batch);
+	counters_enable(&session->counters, true);
 	session->next_checkpoint = clock_now() + CHECKPOINT_INTERVAL;
 	return error;
 }
@@ -103,7 +76,10 @@ static void collect(struct session *session, bool checkpoint)
 		session->error = engine->type->checkpoint(engine, &session->batch);
 		session->next_checkpoint = clock_now() + CHECKPOINT_INTERVAL;
 	}
-	pipeline_submit(&session->pipeline, &session->batch);
+	if (session->meter)
+		meter_add(session->meter, &session->batch);
+	else
+		pipeline_submit(&session->pipeline, &session->batch);
 }
 
 bool session_step(struct session *session, int fd, u64 deadline)
@@ -124,20 +100,62 @@ bool session_step(struct session *session, int fd, u64 deadline)
 		if (waker->revents & (POLLHUP | POLLERR | POLLNVAL))
 			waker->fd = -1;
 	}
-	return pipeline_status(&session->pipeline, &session->tally) && !session->error;
+	return (session->meter || pipeline_status(&session->pipeline, &session->tally)) &&
+	       !session->error;
+}
+
+void session_note(struct session *session, const char *key, const char *value)
+{
+	struct wplat_record *record = batch_add(&session->batch, RECORD_INFO, 0,
+						sizeof(*record) + strlen(key) + strlen(value) + 2);
+
+	stpcpy(stpcpy((char *)(record + 1), key) + 1, value);
+}
+
+u64 session_take_totals(struct session *session, struct totals *totals)
+{
+	struct tally *tally = &session->tally;
+
+	if (!session->finished)
+		collect(session, true);
+	meter_take(session->meter, totals);
+	counters_take(&session->counters, &totals->counts);
+	vec_for_each(scope, &totals->scopes)
+		tally->cpu_ns[session->options->target.split ? 0 : scope->id] += scope->cpu_ns;
+	tally->elapsed_ns = totals_scope(&session->meter->known, 0)->elapsed_ns;
+	return tally->elapsed_ns;
+}
+
+static void note_counts(struct session *session)
+{
+	count_vec counts = {};
+
+	counters_take(&session->counters, &counts);
+	vec_for_each(count, &counts) {
+		auto_free char *text = count_encode(count);
+
+		session_note(session, COUNT_INFO_KEY, text);
+	}
+	vec_deinit(&counts);
 }
 
 struct error *session_finish(struct session *session)
 {
-	struct error *error;
+	struct error *error = NULL;
 
+	counters_enable(&session->counters, false);
 	if (!session->error)
 		session->error = session->engine->type->stop(session->engine);
 	session->machine_cpu_ns = MAX((s64)(others_cpu_ns() - session->machine_cpu_ns), 0);
+	if (!session->meter)
+		note_counts(session);
 	collect(session, true);
-	error = pipeline_deinit(&session->pipeline);
+	if (!session->meter) {
+		error = pipeline_deinit(&session->pipeline);
+		session->tally = session->pipeline.tally;
+	}
 	session->running = false;
-	session->tally = session->pipeline.tally;
+	session->finished = true;
 	if (!error) {
 		error = session->error;
 		session->error = NULL;
@@ -147,9 +165,13 @@ struct error *session_finish(struct session *session)
 
 void session_deinit(struct session *session)
 {
+	if (!session->options)
+		return;
 	if (session->running)
 		error_destroy(pipeline_deinit(&session->pipeline));
 	engine_destroy(session->engine);
+	counters_deinit(&session->counters);
+	meter_destroy(session->meter);
 	recorder_destroy(session->recorder);
 	if (session->writer)
 		writer_destroy(session->writer);
@@ -157,4 +179,7 @@ void session_deinit(struct session *session)
 	error_destroy(session->passed_over);
 	error_destroy(session->error);
 	vec_deinit(&session->batch);
+	if (session->file_limit.rlim_max)
+		setrlimit(RLIMIT_NOFILE, &session->file_limit);
+	*session = (struct session){};
 }

@@ -5,6 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "capture/event_names.h"
 #include "capture/module_link.h"
 #include "capture/perf_ring.h"
 #include "capture/trial.h"
@@ -52,14 +53,14 @@ static bool has_sample(struct perf_ring *ring)
 static enum event_outcome try_event(const char *name)
 {
 	u64 deadline = cpu_time() + PATIENCE, seed = 0;
-	struct sampled_event event = {};
+	struct event event = {};
 	struct perf_event_attr attr;
 	struct perf_ring ring;
 	bool delivers;
 	int fd;
 
-	error_destroy(sampled_event_parse(&event, name));
-	perf_attr_init(&attr, event.type, event.config);
+	event_from_name(&event, name);
+	perf_attr_init(&attr, event.type, *event.config);
 	attr.exclude_kernel = 1;
 	attr.exclude_hv = 1;
 	attr.freq = 1;

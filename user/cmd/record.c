@@ -2,93 +2,55 @@
 #include <stdint.h>
 #include <unistd.h>
 
+#include "cmd/job.h"
 #include "cmd/record_summary.h"
 #include "cmd/sampling.h"
-#include "cmd/signals.h"
-#include "cmd/target.h"
 #include "cmd/verbs.h"
 #include "render/style.h"
 #include "store/output.h"
+#include "util/text.h"
 
 #define PROGRESS_INTERVAL (250 * NS_PER_MS)
 
 enum {
-	OPTION_NO_EFFECT = 0x100,
-	OPTION_KEEP_ROOT
+	OPTION_NO_EFFECT = 0x100
 };
 
 static const struct option_spec options[] = {
 	{ 'o', "output", "FILE", "default wplat.data; the previous one becomes FILE.old" },
-	{ 'd', "duration", "SECONDS", "stop after this long" },
-	{ 'q', "quiet", NULL, "print only errors and losses" },
-	{ OPTION_KEEP_ROOT, "keep-root", NULL,
-	  "under sudo, run the command and own the file as root" },
 	{ OPTION_NO_EFFECT, "latency", NULL, NULL },
 	{},
 };
 
-struct job {
-	const char *path;
-	u64 duration;
-	bool quiet;
-	bool keep_root;
-	struct target_request request;
-	struct capture_options options;
-
-	struct signals signals;
-	struct child child;
-	struct output output;
-	struct session session;
-};
-
-static void parse(struct job *job, struct cmdline *line)
+/* The words of wplat's own, without the command. */
+static char *typed_options(const struct cmdline *line)
 {
-	sampling_set_defaults(&job->options);
+	size_t count = cmdline_rest(line) - line->words;
+	auto_free char **words = xcalloc_array(count + 2, sizeof(*words));
+
+	count -= !strcmp(line->words[count - 1], "--");
+	words[0] = "wplat";
+	memcpy(words + 1, line->words, count * sizeof(*words));
+	return text_join_quoted(words);
+}
+
+/* Returns the path of the recording. */
+static const char *parse(struct job *job, struct cmdline *line)
+{
+	const char *path = "wplat.data";
+
 	for (int key; (key = cmdline_next(line));) {
 		if (key == 'o')
-			job->path = line->value;
-		else if (key == 'd')
-			job->duration = cmdline_duration(line, line->value);
-		else if (key == 'q')
-			job->quiet = true;
-		else if (key == OPTION_KEEP_ROOT)
-			job->keep_root = true;
-		else if (!target_take_option(&job->request, &job->options.target, line, key))
+			path = line->value;
+		else if (!job_take_option(job, line, key))
 			sampling_take_option(&job->options, line, key);
-		if (key == 'd' && !job->duration)
-			cmdline_refuse_value(line, "a time above zero");
 	}
-	if (!strcmp(job->path, "-"))
+	if (!strcmp(path, "-"))
 		cmdline_refuse(line, "-o takes a file: standard output belongs to the command");
-	job->options.command = *cmdline_rest(line) ? cmdline_rest(line) : NULL;
 	sampling_settle(&job->options, line);
-	target_settle(&job->request, &job->options.target, line, job->options.command);
-}
-
-static void announce_engine(struct job *job, const struct error *failure)
-{
-	struct session *session = &job->session;
-
-	if (session->passed_over && failure)
-		message_note("%s", session->passed_over->message);
-	else if (session->passed_over && !job->quiet)
-		message_note("using the %s engine: %s", session->engine->type->name,
-			     session->passed_over->message);
-	if (!failure && session->engine->caveat && !job->quiet)
-		message_warn(error_remedy(error_create("%s", session->engine->caveat->message),
-					  "%s", session->engine->caveat->remedy));
-}
-
-/* Up to here the previous recording is untouched, and the command has not run. */
-static struct error *go_live(struct job *job)
-{
-	struct error *error = session_init(&job->session, &job->options);
-
-	announce_engine(job, error);
-	error = error ?: session_start(&job->session, job->output.fd);
-	if (!error && job->options.command)
-		error = child_release(&job->child);
-	return error;
+	job_settle(job, line);
+	job->options.typed = typed_options(line);
+	return path;
 }
 
 /* A line would get mixed up with what a recorded command prints, so the title bar is used then. */
@@ -109,81 +71,66 @@ static void show_progress(const struct job *job, u64 *next)
 
 static void record_until_done(struct job *job)
 {
-	u64 deadline = job->duration ? job->session.engine->began + job->duration : UINT64_MAX;
+	auto_free char *status = NULL;
 	u64 next_progress = 0;
 
-	while (session_step(&job->session, job->signals.fd, deadline) &&
-	       !signals_take(&job->signals, &job->child) && clock_now() < deadline) {
-		if (job->options.command ? !job->child.pid :
-					   !job->duration && target_has_ended(&job->options.target))
-			break;
+	while (job_step(job, UINT64_MAX))
 		show_progress(job, &next_progress);
-	}
 	message_clear_progress();
+	status = xformat("%d", job->child.status);
+	if (job->options.command)
+		session_note(&job->session, "status", job->child.pid ? "running" : status);
 }
 
-static struct error *record(struct job *job)
+static struct error *record(struct job *job, struct output *output)
 {
-	struct error *error = go_live(job), *unpublished;
+	/* Up to here the previous recording is untouched, and the command has not run. */
+	struct error *error = job_go_live(job, output->fd), *unpublished;
 
 	if (error)
 		return error;
-	unpublished = output_publish(&job->output);
+	unpublished = output_publish(output);
 	record_until_done(job);
 	error = session_finish(&job->session);
 	if (error && error->code)
 		error = error_remedy(error, "%s holds what came before; free some space, or use -o",
-				     job->path);
+				     output->path);
 	if (error || unpublished) {
 		error_destroy(error ? unpublished : NULL);
 		return error ?: unpublished;
 	}
-	record_summary_show(&job->session, job->path, job->quiet);
+	record_summary_show(&job->session, output->path, job->quiet);
 	return NULL;
 }
 
-/* Everything that comes before the recording itself. */
-static struct error *prepare(struct job *job)
+static struct error *open_output(const struct job *job, struct output *output, const char *path)
 {
-	struct error *error = signals_init(&job->signals);
-	struct invoker invoker = {};
-	bool under_sudo = !job->keep_root && invoker_init(&invoker);
+	struct error *error = output_init(output, path);
 
-	if (!error && job->options.command)
-		error = child_init(&job->child, job->options.command, &job->signals.original,
-				   under_sudo ? &invoker : NULL);
-	error = error ?:
-			target_open(&job->request, &job->options.target, job->child.pid,
-				    job->quiet);
-	error = error ?: output_init(&job->output, job->path);
-	if (!error && under_sudo && job->output.temporary &&
-	    fchown(job->output.fd, invoker.uid, invoker.gid))
-		message_warn(error_from_errno("%s will belong to root", job->path));
-	invoker_deinit(&invoker);
+	if (!error && job->under_sudo && output->temporary &&
+	    fchown(output->fd, job->invoker.uid, job->invoker.gid))
+		message_warn(error_from_errno("%s will belong to root", path));
 	return error;
 }
 
 static int run_record(struct cmdline *line)
 {
-	struct job job = { .path = "wplat.data", .child.channel = -1, .output.fd = -1 };
-	struct error *error;
+	struct output output = { .fd = -1 };
+	struct job job = {};
+	const char *path = parse(&job, line);
+	struct error *error = job_init(&job) ?: job_prepare(&job);
 	int status;
 
-	parse(&job, line);
-	error = prepare(&job);
-	if (!error) {
-		error = record(&job);
-		session_deinit(&job.session);
-	}
+	error = error ?: open_output(&job, &output, path) ?: record(&job, &output);
 	status = error ? EXIT_FAILURE : EXIT_SUCCESS;
 	if (error)
 		message_error(error);
-	output_deinit(&job.output);
-	child_abandon(&job.child);
-	/* The recording may end first, but we never cut the command short. */
-	signals_wait_for(&job.signals, &job.child);
-	target_close(&job.request, &job.options.target);
-	return job.child.status ?: status;
+	/* The recorder's thread must be gone before its file is closed. */
+	session_deinit(&job.session);
+	output_deinit(&output);
+	status = job_end(&job) ?: status;
+	job_deinit(&job);
+	return status;
 }
 
 const struct verb record_verb = {
@@ -204,13 +151,14 @@ const struct verb record_verb = {
 		"A recording ends when the command exits, after the time given to -d, or on "
 		"Ctrl-C. wplat exits with the command's status, and writes the file whatever "
 		"that is. Under sudo the command runs as you, and the file is yours.\n"
+		"Of several events, the first is sampled, and all are counted for report --header.\n"
 		"The module needs CAP_PERFMON, and is loaded when root first records. Without "
 		"it, wplat uses perf events and says so. wplat doctor explains why.",
 	.sample = "$ wplat record -g -- make -s -j2\n"
 		  "wplat: using the perf engine: the wplat module is not loaded\n"
 		  "wplat: wrote wplat.data: 3.43 s elapsed, 1,925 samples, 60.0 kB\n",
-	.options = (const struct option_spec *const[]){ target_options, options, sampling_options,
-							NULL },
+	.options = (const struct option_spec *const[]){ target_options, options, job_options,
+							sampling_options, engine_options, NULL },
 	.takes_command = true,
 	.run = run_record,
 };

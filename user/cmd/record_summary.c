@@ -8,14 +8,6 @@
 /* A scope that gathered less than this has only its own start and end to show. */
 #define TRIVIAL_CPU_NS (NS_PER_MS / 10)
 
-static bool is_nested(const struct target *target, const struct cgroup *inner)
-{
-	vec_for_each(outer, &target->cgroups)
-		if (outer != inner && cgroup_contains(outer, inner->name))
-			return true;
-	return false;
-}
-
 static void note_empty_scopes(const struct target *target, const struct tally *tally)
 {
 	if (target->split || !target->cgroups.count) {
@@ -38,7 +30,7 @@ static void note_escape(const struct session *session)
 
 	for (size_t i = 0; i < MAX(target->cgroups.count, 1); i++)
 		if (target->split || i >= target->cgroups.count ||
-		    !is_nested(target, &target->cgroups.at[i]))
+		    !target_cgroup_is_nested(target, &target->cgroups.at[i]))
 			inside += session->tally.cpu_ns[i];
 	outside = session->machine_cpu_ns - MIN(session->machine_cpu_ns, inside);
 	if (target->machine || outside <= inside ||
@@ -56,15 +48,27 @@ static void note_silent_event(const struct session *session)
 	const struct tally *tally = &session->tally;
 
 	if (!tally->nr_samples && !tally->losses[LOSS_SAMPLE] &&
-	    tally->cpu_ns[0] > NOTABLE_CPU_NS && !sampled_event_is_clock(&session->options->event))
+	    tally->cpu_ns[0] > NOTABLE_CPU_NS && !event_is_clock(&session->options->event))
 		message_warn(error_remedy(
 			error_create("the event %s gave no samples", session->options->event.name),
 			"some virtual machines accept it and never count: leave out -e"));
 }
 
-void record_summary_show(const struct session *session, const char *path, bool quiet)
+void record_summary_note_target(const struct session *session)
 {
 	const struct target *target = &session->options->target;
+
+	vec_for_each(cgroup, &target->cgroups)
+		if (cgroup_was_removed(cgroup))
+			message_note(
+				"the cgroup '%s' was removed meanwhile, and is idle from then on",
+				cgroup->name);
+	note_empty_scopes(target, &session->tally);
+	note_escape(session);
+}
+
+void record_summary_show(const struct session *session, const char *path, bool quiet)
+{
 	const struct tally *tally = &session->tally;
 
 	if (!quiet)
@@ -74,12 +78,10 @@ void record_summary_show(const struct session *session, const char *path, bool q
 	message_losses(tally->losses);
 	if (quiet)
 		return;
-	vec_for_each(cgroup, &target->cgroups)
-		if (cgroup_was_removed(cgroup))
-			message_note(
-				"the cgroup '%s' was removed meanwhile, and is idle from then on",
-				cgroup->name);
-	note_empty_scopes(target, tally);
-	note_escape(session);
+	if (session->options->counted.count)
+		message_note(
+			"sampled %s; for the counts of all the events, see: wplat report --header",
+			session->options->event.name);
+	record_summary_note_target(session);
 	note_silent_event(session);
 }

@@ -6,6 +6,7 @@
 #include "cmd/report_tui.h"
 #include "cmd/verbs.h"
 #include "render/family_table.h"
+#include "render/header.h"
 #include "render/report_json.h"
 #include "render/report_text.h"
 
@@ -23,6 +24,8 @@ enum {
 	OPTION_QUANTUM,
 	OPTION_WHAT_IF,
 	OPTION_TUI,
+	OPTION_HEADER,
+	OPTION_HEADER_ONLY,
 	OPTION_NO_EFFECT
 };
 
@@ -40,6 +43,8 @@ static const struct option_spec options[] = {
 	{ OPTION_QUANTUM, "time-quantum", "TIME", "the stretches of --sort time (default 100ms)" },
 	{ OPTION_WHAT_IF, "what-if", "NAME=4x",
 	  "estimate the elapsed time with that so much faster" },
+	{ OPTION_HEADER, "header", NULL, "first say how and where it was recorded" },
+	{ OPTION_HEADER_ONLY, "header-only", NULL, "say only that" },
 	{ OPTION_JSON, "json", NULL, "print one JSON object" },
 	{ OPTION_TUI, "tui", NULL, "browse it on the terminal; ? lists the keys" },
 	{ OPTION_NO_EFFECT, "latency", NULL, NULL },
@@ -54,6 +59,7 @@ struct request {
 	bool json;
 	bool tree;
 	bool tui;
+	int header;	/* the option that asked for it, or 0 */
 	bool advise;	/* end with findings */
 	bool any_graph; /* its direction is ours to choose */
 };
@@ -152,6 +158,8 @@ static void parse(struct request *request, struct cmdline *line)
 			profile->quantum_ns = parse_quantum(line);
 		else if (key == OPTION_WHAT_IF)
 			cmdline_check(changes_parse(&request->changes, line->value));
+		else if (key == OPTION_HEADER || key == OPTION_HEADER_ONLY)
+			request->header = key;
 		else if (key == OPTION_JSON)
 			request->json = true;
 		else if (key == OPTION_TUI)
@@ -210,6 +218,16 @@ static void report_profile(struct request *request)
 	profile_deinit(&profile);
 }
 
+/* Returns whether the report follows it. */
+static bool report_header(const struct request *request)
+{
+	(request->json ? header_json_write : header_text_write)(stdout, &request->input.rec);
+	if (request->json || request->header == OPTION_HEADER_ONLY)
+		return false;
+	putchar('\n');
+	return true;
+}
+
 static int run_report(struct cmdline *line)
 {
 	struct request request = { .profile = { .percent_limit = -1,
@@ -221,10 +239,8 @@ static int run_report(struct cmdline *line)
 		return report_tui_run(&request.input, &request.profile);
 	input_open(&request.input, request.advise || request.tree || request.changes.count ||
 					   key_list_has(&request.profile.keys, KEY_STEP));
-	if (request.tree)
-		report_tree(&request);
-	else
-		report_profile(&request);
+	if (!request.header || report_header(&request))
+		(request.tree ? report_tree : report_profile)(&request);
 	changes_deinit(&request.changes);
 	input_close(&request.input);
 	return EXIT_SUCCESS;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
+#include <linux/perf_event.h>
 #include <stdint.h>
 #include <unistd.h>
 
@@ -19,25 +20,24 @@ enum {
 const struct option_spec sampling_options[] = {
 	{ 'F', "freq", "HZ", "samples a second on each CPU (default 997)" },
 	{ 'c', "count", "PERIOD", "sample every PERIOD events instead" },
-	{ 'e', "event", "EVENT",
-	  "cpu-clock (default), page-faults, cycles, instructions, cache-misses or branch-misses" },
+	{ 'e', "event", "EVENTS",
+	  "as in perf, such as: cpu-clock (default), page-faults, cycles or cache-misses" },
 	{ 'g', NULL, NULL, "record call stacks" },
 	{ OPTION_CALL_GRAPH, "call-graph", "HOW",
 	  "dwarf[,BYTES] (as -g: works on any binary) or fp (cheap)" },
 	{ OPTION_OFF_CPU, "off-cpu", NULL,
 	  "record every wait, with its stack and waker; implies -g" },
 	{ OPTION_NO_ARGS, "no-args", NULL, "record no command-line arguments" },
+	{},
+};
+
+const struct option_spec engine_options[] = {
 	{ OPTION_ENGINE, "engine", "NAME", "auto (default), module or perf" },
 	{ 'm', "mmap-pages", "PAGES", "the size of each CPU's ring, in pages or as 4M" },
 	{ OPTION_MAX_THREADS, "max-threads", "N",
 	  "live threads to make room for (default 131072)" },
 	{},
 };
-
-void sampling_set_defaults(struct capture_options *options)
-{
-	cmdline_check(sampled_event_parse(&options->event, "cpu-clock"));
-}
 
 /* Rounded up to a power of two, as perf does. */
 static u32 parse_ring_pages(struct cmdline *line)
@@ -94,7 +94,7 @@ bool sampling_take_option(struct capture_options *options, struct cmdline *line,
 		options->period = cmdline_number(line, line->value, 1, INT64_MAX);
 		break;
 	case 'e':
-		cmdline_check(sampled_event_parse(&options->event, line->value));
+		cmdline_check(events_parse(&options->counted, line->value));
 		break;
 	case 'g':
 		options->stacks = options->stacks ?: STACKS_DWARF;
@@ -125,14 +125,37 @@ bool sampling_take_option(struct capture_options *options, struct cmdline *line,
 	return true;
 }
 
+void sampling_decline(struct capture_options *options)
+{
+	options->event = (struct event){ .name = xformat("cpu-clock"),
+					 .type = PERF_TYPE_SOFTWARE,
+					 .config = { PERF_COUNT_SW_CPU_CLOCK } };
+	options->no_args = true;
+}
+
+/* The first event is sampled. If there are more, they are all counted. */
+static void choose_event(struct capture_options *options)
+{
+	struct event *event = &options->event;
+
+	if (!options->counted.count)
+		cmdline_check(events_parse(&options->counted, "cpu-clock"));
+	*event = options->counted.at[0];
+	event->name = xformat("%s", event->name);
+	if (event_is_clock(event))
+		*event->config = PERF_COUNT_SW_CPU_CLOCK;
+	if (options->counted.count == 1)
+		events_deinit(&options->counted);
+}
+
 void sampling_settle(struct capture_options *options, struct cmdline *line)
 {
+	choose_event(options);
 	if (options->frequency && options->period)
 		cmdline_refuse(line, "-F and -c both set the rate: give one of them");
 	if (!options->period)
 		options->frequency = options->frequency ?: DEFAULT_FREQUENCY;
-	else if (sampled_event_is_clock(&options->event) &&
-		 options->period < NS_PER_S / WPLAT_MAX_FREQ)
+	else if (event_is_clock(&options->event) && options->period < NS_PER_S / WPLAT_MAX_FREQ)
 		cmdline_refuse(line, "a clock's period is in nanoseconds, and at least %llu",
 			       NS_PER_S / WPLAT_MAX_FREQ);
 }

@@ -6,11 +6,12 @@
 #include "capture/options.h"
 #include "cmd/cmdline.h"
 
-extern const struct option_spec sampling_options[];
+extern const struct option_spec sampling_options[], engine_options[];
 
-void sampling_set_defaults(struct capture_options *options);
 /* Returns whether @key was one of ours. */
 bool sampling_take_option(struct capture_options *options, struct cmdline *line, int key);
 void sampling_settle(struct capture_options *options, struct cmdline *line);
+/* In its place, for a session that takes no samples. */
+void sampling_decline(struct capture_options *options);
 
 #endif

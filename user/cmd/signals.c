@@ -45,10 +45,13 @@ bool signals_take(struct signals *signals, struct child *child)
 	return end;
 }
 
-void signals_wait_for(struct signals *signals, struct child *child)
+bool signals_wait_for(struct signals *signals, struct child *child)
 {
+	bool end = false;
+
 	while (child->pid) {
 		poll(&(struct pollfd){ .fd = signals->fd, .events = POLLIN }, 1, -1);
-		signals_take(signals, child);
+		end |= signals_take(signals, child);
 	}
+	return end;
 }

@@ -14,6 +14,7 @@ struct signals {
 struct error *signals_init(struct signals *signals);
 /* Reaps @child and passes it what it has missed. Returns whether one of them asks us to end. */
 bool signals_take(struct signals *signals, struct child *child);
-void signals_wait_for(struct signals *signals, struct child *child);
+/* Returns the same. */
+bool signals_wait_for(struct signals *signals, struct child *child);
 
 #endif

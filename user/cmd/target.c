@@ -224,7 +224,7 @@ bool target_has_ended(const struct target *target)
 	return !target->machine && !target->cgroups.count && !target->command;
 }
 
-void target_close(struct target_request *request, struct target *target)
+void target_close(struct target *target)
 {
 	while (target->cgroups.count) {
 		struct error *error = cgroup_deinit(&target->cgroups.at[--target->cgroups.count]);
@@ -232,6 +232,11 @@ void target_close(struct target_request *request, struct target *target)
 		if (error)
 			message_warn(error);
 	}
+	target->command = 0;
+}
+
+void target_deinit(struct target_request *request, struct target *target)
+{
 	vec_for_each(typed, &request->cgroups)
 		free(*typed);
 	vec_deinit(&request->cgroups);

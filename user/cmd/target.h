@@ -26,6 +26,8 @@ struct error *target_open(struct target_request *request, struct target *target,
 			  bool quiet);
 /* Whether the target is tasks alone, and they have all ended. */
 bool target_has_ended(const struct target *target);
-void target_close(struct target_request *request, struct target *target);
+/* Undoes target_open(), which can then be called again. */
+void target_close(struct target *target);
+void target_deinit(struct target_request *request, struct target *target);
 
 #endif

@@ -10,6 +10,7 @@ const struct verb *const verbs[] = {
 	&path_verb,
 	&export_verb,
 	&script_verb,
+	&stat_verb,
 	&list_verb,
 	&doctor_verb,
 	&help_verb,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
 #include <sys/wait.h>
 
 #include "render/json.h"
@@ -34,7 +35,12 @@ void json_add_fraction(json_object *object, const char *key, double value)
 {
 	auto_free char *text = xformat("%.3f", value);
 
-	add(object, key, json_object_new_double_s(value, text));
+	add(object, key, isfinite(value) ? json_object_new_double_s(value, text) : NULL);
+}
+
+void json_add_null(json_object *object, const char *key)
+{
+	add(object, key, NULL);
 }
 
 void json_add_runs(json_object *object, const struct runs *runs)
@@ -66,19 +72,32 @@ json_object *json_append_object(json_object *array)
 	return object;
 }
 
-json_object *json_outline(const struct recording *rec)
+json_object *json_blank_document(void)
 {
-	json_object *document = json_object_new_object(), *losses;
+	json_object *document = json_object_new_object();
 
 	json_add_number(document, "format", JSON_FORMAT);
+	return document;
+}
+
+void json_add_losses(json_object *object, const u64 losses[NR_LOSS_CAUSES])
+{
+	json_object *causes = json_add_object(object, "losses");
+
+	for (int cause = 0; cause < NR_LOSS_CAUSES; cause++)
+		if (losses[cause] && loss_infos[cause].name)
+			json_add_number(causes, loss_infos[cause].name, losses[cause]);
+}
+
+json_object *json_outline(const struct recording *rec)
+{
+	json_object *document = json_blank_document();
+
 	json_add_text(document, "engine", recording_info(rec, "engine"));
 	json_add_text(document, "weights",
 		      rec->weights ? recording_info(rec, "weights") : "ledger");
 	json_add_number(document, "lost_records", recording_lost_records(rec));
-	losses = json_add_object(document, "losses");
-	for (int cause = 0; cause < NR_LOSS_CAUSES; cause++)
-		if (rec->losses[cause] && loss_infos[cause].name)
-			json_add_number(losses, loss_infos[cause].name, rec->losses[cause]);
+	json_add_losses(document, rec->losses);
 	add(document, "complete", json_object_new_boolean(rec->end == RECORDING_WHOLE));
 	return document;
 }

@@ -11,9 +11,10 @@
 #define JSON_FORMAT 1
 
 void json_add_number(json_object *object, const char *key, u64 value);
-/* To three decimal places. */
+/* To three decimal places, or null if it is not finite. */
 void json_add_fraction(json_object *object, const char *key, double value);
 void json_add_runs(json_object *object, const struct runs *runs);
+void json_add_null(json_object *object, const char *key);
 /* Made valid and inert by text_printable(). */
 void json_add_text(json_object *object, const char *key, const char *text);
 void json_append_text(json_object *array, const char *text);
@@ -22,6 +23,9 @@ json_object *json_add_array(json_object *object, const char *key);
 json_object *json_add_object(json_object *object, const char *key);
 json_object *json_append_object(json_object *array);
 
+/* It has only its format. */
+json_object *json_blank_document(void);
+void json_add_losses(json_object *object, const u64 losses[NR_LOSS_CAUSES]);
 /* A new document, with its array of scopes in *@scopes. */
 json_object *json_document(const struct recording *rec, json_object **scopes);
 json_object *json_append_scope(json_object *scopes, const struct recording *rec,

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/facts.h"
 #include "render/advice.h"
 #include "render/report_text.h"
 #include "render/table.h"
 
 #define MAX_COLUMN_WIDTH 40 /* a longer name pushes its own row over, and no other */
 #define INDENT 2
+#define SAMPLES_TITLE "    Samples"
 
 struct table {
 	FILE *out;
@@ -13,6 +15,7 @@ struct table {
 	const struct key_list *keys;
 	enum recording_weights weights;
 	bool with_runs;
+	bool with_samples;
 	size_t widths[NR_KEYS];
 };
 
@@ -55,6 +58,7 @@ static void put_headline(const struct table *table, const struct scope_profile *
 	const struct recording *rec = table->profile->selection->rec;
 
 	table_put_headline(table->out, rec, scope->scope, scope == table->profile->scopes.at);
+	table_explain_event(table->out, rec);
 	if (table->weights == WEIGHTS_PERF)
 		fputs("weighted as by perf: period over parallelism, and Latency leaves out idle time\n",
 		      table->out);
@@ -71,6 +75,8 @@ static void put_titles(const struct table *table)
 		table->weights == WEIGHTS_CPU ? TABLE_CPU_TITLES : TABLE_MEASURE_TITLES);
 	if (table->profile->options->children)
 		fputs("      Self", table->out);
+	if (table->with_samples)
+		fputs(SAMPLES_TITLE, table->out);
 	if (table->with_runs)
 		fputs(TABLE_RUNS_TITLES, table->out);
 	for (size_t column = 0; column < table->keys->count; column++)
@@ -85,6 +91,7 @@ static void put_idle(const struct table *table, const struct measure *idle)
 	fprintf(table->out, "%s%8s  ", table->style.dim, style_time(idle->weight.wall_ns).text);
 	fprintf(table->out, table->weights == WEIGHTS_LEDGER ? "%6.1f%%" : "       ",
 		idle->latency);
+	fprintf(table->out, "%*s", table->with_samples ? (int)strlen(SAMPLES_TITLE) : 0, "");
 	fprintf(table->out, "%*s%*s[idle]%s\n", table->profile->options->children ? 45 : 35, "",
 		table->with_runs ? (int)strlen(TABLE_RUNS_TITLES) : 0, "", table->style.plain);
 }
@@ -119,6 +126,9 @@ static void put_row(const struct table *table, const struct row *row)
 	table_put_measure(table->out, table->profile->selection->rec, &row->total);
 	if (table->profile->options->children)
 		fprintf(table->out, "  %8s", style_time(time_of(table, &row->self)).text);
+	if (table->with_samples)
+		fprintf(table->out, "%*s", (int)strlen(SAMPLES_TITLE),
+			style_count(row->nr_samples).text);
 	if (table->with_runs)
 		table_put_runs(table->out, &row->runs);
 	fprintf(table->out, "%*s", (int)row->depth * INDENT, "");
@@ -165,6 +175,7 @@ void report_text_write(FILE *out, const struct report *report)
 		.keys = keys,
 		.weights = profile->selection->rec->weights,
 		.with_runs = key_list_has(keys, KEY_STEP) && keys->count == 1,
+		.with_samples = facts_event_is_no_clock(profile->selection->rec),
 	};
 
 	if (!profile->scopes.count)

@@ -4,7 +4,7 @@
 #include "render/style.h"
 #include "util/text.h"
 
-PRINTF_LIKE(1) static struct figure figure_of(const char *format, ...)
+struct figure style_figure(const char *format, ...)
 {
 	struct figure figure;
 	va_list args;
@@ -20,17 +20,17 @@ struct figure style_time(u64 ns)
 	double value = (double)ns;
 
 	if (!ns)
-		return figure_of("0 s");
+		return style_figure("0 s");
 	if (value >= 999.5e6)
-		return figure_of("%.*f s", value < 9.995e9 ? 2 : 1, value / 1e9);
+		return style_figure("%.*f s", value < 9.995e9 ? 2 : 1, value / 1e9);
 	if (value >= 999.5e3)
-		return figure_of("%.*f ms", value < 9.95e6, value / 1e6);
-	return figure_of("%.*f us", value < 9.95e3, value / 1e3);
+		return style_figure("%.*f ms", value < 9.95e6, value / 1e6);
+	return style_figure("%.*f us", value < 9.95e3, value / 1e3);
 }
 
 struct figure style_offset(u64 ns)
 {
-	return figure_of("%.*f s", ns < 1000 * NS_PER_S ? 2 : 0, (double)ns / 1e9);
+	return style_figure("%.*f s", ns < 1000 * NS_PER_S ? 2 : 0, (double)ns / 1e9);
 }
 
 struct figure style_exact_offset(u64 ns, u64 unit)
@@ -39,21 +39,22 @@ struct figure style_exact_offset(u64 ns, u64 unit)
 
 	for (; decimals && unit % 10 == 0; unit /= 10)
 		decimals--;
-	return figure_of("%.*f s", decimals, (double)ns / 1e9);
+	return style_figure("%.*f s", decimals, (double)ns / 1e9);
 }
 
 struct figure style_bytes(u64 bytes)
 {
 	if (bytes < 1000)
-		return figure_of("%llu bytes", bytes);
-	return bytes < 999950 ? figure_of("%.1f kB", (double)bytes / 1e3) :
-				figure_of("%.1f MB", (double)bytes / 1e6);
+		return style_figure("%llu bytes", bytes);
+	return bytes < 999950 ? style_figure("%.1f kB", (double)bytes / 1e3) :
+				style_figure("%.1f MB", (double)bytes / 1e6);
 }
 
 struct figure style_count(u64 count)
 {
-	return count < 1000 ? figure_of("%llu", count) :
-			      figure_of("%s,%03llu", style_count(count / 1000).text, count % 1000);
+	return count < 1000 ?
+		       style_figure("%llu", count) :
+		       style_figure("%s,%03llu", style_count(count / 1000).text, count % 1000);
 }
 
 struct style style_for(FILE *out)

@@ -12,6 +12,7 @@ struct figure {
 	char text[32];
 };
 
+PRINTF_LIKE(1) struct figure style_figure(const char *format, ...);
 struct figure style_time(u64 ns);
 /* A time from the start, in seconds. The second has the decimals that multiples of @unit need. */
 struct figure style_offset(u64 ns);

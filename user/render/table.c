@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/wait.h>
 
+#include "analysis/facts.h"
 #include "render/table.h"
 
 void table_put_scope(FILE *out, const struct recording *rec, const struct scope *scope, bool first)
@@ -24,6 +25,19 @@ void table_put_headline(FILE *out, const struct recording *rec, const struct sco
 		style_time(scope->cpu_ns).text, whole.parallelism, *cpus ? " of " : "");
 	style_put_name(out, cpus, 0);
 	fprintf(out, " CPU%s busy on average\n", strcmp(cpus, "1") != 0 ? "s" : "");
+}
+
+void table_explain_event(FILE *out, const struct recording *rec)
+{
+	if (!facts_event_is_no_clock(rec))
+		return;
+	fputs("sampled on ", out);
+	style_put_name(out, recording_info(rec, "event"), 0);
+	fputs(rec->weights == WEIGHTS_LEDGER ?
+		      ", which is no clock: Samples shows where it happened\n"
+		      "times are exact for threads, and a function has the time that led up to its samples\n" :
+		      ", which is no clock: the CPU time is shared out by the number of events\n",
+	      out);
 }
 
 void table_put_measure(FILE *out, const struct recording *rec, const struct measure *measure)

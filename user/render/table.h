@@ -16,6 +16,8 @@ void table_put_scope(FILE *out, const struct recording *rec, const struct scope 
 /* The scope's name, elapsed time, CPU time and parallelism. */
 void table_put_headline(FILE *out, const struct recording *rec, const struct scope *scope,
 			bool first);
+/* If the sampled event is no clock: what the columns mean then. */
+void table_explain_event(FILE *out, const struct recording *rec);
 /* These fill the columns under the titles above. */
 void table_put_measure(FILE *out, const struct recording *rec, const struct measure *measure);
 void table_put_runs(FILE *out, const struct runs *runs);

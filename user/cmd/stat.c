@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdint.h>
+#include <unistd.h>
+
+#include "cmd/sampling.h"
+#include "cmd/stat_notes.h"
+#include "cmd/stat_output.h"
+#include "cmd/verbs.h"
+
+#define MAX_RUNS 100000
+#define LEAST_INTERVAL_MS 10
+#define MOST_INTERVAL_MS (24 * 3600 * 1000)
+
+enum {
+	OPTION_PRE = 0x100,
+	OPTION_POST,
+	OPTION_SUMMARY
+};
+
+static const struct option_spec options[] = {
+	{ 'e', "event", "EVENTS", "count these too, as in '{cycles,instructions}:u'" },
+	{ 'r', "repeat", "N", "run it N times, and give the mean and the spread" },
+	{ OPTION_PRE, "pre", "COMMAND", "a shell command to run before each run" },
+	{ OPTION_POST, "post", "COMMAND", "the same, after each run" },
+	{ 'I', "interval-print", "MS", "print the figures of each MS milliseconds" },
+	{ OPTION_SUMMARY, "summary", NULL, "after the intervals, print those of the whole" },
+	{},
+};
+
+struct request {
+	struct job job;
+	struct stat_output output;
+	u32 nr_runs;
+	const char *pre;
+	const char *post;
+	u64 interval;
+	bool summary;
+
+	VEC(struct totals) runs;
+	struct statistics whole;
+	int status;
+};
+
+static void count_page_faults(event_vec *events)
+{
+	vec_for_each(event, events)
+		if (!strcmp(event->name, "page-faults") || !strcmp(event->name, "faults"))
+			return;
+	cmdline_check(events_parse(events, "page-faults"));
+}
+
+static void settle(struct request *request, struct cmdline *line)
+{
+	struct job *job = &request->job;
+
+	job_settle(job, line);
+	sampling_decline(&job->options);
+	count_page_faults(&job->options.counted);
+	request->summary |= !request->interval;
+	if (request->nr_runs == 1)
+		return;
+	if (request->interval)
+		cmdline_refuse(line, "-I follows one run, so it cannot go with -r");
+	if (!job->options.command && !job->duration)
+		cmdline_refuse(line, "-r needs a command or -d, to end each run");
+	if (job->options.target.split == WPLAT_SPLIT_PROCESS)
+		cmdline_refuse(line,
+			       "each run has new processes, so -r cannot go with --per process");
+}
+
+static void parse(struct request *request, struct cmdline *line)
+{
+	struct job *job = &request->job;
+
+	for (int key; (key = cmdline_next(line));) {
+		if (key == 'e')
+			cmdline_check(events_parse(&job->options.counted, line->value));
+		else if (key == 'r')
+			request->nr_runs = cmdline_number(line, line->value, 1, MAX_RUNS);
+		else if (key == OPTION_PRE)
+			request->pre = line->value;
+		else if (key == OPTION_POST)
+			request->post = line->value;
+		else if (key == 'I')
+			request->interval =
+				NS_PER_MS * cmdline_number(line, line->value, LEAST_INTERVAL_MS,
+							   MOST_INTERVAL_MS);
+		else if (key == OPTION_SUMMARY)
+			request->summary = true;
+		else if (!job_take_option(job, line, key) &&
+			 !stat_output_take_option(&request->output, line, key))
+			sampling_take_option(&job->options, line, key);
+	}
+	settle(request, line);
+}
+
+static struct error *run_hook(struct job *job, const char *option, const char *script)
+{
+	char *command[] = { "/bin/sh", "-c", (char *)script, NULL };
+	struct error *error;
+	struct child child;
+
+	if (!script || job->interrupted)
+		return NULL;
+	error = job_hold(job, &child, command) ?: child_release(&child);
+	child_abandon(&child);
+	job->interrupted |= signals_wait_for(&job->signals, &child);
+	if (error || !child.status || job->interrupted)
+		return error;
+	return error_remedy(
+		error_create("%s failed with status %d: %s", option, child.status, script),
+		"if that does not matter, end it with: || true");
+}
+
+static struct error *show(struct request *request, struct statistics stats,
+			  const struct totals *runs, size_t nr_runs)
+{
+	struct error *error;
+
+	statistics_compute(&stats, runs, nr_runs);
+	error = stat_output_write(&request->output, &stats);
+	statistics_deinit(&stats);
+	return error;
+}
+
+/* Adds what has been counted since the last call to @run, and shows it if it is an interval. */
+static struct error *take(struct request *request, struct totals *run)
+{
+	struct session *session = &request->job.session;
+	struct statistics stats = request->whole;
+	struct error *error = NULL;
+	struct totals part;
+
+	stats.time_ns = session_take_totals(session, &part);
+	stat_notes_add_losses(&request->job, stats.losses);
+	if (request->interval)
+		error = show(request, stats, &part, 1);
+	totals_add(run, &part);
+	totals_deinit(&part);
+	return error;
+}
+
+static struct error *measure(struct request *request, struct totals *run)
+{
+	struct job *job = &request->job;
+	u64 began = job->session.engine->began, interval = request->interval;
+	u64 next = interval ? began + interval : UINT64_MAX;
+	struct error *error = NULL;
+
+	request->whole.engine = job->session.engine->type->name;
+	while (!error && job_step(job, next)) {
+		if (!interval || clock_now() < next)
+			continue;
+		error = take(request, run);
+		next = began + roundup(clock_now() - began + 1, interval);
+	}
+	error = error ?: session_finish(&job->session) ?: take(request, run);
+	if (error)
+		return error;
+	stat_notes_add_losses(job, request->whole.losses);
+	if (!job->quiet)
+		stat_notes_show(job, run);
+	return NULL;
+}
+
+static struct error *run_once(struct request *request)
+{
+	struct job *job = &request->job;
+	struct error *error = run_hook(job, "--pre", request->pre);
+	struct totals run = {};
+
+	if (error || job->interrupted)
+		return error;
+	error = job_prepare(job) ?: job_go_live(job, -1) ?: measure(request, &run);
+	request->status = job_end(job);
+	job->quiet = true;
+	/* A run that was cut short would pull the mean down. */
+	if (error || (request->runs.count && (request->status || job->interrupted)))
+		totals_deinit(&run);
+	else
+		*vec_push(&request->runs) = run;
+	return error ?: run_hook(job, "--post", request->post);
+}
+
+static struct error *run_all(struct request *request)
+{
+	struct job *job = &request->job;
+	struct error *error = NULL;
+	bool quiet = job->quiet;
+	u32 started = 0;
+
+	while (!error && !request->status && !job->interrupted && started < request->nr_runs) {
+		if (request->nr_runs > 1 && !quiet)
+			message_progress(job->options.command, "run %u of %u", started + 1,
+					 request->nr_runs);
+		error = run_once(request);
+		started++;
+	}
+	message_clear_progress();
+	if (!error && request->nr_runs > 1 && request->runs.count < request->nr_runs)
+		message_warn(error_create("%s, so the figures are those of %zu of the %u runs",
+					  job->interrupted ? "interrupted" : "the command failed",
+					  request->runs.count, request->nr_runs));
+	return error;
+}
+
+static void fail_on(struct request *request, struct error *error)
+{
+	if (!error)
+		return;
+	message_error(error);
+	request->status = request->status ?: EXIT_FAILURE;
+}
+
+static int run_stat(struct cmdline *line)
+{
+	struct request request = { .nr_runs = 1 };
+	struct job *job = &request.job;
+
+	parse(&request, line);
+	request.whole.nr_cpus = target_nr_cpus(&job->options.target);
+	request.whole.split = job->options.target.split;
+	fail_on(&request, job_init(job)					 ?:
+				  stat_output_open(&request.output, job) ?:
+									   run_all(&request));
+	message_losses(request.whole.losses);
+	if (request.summary && request.runs.count)
+		fail_on(&request,
+			show(&request, request.whole, request.runs.at, request.runs.count));
+	vec_for_each(run, &request.runs)
+		totals_deinit(run);
+	vec_deinit(&request.runs);
+	stat_output_close(&request.output);
+	job_deinit(job);
+	return request.status;
+}
+
+const struct verb stat_verb = {
+	.name = "stat",
+	.summary = "time a command or any other target, and say how parallel it is",
+	.usage = "[OPTIONS] [-- COMMAND...]",
+	.examples =
+		"  wplat stat -- make -j8                           times, parallelism and Amdahl's bound\n"
+		"  wplat stat -r 5 --pre 'make clean' -- make -j8   the mean and spread of five builds\n"
+		"  wplat stat --cgroup build -I 1000                a cgroup, second by second\n"
+		"  wplat stat -e cycles,instructions -- make -j8    with hardware counters\n",
+	.description =
+		"Counts the running threads of a target as record does, but takes no samples and writes no recording. It prints the elapsed, CPU and idle time, the average parallelism, the serial fraction, context switches, page faults, the time at each parallelism, and the least time that Amdahl's law allows on more CPUs.\n"
+		"Events that take turns on the hardware are scaled, and show the share of the time for which they were counted. One that is not supported, permitted or counted says so, and never reads as zero.\n"
+		"With --json or -x and without -o, what the command prints goes to standard error. The exit status is the command's, and -r stops at the first run that fails.",
+	.options =
+		(const struct option_spec *const[]){ target_options, options, stat_output_options,
+						     job_options, engine_options, NULL },
+	.takes_command = true,
+	.run = run_stat,
+};
