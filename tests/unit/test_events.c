@@ -192,8 +192,8 @@ static void assert_scaled(struct count count, bool ran, enum count_state state, 
 	assert_float_equal(scaled.running, running, 0.01);
 }
 
-#define READING(count, enabled, running) \
-	((struct count){ .value = (count), .enabled_ns = (enabled), .running_ns = (running) })
+#define READING(number, enabled, running) \
+	((struct count){ .value = (number), .enabled_ns = (enabled), .running_ns = (running) })
 
 static void multiplexed_counts_are_scaled(void **state)
 {

@@ -18,10 +18,28 @@ def counts(holder):
     return {event["name"]: event["count"] for event in holder["events"]}
 
 
+def test_a_cgroup_is_made_for_each_run_and_events_reach_the_module(lab):
+    done = lab.run("""
+        wplat stat --engine module --json -o runs -r 2 --cgroup new -e task-clock -- \\
+            play solo=a:0.4
+        [ ! -e $CG/new ]
+        record -e cpu-clock:upp,faults -- play solo=a:0.3
+        record -o no -e 'software/config=0,config1=1,config2=2/u' -- true
+        ! record -o no -e faults -- true
+    """)
+    (scope,) = read(lab, "runs")["scopes"]
+    assert (scope["name"], scope["runs"]) == ("new", 2)
+    assert counts(scope)["task-clock"] == near(scope["cpu_ns"], 0.15)
+    assert "use --engine perf" in done.stderr
+    assert sum(row["samples"] for row in lab.scope()["rows"]) > 0
+    header = wplat("report", "--header", "--json", "-i", lab.folder / "wplat.data").stdout
+    assert counts(json.loads(header)["header"])["faults"] > 0
+
+
 # watch FILE OPTIONS...: starts stat, and returns once it is counting.
 WATCH = """
 watch() {
-    wplat stat --engine "${ENGINE:-module}" -qj -o "$@" -- sh -c "touch $1.live; exec cat end" &
+    wplat stat --engine "${ENGINE:-module}" -qj -o "$@" -- sh -c ": >$1.live; read -r _ <end; :" &
     watchers+=($!)
     until [ -e "$1.live" ]; do kill -0 $!; sleep 0.05; done
 }
@@ -31,7 +49,9 @@ mkfifo end
 
 @pytest.mark.matrix
 def test_each_target_counts_the_same_work(lab):
+    """Changing the root's controllers gives the cgroups below it that of perf_event."""
     lab.run(WATCH + """
+        echo +pids >$CG/cgroup.subtree_control; echo -pids >$CG/cgroup.subtree_control
         cgroups build other
         stage job cgroup=build uid=4242 pin=1 hold solo=serial:0.6 fork=2 [ pin=2 spin=two:0.6 ] \\
             join threads=20 [ sleep=0.01 ] join
@@ -43,7 +63,7 @@ def test_each_target_counts_the_same_work(lab):
         watch split -a --per cgroup
         ENGINE=perf watch perf -p $job -e task-clock,cs
         go job; wait $job
-        : >end; wait "${watchers[@]}"; finish
+        exec 7>end; printf '\\n%.0s' "${watchers[@]}" >&7; wait "${watchers[@]}"; finish
     """)
     recorded = lab.scope()
     build, other = read(lab, "cgroup")["scopes"]
@@ -68,21 +88,3 @@ def test_each_target_counts_the_same_work(lab):
     assert {scope["name"]: scope["cpu_ns"] for scope in split["scopes"]}["build"] == \
         near(build["cpu_ns"], 0.03)
     assert counts(split)["page-faults"] > counts(build)["page-faults"] > 0
-
-
-def test_a_cgroup_is_made_for_each_run_and_events_reach_the_module(lab):
-    done = lab.run("""
-        wplat stat --engine module --json -o runs -r 2 --cgroup new -e task-clock -- \\
-            play solo=a:0.4
-        [ ! -e $CG/new ]
-        record -e cpu-clock:upp,faults -- play solo=a:0.3
-        record -o no -e 'software/config=0,config1=1,config2=2/u' -- true
-        ! record -o no -e faults -- true
-    """)
-    (scope,) = read(lab, "runs")["scopes"]
-    assert (scope["name"], scope["runs"]) == ("new", 2)
-    assert counts(scope)["task-clock"] == near(scope["cpu_ns"], 0.15)
-    assert "use --engine perf" in done.stderr
-    assert sum(row["samples"] for row in lab.scope()["rows"]) > 0
-    header = wplat("report", "--header", "--json", "-i", lab.folder / "wplat.data").stdout
-    assert counts(json.loads(header)["header"])["faults"] > 0

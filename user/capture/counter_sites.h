@@ -19,8 +19,11 @@ struct counter_site {
 
 typedef VEC(struct counter_site) counter_site_vec;
 
-/* A split target is counted as one, in scope 0. */
-void counter_sites_find(const struct target *target, counter_site_vec *sites);
+/*
+ * A split target is counted as one, in scope 0. With @by_thread, a cgroup or the machine is stood
+ * in for by the threads that it has now.
+ */
+void counter_sites_find(const struct target *target, bool by_thread, counter_site_vec *sites);
 u32 counter_sites_nr_scopes(const struct target *target);
 
 #endif

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "capture/counters.h"
 #include "capture/perf_ring.h"
+
+static const struct event dummy = { .type = PERF_TYPE_SOFTWARE,
+				    .config = { PERF_COUNT_SW_DUMMY },
+				    .exclude_kernel = true };
 
 static int open_at(const struct counter_site *site, const struct event *event, int leader)
 {
@@ -49,9 +54,6 @@ static int open_permitted(const struct counter_site *site, struct event *event, 
 /* The kernel calls such a counter enabled while its task runs on any other CPU. */
 static int open_presence(struct counters *counters, const struct counter_site *site)
 {
-	static const struct event dummy = { .type = PERF_TYPE_SOFTWARE,
-					    .config = { PERF_COUNT_SW_DUMMY },
-					    .exclude_kernel = true };
 	int fd = site->kind >= SITE_THREAD && site->cpu >= 0 ? open_at(site, &dummy, -1) : -1;
 
 	if (fd >= 0)
@@ -94,6 +96,22 @@ static struct error *open_site(struct counters *counters, const struct counter_s
 	return NULL;
 }
 
+/*
+ * The perf_event controller may belong to a v1 hierarchy. It is also missing below the root until
+ * the root's cgroup.subtree_control is first changed, which only an init system is sure to do.
+ */
+static bool lacks_controller(const struct target *target)
+{
+	vec_for_each(cgroup, &target->cgroups) {
+		struct counter_site site = { SITE_CGROUP, cgroup->fd, sched_getcpu(), 0 };
+		auto_close int fd = open_at(&site, &dummy, -1);
+
+		if (fd < 0 && (errno == ENOENT || errno == EINVAL))
+			return true;
+	}
+	return false;
+}
+
 struct error *counters_init(struct counters *counters, const struct target *target,
 			    const event_vec *events)
 {
@@ -111,7 +129,9 @@ struct error *counters_init(struct counters *counters, const struct target *targ
 			.is_time = event_is_clock(&events->at[i % events->count]),
 			.never_zero = event_always_ticks(&events->at[i % events->count]),
 		};
-	counter_sites_find(target, &sites);
+	counters->no_cgroups = lacks_controller(target);
+	/* No counter can be tied to a user. */
+	counter_sites_find(target, target->by_user || counters->no_cgroups, &sites);
 	vec_for_each(site, &sites)
 		error = error ?: open_site(counters, site, events);
 	vec_deinit(&sites);

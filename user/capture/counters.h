@@ -25,6 +25,7 @@ struct counters {
 	all;
 	count_vec blanks; /* for each scope, each event */
 	u32_vec presence_fds;
+	bool no_cgroups; /* the kernel cannot count in the target's cgroups */
 	bool of_threads; /* they are enabled only while the target's threads run */
 };
 

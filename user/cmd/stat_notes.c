@@ -43,6 +43,12 @@ static void note_coverage(const struct totals *run)
 void stat_notes_show(const struct job *job, const struct totals *run)
 {
 	note_refusals(run);
+	if (job->session.counters.no_cgroups)
+		message_warn(error_remedy(
+			error_create(
+				"the cgroup has no perf_event controller, so events are counted in the threads that it began with, and in their children"),
+			"unless cgroup v1 holds that controller, enabling any other brings it:\n"
+			"echo +pids | sudo tee /sys/fs/cgroup/cgroup.subtree_control"));
 	if (job->session.counters.of_threads)
 		note_coverage(run);
 	record_summary_note_target(&job->session);
