@@ -11,6 +11,7 @@ const struct verb *const verbs[] = {
 	&export_verb,
 	&script_verb,
 	&stat_verb,
+	&annotate_verb,
 	&list_verb,
 	&doctor_verb,
 	&help_verb,

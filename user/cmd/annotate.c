@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/input.h"
+#include "cmd/verbs.h"
+#include "render/annotation_table.h"
+#include "render/style.h"
+
+#define DEFAULT_LIMIT 1
+#define MAX_NOTES 3
+
+enum {
+	OPTION_BINARY = 0x100,
+	OPTION_PREFIX,
+	OPTION_OBJDUMP,
+	OPTION_PERCENT_LIMIT,
+	OPTION_FULL,
+	OPTION_JSON,
+	OPTION_NO_EFFECT
+};
+
+static const struct option_spec options[] = {
+	{ 's', "symbol", "SYMBOL", "the function (default: the one with the most wall time)" },
+	{ OPTION_PERCENT_LIMIT, "percent-limit", "N",
+	  "show what is near code with N% of the function's time (default 1)" },
+	{ OPTION_FULL, "full", NULL, "show the whole function" },
+	{ OPTION_BINARY, "binary", "FILE", "a copy of the binary that was recorded" },
+	{ OPTION_PREFIX, "prefix", "DIR", "look for the sources under this folder first" },
+	{ 'M', "disassembler-style", "STYLE", "for objdump's -M, such as intel" },
+	{ OPTION_OBJDUMP, "objdump", "FILE", "another objdump to run" },
+	{ OPTION_JSON, "json", NULL, "print one JSON object" },
+	{ OPTION_NO_EFFECT, "stdio", NULL, NULL },
+	{},
+};
+
+struct request {
+	struct input input;
+	const char *name;
+	struct listing_request code;
+	double percent_limit;
+	bool full;
+	bool json;
+};
+
+static void parse(struct request *request, struct cmdline *line)
+{
+	for (int key; (key = cmdline_next(line));) {
+		if (key == 's')
+			request->name = line->value;
+		else if (key == OPTION_PERCENT_LIMIT)
+			request->percent_limit = cmdline_percent(line, line->value);
+		else if (key == OPTION_FULL)
+			request->full = true;
+		else if (key == OPTION_BINARY)
+			request->code.path = line->value;
+		else if (key == OPTION_PREFIX)
+			request->code.prefix = line->value;
+		else if (key == 'M')
+			request->code.objdump.style = line->value;
+		else if (key == OPTION_OBJDUMP)
+			request->code.objdump.program = line->value;
+		else if (key == OPTION_JSON)
+			request->json = true;
+		else
+			input_take_option(&request->input, line, key);
+	}
+	request->name = request->name ?: cmdline_take_word(line);
+	cmdline_expect_end(line);
+	if (request->name && !*request->name)
+		cmdline_refuse(line, "the function's name is empty");
+}
+
+static struct error *check_has_file(const struct selection *selection,
+				    const struct routine *routine)
+{
+	const struct dso *dso = routine_dso(routine, selection->rec);
+	const char *path = recording_string(selection->rec, dso->path);
+	const char *name = names_text(&selection->names, routine->name);
+
+	if (*path != '/' || dso->flags & (DSO_KERNEL | DSO_GENERATED))
+		return error_remedy(error_create("%s is in %s, which has no file to disassemble",
+						 name, *path ? path : "no known mapping"),
+				    "see what calls it with: wplat report -g -S '%s'", name);
+	if (dso->flags & DSO_UNREADABLE)
+		return error_remedy(error_create("%s could not be read when it was recorded", path),
+				    "record again, while it is there and readable");
+	return NULL;
+}
+
+static void describe_code(struct listing_request *code, const struct recording *rec,
+			  const struct routine *routine)
+{
+	const struct dso *dso = routine_dso(routine, rec);
+	u64 date = strtoull(recording_info(rec, "date"), NULL, 10);
+
+	/* The date of a copy says nothing. */
+	if (!code->path && date)
+		code->recorded = (time_t)(date + (rec->ended - rec->began) / NS_PER_S + 1);
+	code->path = code->path ?: recording_string(rec, dso->path);
+	code->build_id = recording_string(rec, dso->build_id);
+	code->start = rec->symbols.at[routine->symbol].address;
+	code->last = routine->last_address;
+}
+
+static void note_others(const struct request *request, const routine_vec *routines)
+{
+	const struct selection *selection = &request->input.selection;
+	const struct recording *rec = selection->rec;
+
+	if (routines->at->hosts)
+		message_note("%s is inlined, so this is the function that holds most of it",
+			     request->name);
+	for (size_t i = 1; request->name && i < MIN(routines->count, MAX_NOTES + 1); i++) {
+		const struct routine *other = &routines->at[i];
+
+		message_note(
+			"it is also in %s of %s, in the scope %s, with %s of CPU time: choose by name, --dsos or --scope",
+			names_text(&selection->names, other->name),
+			recording_string(rec, routine_dso(other, rec)->path),
+			recording_string(rec, rec->scopes.at[other->scope].name),
+			style_time(other->measure.weight.cpu_ns).text);
+	}
+}
+
+static void note_doubts(const struct listing_request *code, const struct listing *listing)
+{
+	size_t notes = 0;
+
+	if (!*code->build_id)
+		message_warn(error_remedy(
+			error_create(
+				"%s has no build id, so it may not be the binary that was recorded",
+				code->path),
+			"link it with -Wl,--build-id"));
+	if (!listing->files.count)
+		message_note(
+			"it has no source lines: build it with -g, or install its debug symbols");
+	vec_for_each(file, &listing->files) {
+		if (!file->text && notes++ < MAX_NOTES)
+			message_note("cannot find %s: give the sources' folder with --prefix",
+				     file->path);
+		else if (file->text && file->changed > listing->built && notes++ < MAX_NOTES)
+			message_warn(error_create(
+				"%s is newer than the binary, so its lines may have moved",
+				file->path));
+	}
+}
+
+static void show(struct request *request, const struct routine *routine)
+{
+	struct annotation annotation;
+	struct listing listing;
+
+	message_check(check_has_file(&request->input.selection, routine));
+	describe_code(&request->code, &request->input.rec, routine);
+	message_check(listing_init(&listing, &request->code));
+	annotation_init(&annotation, &request->input.selection, routine, &listing,
+			request->percent_limit, request->full || request->json);
+	(request->json ? annotation_json_write : annotation_text_write)(stdout, &annotation);
+	fflush(stdout);
+	note_doubts(&request->code, &listing);
+	annotation_deinit(&annotation);
+	listing_deinit(&listing);
+}
+
+static int run_annotate(struct cmdline *line)
+{
+	struct request request = { .percent_limit = DEFAULT_LIMIT };
+	routine_vec routines = {};
+
+	parse(&request, line);
+	input_open(&request.input, false);
+	message_check(routines_find(&request.input.selection, request.name, &routines));
+	show(&request, routines.at);
+	note_others(&request, &routines);
+	vec_deinit(&routines);
+	input_close(&request.input);
+	return EXIT_SUCCESS;
+}
+
+const struct verb annotate_verb = {
+	.name = "annotate",
+	.summary = "show a function's source lines and instructions, with their time",
+	.usage = "[OPTIONS] [SYMBOL]",
+	.examples =
+		"  wplat annotate                           the function with the most wall time\n"
+		"  wplat annotate luaV_execute              that function\n"
+		"  wplat annotate deflate --parallelism 1   only while it ran alone\n",
+	.description =
+		"Shares a function's own wall and CPU time out among its source lines and its instructions, and shows the hot ones with what is around them. Code that was inlined into it counts under its own file and line.\n"
+		"It reads the binary from its recorded path or from --binary, and refuses one whose build id is not the recorded one. It runs objdump to disassemble it.",
+	.options =
+		(const struct option_spec *const[]){ input_options, options, filter_options, NULL },
+	.run = run_annotate,
+};

@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <dwarf.h>
+#include <sys/stat.h>
+
+#include "symbols/binary.h"
+#include "symbols/listing.h"
+#include "util/file.h"
+#include "util/map.h"
+
+#define LONGEST_INSTRUCTION 15
+#define OTHER_BINARY                                                            \
+	"record again, or name a copy of the recorded one with --binary FILE\n" \
+	"wplat report -s srcline needs no binary"
+
+struct builder {
+	struct listing *listing;
+	const struct listing_request *request;
+	struct binary *binary;
+	struct interner paths;
+	source_place_vec places;
+};
+
+/* The folder in which the code at @address was compiled. */
+static const char *folder_at(const struct lines *lines, u64 address)
+{
+	const struct function *range = function_table_find(&lines->ranges, address);
+	Dwarf_Attribute attribute;
+
+	return dwarf_formstring(dwarf_attr(range ? &lines->units.at[range->owner].die : NULL, DW_AT_comp_dir, &attribute)) ?:
+		       "";
+}
+
+static void add_instruction(u64 address, const char *text, void *context)
+{
+	struct builder *builder = context;
+	struct listing *listing = builder->listing;
+	struct instruction instruction = { .address = address, .text = xformat("%s", text) };
+	const struct source_place *place;
+	bool added = false;
+
+	lines_find(&builder->binary->lines, address, &builder->places);
+	place = &builder->places.at[builder->places.count - 1];
+	if (place->file && place->line) {
+		instruction.file =
+			1 + interner_add(&builder->paths, place->file, strlen(place->file), &added);
+		instruction.line = place->line;
+	}
+	if (added)
+		source_file_init(vec_push(&listing->files),
+				 folder_at(&builder->binary->lines, address), place->file,
+				 builder->request->prefix);
+	*vec_push(&listing->instructions) = instruction;
+}
+
+static struct error *check_identity(const struct listing_request *request, Elf *elf, time_t built)
+{
+	char found[BUILD_ID_HEX_SIZE];
+
+	elf_build_id(elf, found);
+	if (strcmp(found, request->build_id) != 0)
+		return error_remedy(
+			error_create(
+				"%s is not the binary that was recorded: its build id is %s, and not %s",
+				request->path, *found ? found : "none",
+				*request->build_id ? request->build_id : "none"),
+			OTHER_BINARY);
+	if (!*found && request->recorded && built > request->recorded)
+		return error_remedy(
+			error_create("%s has no build id, and has changed since it was recorded",
+				     request->path),
+			OTHER_BINARY);
+	return NULL;
+}
+
+static u64 function_end(const struct binary *binary, const struct listing_request *request)
+{
+	const struct function *function =
+		function_table_find(&binary->functions, request->last) ?:
+			function_table_find(&binary->cfi.functions, request->last);
+
+	return function ? function->start + function->size : request->last + LONGEST_INSTRUCTION;
+}
+
+static struct error *disassemble(struct listing *listing, const struct listing_request *request,
+				 int fd, Elf *elf)
+{
+	struct builder builder = { listing, request, binary_create(elf, request->path, 0), {}, {} };
+	struct error *error = NULL;
+
+	if (builder.binary)
+		error = objdump_run(&request->objdump, fd, request->start,
+				    function_end(builder.binary, request), add_instruction,
+				    &builder);
+	if (!error && !listing->instructions.count)
+		error = error_remedy(
+			error_create("%s has no code at %#llx", request->path, request->start),
+			"name the program itself, and not its debug file");
+	binary_destroy(builder.binary);
+	interner_deinit(&builder.paths);
+	vec_deinit(&builder.places);
+	return error;
+}
+
+struct error *listing_init(struct listing *listing, const struct listing_request *request)
+{
+	auto_close int fd = file_open_regular(request->path);
+	struct error *error;
+	struct stat status;
+	Elf *elf;
+
+	*listing = (struct listing){};
+	if (fd < 0 || fstat(fd, &status))
+		return error_remedy(error_from_errno("cannot read %s", request->path),
+				    OTHER_BINARY);
+	listing->built = status.st_mtime;
+	elf = elf_open(fd);
+	if (!elf)
+		return error_remedy(error_create("%s is no program or library", request->path),
+				    OTHER_BINARY);
+	error = check_identity(request, elf, listing->built);
+	if (!error)
+		return disassemble(listing, request, fd, elf);
+	elf_end(elf);
+	return error;
+}
+
+void listing_deinit(struct listing *listing)
+{
+	vec_for_each(instruction, &listing->instructions)
+		free(instruction->text);
+	vec_for_each(file, &listing->files)
+		source_file_deinit(file);
+	vec_deinit(&listing->instructions);
+	vec_deinit(&listing->files);
+}
