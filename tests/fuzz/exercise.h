@@ -5,9 +5,14 @@
 
 #include <stdint.h>
 
+#include "render/annotation_table.h"
+#include "render/diff_json.h"
+#include "render/diff_svg.h"
+#include "render/diff_text.h"
 #include "render/family_table.h"
 #include "render/folded.h"
 #include "render/html.h"
+#include "render/header.h"
 #include "render/path_table.h"
 #include "render/pprof.h"
 #include "analysis/nameless.h"
@@ -118,6 +123,47 @@ static inline void exercise_waits(FILE *out, struct selection *selection)
 	paths_deinit(&paths);
 }
 
+/* The code is made up, since a recording must not lead the fuzzer to open files. */
+static inline void exercise_annotation(FILE *out, struct selection *selection)
+{
+	struct instruction code[] = { { 0x1000, "nop", 1, 7 }, { 0x1100, "ret", 0, 0 } };
+	struct source_file file = { .path = "a.c" };
+	struct listing listing = { .instructions = { code, ARRAY_SIZE(code), 0 },
+				   .files = { &file, 1, 0 } };
+	struct annotation annotation;
+	routine_vec routines = {};
+
+	error_destroy(routines_find(selection, "serial_work", &routines));
+	if (routines.count) {
+		annotation_init(&annotation, selection, routines.at, &listing, 1, false);
+		annotation_text_write(out, &annotation);
+		annotation_json_write(out, &annotation);
+		annotation_deinit(&annotation);
+	}
+	vec_deinit(&routines);
+}
+
+/* Against the part of itself that ran alone, so that the two sides differ. */
+static inline void exercise_diff(FILE *out, struct selection *selection)
+{
+	struct filter filter = {};
+	struct selection part;
+	struct diff diff = { .sides = { selection, &part },
+			     .keys = { { KEY_STEP, KEY_SYM }, 2 },
+			     .percent_limit = 0.1 };
+
+	if (!ranges_parse("1", &filter.parallelism) ||
+	    selection_init(&part, selection->rec, &filter))
+		abort();
+	diff_compute(&diff);
+	diff_text_write(out, &diff);
+	diff_json_write(out, &diff);
+	diff_svg_write(out, diff.sides, METRIC_WALL);
+	diff_deinit(&diff);
+	selection_deinit(&part);
+	filter_deinit(&filter);
+}
+
 /* Returns whether it opened. */
 static inline bool exercise(const void *data, size_t size)
 {
@@ -138,6 +184,10 @@ static inline bool exercise(const void *data, size_t size)
 	exercise_graphs(out, &selection);
 	exercise_steps(out, &selection);
 	exercise_waits(out, &selection);
+	exercise_annotation(out, &selection);
+	exercise_diff(out, &selection);
+	header_text_write(out, &rec);
+	header_json_write(out, &rec);
 	selection_deinit(&selection);
 	recording_deinit(&rec);
 	return true;

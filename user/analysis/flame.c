@@ -175,6 +175,7 @@ static struct flame_box box_of(const struct flame *flame, const struct flame_nod
 	for (u32 child = node->first_child; child; child = flame->nodes.at[child].next_sibling)
 		children_end += flame->nodes.at[child].total_ns;
 	return (struct flame_box){
+		.node = node - flame->nodes.at,
 		.name = node->name,
 		.kind = node->kind,
 		.depth = depth,

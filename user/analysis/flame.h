@@ -33,6 +33,7 @@ struct flame {
 
 /* A node in its place. Its children lie from its start onwards, and its own time after them. */
 struct flame_box {
+	u32 node;
 	u32 name;
 	enum flame_kind kind;
 	u32 depth; /* 0 for a child of the root */

@@ -87,16 +87,27 @@ static struct error *open_temporary(struct destination *destination, mode_t mode
 	return error;
 }
 
+struct error *destination_check(const char *path, const char *input)
+{
+	struct stat status;
+
+	if (!look_up(path, STDOUT_FILENO, &status) || !S_ISREG(status.st_mode) ||
+	    !is_same_file(&status, input, STDIN_FILENO))
+		return NULL;
+	return error_remedy(error_create("%s is the recording that is being read",
+					 strcmp(path, "-") != 0 ? path : "standard output"),
+			    "name another file with -o FILE");
+}
+
 struct error *destination_open(struct destination *destination, const char *path, const char *input)
 {
+	struct error *error = destination_check(path, input);
 	struct stat status = {};
 	bool exists = look_up(path, STDOUT_FILENO, &status);
 
 	*destination = (struct destination){ .path = path };
-	if (S_ISREG(status.st_mode) && is_same_file(&status, input, STDIN_FILENO))
-		return error_remedy(error_create("%s is the recording that is being read",
-						 strcmp(path, "-") != 0 ? path : "standard output"),
-				    "name another file with -o FILE");
+	if (error)
+		return error;
 	/* The second test finds /dev/stdout, which may be appending to a file. */
 	if (!strcmp(path, "-") || (exists && is_same_file(&status, "-", STDOUT_FILENO))) {
 		destination->file = stdout;

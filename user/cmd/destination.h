@@ -13,6 +13,8 @@ struct destination {
 	char *target;	  /* the file to replace, past any symbolic link; NULL for a stream */
 };
 
+/* Fails if @path is @input. destination_open() checks one input itself. */
+struct error *destination_check(const char *path, const char *input);
 /*
  * Only one may be open at a time. "-" is standard output as @path, and standard input as @input,
  * the file that must not be written to.

@@ -12,6 +12,7 @@ const struct verb *const verbs[] = {
 	&script_verb,
 	&stat_verb,
 	&annotate_verb,
+	&diff_verb,
 	&list_verb,
 	&doctor_verb,
 	&help_verb,

@@ -28,6 +28,12 @@ struct figure style_time(u64 ns)
 	return style_figure("%.*f us", value < 9.95e3, value / 1e3);
 }
 
+struct figure style_change(s64 ns)
+{
+	return ns < 0 ? style_figure("-%s", style_time(-(u64)ns).text) :
+			style_figure("%s%s", ns ? "+" : "", style_time(ns).text);
+}
+
 struct figure style_offset(u64 ns)
 {
 	return style_figure("%.*f s", ns < 1000 * NS_PER_S ? 2 : 0, (double)ns / 1e9);

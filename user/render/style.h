@@ -14,6 +14,8 @@ struct figure {
 
 PRINTF_LIKE(1) struct figure style_figure(const char *format, ...);
 struct figure style_time(u64 ns);
+/* A time with its sign. */
+struct figure style_change(s64 ns);
 /* A time from the start, in seconds. The second has the decimals that multiples of @unit need. */
 struct figure style_offset(u64 ns);
 struct figure style_exact_offset(u64 ns, u64 unit);

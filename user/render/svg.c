@@ -16,10 +16,7 @@
 #define LEAST_LABELLED_PERCENT 2
 #define NR_SHADES 4
 
-static const struct {
-	const char *class;
-	const char *legend;
-} kinds[NR_FLAME_KINDS] = {
+static const struct svg_key kinds[NR_FLAME_KINDS] = {
 	[FLAME_HEADING] = { "heading", "command" },
 	[FLAME_USER] = { "user", "user code" },
 	[FLAME_KERNEL] = { "kernel", "kernel code" },
@@ -29,6 +26,7 @@ static const struct {
 
 struct picture {
 	FILE *out;
+	const struct svg_look *look;
 	struct spelling spelling;
 };
 
@@ -42,16 +40,30 @@ static unsigned int shade_of(const char *name)
 	return hash / 7 % NR_SHADES;
 }
 
-/* Each frame is an svg element, since that clips its label. */
-static void put_frame(FILE *out, const struct flame_box *box, const char *name, u32 row)
+static struct svg_paint paint_by_kind(const struct flame_box *box, const char *name,
+				      const void *context)
 {
+	return (struct svg_paint){
+		xformat("%s shade%u", kinds[box->kind].class, shade_of(name)),
+		xformat("%s, %.2f%%", style_time(box->total_ns).text, box->percent),
+	};
+}
+
+/* Each frame is an svg element, since that clips its label. */
+static void put_frame(const struct picture *picture, const struct flame_box *box, const char *name,
+		      u32 row)
+{
+	struct svg_paint paint = picture->look->paint(box, name, picture->look->context);
+	FILE *out = picture->out;
+
 	fprintf(out,
-		"<svg class=\"%s shade%u\" x=\"%.3f%%\" y=\"%u\" width=\"%.3f%%\" height=\"%d\""
-		" data-start=\"%llu\" data-ns=\"%llu\"><title>%s\n%s, %.2f%%</title>"
+		"<svg class=\"%s\" x=\"%.3f%%\" y=\"%u\" width=\"%.3f%%\" height=\"%d\""
+		" data-start=\"%llu\" data-ns=\"%llu\"><title>%s\n%s</title>"
 		"<rect width=\"100%%\" height=\"%d\"/>",
-		kinds[box->kind].class, shade_of(name), box->start_percent, row * ROW_HEIGHT,
-		box->percent, ROW_HEIGHT, box->start_ns, box->total_ns, name,
-		style_time(box->total_ns).text, box->percent, ROW_HEIGHT - 1);
+		paint.classes, box->start_percent, row * ROW_HEIGHT, box->percent, ROW_HEIGHT,
+		box->start_ns, box->total_ns, name, paint.figures, ROW_HEIGHT - 1);
+	free(paint.classes);
+	free(paint.figures);
 	if (box->percent >= LEAST_LABELLED_PERCENT)
 		fprintf(out, "<text x=\"4\" y=\"13\">%s</text>", name);
 	fputs("</svg>\n", out);
@@ -61,76 +73,77 @@ static void put_box(const struct flame_box *box, void *context)
 {
 	struct picture *picture = context;
 
-	put_frame(picture->out, box, spelling_of(&picture->spelling, box->name), box->depth + 1);
+	put_frame(picture, box, spelling_of(&picture->spelling, box->name), box->depth + 1);
 }
 
-static void put_title(FILE *out, const struct selection *selection, const struct flame *flame)
+static char *title_of(const struct selection *selection, const struct flame *flame)
 {
 	const struct recording *rec = selection->rec;
+	auto_free char *name =
+		selection->scopes.count == 1 ?
+			spell_markup(recording_string(rec, selection_scope(selection, 0)->name)) :
+			xformat("%s scopes", style_count(selection->scopes.count).text);
 
-	if (selection->scopes.count == 1) {
-		auto_free char *name = spell_markup(
-			recording_string(rec, rec->scopes.at[selection->scopes.at[0]].name));
-
-		fputs(name, out);
-	} else {
-		fprintf(out, "%s scopes", style_count(selection->scopes.count).text);
-	}
-	fprintf(out, ": %s of %s%s%s", style_time(flame_total_ns(flame)).text,
-		metric_infos[flame->metric].title,
-		filter_narrows(selection->filter) ? " selected" : "",
-		metric_counts_events(rec) ? ", at one nanosecond for each event" : "");
+	return xformat("%s: %s of %s%s%s", name, style_time(flame_total_ns(flame)).text,
+		       metric_infos[flame->metric].title,
+		       filter_narrows(selection->filter) ? " selected" : "",
+		       metric_counts_events(rec) ? ", at one nanosecond for each event" : "");
 }
 
-static void put_header(FILE *out, const struct selection *selection, const struct flame *flame)
+static void put_header(FILE *out, const struct flame *flame, const struct svg_look *look)
 {
-	fprintf(out, "<text id=\"title\" x=\"%d\" y=\"28\">", MARGIN);
-	put_title(out, selection, flame);
-	fputs("</text>\n", out);
-	for (enum flame_kind kind = 0; kind < NR_FLAME_KINDS; kind++)
+	fprintf(out, "<text id=\"title\" x=\"%d\" y=\"28\">%s</text>\n", MARGIN, look->title);
+	for (int i = 0; i < (int)look->nr_keys; i++)
 		fprintf(out,
 			"<g class=\"%s\" transform=\"translate(%d 42)\">"
 			"<rect width=\"14\" height=\"14\"/>"
 			"<text class=\"legend\" x=\"19\" y=\"12\">%s</text></g>\n",
-			kinds[kind].class, MARGIN + kind * LEGEND_STEP, kinds[kind].legend);
+			look->keys[i].class, MARGIN + i * LEGEND_STEP, look->keys[i].legend);
 	fprintf(out, "<text id=\"status\" x=\"%d\" y=\"80\">%s</text>\n", MARGIN,
-		flame_total_ns(flame) ? "Width is time. Each function lies under its caller." :
-					"There is no time to show.");
+		flame_total_ns(flame) ? look->hint : "There is no time to show.");
 }
 
-static void put_frames(FILE *out, const struct flame *flame)
+static void put_frames(FILE *out, const struct flame *flame, const struct svg_look *look)
 {
-	struct picture picture = { out, { flame->names, spell_markup, {} } };
+	struct picture picture = { out, look, { flame->names, spell_markup, {} } };
 	struct flame_box all = { .total_ns = flame_total_ns(flame), .percent = 100 };
 
 	fprintf(out, "<svg id=\"frames\" x=\"%d\" y=\"%d\" width=\"%d\">\n", MARGIN, HEADER_HEIGHT,
 		WIDTH - 2 * MARGIN);
 	if (all.total_ns)
-		put_frame(out, &all, "all", 0);
+		put_frame(&picture, &all, "all", 0);
 	flame_for_each_box(flame, LEAST_PERCENT, put_box, &picture);
 	fputs("</svg>\n", out);
 	spelling_deinit(&picture.spelling);
 }
 
-void svg_write(FILE *out, struct selection *selection, enum metric metric)
+void svg_draw(FILE *out, const struct flame *flame, const struct svg_look *look)
 {
-	struct flame flame;
-
-	flame_init(&flame, selection, metric);
 	fprintf(out,
 		"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\">\n<title>",
 		WIDTH,
-		HEADER_HEIGHT + (flame_height(&flame, LEAST_PERCENT) + 1) * ROW_HEIGHT + MARGIN);
-	put_title(out, selection, &flame);
-	fprintf(out, "</title>\n<style><![CDATA[\n%s]]></style>\n", asset_flame_css);
+		HEADER_HEIGHT + (flame_height(flame, LEAST_PERCENT) + 1) * ROW_HEIGHT + MARGIN);
+	fprintf(out, "%s</title>\n<style><![CDATA[\n%s]]></style>\n", look->title, asset_flame_css);
 	fputs("<pattern id=\"hatch\" width=\"6\" height=\"6\" patternUnits=\"userSpaceOnUse\""
 	      " patternTransform=\"rotate(45)\"><rect width=\"6\" height=\"6\"/>"
 	      "<path d=\"M3 0v6\"/></pattern>\n"
 	      "<rect id=\"paper\" width=\"100%\" height=\"100%\"/>\n",
 	      out);
-	put_header(out, selection, &flame);
-	put_frames(out, &flame);
+	put_header(out, flame, look);
+	put_frames(out, flame, look);
 	fprintf(out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", asset_flame_js);
+}
+
+void svg_write(FILE *out, struct selection *selection, enum metric metric)
+{
+	auto_free char *title = NULL;
+	struct flame flame;
+
+	flame_init(&flame, selection, metric);
+	title = title_of(selection, &flame);
+	svg_draw(out, &flame,
+		 &(struct svg_look){ title, "Width is time. Each function lies under its caller.",
+				     kinds, NR_FLAME_KINDS, paint_by_kind, NULL });
 	flame_deinit(&flame);
 }

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/diff.h"
+#include "analysis/profile.h"
+
+/* A smaller change is not worth a remark. */
+#define NOTABLE_WALL_PERCENT 2
+#define NOTABLE_CPU_PERCENT 1
+
+bool diff_takes_key(enum key key)
+{
+	return key != KEY_PID && key != KEY_TID && key != KEY_TIME;
+}
+
+static double percent_of(s64 change, u64 before)
+{
+	return before ? 100 * (double)change / (double)before : 0;
+}
+
+struct delta delta_between(struct weight before, struct weight after)
+{
+	struct delta delta = {
+		.sides = { before, after },
+		.parallelism = { ratio(before.cpu_ns, before.wall_ns),
+				 ratio(after.cpu_ns, after.wall_ns) },
+		.wall_ns = (s64)(after.wall_ns - before.wall_ns),
+		.cpu_ns = (s64)(after.cpu_ns - before.cpu_ns),
+	};
+
+	delta.wall_percent = percent_of(delta.wall_ns, before.wall_ns);
+	delta.cpu_percent = percent_of(delta.cpu_ns, before.cpu_ns);
+	if (delta.wall_percent <= -NOTABLE_WALL_PERCENT && delta.cpu_percent >= NOTABLE_CPU_PERCENT)
+		delta.trade = TRADE_CPU_FOR_WALL;
+	if (delta.wall_percent >= NOTABLE_WALL_PERCENT && delta.cpu_percent <= -NOTABLE_CPU_PERCENT)
+		delta.trade = TRADE_WALL_FOR_CPU;
+	return delta;
+}
+
+static void delta_add(struct delta *sum, const struct delta *more)
+{
+	for (enum side side = 0; side < NR_SIDES; side++)
+		weight_add(&sum->sides[side], more->sides[side]);
+	*sum = delta_between(sum->sides[BEFORE], sum->sides[AFTER]);
+}
+
+static u32 shared_value(struct diff *diff, enum side side, const struct row *row, size_t column)
+{
+	if (key_infos[diff->keys.at[column]].numeric)
+		return row->values[column];
+	return interner_add_text(&diff->texts,
+				 names_text(&diff->sides[side]->names, row->values[column]));
+}
+
+static void pair_steps(struct diff *diff, const struct scope_profile *const sides[NR_SIDES],
+		       struct step_pairs *pairs)
+{
+	for (size_t column = 0; column < diff->keys.count; column++) {
+		if (diff->keys.at[column] != KEY_STEP)
+			continue;
+		for (enum side side = 0; side < NR_SIDES; side++)
+			vec_for_each(row, &sides[side]->rows)
+				step_pairs_add(pairs, side, shared_value(diff, side, row, column));
+	}
+	step_pairs_settle(pairs, &diff->texts);
+}
+
+static struct diff_row label_row(struct diff *diff, const struct step_pairs *pairs, enum side side,
+				 const struct row *row)
+{
+	struct diff_row label = {};
+
+	for (size_t column = 0; column < diff->keys.count; column++) {
+		u32 *value = &label.values[column];
+
+		*value = shared_value(diff, side, row, column);
+		if (diff->keys.at[column] != KEY_STEP)
+			continue;
+		*value = map_get(&pairs->shared[side], *value) - 1;
+		label.former = map_get(&pairs->former, *value);
+	}
+	return label;
+}
+
+static void merge_rows(struct diff *diff, struct diff_scope *scope,
+		       const struct scope_profile *const sides[NR_SIDES])
+{
+	struct interner identities = {};
+	struct step_pairs pairs = {};
+
+	pair_steps(diff, sides, &pairs);
+	for (enum side side = 0; side < NR_SIDES; side++)
+		vec_for_each(row, &sides[side]->rows) {
+			struct diff_row label = label_row(diff, &pairs, side, row);
+			u32 index =
+				interner_add(&identities, label.values, sizeof(label.values), NULL);
+
+			if (index == scope->rows.count)
+				*vec_push(&scope->rows) = label;
+			label.delta.sides[side] = row->self.weight;
+			delta_add(&scope->rows.at[index].delta, &label.delta);
+		}
+	step_pairs_deinit(&pairs);
+	interner_deinit(&identities);
+}
+
+static int largest_first(const void *left, const void *right)
+{
+	const struct diff_row *a = left, *b = right;
+
+	return COMPARE(magnitude(b->delta.wall_ns), magnitude(a->delta.wall_ns))       ?:
+		       COMPARE(magnitude(b->delta.cpu_ns), magnitude(a->delta.cpu_ns)) ?:
+		       memcmp(a->values, b->values, sizeof(a->values));
+}
+
+static void fold_small_rows(struct diff_scope *scope, double percent_limit)
+{
+	struct weight before = scope->whole.sides[BEFORE];
+	size_t kept = 0;
+
+	delta_add(&scope->sum, &scope->idle);
+	vec_for_each(row, &scope->rows) {
+		delta_add(&scope->sum, &row->delta);
+		if (100 * MAX(ratio(magnitude(row->delta.wall_ns), before.wall_ns),
+			      ratio(magnitude(row->delta.cpu_ns), before.cpu_ns)) >=
+		    percent_limit)
+			scope->rows.at[kept++] = *row;
+		else
+			delta_add(&scope->small, &row->delta);
+	}
+	scope->nr_small = scope->rows.count - kept;
+	scope->rows.count = kept;
+}
+
+static void add_scope(struct diff *diff, const struct scope_profile *before,
+		      const struct scope_profile *after)
+{
+	struct diff_scope scope = {
+		.sides = { before->scope, after->scope },
+		.whole = delta_between(before->whole.weight, after->whole.weight),
+		.idle = delta_between(before->idle.weight, after->idle.weight),
+	};
+
+	merge_rows(diff, &scope, (const struct scope_profile *const[]){ before, after });
+	vec_sort(&scope.rows, largest_first);
+	fold_small_rows(&scope, diff->percent_limit);
+	*vec_push(&diff->scopes) = scope;
+}
+
+/* Its name, without a process's id, and how many of that name came before it. */
+static u64 scope_identity(struct diff *diff, enum side side, u32 place, struct map *seen)
+{
+	const struct selection *selection = diff->sides[side];
+	const char *name =
+		recording_string(selection->rec, selection_scope(selection, place)->name);
+	u32 id;
+
+	if (diff->sides[BEFORE]->scopes.count == 1 && diff->sides[AFTER]->scopes.count == 1)
+		return 0;
+	if (!strcmp(recording_info(selection->rec, "split"), "process"))
+		name = strchr(name, ':') ?: name;
+	id = interner_add_text(&diff->texts, name);
+	map_set(seen, id, map_get(seen, id) + 1);
+	return map_get(seen, id) << 32 | id;
+}
+
+static void pair_scopes(struct diff *diff, const struct profile profiles[NR_SIDES])
+{
+	struct map seen[NR_SIDES] = {}, waiting = {};
+
+	for (u32 place = 0; place < profiles[AFTER].scopes.count; place++)
+		map_set(&waiting, scope_identity(diff, AFTER, place, &seen[AFTER]), place + 1);
+	for (u32 place = 0; place < profiles[BEFORE].scopes.count; place++) {
+		u64 identity = scope_identity(diff, BEFORE, place, &seen[BEFORE]);
+		u32 partner = map_get(&waiting, identity);
+
+		if (partner)
+			add_scope(diff, &profiles[BEFORE].scopes.at[place],
+				  &profiles[AFTER].scopes.at[partner - 1]);
+		else
+			*vec_push(&diff->alone[BEFORE]) = place;
+		map_set(&waiting, identity, 0);
+	}
+	map_for_each(slot, &waiting)
+		*vec_push(&diff->alone[AFTER]) = slot->value - 1;
+	map_deinit(&seen[BEFORE]);
+	map_deinit(&seen[AFTER]);
+	map_deinit(&waiting);
+}
+
+void diff_compute(struct diff *diff)
+{
+	struct profile_options options = { .keys = diff->keys };
+	struct profile profiles[NR_SIDES];
+
+	for (enum side side = 0; side < NR_SIDES; side++)
+		profile_init(&profiles[side], diff->sides[side], &options);
+	pair_scopes(diff, profiles);
+	for (enum side side = 0; side < NR_SIDES; side++)
+		profile_deinit(&profiles[side]);
+}
+
+void diff_deinit(struct diff *diff)
+{
+	vec_for_each(scope, &diff->scopes)
+		vec_deinit(&scope->rows);
+	vec_deinit(&diff->scopes);
+	vec_deinit(&diff->alone[BEFORE]);
+	vec_deinit(&diff->alone[AFTER]);
+	interner_deinit(&diff->texts);
+}

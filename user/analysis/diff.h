@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The change in elapsed time between two recordings, split by sort keys. */
+#ifndef WPLAT_ANALYSIS_DIFF_H
+#define WPLAT_ANALYSIS_DIFF_H
+
+#include "analysis/selection.h"
+#include "analysis/step_pairs.h"
+
+enum trade {
+	TRADE_NONE,
+	TRADE_CPU_FOR_WALL, /* more CPU time, and less waiting */
+	TRADE_WALL_FOR_CPU,
+};
+
+struct delta {
+	struct weight sides[NR_SIDES];
+	double parallelism[NR_SIDES];
+	s64 wall_ns; /* after, less before */
+	s64 cpu_ns;
+	double wall_percent; /* of what it was before; 0 if that is */
+	double cpu_percent;
+	enum trade trade;
+};
+
+struct diff_row {
+	u32 values[NR_KEYS]; /* in the order of the keys; a name is an id in the diff's texts */
+	u32 former;	     /* the id + 1 of its step's name before, if that was another */
+	struct delta delta;
+};
+
+struct diff_scope {
+	const struct scope *sides[NR_SIDES];
+	VEC(struct diff_row) rows; /* the largest change first */
+	struct delta whole;	   /* its wall time is the elapsed time */
+	struct delta idle;
+	struct delta small; /* the rows under the limit */
+	size_t nr_small;
+	struct delta sum; /* of the rows, idle and the small ones */
+};
+
+struct diff {
+	struct selection *sides[NR_SIDES];
+	struct key_list keys;
+	double percent_limit; /* of the earlier elapsed time, or CPU time */
+
+	struct interner texts;
+	VEC(struct diff_scope) scopes;
+	u32_vec alone[NR_SIDES]; /* the places of the scopes that the other recording lacks */
+};
+
+static inline u64 magnitude(s64 change)
+{
+	return change < 0 ? -(u64)change : (u64)change;
+}
+
+/* Whether a key's values mean the same in two recordings. */
+bool diff_takes_key(enum key key);
+/* Set the first three fields, and zero the rest. */
+void diff_compute(struct diff *diff);
+void diff_deinit(struct diff *diff);
+struct delta delta_between(struct weight before, struct weight after);
+
+#endif

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+
+#include "cmd/destination.h"
+#include "cmd/input.h"
+#include "cmd/verbs.h"
+#include "render/diff_json.h"
+#include "render/diff_svg.h"
+#include "render/diff_text.h"
+#include "render/header.h"
+#include "render/style.h"
+
+#define EXIT_SLOWER 3
+#define DEFAULT_LIMIT 0.1
+
+enum {
+	OPTION_JSON = 0x100,
+	OPTION_PERCENT_LIMIT,
+	OPTION_FAIL_OVER,
+	OPTION_WEIGHT
+};
+
+static const struct option_spec options[] = {
+	{ 's', "sort", "KEYS",
+	  "comm (default), step, dso, sym, srcline, cpu, cgroup or parallelism" },
+	{ OPTION_PERCENT_LIMIT, "percent-limit", "N",
+	  "add up the changes under N% in one row (default 0.1)" },
+	{ OPTION_FAIL_OVER, "fail-over", "LIMIT",
+	  "exit with 3 if it is slower by more than this, as in 5% or 2s" },
+	{ 'o', "svg", "FILE", "also draw a differential flame graph" },
+	{ OPTION_WEIGHT, "weight", "WEIGHT", "what it weighs: wall (default) or cpu" },
+	{ OPTION_JSON, "json", NULL, "print one JSON object" },
+	{},
+};
+
+struct request {
+	struct input inputs[NR_SIDES];
+	struct diff diff;
+	const char *limit; /* as typed; one of the next two holds it */
+	double limit_percent;
+	u64 limit_ns;
+	const char *svg;
+	enum metric metric;
+	bool json;
+};
+
+static void take_limit(struct request *request, const struct cmdline *line)
+{
+	char *end;
+
+	request->limit = line->value;
+	request->limit_ns = 0;
+	request->limit_percent = strtod(line->value, &end);
+	if (!isdigit((u8)line->value[*line->value == '.']) || !*end)
+		cmdline_refuse_value(line, "a percentage or a time, such as 5% or 2s");
+	if (!strcmp(end, "%"))
+		return;
+	request->limit_percent = 0;
+	request->limit_ns = cmdline_duration(line, line->value);
+}
+
+static enum metric parse_weight(const struct cmdline *line)
+{
+	enum metric metric = metric_find(line->value);
+
+	if (metric != METRIC_WALL && metric != METRIC_CPU)
+		cmdline_refuse_value(line, "wall or cpu");
+	return metric;
+}
+
+static void take_path(struct request *request, const struct cmdline *line, const char *path)
+{
+	if (request->inputs[AFTER].path)
+		cmdline_refuse(line, "diff takes two recordings, and '%s' is a third", path);
+	request->inputs[request->inputs[BEFORE].path ? AFTER : BEFORE].path = path;
+}
+
+static void settle(struct request *request, struct cmdline *line)
+{
+	struct diff *diff = &request->diff;
+
+	for (const char *path; (path = cmdline_take_word(line));)
+		take_path(request, line, path);
+	request->inputs[BEFORE].path = request->inputs[BEFORE].path ?: "wplat.data.old";
+	if (!diff->keys.count)
+		cmdline_check(key_list_parse(&diff->keys, "comm"));
+	for (size_t i = 0; i < diff->keys.count; i++)
+		if (!diff_takes_key(diff->keys.at[i]))
+			cmdline_refuse(line,
+				       "the key %s means nothing from one recording to the next",
+				       key_infos[diff->keys.at[i]].name);
+	if (diff->percent_limit < 0)
+		diff->percent_limit = request->json ? 0 : DEFAULT_LIMIT;
+	if (request->metric != METRIC_WALL && !request->svg)
+		cmdline_refuse(line, "--weight is for the flame graph, so it needs --svg");
+	if (request->json && request->svg && !strcmp(request->svg, "-"))
+		cmdline_refuse(line, "--json and --svg - cannot share standard output");
+}
+
+static void parse(struct request *request, struct cmdline *line)
+{
+	for (int key; (key = cmdline_next(line));) {
+		if (key == 's')
+			cmdline_check(key_list_parse(&request->diff.keys, line->value));
+		else if (key == OPTION_PERCENT_LIMIT)
+			request->diff.percent_limit = cmdline_percent(line, line->value);
+		else if (key == OPTION_FAIL_OVER)
+			take_limit(request, line);
+		else if (key == 'o')
+			request->svg = line->value;
+		else if (key == OPTION_WEIGHT)
+			request->metric = parse_weight(line);
+		else if (key == OPTION_JSON)
+			request->json = true;
+		else if (key == 'i')
+			take_path(request, line, line->value);
+		else if (input_take_option(&request->inputs[BEFORE], line, key))
+			input_take_option(&request->inputs[AFTER], line, key);
+	}
+	settle(request, line);
+}
+
+static void open_side(struct request *request, enum side side)
+{
+	struct input *input = &request->inputs[side];
+
+	input_open(input, key_list_has(&request->diff.keys, KEY_STEP));
+	request->diff.sides[side] = &input->selection;
+	if (input->rec.weights == WEIGHTS_CPU)
+		message_check(
+			error_remedy(error_create("%s has no wall time to compare", input->path),
+				     "compare CPU time with: perf diff"));
+	if (input->rec.weights == WEIGHTS_PERF)
+		message_note(
+			"%s is weighted by samples alone, so the rows need not add up to the change",
+			input->path);
+	if (request->limit && input->rec.end != RECORDING_WHOLE)
+		message_check(error_remedy(
+			error_create("--fail-over needs whole recordings, and %s is not",
+				     input->path),
+			"record it again"));
+}
+
+static void warn_of_differences(const struct request *request)
+{
+	const struct input *before = &request->inputs[BEFORE], *after = &request->inputs[AFTER];
+
+	for (const struct fact *fact = facts; fact->key; fact++) {
+		auto_free char *first = header_fact_text(fact, &before->rec);
+		auto_free char *second = header_fact_text(fact, &after->rec);
+
+		if (fact_skews(fact, &before->rec, &after->rec))
+			message_warn(error_create("the recordings differ in %s: %s, then %s",
+						  fact->title, first, second));
+	}
+}
+
+static void check_scopes(const struct request *request)
+{
+	if (!request->diff.scopes.count)
+		message_check(error_remedy(error_create("%s and %s have no scope in common",
+							request->inputs[BEFORE].path,
+							request->inputs[AFTER].path),
+					   "wplat report shows the scopes of each"));
+	for (enum side side = 0; side < NR_SIDES; side++) {
+		const struct input *input = &request->inputs[side];
+		const u32_vec *alone = &request->diff.alone[side];
+
+		if (alone->count)
+			message_warn(error_create(
+				"only %s has the scope '%s'%s, which is left out", input->path,
+				recording_string(
+					&input->rec,
+					selection_scope(&input->selection, *alone->at)->name),
+				alone->count > 1 ?
+					style_figure(", with %zu more", alone->count - 1).text :
+					""));
+	}
+}
+
+static void draw(struct request *request)
+{
+	struct selection **sides = request->diff.sides;
+	struct destination destination;
+
+	message_check(destination_check(request->svg, request->inputs[BEFORE].path));
+	if ((sides[BEFORE]->scopes.count > 1) != (sides[AFTER]->scopes.count > 1))
+		message_check(error_remedy(
+			error_create(
+				"one recording has several scopes, so their stacks do not line up"),
+			"choose one with --scope NAME"));
+	message_check(destination_open(&destination, request->svg, request->inputs[AFTER].path));
+	diff_svg_write(destination.file, sides, request->metric);
+	message_check(destination_close(&destination));
+}
+
+static int judge(const struct request *request)
+{
+	int status = EXIT_SUCCESS;
+
+	vec_for_each(scope, &request->diff.scopes) {
+		const struct delta *whole = &scope->whole;
+
+		if (whole->wall_ns <= (s64)request->limit_ns ||
+		    whole->wall_percent <= request->limit_percent)
+			continue;
+		message_note(
+			"%s is %s slower (%+.1f%%), which is over the limit of %s",
+			recording_string(&request->inputs[AFTER].rec, scope->sides[AFTER]->name),
+			style_time(whole->wall_ns).text, whole->wall_percent, request->limit);
+		status = EXIT_SLOWER;
+	}
+	return status;
+}
+
+static int run_diff(struct cmdline *line)
+{
+	struct request request = { .diff.percent_limit = -1 };
+	int status;
+
+	parse(&request, line);
+	open_side(&request, BEFORE);
+	open_side(&request, AFTER);
+	diff_compute(&request.diff);
+	check_scopes(&request);
+	warn_of_differences(&request);
+	if (request.svg)
+		draw(&request);
+	if (!request.svg || strcmp(request.svg, "-") != 0)
+		(request.json ? diff_json_write : diff_text_write)(stdout, &request.diff);
+	fflush(stdout);
+	status = request.limit ? judge(&request) : EXIT_SUCCESS;
+	diff_deinit(&request.diff);
+	input_close(&request.inputs[BEFORE]);
+	input_close(&request.inputs[AFTER]);
+	return status;
+}
+
+const struct verb diff_verb = {
+	.name = "diff",
+	.summary = "split the change in elapsed time between two recordings",
+	.usage = "[OPTIONS] [BEFORE [AFTER]]",
+	.examples =
+		"  wplat diff                               wplat.data.old against wplat.data\n"
+		"  wplat diff a.data b.data -s step         which steps of a build gained or lost\n"
+		"  wplat diff a.data b.data --svg ab.svg    with a differential flame graph\n"
+		"  wplat diff main.data --fail-over 5%      for CI: exit with 3 if it got slower\n",
+	.description =
+		"Shows the change in elapsed time and splits it, in seconds, by command, step or function. With [idle], the rows add up to the change. Steps are matched across build folders, temporary names and changed options. It warns if the two recordings' machines or settings differ.\n"
+		"The exit status is 3 if a scope is slower by more than --fail-over allows.",
+	.options =
+		(const struct option_spec *const[]){ input_options, options, filter_options, NULL },
+	.run = run_diff,
+};
