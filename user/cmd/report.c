@@ -105,8 +105,9 @@ static void settle(struct request *request, struct cmdline *line)
 		cmdline_refuse(
 			line,
 			"--tree is a view of its own: it takes filters, and no keys, stacks or --what-if");
-	if (request->tui && (request->json || request->tree || request->changes.count))
-		cmdline_refuse(line, "--tui cannot go with --json, --tree or --what-if");
+	if (request->tui &&
+	    (request->json || request->tree || request->changes.count || request->header))
+		cmdline_refuse(line, "--tui cannot go with --json, --tree, --what-if or --header");
 	if (request->tui && !profile->keys.count && !profile->hierarchy) {
 		cmdline_check(key_list_parse(&profile->keys, "comm,sym"));
 		profile->hierarchy = !profile->children;
