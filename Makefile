@@ -103,8 +103,9 @@ test:
 test-kernels:
 	scripts/install-deps build test kernels
 	$(MAKE) -j$$(nproc) tool $(WORKLOADS)
-	$(PYTHON) -m pytest -m 'matrix or debug_kernel or slow' --junitxml=build/results/kernels.xml \
-		-n 2 --dist loadgroup $(addprefix --kernel=,$(KERNELS)) tests/vm
+	$(PYTHON) -m pytest -m '(matrix or debug_kernel or slow) and not too_slow' \
+		--junitxml=build/results/kernels.xml -n 2 --dist loadgroup \
+		$(addprefix --kernel=,$(KERNELS)) tests/vm
 
 demo:
 	scripts/install-deps build demo

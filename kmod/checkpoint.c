@@ -59,6 +59,7 @@ static size_t collect_account(struct wplat_recording *rec, struct wplat_account 
 		.pid = account->pid,
 		.tid = account->tid,
 		.cpu = account->cpu,
+		/* Its CPU may be adding to these. They only grow, and the final copy is whole. */
 		.waits = data_race(account->waits),
 	};
 	memcpy(out->comm, account->comm, sizeof(out->comm));

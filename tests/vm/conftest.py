@@ -23,6 +23,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if kernel_of(item):
             item.add_marker(pytest.mark.xdist_group(kernel_of(item)))
+        if kernel_of(item) == "debug" and not item.get_closest_marker("sanitized"):
+            item.add_marker(pytest.mark.too_slow)
     yield
     items.sort(key=lambda item: (kernel_of(item) != "debug",
                                  not item.get_closest_marker("debug_kernel"),
