@@ -15,7 +15,9 @@
 #include "render/header.h"
 #include "render/path_table.h"
 #include "render/pprof.h"
+#include "analysis/folds.h"
 #include "analysis/nameless.h"
+#include "analysis/strip.h"
 #include "render/report_json.h"
 #include "render/report_text.h"
 #include "render/script.h"
@@ -164,6 +166,31 @@ static inline void exercise_diff(FILE *out, struct selection *selection)
 	filter_deinit(&filter);
 }
 
+static inline void exercise_outlines(struct selection *selection)
+{
+	static const struct outline_options choices[] = {
+		{ .place = OUTLINE_ALL_SCOPES, .nested = true, .search = "a" },
+		{ .children = true, .callees = true, .order = ORDER_NAME },
+		{ .focus = "main", .order = ORDER_PARALLELISM },
+	};
+	struct timeline *timelines = timelines_create(selection, 16);
+	outline_line_vec lines = {};
+	struct outline outline;
+	struct pieces pieces;
+	struct strip strip;
+
+	pieces_init(&pieces, selection, &(struct key_list){ { KEY_PID, KEY_SYM }, 2 });
+	for (size_t i = 0; i < ARRAY_SIZE(choices) && selection->scopes.count; i++) {
+		outline_init(&outline, &pieces, &choices[i]);
+		folds_lay_out(&(struct folds){ .all = FOLD_DEEP }, &outline, &lines);
+		outline_deinit(&outline);
+		strip_of_timeline(&strip, timelines, selection->rec->began, 7 << i);
+	}
+	pieces_deinit(&pieces);
+	vec_deinit(&lines);
+	timelines_destroy(timelines, selection);
+}
+
 /* Returns whether it opened. */
 static inline bool exercise(const void *data, size_t size)
 {
@@ -188,6 +215,7 @@ static inline bool exercise(const void *data, size_t size)
 	exercise_diff(out, &selection);
 	header_text_write(out, &rec);
 	header_json_write(out, &rec);
+	exercise_outlines(&selection);
 	selection_deinit(&selection);
 	recording_deinit(&rec);
 	return true;

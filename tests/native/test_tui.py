@@ -119,6 +119,17 @@ def test_choosing_a_scope(terminal):
     table(terminal, "Escape", expect=["8.00 s ▸ ci", "750 ms ▸ web"])
 
 
+def test_scopes_of_one_name_are_told_apart(terminal):
+    recording = invented.Recording()
+    for comm in b"old", b"new":
+        recording.scope(b"job", SECOND, 0)
+        recording.thread(comm, SECOND, SECOND)
+    recording.write(terminal.folder / "wplat.data")
+    browse(terminal, "-s comm")
+    table(terminal, "Tab", expect=["1.00 s   old"])
+    table(terminal, "Tab", expect=["1.00 s   new"])
+
+
 def test_the_strip_follows_the_width_and_any_size_will_do(terminal):
     """Two run for the first fifth and then one, with a gap from a half to seven tenths."""
     story.small_build(terminal.folder / "wplat.data")

@@ -20,6 +20,15 @@ struct descent {
 	bool seeking; /* what the search found is still further down */
 };
 
+/* A row can be all of a scope that lasted only a moment. */
+static double share_of_recording(const struct outline *outline, const struct node *node)
+{
+	const struct selection *selection = outline->pieces->selection;
+
+	return node->measure.share * ratio(selection_scope(selection, node->place)->elapsed_ns,
+					   selection->rec->ended - selection->rec->began);
+}
+
 static enum fold default_fold(const struct layout *layout, const struct node *whole, u32 index,
 			      struct descent descent)
 {
@@ -37,7 +46,9 @@ static enum fold default_fold(const struct layout *layout, const struct node *wh
 		return FOLD_CLOSED;
 	if (descent.seeking && !node->found && (above_keys || index == whole->first_part))
 		return FOLD_OPEN;
-	return above_keys && node->measure.share >= GLIMPSE_SHARE ? FOLD_GLIMPSE : FOLD_CLOSED;
+	if (above_keys && share_of_recording(layout->outline, node) >= GLIMPSE_SHARE)
+		return FOLD_GLIMPSE;
+	return FOLD_CLOSED;
 }
 
 static bool is_shown(const struct outline *outline, u32 index)

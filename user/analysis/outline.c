@@ -106,25 +106,13 @@ static void split_by_keys(struct splitter *splitter, struct member member)
 			add_row(splitter, member.piece, at, at);
 }
 
-/* The outermost frame of the function in focus, or 0. */
-static u32 focus_frame(const struct outline *outline, const struct stack_time *piece)
-{
-	struct names *names = &outline->pieces->selection->names;
-	u32 found = 0;
-
-	for (u32 at = piece->stack; at; at = names->rec->stacks.at[at].caller)
-		if (key_frame_value(names, KEY_SYM, at) == outline->focus)
-			found = at;
-	return found;
-}
-
 static void split_by_call(struct splitter *splitter, struct member member)
 {
 	const struct outline *outline = splitter->outline;
 	const struct recording *rec = splitter->names->rec;
 	const struct stack_time *piece = piece_at(outline, member.piece);
 	bool first = outline->options->focus && splitter->whole.kind != NODE_CALL;
-	u32 at = first ? focus_frame(outline, piece) : next_frame(outline, member);
+	u32 at = first ? outline->focus[piece->stack] : next_frame(outline, member);
 	u32 label[2] = { piece->no_stack };
 
 	if (at) {
@@ -279,7 +267,7 @@ static bool is_wanted(struct outline *outline, const struct stack_time *piece, b
 	if (options->place != OUTLINE_ALL_SCOPES &&
 	    options->place != pieces->contexts.at[piece->context].place)
 		return false;
-	if (options->focus && !focus_frame(outline, piece))
+	if (options->focus && !outline->focus[piece->stack])
 		return false;
 	if (!options->search)
 		return true;
@@ -297,6 +285,21 @@ static void fill_root(struct outline *outline, struct node *root, bool deep)
 	}
 }
 
+/* A stack comes after its caller. */
+static u32 *find_function(struct names *names, const char *function)
+{
+	const struct recording *rec = names->rec;
+	u32 name = interner_add_text(&names->texts, function);
+	u32 *outermost = xcalloc_array(rec->stacks.count, sizeof(u32));
+
+	for (u32 at = 1; at < rec->stacks.count; at++) {
+		outermost[at] = outermost[rec->stacks.at[at].caller];
+		if (!outermost[at] && key_frame_value(names, KEY_SYM, at) == name)
+			outermost[at] = at;
+	}
+	return outermost;
+}
+
 void outline_init(struct outline *outline, const struct pieces *pieces,
 		  const struct outline_options *options)
 {
@@ -308,7 +311,7 @@ void outline_init(struct outline *outline, const struct pieces *pieces,
 				     .options = options,
 				     .search = { .pieces = pieces, .text = options->search } };
 	if (options->focus)
-		outline->focus = interner_add_text(&selection->names.texts, options->focus);
+		outline->focus = find_function(&selection->names, options->focus);
 	fill_root(outline, &root, deep);
 	/* Where no row has the text, the stacks are searched. */
 	if (options->search && !deep && !root.members.count)
@@ -326,6 +329,7 @@ void outline_deinit(struct outline *outline)
 		vec_deinit(&node->members);
 	vec_deinit(&outline->nodes);
 	search_deinit(&outline->search);
+	free(outline->focus);
 }
 
 const char *outline_function(const struct outline *outline, const struct node *node)

@@ -62,7 +62,7 @@ struct outline {
 	const struct pieces *pieces;
 	const struct outline_options *options;
 	struct search search;
-	u32 focus;
+	u32 *focus;		/* by stack: its outermost frame in that function, or 0 */
 	VEC(struct node) nodes; /* the root is the first; they move when one is split */
 };
 

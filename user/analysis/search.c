@@ -10,6 +10,7 @@ enum verdict {
 void search_deinit(struct search *search)
 {
 	vec_deinit(&search->verdicts);
+	free(search->in_stack);
 }
 
 bool search_finds_name(struct search *search, u32 name)
@@ -47,13 +48,27 @@ bool search_finds_row(struct search *search, const struct stack_time *piece, u32
 	return false;
 }
 
-bool search_finds_stack(struct search *search, const struct stack_time *piece)
+static bool finds_frame(struct search *search, u32 stack)
 {
 	struct names *names = &search->pieces->selection->names;
+	const struct key_list *keys = &search->pieces->keys;
 
-	for (u32 at = piece->stack; at; at = names->rec->stacks.at[at].caller)
-		if (search_finds_name(search, key_frame_value(names, KEY_SYM, at)) ||
-		    search_finds_row(search, piece, at))
+	for (size_t i = 0; i < keys->count; i++)
+		if (key_infos[keys->at[i]].of_code &&
+		    search_finds_name(search, key_frame_value(names, keys->at[i], stack)))
 			return true;
-	return !piece->stack && search_finds_row(search, piece, 0);
+	return search_finds_name(search, key_frame_value(names, KEY_SYM, stack));
+}
+
+bool search_finds_stack(struct search *search, const struct stack_time *piece)
+{
+	const struct recording *rec = search->pieces->selection->rec;
+
+	if (!search->in_stack) {
+		search->in_stack = xcalloc_array(rec->stacks.count, sizeof(bool));
+		for (u32 at = 1; at < rec->stacks.count; at++)
+			search->in_stack[at] = search->in_stack[rec->stacks.at[at].caller] ||
+					       finds_frame(search, at);
+	}
+	return search->in_stack[piece->stack] || search_finds_row(search, piece, piece->stack);
 }

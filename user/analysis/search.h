@@ -9,6 +9,7 @@ struct search {
 	const struct pieces *pieces;
 	const char *text;
 	byte_vec verdicts; /* by name */
+	bool *in_stack;
 };
 
 void search_deinit(struct search *search);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/browser.h"
 
+#define LARGE_RECORDING (256 << 10)
+
 void browser_configure(struct browser *browser, struct filter *filter,
 		       const struct profile_options *profile)
 {
@@ -63,14 +65,24 @@ void browser_lay_out(struct browser *browser)
 	view->scroll.cursor = MIN(view->scroll.cursor, view->lines.count - !!view->lines.count);
 }
 
-/* A chosen scope that has ended gives way to all of them. */
+static bool is_chosen(const struct browser *browser, u32 place)
+{
+	const struct selection *selection = browser->selection;
+
+	return browser->scope && place < selection->scopes.count &&
+	       !strcmp(recording_string(selection->rec, selection_scope(selection, place)->name),
+		       browser->scope);
+}
+
+/* Two scopes can have one name. A chosen one that has ended gives way to all of them. */
 static u32 place_of_scope(const struct browser *browser)
 {
 	const struct selection *selection = browser->selection;
 
-	for (u32 i = 0; browser->scope && i < selection->scopes.count; i++)
-		if (!strcmp(recording_string(selection->rec, selection_scope(selection, i)->name),
-			    browser->scope))
+	if (is_chosen(browser, browser->options.place))
+		return browser->options.place;
+	for (u32 i = 0; i < selection->scopes.count; i++)
+		if (is_chosen(browser, i))
 			return i;
 	/* The scopes of a live split come and go, and the view would jump with their number. */
 	if (browser->view.history && !recording_says(selection->rec, "split", "none"))
@@ -78,8 +90,15 @@ static u32 place_of_scope(const struct browser *browser)
 	return selection->scopes.count == 1 ? 0 : OUTLINE_ALL_SCOPES;
 }
 
+static void ask_for_patience(struct browser *browser)
+{
+	if (browser->screen.terminal && browser->selection->rec->good_bytes > LARGE_RECORDING)
+		browser_view_flash(&browser->screen, "Adding up...");
+}
+
 void browser_build(struct browser *browser)
 {
+	ask_for_patience(browser);
 	browser->options.place = place_of_scope(browser);
 	outline_deinit(&browser->view.outline);
 	outline_init(&browser->view.outline, &browser->pieces, &browser->options);
@@ -88,6 +107,7 @@ void browser_build(struct browser *browser)
 
 void browser_gather(struct browser *browser)
 {
+	ask_for_patience(browser);
 	pieces_deinit(&browser->pieces);
 	pieces_init(&browser->pieces, browser->selection, &browser->keys);
 	browser_build(browser);

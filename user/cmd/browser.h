@@ -26,21 +26,21 @@ struct browser {
 	void (*take_choice)(struct browser *browser, size_t index);
 };
 
-/* Sets the keys and options from those of a report. All else starts as zeros, apart from the view. */
+/* Sets the keys and options from those of a report. A browser starts as zeros. */
 void browser_configure(struct browser *browser, struct filter *filter,
 		       const struct profile_options *profile);
-/* Fails if it has a key that cannot be browsed. */
+/* Fails if there is a key that cannot be browsed. */
 struct error *browser_check_keys(const struct key_list *keys, bool live);
 /* Puts the terminal back too. */
 void browser_deinit(struct browser *browser);
 
 /* The selection before this one is no longer used. */
 void browser_load(struct browser *browser, struct selection *selection);
-/* Each does what the next does too. Call the first after a change of the keys or the filter, */
+/* After a change of the keys or the filter. */
 void browser_gather(struct browser *browser);
-/* the second after one of the options or the scope, */
+/* After one of the options or the scope. */
 void browser_build(struct browser *browser);
-/* and the third after one of the folds. */
+/* After one of the folds. */
 void browser_lay_out(struct browser *browser);
 /* Returns whether there is such a line. */
 bool browser_go_to(struct browser *browser, u32 id);

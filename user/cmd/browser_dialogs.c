@@ -60,16 +60,6 @@ static void add_detail(struct browser *browser, const char *label, const char *t
 	add_item(browser, xformat("%-12s%s", label, text));
 }
 
-/* Reading a large recording again takes a moment. */
-static void gather_again(struct browser *browser)
-{
-	browser_say(browser, "Adding up...");
-	browser_draw(browser);
-	free(browser->view.message);
-	browser->view.message = NULL;
-	browser_gather(browser);
-}
-
 void dialog_help(struct browser *browser)
 {
 	browser->view.panel.title = "Keys";
@@ -151,7 +141,7 @@ static void take_parallelism(struct browser *browser, const char *text)
 	}
 	vec_deinit(&browser->filter->parallelism);
 	browser->filter->parallelism = ranges;
-	gather_again(browser);
+	browser_gather(browser);
 }
 
 void dialog_parallelism(struct browser *browser)
@@ -192,7 +182,7 @@ static void take_keys(struct browser *browser, const char *text)
 	browser->options.callees = browser->options.children || !key_list_has_code(&keys);
 	free(browser->options.focus);
 	browser->options.focus = NULL;
-	gather_again(browser);
+	browser_gather(browser);
 	browser->view.scroll.cursor = 0;
 }
 
@@ -229,6 +219,7 @@ void browser_choose_scope(struct browser *browser, u32 place)
 
 	free(browser->scope);
 	browser->scope = NULL;
+	browser->options.place = place;
 	if (place < selection->scopes.count)
 		browser->scope =
 			xformat("%s", recording_string(selection->rec,

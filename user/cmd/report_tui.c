@@ -32,7 +32,8 @@ int report_tui_run(struct input *input, const struct profile_options *profile)
 	input_open(input, true);
 	title = xformat("wplat report: %s", input->path);
 	browser.view.title = title;
-	browser.view.timelines = timelines = whole_timelines(input);
+	timelines = whole_timelines(input);
+	browser.view.timelines = timelines;
 	browser_configure(&browser, &input->filter, profile);
 	browser_load(&browser, &input->selection);
 

@@ -95,7 +95,7 @@ static void draw_title(const struct browser_view *view, struct screen *screen)
 	screen_put(screen, 0, start, screen->columns, LOOK_REVERSE, state);
 }
 
-/* These three return the first row below what they draw. */
+/* This and the next two return the first row below what they draw. */
 static int draw_scope(const struct browser_view *view, struct screen *screen, int row, u32 place)
 {
 	const struct selection *selection = selection_of(view);
@@ -228,5 +228,12 @@ void browser_view_draw(struct browser_view *view, struct screen *screen)
 		screen_put(screen, row, 1, screen->columns, LOOK_PLAIN,
 			   "Gathering the first interval...");
 	draw_last_row(view, screen);
+	screen_show(screen);
+}
+
+void browser_view_flash(struct screen *screen, const char *text)
+{
+	screen_fill_row(screen, screen->rows - 1, LOOK_PLAIN);
+	screen_put(screen, screen->rows - 1, 1, screen->columns, LOOK_BOLD, text);
 	screen_show(screen);
 }

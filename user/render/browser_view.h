@@ -24,6 +24,8 @@ struct browser_view {
 
 /* It settles the two scrolls, whose heights depend on the screen. */
 void browser_view_draw(struct browser_view *view, struct screen *screen);
+/* Shows @text in the last row at once, until the next drawing. */
+void browser_view_flash(struct screen *screen, const char *text);
 /* The scope's name, elapsed time, CPU time and parallelism, for the caller to free. */
 char *browser_view_headline(const struct selection *selection, u32 place);
 /* As they would be typed, for the caller to free. */

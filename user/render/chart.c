@@ -67,12 +67,13 @@ void chart_draw_strip(struct screen *screen, int row, int height, const struct s
 	draw_times(screen, row + height, strip);
 }
 
-void chart_draw_bar(struct screen *screen, int row, int column, int width,
+void chart_draw_bar(struct screen *screen, int row, int column, int width, enum look look,
 		    const struct measure *measure)
 {
 	int steps = (int)(MIN(measure->share, 100) / 100 * width * STEPS + 0.5);
 
 	for (int i = 0; i < width; i++)
-		screen_put(screen, row, column + i, column + width, colour_of(measure->parallelism),
+		screen_put(screen, row, column + i, column + width,
+			   look ?: colour_of(measure->parallelism),
 			   widening[screen->unicode][filling(steps, i)]);
 }

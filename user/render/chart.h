@@ -12,8 +12,8 @@
 /* Takes @height rows from @row, and one more for the times. What is not @selected is dimmed. */
 void chart_draw_strip(struct screen *screen, int row, int height, const struct strip *strip,
 		      const range_vec *selected);
-/* The measure's share, as a part of @width columns. */
-void chart_draw_bar(struct screen *screen, int row, int column, int width,
+/* The measure's share, as a part of @width columns. A @look other than plain replaces its colour. */
+void chart_draw_bar(struct screen *screen, int row, int column, int width, enum look look,
 		    const struct measure *measure);
 
 #endif

@@ -152,7 +152,7 @@ static void draw_figures(const struct table *table, int row, const struct node *
 		if (!has_column(table, column))
 			continue;
 		if (column == COLUMN_BAR)
-			chart_draw_bar(table->screen, row, at, width, &node->measure);
+			chart_draw_bar(table->screen, row, at, width, look, &node->measure);
 		else if (text)
 			put_right(table, row, at + width, look, text);
 		at += width + GAP;
