@@ -25,9 +25,7 @@ def wplat(*args: object, status: int | None = 0,
     return done
 
 
-def report(path: Path, *args: object, engine: str) -> Any:
-    """`report --json`, after checking the engine and that each scope's ledger balances."""
-    whole = json.loads(wplat("report", "--json", "-i", path).stdout)
+def check_ledgers(whole: Any, engine: str) -> None:
     assert whole["engine"] == engine
     for scope in whole["scopes"]:
         elapsed = pytest.approx(scope["elapsed_ns"], rel=0.001)
@@ -35,7 +33,21 @@ def report(path: Path, *args: object, engine: str) -> Any:
         assert sum(scope["parallelism_ns"]) == elapsed
         busy = sum(k * ns for k, ns in enumerate(scope["parallelism_ns"]))
         assert scope["cpu_ns"] == pytest.approx(busy, rel=0.001)
+
+
+def report(path: Path, *args: object, engine: str) -> Any:
+    """`report --json`, after checking the engine and that each scope's ledger balances."""
+    whole = json.loads(wplat("report", "--json", "-i", path).stdout)
+    check_ledgers(whole, engine)
     return json.loads(wplat("report", "--json", "-i", path, *args).stdout) if args else whole
+
+
+def intervals(output: str, engine: str) -> list[Any]:
+    """The scopes of each object that `top --json` printed, after the same checks."""
+    objects = [json.loads(line) for line in output.splitlines()]
+    for whole in objects:
+        check_ledgers(whole, engine)
+    return [whole["scopes"] for whole in objects]
 
 
 def records_of(path: Path) -> bytes:

@@ -14,6 +14,7 @@ enum {
 	RECORD_SPACE_DROP,
 	RECORD_LOSS,
 	RECORD_INFO, /* a bare header, then a key and a value, each with a NUL */
+	RECORD_TURN,
 };
 
 struct record_map {
@@ -32,6 +33,13 @@ struct record_loss {
 	struct wplat_record header;
 	enum loss_cause cause;
 	u64 count; /* more than before */
+};
+
+/* Right after a checkpoint: the file ends there, and the next one begins. */
+struct record_turn {
+	struct wplat_record header;
+	struct writer *writer;
+	struct file_table *files;
 };
 
 /* Returns a zeroed record of @size bytes with its header set. It moves when another is added. */

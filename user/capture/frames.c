@@ -34,12 +34,24 @@ static void module_destroy(struct module *module)
 	free(module);
 }
 
-void frames_deinit(struct frames *frames)
+static void forget_written(struct frames *frames)
 {
 	map_for_each(slot, &frames->modules)
 		module_destroy(map_slot_pointer(slot));
 	map_deinit(&frames->modules);
 	map_deinit(&frames->markers);
+}
+
+void frames_turn(struct frames *frames, struct writer *writer)
+{
+	frames_end_program(frames, 0);
+	forget_written(frames);
+	frames->writer = writer;
+}
+
+void frames_deinit(struct frames *frames)
+{
+	forget_written(frames);
 	kernel_symbols_deinit(&frames->kernel);
 	vec_deinit(&frames->places);
 }

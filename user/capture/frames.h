@@ -35,5 +35,7 @@ struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct 
 struct frame_run frames_marker(struct frames *frames, const char *name);
 /* The program has ended, or with @pid 0 all of them: names the generated code that it listed late. */
 void frames_end_program(struct frames *frames, u32 pid);
+/* Ends the file, and goes on with @writer. */
+void frames_turn(struct frames *frames, struct writer *writer);
 
 #endif

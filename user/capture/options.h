@@ -52,8 +52,9 @@ struct capture_options {
 	u32 max_threads;
 	bool no_args;
 	bool off_cpu;
-	char **command; /* or NULL */
-	char *typed;	/* wplat's own command line up to that, or NULL */
+	bool in_intervals; /* the session will be cut into several files */
+	char **command;	   /* or NULL */
+	char *typed;	   /* wplat's own command line up to that, or NULL */
 };
 
 /* Whether all that is recorded descends from the command. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/recorder.h"
 #include "capture/scope_names.h"
+#include "capture/sequel.h"
 #include "capture/stacks.h"
 #include "capture/tasks.h"
 
@@ -13,6 +14,7 @@ struct recorder {
 	struct cgroup_names cgroups;
 	struct scope_names scopes;
 	struct map scopes_with_losses;
+	struct sequel *sequel; /* NULL if there will be only one file */
 	struct tally tally;
 	u64 written_losses[NR_LOSS_CAUSES];
 };
@@ -30,6 +32,10 @@ struct recorder *recorder_create(struct writer *writer, const struct capture_opt
 	cgroup_names_init(&recorder->cgroups, !past);
 	recorder->scopes =
 		(struct scope_names){ .target = recorder->target, .cgroups = &recorder->cgroups };
+	if (options->in_intervals) {
+		recorder->sequel = xnew(struct sequel);
+		recorder->tasks.live = false;
+	}
 	return recorder;
 }
 
@@ -43,6 +49,9 @@ void recorder_destroy(struct recorder *recorder)
 	cgroup_names_deinit(&recorder->cgroups);
 	scope_names_deinit(&recorder->scopes);
 	map_deinit(&recorder->scopes_with_losses);
+	if (recorder->sequel)
+		sequel_deinit(recorder->sequel);
+	free(recorder->sequel);
 	free(recorder);
 }
 
@@ -94,12 +103,22 @@ static void take_wait(struct recorder *recorder, const struct wplat_record_wait 
 	}
 }
 
+static void name_scope(struct recorder *recorder, u32 scope, const char *name)
+{
+	writer_scope(recorder->writer, scope, name);
+	if (recorder->sequel)
+		sequel_name_scope(recorder->sequel, scope, name);
+}
+
 static void take_scope(struct recorder *recorder, const struct wplat_record_scope *record)
 {
+	u64 began = record->began;
+
 	if (record->header.flags & WPLAT_TOTALS_FIRST)
-		writer_scope(recorder->writer, record->scope,
-			     scope_names_first(&recorder->scopes, record));
-	writer_scope_time(recorder->writer, record->scope, record->began, record->header.time,
+		name_scope(recorder, record->scope, scope_names_first(&recorder->scopes, record));
+	if (recorder->sequel)
+		began = sequel_take_scope(recorder->sequel, recorder->writer, record);
+	writer_scope_time(recorder->writer, record->scope, began, record->header.time,
 			  (const u64 *)(record + 1), record->nr_levels);
 	writer_open_gap(recorder->writer, record->scope, record->open_gap_ns);
 	if (!record->scope)
@@ -124,7 +143,7 @@ static void label_account(struct recorder *recorder, const struct wplat_record_a
 				     cgroup_names_get(&recorder->cgroups, record->cgroup_id));
 	writer_account(recorder->writer, &label);
 	if (scope_name)
-		writer_scope(recorder->writer, record->scope, scope_name);
+		name_scope(recorder, record->scope, scope_name);
 	tasks_meet(&recorder->tasks, record->pid, record->header.time);
 }
 
@@ -146,16 +165,19 @@ static void take_unaccounted(struct recorder *recorder, u32 scope, struct weight
 static void take_account(struct recorder *recorder, const struct wplat_record_account *record)
 {
 	struct weight gathered = { record->wall_ns, record->cpu_ns };
+	struct weight lost = { record->lost_wall_ns, record->lost_cpu_ns };
 
 	recorder->tally.cpu_ns[recorder->target->split ? 0 : record->scope] += record->cpu_ns;
 	if (!record->account) {
 		take_unaccounted(recorder, record->scope, gathered);
 		return;
 	}
-	if (record->header.flags & WPLAT_TOTALS_FIRST)
+	/* Each of several files needs the label, and a reader keeps the first that it finds. */
+	if (record->header.flags & WPLAT_TOTALS_FIRST || recorder->sequel)
 		label_account(recorder, record);
-	writer_account_time(recorder->writer, record->account, gathered,
-			    (struct weight){ record->lost_wall_ns, record->lost_cpu_ns });
+	if (recorder->sequel)
+		lost = sequel_take_loss(recorder->sequel, record->account, lost);
+	writer_account_time(recorder->writer, record->account, gathered, lost);
 	writer_account_waits(recorder->writer, record->account, &record->waits);
 }
 
@@ -174,6 +196,25 @@ static struct error *take_checkpoint(struct recorder *recorder, const struct wpl
 		frames_end_program(&recorder->stacks.frames, 0);
 	error = writer_commit(recorder->writer, record->flags & WPLAT_CHECKPOINT_FINAL);
 	recorder->tally.bytes = writer_size(recorder->writer);
+	return error;
+}
+
+/* All that has an id in the old file is forgotten, which is what keeps a long session small. */
+static struct error *take_turn(struct recorder *recorder, const struct record_turn *turn)
+{
+	struct error *error;
+
+	frames_turn(&recorder->stacks.frames, turn->writer);
+	error = writer_commit(recorder->writer, true);
+	recorder->writer = turn->writer;
+	tasks_deinit(&recorder->tasks);
+	recorder->tasks = (struct tasks){ .writer = turn->writer };
+	scope_names_deinit(&recorder->scopes);
+	map_deinit(&recorder->scopes_with_losses);
+	memset(recorder->written_losses, 0, sizeof(recorder->written_losses));
+	sequel_turn(recorder->sequel);
+	file_table_unload_unused(turn->files);
+	recorder->tally.nr_turns++;
 	return error;
 }
 
@@ -204,6 +245,8 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 		break;
 	case WPLAT_RECORD_CHECKPOINT:
 		return take_checkpoint(recorder, record);
+	case RECORD_TURN:
+		return take_turn(recorder, (const void *)record);
 	case RECORD_MAP:
 		spaces_map(&recorder->spaces, map->pid, map->mapping);
 		break;

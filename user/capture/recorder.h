@@ -14,6 +14,7 @@ struct tally {
 	u64 cpu_ns[WPLAT_MAX_CGROUPS]; /* by scope; a split recording's is all in the first */
 	u64 nr_samples;
 	u64 bytes;
+	u64 nr_turns;
 	u64 losses[NR_LOSS_CAUSES];
 };
 

@@ -158,7 +158,8 @@ const struct verb record_verb = {
 		  "wplat: using the perf engine: the wplat module is not loaded\n"
 		  "wplat: wrote wplat.data: 3.43 s elapsed, 1,925 samples, 60.0 kB\n",
 	.options = (const struct option_spec *const[]){ target_options, options, job_options,
-							sampling_options, engine_options, NULL },
+							sampling_options, detail_options,
+							engine_options, NULL },
 	.takes_command = true,
 	.run = run_record,
 };

@@ -25,6 +25,10 @@ const struct option_spec sampling_options[] = {
 	{ 'g', NULL, NULL, "record call stacks" },
 	{ OPTION_CALL_GRAPH, "call-graph", "HOW",
 	  "dwarf[,BYTES] (as -g: works on any binary) or fp (cheap)" },
+	{},
+};
+
+const struct option_spec detail_options[] = {
 	{ OPTION_OFF_CPU, "off-cpu", NULL,
 	  "record every wait, with its stack and waker; implies -g" },
 	{ OPTION_NO_ARGS, "no-args", NULL, "record no command-line arguments" },

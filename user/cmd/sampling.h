@@ -6,7 +6,7 @@
 #include "capture/options.h"
 #include "cmd/cmdline.h"
 
-extern const struct option_spec sampling_options[], engine_options[];
+extern const struct option_spec sampling_options[], detail_options[], engine_options[];
 
 /* Returns whether @key was one of ours. */
 bool sampling_take_option(struct capture_options *options, struct cmdline *line, int key);

@@ -13,6 +13,7 @@ const struct verb *const verbs[] = {
 	&stat_verb,
 	&annotate_verb,
 	&diff_verb,
+	&top_verb,
 	&list_verb,
 	&doctor_verb,
 	&help_verb,

@@ -13,6 +13,7 @@ extern const struct verb script_verb;
 extern const struct verb stat_verb;
 extern const struct verb annotate_verb;
 extern const struct verb diff_verb;
+extern const struct verb top_verb;
 extern const struct verb list_verb;
 extern const struct verb doctor_verb;
 extern const struct verb help_verb;

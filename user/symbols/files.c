@@ -308,3 +308,16 @@ struct binary *mapped_file_binary(struct mapped_file *file)
 		file->binary = binary_create(elf, file->path, file->pid);
 	return file->binary;
 }
+
+void file_table_unload_unused(struct file_table *table)
+{
+	pthread_mutex_lock(&table->lock);
+	vec_for_each(slot, &table->files) {
+		if ((*slot)->references)
+			continue;
+		binary_destroy((*slot)->binary);
+		(*slot)->binary = NULL;
+		(*slot)->parsed = false;
+	}
+	pthread_mutex_unlock(&table->lock);
+}

@@ -61,5 +61,7 @@ struct mapped_file *mapped_file_get(struct mapped_file *file);
 void mapped_file_put(struct mapped_file *file);
 /* Parses it on first use. NULL if it cannot be read. */
 struct binary *mapped_file_binary(struct mapped_file *file);
+/* Frees what was parsed of the files that nothing maps. Only for the thread that parses. */
+void file_table_unload_unused(struct file_table *table);
 
 #endif
