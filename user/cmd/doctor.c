@@ -55,6 +55,15 @@ const struct verb doctor_verb = {
 		"A failure stops you from recording through the module, and makes the exit status "
 		"1. A warning is about something else, such as the kernel that will boot next. "
 		"Each comes with a fix, which names Debian's packages.",
+	.sample =
+		"$ wplat doctor\n"
+		"...\n"
+		"failure  dkms       DKMS is not installed, so nothing builds the module for a new kernel\n"
+		"                    fix: sudo apt install dkms\n"
+		"...\n"
+		"ok       events     samples come from cpu-clock, page-faults\n"
+		"\n"
+		"wplat record would use the perf engine.\n",
 	.options = (const struct option_spec *const[]){ options, NULL },
 	.run = run_doctor,
 };

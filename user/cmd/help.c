@@ -61,6 +61,9 @@ const struct verb help_verb = {
 	.description =
 		"An installed wplat has its man pages and completions in place. This gives them "
 		"to one that is run from where it was built.",
+	.sample = "$ wplat help --verbs | head -2\n"
+		  "record\n"
+		  "report\n",
 	.options = (const struct option_spec *const[]){ options, NULL },
 	.run = run_help,
 };
