@@ -2,6 +2,7 @@
 """The life of an installation on a Debian guest. Each test starts where the one before ended."""
 
 import json
+import os
 import re
 import shutil
 from contextlib import ExitStack
@@ -9,6 +10,7 @@ from contextlib import ExitStack
 import pytest
 
 import debian_disk
+import host_builds
 from harness import Guest
 from stacks import run
 from support import ROOT, WORKLOADS, Played, near, report, totals
@@ -28,13 +30,6 @@ LIGHTEN = """
     printf 'path-%s\\n' 'exclude=/lib/modules/*.ko*' 'include=*/cifs.ko*' >/etc/dpkg/dpkg.cfg.d/zz
     mkdir -p /etc/tiny-initramfs
     echo AUTO_MODULES=no >>/etc/tiny-initramfs/tiny-initramfs.conf"""
-# A build takes an emulated CPU minutes. After one for each kernel, DKMS is handed copies.
-REUSE_BUILDS = f"""
-    for built in /var/lib/dkms/wplat/{VERSION}/[0-9]*; do
-        mkdir -p /opt/built; xz -dcf $built/*/module/wplat.ko* >/opt/built/${{built##*/}}
-        objcopy /opt/built/${{built##*/}}
-    done
-    echo 'MAKE[0]="cp /opt/built/$kernelver wplat.ko"; CLEAN=true' >/etc/dkms/wplat.conf"""
 
 
 class Machine(ExitStack):
@@ -89,6 +84,10 @@ def machine(tmp_path_factory):
     with Machine(tmp_path_factory.mktemp("machine")) as made:
         made.boot("first")
         made.run(LIGHTEN)
+        if not made.guest.kvm and os.environ.get("WPLAT_COMPILE") != "guest":
+            built = made.share / "built"
+            host_builds.build(DEBS[1], VERSION, built, tmp_path_factory.mktemp("dkms"))
+            made.run(f"echo '{host_builds.OVERRIDE.format(folder=built)}' >/etc/dkms/wplat.conf")
         made.traces_at_first = made.run(f"set +e; {TRACES}").stdout
         for deb in DEBS:
             shutil.copy(deb, made.share)
@@ -154,7 +153,7 @@ def test_a_second_kernel(machine):
 def test_an_upgrade_swaps_the_module_and_keeps_the_rights(machine):
     identity = "stat -c %i /sys/module/wplat"
     before = machine.run(identity).stdout
-    machine.run(f"{REUSE_BUILDS}\ndpkg -i {machine.share}/*.deb")
+    machine.run(f"dpkg -i {machine.share}/*.deb")
     assert machine.run(identity).stdout != before
     machine.run("echo 2 >/proc/sys/kernel/perf_event_paranoid")
     machine.assert_records(ALICE)
@@ -162,16 +161,15 @@ def test_an_upgrade_swaps_the_module_and_keeps_the_rights(machine):
 
 def test_a_purge_leaves_nothing(machine):
     machine.run("""apt-get purge --yes wplat wplat-dkms
-                   rm /etc/sysctl.d/60-wplat.conf /etc/modules-load.d/wplat.conf
-                   mv /etc/dkms/wplat.conf /opt/reuse""")
+                   rm /etc/sysctl.d/60-wplat.conf /etc/modules-load.d/wplat.conf""")
     assert machine.run(f"set +e; {TRACES}").stdout == machine.traces_at_first
 
 
 def test_install_from_a_clone(machine):
     clone = machine.share / "clone"
     run("git", "clone", "--quiet", f"file://{ROOT}", clone)
-    run("make", "-j2", "-C", clone, "tool")
-    machine.run(f"cp /opt/reuse /etc/dkms/wplat.conf; make -C {clone} install dkms-install")
+    run("make", "-j2", "-C", clone, "tool", "CFLAGS=-O0")
+    machine.run(f"make -C {clone} install dkms-install")
     clone.rename(machine.share / "moved")
     assert machine.run("dkms status").stdout.count(": installed") == 2
     machine.assert_records(LOCAL)
@@ -186,7 +184,8 @@ def test_signatures_and_lockdown(machine):
     done = machine.run(f"test -s /var/lib/dkms/mok.pub; {LOCAL} wplat record -- /bin/true")
     assert "using the perf engine: the wplat module did not load" in done.stderr
 
-    machine.run("xz --check=crc32 </opt/built/$(uname -r) >$(modinfo -n wplat)")
+    machine.run("""xz -dc $(modinfo -n wplat) >signed; objcopy signed unsigned
+                   xz --check=crc32 <unsigned >$(modinfo -n wplat)""")
     assert "signature-missing" in machine.doctor(LOCAL)[1]
     machine.run("cp $(modinfo -n cifs) $(modinfo -n wplat)")
     assert "signed by" in machine.doctor(LOCAL)[1]["signature"]["text"]
@@ -195,5 +194,5 @@ def test_signatures_and_lockdown(machine):
 
 
 def test_uninstall_leaves_nothing(machine):
-    machine.run(f"make -C {machine.share}/moved uninstall dkms-uninstall; rm /etc/dkms/wplat.conf")
+    machine.run(f"make -C {machine.share}/moved uninstall dkms-uninstall")
     assert machine.run(f"set +e; {TRACES}").stdout == machine.traces_at_first

@@ -82,8 +82,7 @@ static bool return_from_signal(struct walk *walk)
 	u64 saved = machine->regs[ARCH_REG_SP] + ARCH_SIGNAL_REGS, fp = machine->regs[ARCH_REG_FP];
 	u64 regs[ARCH_NR_REGS], record[2];
 
-	if (!ARCH_SIGNAL_REGS || fp < saved + sizeof(regs) ||
-	    !machine_read(machine, fp, &record[0]) ||
+	if (fp < saved + sizeof(regs) || !machine_read(machine, fp, &record[0]) ||
 	    !machine_read(machine, fp + sizeof(u64), &record[1]))
 		return false;
 	for (int i = 0; i < ARCH_NR_REGS; i++)
@@ -105,7 +104,7 @@ static enum step guess(struct walk *walk, bool generated)
 {
 	u64 *regs = walk->machine.regs, sp = regs[ARCH_REG_SP], fp = regs[ARCH_REG_FP], caller_fp;
 
-	if (return_from_signal(walk))
+	if (ARCH_SIGNAL_REGS && return_from_signal(walk))
 		return STEP_TAKEN;
 	if (walk->exact && (ARCH_REG_LINK ? !generated && return_to(walk, regs[ARCH_REG_LINK], sp) :
 					    return_through(walk, sp)))
