@@ -3,6 +3,7 @@
 
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -99,6 +100,7 @@ def test_a_stripped_binary_without_a_build_id(tmp_path):
     record(tmp_path, "-s", "-no-pie", "-Wl,--build-id=none")
     done = annotate(tmp_path)
     assert done.stdout.startswith("app+0x") and " nop\n" in done.stdout
+    assert not re.search(r"<.*\+0x", done.stdout), "a jump is named after another function"
     assert "no build id" in done.stderr and "no source lines" in done.stderr
     os.utime(tmp_path / "app", (2**32, 2**32))
     assert "has changed since" in annotate(tmp_path, status=1).stderr

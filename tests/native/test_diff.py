@@ -2,14 +2,16 @@
 """wplat diff, on invented recordings and on a real build."""
 
 import json
+import os
 import shutil
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
 
 import invented
 from invented import Call, Recording, Sample
-from support import ROOT, SECOND, report, totals, wplat
+from support import ROOT, SECOND, WORKLOADS, report, totals, wplat
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -146,6 +148,22 @@ def test_names_stay_text(folder):
 ])
 def test_mistakes(folder, args, status, message):
     assert message in wplat("diff", *args.split(), cwd=folder, status=status).stderr
+
+
+def test_a_wait_for_a_cpu_is_pointed_out(tmp_path):
+    """The second run shares one CPU with a rival, and has the lower priority."""
+    play, pin = WORKLOADS / "play", ("taskset", "-c", str(min(os.sched_getaffinity(0))))
+    record = ("record", "--engine", "perf", "--")
+    wplat(*record, "true", cwd=tmp_path)
+    with subprocess.Popen([*pin, play, "spin=rival:60"]) as rival:
+        try:
+            wplat(*record, *pin, "nice", "-n", 5, play, "spin=job:0.6", cwd=tmp_path)
+        finally:
+            rival.kill()
+    done = wplat("diff", "--json", cwd=tmp_path)
+    (scope,) = json.loads(done.stdout)["scopes"]
+    assert scope["runnable_change_ns"] > 0.5 * scope["elapsed_change_ns"] > 0
+    assert "waiting for a CPU" in done.stderr
 
 
 def test_a_real_build_in_two_folders_with_xz_and_then_xz_t2(tmp_path):

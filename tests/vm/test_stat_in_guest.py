@@ -47,7 +47,6 @@ mkfifo end
 """
 
 
-@pytest.mark.matrix
 def test_each_target_counts_the_same_work(lab):
     """Changing the root's controllers gives the cgroups below it that of perf_event."""
     lab.run(WATCH + """

@@ -5,6 +5,7 @@
 /* A smaller change is not worth a remark. */
 #define NOTABLE_WALL_PERCENT 2
 #define NOTABLE_CPU_PERCENT 1
+#define NOTABLE_CROWDING_NS (50 * NS_PER_MS)
 
 bool diff_takes_key(enum key key)
 {
@@ -186,6 +187,26 @@ static void pair_scopes(struct diff *diff, const struct profile profiles[NR_SIDE
 	map_deinit(&waiting);
 }
 
+static void measure_crowding(struct diff *diff, enum side side)
+{
+	const struct recording *rec = diff->sides[side]->rec;
+	auto_free u64 *times = xcalloc_array(rec->scopes.count, sizeof(*times));
+
+	vec_for_each(account, &rec->accounts)
+		if (account->labelled && account->waits)
+			times[account->label.scope] +=
+				account->waits->gap_ns[WPLAT_REASON_RUNNABLE];
+	vec_for_each(scope, &diff->scopes) {
+		u64 notable = scale(scope->sides[BEFORE]->elapsed_ns, NOTABLE_WALL_PERCENT, 100);
+		struct delta part = {};
+
+		part.sides[side].wall_ns = times[scope->sides[side] - rec->scopes.at];
+		delta_add(&scope->crowded, &part);
+		scope->skewed =
+			magnitude(scope->crowded.wall_ns) > MAX(notable, NOTABLE_CROWDING_NS);
+	}
+}
+
 void diff_compute(struct diff *diff)
 {
 	struct profile_options options = { .keys = diff->keys };
@@ -194,8 +215,10 @@ void diff_compute(struct diff *diff)
 	for (enum side side = 0; side < NR_SIDES; side++)
 		profile_init(&profiles[side], diff->sides[side], &options);
 	pair_scopes(diff, profiles);
-	for (enum side side = 0; side < NR_SIDES; side++)
+	for (enum side side = 0; side < NR_SIDES; side++) {
+		measure_crowding(diff, side);
 		profile_deinit(&profiles[side]);
+	}
 }
 
 void diff_deinit(struct diff *diff)

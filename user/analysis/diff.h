@@ -33,7 +33,9 @@ struct diff_scope {
 	VEC(struct diff_row) rows; /* the largest change first */
 	struct delta whole;	   /* its wall time is the elapsed time */
 	struct delta idle;
-	struct delta small; /* the rows under the limit */
+	struct delta crowded; /* the part of that in which a thread was ready, and had no CPU */
+	bool skewed;	      /* by a change in that */
+	struct delta small;   /* the rows under the limit */
 	size_t nr_small;
 	struct delta sum; /* of the rows, idle and the small ones */
 };
@@ -55,7 +57,7 @@ static inline u64 magnitude(s64 change)
 
 /* Whether a key's values mean the same in two recordings. */
 bool diff_takes_key(enum key key);
-/* Set the first three fields, and zero the rest. */
+/* It needs recordings with details. Set the first three fields, and zero the rest. */
 void diff_compute(struct diff *diff);
 void diff_deinit(struct diff *diff);
 struct delta delta_between(struct weight before, struct weight after);

@@ -124,7 +124,7 @@ static void open_side(struct request *request, enum side side)
 {
 	struct input *input = &request->inputs[side];
 
-	input_open(input, key_list_has(&request->diff.keys, KEY_STEP));
+	input_open(input, true);
 	request->diff.sides[side] = &input->selection;
 	if (input->rec.weights == WEIGHTS_CPU)
 		message_check(
@@ -152,6 +152,24 @@ static void warn_of_differences(const struct request *request)
 		if (fact_skews(fact, &before->rec, &after->rec))
 			message_warn(error_create("the recordings differ in %s: %s, then %s",
 						  fact->title, first, second));
+	}
+}
+
+static void warn_of_crowding(const struct diff *diff)
+{
+	vec_for_each(scope, &diff->scopes) {
+		if (!scope->skewed)
+			continue;
+		message_warn(error_remedy(
+			error_create(
+				"%s of the change in %s is idle time spent waiting for a CPU: %s, then %s",
+				style_change(scope->crowded.wall_ns).text,
+				recording_string(diff->sides[AFTER]->rec,
+						 scope->sides[AFTER]->name),
+				style_time(scope->crowded.sides[BEFORE].wall_ns).text,
+				style_time(scope->crowded.sides[AFTER].wall_ns).text),
+			"other work or a CPU quota held it up: record both on a quiet machine"));
+		return;
 	}
 }
 
@@ -224,6 +242,7 @@ static int run_diff(struct cmdline *line)
 	diff_compute(&request.diff);
 	check_scopes(&request);
 	warn_of_differences(&request);
+	warn_of_crowding(&request.diff);
 	if (request.svg)
 		draw(&request);
 	if (!request.svg || strcmp(request.svg, "-") != 0)

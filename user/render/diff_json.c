@@ -51,6 +51,7 @@ static void add_scope(json_object *object, const struct diff *diff, const struct
 	json_add_fraction(object, "elapsed_change_percent", scope->whole.wall_percent);
 	add_signed(object, "cpu_change_ns", scope->whole.cpu_ns);
 	add_signed(object, "idle_change_ns", scope->idle.wall_ns);
+	add_signed(object, "runnable_change_ns", scope->crowded.wall_ns);
 	rows = json_add_array(object, "rows");
 	vec_for_each(row, &scope->rows)
 		add_row(json_append_object(rows), diff, row);

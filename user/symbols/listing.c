@@ -15,26 +15,48 @@
 struct builder {
 	struct listing *listing;
 	const struct listing_request *request;
+	bool stripped;
 	struct binary *binary;
 	struct interner paths;
 	source_place_vec places;
 };
 
-/* The folder in which the code at @address was compiled. */
+/* Where the code at @address was compiled. libdw has put a relative folder in its paths already. */
 static const char *folder_at(const struct lines *lines, u64 address)
 {
 	const struct function *range = function_table_find(&lines->ranges, address);
 	Dwarf_Attribute attribute;
+	const char *folder = dwarf_formstring(dwarf_attr(
+		range ? &lines->units.at[range->owner].die : NULL, DW_AT_comp_dir, &attribute));
 
-	return dwarf_formstring(dwarf_attr(range ? &lines->units.at[range->owner].die : NULL, DW_AT_comp_dir, &attribute)) ?:
-		       "";
+	return folder && *folder == '/' ? folder : "";
+}
+
+/*
+ * objdump ends a line with "ADDRESS <SYMBOL+0xOFFSET>". In a stripped file that symbol is only the
+ * nearest one that is left, so we name the address ourselves, or not at all.
+ */
+static char *with_true_target(const struct builder *builder, const char *text)
+{
+	const char *label = strstr(text, " <"), *digits, *name;
+	u64 address, start;
+
+	if (!builder->stripped || !label || !strstr(label, "0x"))
+		return xformat("%s", text);
+	digits = memrchr(text, ' ', label - text) ?: text;
+	address = strtoull(digits, NULL, 16);
+	name = binary_function(builder->binary, address, &start);
+	return name ? xformat("%.*s <%s+0x%llx>", (int)(label - text), text, name,
+			      address - start) :
+		      xstrndup_text(text, label - text);
 }
 
 static void add_instruction(u64 address, const char *text, void *context)
 {
 	struct builder *builder = context;
 	struct listing *listing = builder->listing;
-	struct instruction instruction = { .address = address, .text = xformat("%s", text) };
+	struct instruction instruction = { .address = address,
+					   .text = with_true_target(builder, text) };
 	const struct source_place *place;
 	bool added = false;
 
@@ -84,9 +106,12 @@ static u64 function_end(const struct binary *binary, const struct listing_reques
 static struct error *disassemble(struct listing *listing, const struct listing_request *request,
 				 int fd, Elf *elf)
 {
-	struct builder builder = { listing, request, binary_create(elf, request->path, 0), {}, {} };
+	struct builder builder = { .listing = listing, .request = request };
 	struct error *error = NULL;
+	GElf_Shdr unused;
 
+	builder.stripped = !elf_find_section(elf, ".symtab", &unused);
+	builder.binary = binary_create(elf, request->path, 0);
 	if (builder.binary)
 		error = objdump_run(&request->objdump, fd, request->start,
 				    function_end(builder.binary, request), add_instruction,
