@@ -87,6 +87,7 @@ static void merge_rows(struct diff *diff, struct diff_scope *scope,
 	struct interner identities = {};
 	struct step_pairs pairs = {};
 
+	vec_reserve(&scope->rows, sides[BEFORE]->rows.count + sides[AFTER]->rows.count);
 	pair_steps(diff, sides, &pairs);
 	for (enum side side = 0; side < NR_SIDES; side++)
 		vec_for_each(row, &sides[side]->rows) {

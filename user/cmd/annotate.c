@@ -187,6 +187,31 @@ const struct verb annotate_verb = {
 	.description =
 		"Shares a function's own wall and CPU time out among its source lines and its instructions, and shows the hot ones with what is around them. Code that was inlined into it counts under its own file and line.\n"
 		"It reads the binary from its recorded path or from --binary, and refuses one whose build id is not the recorded one. It runs objdump to disassemble it.",
+	.sample =
+		"$ wplat annotate --percent-limit 30\n"
+		"longest_match in /src/zlib/minigzip\n"
+		"621 ms wall (20.4% of the elapsed time), 621 ms CPU (92.3%), 621 samples\n"
+		"hottest line: deflate.c:1374\n"
+		"\n"
+		"    Wall   Share       CPU   Share  Samples      Line  /src/zlib/deflate.c\n"
+		"                                                 1372  #else /* UNALIGNED_OK */\n"
+		"                                                 1373\n"
+		"  451 ms   72.6%    451 ms   72.6%      451      1374          if (match[best_len]     != scan_end  ||\n"
+		"  1.0 ms    0.2%    1.0 ms    0.2%        1      1375              match[best_len - 1] != scan_end1 ||\n"
+		"  3.0 ms    0.5%    3.0 ms    0.5%        3      1376              *match              != *scan     ||\n"
+		"  166 ms   26.7%    166 ms   26.7%      166            [elsewhere in the function]\n"
+		"\n"
+		"    Wall   Share       CPU   Share  Samples   Address  Instruction\n"
+		"                                                 3db1  mov    %ecx,%edx                              deflate.c:1328\n"
+		"                                                 3db3  movslq %eax,%rdi                              deflate.c:1374\n"
+		"                                                 3db6  add    %r9,%rdx                               deflate.c:1328\n"
+		"  7.0 ms    1.1%    7.0 ms    1.1%        7      3db9  cmp    %r10b,(%rdx,%rdi,1)                    deflate.c:1374\n"
+		"  409 ms   65.9%    409 ms   65.9%      409      3dbd  jne    3d98 <longest_match+0x98>              deflate.c:1374\n"
+		"                                                 3dbf  cmp    %r13b,-0x1(%rdx,%rdi,1)                deflate.c:1374\n"
+		"   35 ms    5.6%     35 ms    5.6%       35      3dc4  jne    3d98 <longest_match+0x98>              deflate.c:1374\n"
+		"                                                 3dc6  movzbl (%r12),%edi                            deflate.c:1375\n"
+		"  1.0 ms    0.2%    1.0 ms    0.2%        1      3dcb  cmp    %dil,(%rdx)                            deflate.c:1375\n"
+		"  169 ms   27.2%    169 ms   27.2%      169            [elsewhere in the function]\n",
 	.options =
 		(const struct option_spec *const[]){ input_options, options, filter_options, NULL },
 	.run = run_annotate,

@@ -267,6 +267,20 @@ const struct verb diff_verb = {
 	.description =
 		"Shows the change in elapsed time and splits it, in seconds, by command, step or function. With [idle], the rows add up to the change. Steps are matched across build folders, temporary names and changed options. It warns if the two recordings' machines or settings differ.\n"
 		"The exit status is 3 if a scope is slower by more than --fail-over allows.",
+	.sample =
+		"$ wplat diff a.data b.data -s step --percent-limit 1\n"
+		"make: 649 ms faster (-27.6%)\n"
+		"  elapsed    2.35 s -> 1.70 s\n"
+		"  CPU        2.71 s -> 2.58 s (-4.8%)\n"
+		"\n"
+		"   Change    Before     After  CPU change   Parallelism  Step\n"
+		"  -689 ms    1.32 s    626 ms     -142 ms    1.0 -> 1.9  xz -T2 --block-size=1M zlib.tar  (was: xz --block-size=1M zlib.tar)\n"
+		"   -35 ms     85 ms     50 ms      -63 ms    1.8 -> 1.9  compile trees.c\n"
+		"   +27 ms     29 ms     56 ms      +27 ms    1.9 -> 1.5  compile gzwrite.c\n"
+		"   -18 ms    143 ms    124 ms                            [idle]\n"
+		"   +17 ms     94 ms    111 ms      +33 ms    1.3 -> 1.4  compile test/example.c\n"
+		"   +50 ms    682 ms    732 ms      +16 ms    1.6 -> 1.5  [21 smaller changes]\n"
+		"  -649 ms    2.35 s    1.70 s     -129 ms    1.2 -> 1.5  [total]\n",
 	.options =
 		(const struct option_spec *const[]){ input_options, options, filter_options, NULL },
 	.run = run_diff,

@@ -248,6 +248,26 @@ const struct verb stat_verb = {
 		"Counts the running threads of a target as record does, but takes no samples and writes no recording. It prints the elapsed, CPU and idle time, the average parallelism, the serial fraction, context switches, page faults, the time at each parallelism, and the least time that Amdahl's law allows on more CPUs.\n"
 		"Events that take turns on the hardware are scaled, and show the share of the time for which they were counted. One that is not supported, permitted or counted says so, and never reads as zero.\n"
 		"With --json or -x and without -o, what the command prints goes to standard error. The exit status is the command's, and -r stops at the first run that fails.",
+	.sample = "$ wplat stat -- make -s -j2 release CFLAGS=-O0\n"
+		  "make: on 2 CPUs\n"
+		  "\n"
+		  "         1.53 s  elapsed\n"
+		  "         2.42 s  CPU time\n"
+		  "          36 ms  idle\n"
+		  "           1.58  average parallelism\n"
+		  "          37.3%  serial fraction\n"
+		  "            263  context switches\n"
+		  "         93,618  page-faults\n"
+		  "\n"
+		  "        Running      Wall  Latency\n"
+		  "              0     36 ms     2.3%  #\n"
+		  "              1    571 ms    37.3%  ###############\n"
+		  "              2    925 ms    60.4%  ########################\n"
+		  "\n"
+		  "           CPUs   Elapsed  Speed-up  (at best, by Amdahl's law)\n"
+		  "              4    1.07 s     1.43x\n"
+		  "              8    838 ms     1.83x\n"
+		  "     any number    607 ms     2.52x\n",
 	.options =
 		(const struct option_spec *const[]){ target_options, options, stat_output_options,
 						     job_options, engine_options, NULL },
