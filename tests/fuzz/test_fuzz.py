@@ -16,7 +16,8 @@ NO_DEBUG_FILES = {"WPLAT_DEBUG_PATH": "", "DEBUGINFOD_URLS": ""}
 
 
 def seed_recording(work, corpus):
-    for number, options in enumerate((["-g"], ["--off-cpu"], ["--per", "process"])):
+    for number, options in enumerate((["-g", "-e", "cpu-clock,faults,cycles"], ["--off-cpu"],
+                                      ["--per", "process"])):
         path = corpus / f"file{number}"
         wplat("record", "--engine", "perf", "-o", path, *options, "--", *SCRIPT, cwd=work)
         (corpus / f"records{number}").write_bytes(records_of(path))
