@@ -274,7 +274,8 @@ def test_suspend_leaves_the_ledger_whole(lab):
 
 
 def test_two_users_record_at_once(lab):
-    lab.run("""
+    """Against cpu.stat, since a workload's own span includes any time that it was preempted."""
+    usage = lab.run("""
         cgroups a b
         stage a cgroup=a pin=1 hold spin=a:2
         stage b cgroup=b pin=2 hold spin=b:2
@@ -289,13 +290,16 @@ def test_two_users_record_at_once(lab):
         as 1001 a.data --cgroup a -F 200
         as 1002 b.data --cgroup b -F 20
         wplat list >listed
+        grep -h usage_usec $CG/{a,b}/cpu.stat
         go a b; wait $a $b
+        grep -h usage_usec $CG/{a,b}/cpu.stat
         finish
         stat -c '%u %a' a.data b.data >owners
-    """)
+    """).stdout.split()[1::2]
     a, b = lab.scope(file="a.data"), lab.scope(file="b.data")
-    assert_walls(a, lab.played, "a")
-    assert_walls(b, lab.played, "b")
+    for name, scope, before, after in zip("ab", (a, b), usage[:2], usage[2:], strict=True):
+        assert set(totals(scope)) == {name, "play"}
+        assert sum(totals(scope).values()) == near((int(after) - int(before)) * 1000)
     assert totals(a, field="samples")["a"] > 4 * totals(b, field="samples")["b"] > 0
     assert (lab.folder / "owners").read_text() == "1001 600\n1002 600\n"
     assert (lab.folder / "listed").read_text().count("running") == 2
