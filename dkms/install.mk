@@ -22,7 +22,7 @@ MODULE_SOURCES = Kbuild $(shell find kmod include -name '*.[ch]' -o -name '*.sh'
 install: build/wplat
 	install -D -m 755 build/wplat "$(DESTDIR)$(BINDIR)/wplat"
 	install -D -m 644 README.md "$(DESTDIR)$(DOCDIR)/README.md"
-	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)/docs" docs/*.md
+	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)/docs" docs/*.md docs/*.png
 	install -d "$(DESTDIR)$(MANDIR)/man1" "$(DESTDIR)$(BASHDIR)" "$(DESTDIR)$(ZSHDIR)"
 	set -e; umask 022; \
 	build/wplat help --completion bash >"$(DESTDIR)$(BASHDIR)/wplat"; \
@@ -35,7 +35,8 @@ install: build/wplat
 uninstall:
 	$(RM) "$(DESTDIR)$(BINDIR)/wplat" "$(DESTDIR)$(BASHDIR)/wplat" "$(DESTDIR)$(ZSHDIR)/_wplat" \
 		"$(DESTDIR)$(MANDIR)"/man1/wplat.1 "$(DESTDIR)$(MANDIR)"/man1/wplat-*.1 \
-		"$(DESTDIR)$(DOCDIR)"/README.md "$(DESTDIR)$(DOCDIR)"/docs/*.md
+		"$(DESTDIR)$(DOCDIR)"/README.md "$(DESTDIR)$(DOCDIR)"/docs/*.md \
+		"$(DESTDIR)$(DOCDIR)"/docs/*.png
 	for folder in "$(DESTDIR)$(DOCDIR)/docs" "$(DESTDIR)$(DOCDIR)"; do \
 		[ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder"; \
 	done

@@ -33,7 +33,7 @@ def test_install_and_uninstall(tmp_path):
     pages = ["wplat", *(f"wplat-{verb}" for verb in wplat("help", "--verbs").stdout.split())]
     readable = [*(f"man/man1/{page}.1" for page in pages), "bash-completion/completions/wplat",
                 "zsh/site-functions/_wplat", "doc/wplat/README.md",
-                *(f"doc/wplat/docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
+                *(f"doc/wplat/docs/{page.name}" for page in (ROOT / "docs").iterdir())]
     assert files(prefix) == {"bin/wplat": 0o755} | {f"share/{name}": 0o644 for name in readable}
 
     run(prefix / "bin/wplat", "record", "--engine", "perf", "--", "sleep", "0.1", cwd=tmp_path)
