@@ -98,7 +98,7 @@ test:
 	scripts/install-deps build test
 	$(MAKE) -j$$(nproc) test-programs
 	$(PYTHON) -m pytest -m 'not debug_kernel and not slow' --junitxml=build/results/test.xml \
-		tests/unit tests/native tests/fuzz tests/vm
+		-n 2 --dist loadgroup tests/unit tests/native tests/fuzz tests/vm
 
 test-kernels:
 	scripts/install-deps build test kernels
