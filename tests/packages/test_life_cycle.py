@@ -65,11 +65,11 @@ class Machine(ExitStack):
         assert {finding["severity"] for finding in found.values()} == {"ok"}, found
 
     def assert_records(self, prefix=""):
-        """With no option and no insmod, the module gives the known answer."""
+        """With no option and no insmod, the module gives the known answer. CPU 1 is play's."""
         done = self.run(f"""
-            rm -f recorded*
+            rm -f recorded*; sync; taskset -pc 0 $$ >/dev/null
             {prefix} wplat record -g -F 100 -o recorded -- ./play pin=1 solo=serial:2 sleep=1
-            {prefix} wplat report -i recorded -s sym >&2
+            {prefix} wplat report -i recorded -s sym --percent-limit 5 >&2
             mv recorded {self.share}""")
         (scope,) = report(self.share / "recorded", engine="module")["scopes"]
         assert totals(scope)["serial"] == near(Played(done.stdout).wall("serial"), 0.05)
@@ -120,7 +120,7 @@ def test_a_lab_user_records_without_sudo(machine):
     machine.assert_records(ALICE)
     done = machine.run(f"""
         {ALICE} wplat record --engine module -a -o all -- grep CapEff /proc/self/status
-        {ALICE} wplat report -i all -s dso,sym >&2
+        {ALICE} wplat report -i all -s dso,sym --percent-limit 1 >&2
         {ALICE.replace("alice", "bob")} sh -c /usr/bin/wplat || echo $?""")
     assert done.stdout.split() == ["CapEff:", "0" * 16, "126"]
     assert re.search(r"\[kernel\] +[a-z_]+", done.stderr)
