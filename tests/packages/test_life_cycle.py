@@ -104,7 +104,8 @@ def test_install_and_record(machine):
     assert not machine.is_loaded()
     machine.assert_records()
     assert machine.run("cat /sys/module/wplat/version").stdout == f"{VERSION}\n"
-    assert "--cgroup" in machine.run("man wplat record").stdout
+    # Without -l, man would keep a formatted copy.
+    assert "--cgroup" in machine.run("man -l $(man -w wplat record)").stdout
 
 
 def test_a_lab_user_records_without_sudo(machine):
