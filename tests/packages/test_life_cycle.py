@@ -185,11 +185,12 @@ def test_signatures_and_lockdown(machine):
     done = machine.run(f"test -s /var/lib/dkms/mok.pub; {LOCAL} wplat record -- /bin/true")
     assert "using the perf engine: the wplat module did not load" in done.stderr
 
-    machine.run("""xz -dc $(modinfo -n wplat) >signed; objcopy signed unsigned
+    machine.run("""cp $(modinfo -n wplat) signed.xz; xz -dk signed.xz; objcopy signed unsigned
                    xz --check=crc32 <unsigned >$(modinfo -n wplat)""")
     assert "signature-missing" in machine.doctor(LOCAL)[1]
     machine.run("cp $(modinfo -n cifs) $(modinfo -n wplat)")
     assert "signed by" in machine.doctor(LOCAL)[1]["signature"]["text"]
+    machine.run("cp signed.xz $(modinfo -n wplat)")
     machine.run("echo confidentiality >/sys/kernel/security/lockdown")
     assert machine.doctor(LOCAL)[1]["lockdown"]["severity"] == "failure"
 
