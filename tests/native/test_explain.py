@@ -183,7 +183,7 @@ def test_steps_that_take_turns_get_a_line_each(tmp_path):
 
 
 @pytest.mark.parametrize("typed, elapsed, cautious", [
-    ("xz=2x", 901, 901), ("xz = 2", 901, 901), ("squeeze=2×", 901, 901), ("xz=0.5X", 1198, 1198),
+    ("xz=2x", 901, 901), ("xz = 2,", 901, 901), ("squeeze=2×", 901, 901), ("xz=0.5X", 1198, 1198),
     ("src/b.c=4x", 925, 1000), ("compile=2x", 792, 892), ("xz=2x, src/b.c=4x", 826, 901)])
 def test_what_if(build, typed, elapsed, cautious):
     estimate = scope("report", build, "--what-if", typed)["what_if"]

@@ -101,6 +101,14 @@ static void timeline_init(struct timeline *timeline, const struct selection *sel
 	memset(vec_extend(&timeline->cpu_ns, count), 0, count * sizeof(u64));
 }
 
+/* The accounts are asked too, since in a damaged file they can claim more than the levels do. */
+static u64 threads_at_once(const struct scope *scope)
+{
+	u64 claimed = MAX(scope->cpu_ns, scope->wall_ns) / MAX(scope->elapsed_ns, 1);
+
+	return MAX(scope->levels.count, MIN(claimed, MAX_CELLS));
+}
+
 struct timeline *timelines_create(struct selection *selection, u32 most_buckets)
 {
 	struct builder builder = { selection,
@@ -109,7 +117,7 @@ struct timeline *timelines_create(struct selection *selection, u32 most_buckets)
 	size_t threads = 1;
 
 	for (u32 i = 0; i < selection->scopes.count; i++)
-		threads += selection_scope(selection, i)->levels.count;
+		threads += threads_at_once(selection_scope(selection, i));
 	most_buckets = MIN(most_buckets, MAX(MAX_CELLS / threads, LEAST_BUCKETS));
 	for (u32 i = 0; i < selection->scopes.count; i++)
 		timeline_init(&builder.timelines[i], selection, selection_scope(selection, i),

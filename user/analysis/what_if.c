@@ -31,8 +31,10 @@ static const char *parse_factor(const char *text, double *factor)
 	end += strspn(end, " ");
 	end += !strncmp(end, "×", strlen("×")) ? strlen("×") : *end == 'x' || *end == 'X';
 	end += strspn(end, " ");
+	if (!end[strspn(end, ", ")])
+		return end + strlen(end);
 	/* 1,5x is a decimal comma, and not a list. */
-	return !*end || (*end == ',' && strchr(end, '=')) ? end : NULL;
+	return *end == ',' && strchr(end, '=') ? end : NULL;
 }
 
 /* A name may hold = and commas itself, so an item ends at the first = that a speed follows. */
