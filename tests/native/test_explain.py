@@ -92,6 +92,14 @@ def test_what_stands_apart_from_a_script(tmp_path):
         "gcc (arguments missed)": 100}
 
 
+def test_a_driver_s_questions_are_its_own_time(tmp_path):
+    story = Story()
+    cargo = story.start("cargo build", 0).runs(0, 1)
+    story.start("rustc -vV", 1, cargo).runs(1, 50)
+    story.start("rustc @args", 50, cargo).runs(50, 70)
+    assert steps_of(story, tmp_path) == {"driver cargo": 50, "rustc @args": 20}
+
+
 def test_a_shell_with_two_steps_is_a_third(tmp_path):
     story = Story()
     shell = story.start("sh -c 'tar c x | xz'", 0).runs(0, 1)

@@ -26,12 +26,13 @@ def scope_of(folder, *args):
 
 
 def test_cpu_time_agrees_with_the_kernel(tmp_path):
-    """Other work on this machine changes the wall times, but not this."""
+    """The kernel's figure leaves out what interrupts and a hypervisor took, so it is a floor."""
     done = record(tmp_path, "--", "bash", "-c",
                   f"{PLAY} solo=serial:1 fork=2 [ spin=parallel:1 ] join sleep=0.3; times")
     user, system = (float(word[2:-1]) for word in done.stdout.split()[-2:])
     scope = scope_of(tmp_path)
-    assert scope["cpu_ns"] == near((user + system) * SECOND, 0.1)
+    spans = sum(span.end - span.begin for span in Played(done.stdout).named("serial", "parallel"))
+    assert 0.9 * (user + system) * SECOND < scope["cpu_ns"] < 1.1 * spans
     assert scope["idle_ns"] >= 0.95 * Played(done.stdout).wall("sleep")
     rows = scope_of(tmp_path, "-s", "comm,sym")["rows"]
     assert {(row["comm"], row["sym"]) for row in rows[:2]} == {

@@ -367,6 +367,14 @@ static const struct rule *rule_for(const char *path)
 	return rule && rule->kind >= STEP_COMPILE && rule->kind <= STEP_ARCHIVE ? rule : NULL;
 }
 
+static bool has_response_file(const struct command *command)
+{
+	for (const char *const *word = command->words + 1; *word; word++)
+		if (**word == '@')
+			return true;
+	return false;
+}
+
 /* Wrappers and interpreters call this again for the command that they run. */
 static void apply(struct ruling *ruling, const struct command *command)
 {
@@ -377,6 +385,9 @@ static void apply(struct ruling *ruling, const struct command *command)
 	ruling->flags |= rule->flags;
 	if (rule->name)
 		rule->name(ruling, command);
+	if (!ruling->name && rule->kind >= STEP_COMPILE && rule->kind <= STEP_CRATE &&
+	    !has_response_file(command))
+		ruling->flags |= RULE_QUESTION;
 }
 
 struct ruling step_rules_apply(const struct command *command)

@@ -26,6 +26,7 @@ extern const char *const step_kind_names[NR_STEP_KINDS];
 #define RULE_WRAPPER (1U << 2) /* if it starts just one step, it is part of that */
 #define RULE_SEALED (1U << 3)  /* all that it starts is part of its step */
 #define RULE_COMPILER (1U << 4)
+#define RULE_QUESTION (1U << 5) /* a build tool that is given no file, as in rustc -vV */
 
 struct command {
 	const char *program;	  /* for when the words do not say */

@@ -132,6 +132,8 @@ static bool is_errand(const struct program *program, const struct ruling *ruling
 {
 	u64 length = program->end - program->start;
 
+	if (ruling->flags & RULE_QUESTION && kind_above == STEP_DRIVER)
+		return length < LONGEST_UTILITY;
 	if (ruling->flags & RULE_UTILITY)
 		return length < LONGEST_UTILITY &&
 		       (kind_above == STEP_SCRIPT || flags_above & RULE_WRAPPER);
