@@ -69,6 +69,16 @@ const struct verb path_verb = {
 		"moves to the thread that did the waking. The parts add up to the elapsed time.\n"
 		"This is the chain of the run that was recorded. A job that waited for a free job "
 		"slot follows the job that gave the slot up, whether or not it needed its output.",
+	.sample =
+		"$ wplat path --percent-limit 5\n"
+		"sh: 13.3 s elapsed; the path ran for 11.2 s, was runnable for 1.65 s and blocked for 448 ms\n"
+		"\n"
+		"   Start      Wall  Latency   Running  Runnable   Blocked  Step\n"
+		"  0.00 s    1.40 s    10.6%    877 ms    288 ms    237 ms  script configure\n"
+		"  1.41 s    1.22 s     9.2%    1.10 s    101 ms     14 ms  compile conftest.c\n"
+		"  3.22 s    889 ms     6.7%    622 ms    184 ms     82 ms  script configure\n"
+		"  4.86 s    1.57 s    11.8%    1.42 s    143 ms    3.8 ms  compile src/api.c\n"
+		"...\n",
 	.options = (const struct option_spec *const[]){ input_options, options, NULL },
 	.run = run_path,
 };

@@ -290,15 +290,15 @@ const struct verb top_verb = {
 		"On a terminal it is the browser of wplat report --tui: ? lists the keys, f "
 		"freezes the view and q quits. A command's output is shown when the view closes. "
 		"Into a pipe, or with --stdio, it prints a table for each interval.",
-	.sample = "$ wplat top -q --stdio --percent-limit 2 -- make -s -j2\n"
+	.sample = "$ wplat top -q --stdio --percent-limit 2 -d 2 -- make -s -j2 -C src CFLAGS=-O1\n"
 		  "...\n"
-		  "--- 7.01 s to 8.00 s ---\n"
-		  "make: 992 ms elapsed, 103 ms CPU, 0.1 of 2 CPUs busy on average\n"
+		  "--- 0.00 s to 1.00 s ---\n"
+		  "make: 1.00 s elapsed, 1.65 s CPU, 1.6 of 2 CPUs busy on average\n"
 		  "\n"
 		  "    Wall  Latency       CPU  Overhead  Parallelism  Command / Function\n"
-		  "  889 ms    89.6%                                   [idle]\n"
-		  "  103 ms    10.4%    103 ms     99.5%          1.0  xz\n"
-		  "   30 ms     3.0%     30 ms     28.6%          1.0    liblzma.so.5.4.1+0x16880\n"
+		  "  778 ms    77.8%    1.36 s     82.7%          1.7  cc1\n"
+		  "  132 ms    13.2%    193 ms     11.7%          1.5  bash\n"
+		  "   32 ms     3.2%     46 ms      2.8%          1.4    [unsampled]\n"
 		  "...\n",
 	.options = (const struct option_spec *const[]){ target_options, options, job_options,
 							sampling_options, engine_options, NULL },

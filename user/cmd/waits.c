@@ -80,6 +80,14 @@ const struct verb waits_verb = {
 		"to the idle time.\n"
 		"A second table shows how long each command's threads queued for a CPU. Long delays "
 		"mean more jobs than CPUs.",
+	.sample = "$ wplat waits --percent-limit 0.5\n"
+		  "sh: 13.3 s elapsed, 830 ms idle (6.2%)\n"
+		  "\n"
+		  "    Wall  Latency  Reason     Command          Woken by\n"
+		  "  358 ms     2.7%  unknown    bash\n"
+		  "  138 ms     1.0%  unknown    gcc\n"
+		  "  106 ms     0.8%  runnable   bash\n"
+		  "...\n",
 	.options = (const struct option_spec *const[]){ input_options, options, NULL },
 	.run = run_waits,
 };

@@ -136,16 +136,17 @@ class Chart {
 		brush.context.fill(area);
 	}
 
-	/** @param {Brush} brush */
+	/** Gaps that start and end inside one pixel are passed over. @param {Brush} brush */
 	drawGaps(brush) {
-		const { gaps } = this.scope;
+		const { gaps } = this.scope, pixel = (this.to - this.from) / this.width;
+		const lastBefore = (/** @type {number} */ time) => firstAtLeast(gaps.start, time) - 1;
 
-		for (let i = 0, drawn = 0; i < gaps.start.length; i++) {
+		for (let i = Math.max(lastBefore(this.from), 0); gaps.start[i] <= this.to;
+			i = Math.max(i + 1, lastBefore(gaps.start[i] + pixel))) {
 			const span = this.spanOf(gaps, i), cause = this.recording.causes[gaps.cause[i]];
 
-			if (!span || span[0] + span[1] < drawn + 0.5)
+			if (!span)
 				continue;
-			drawn = span[0] + span[1];
 			if (span[1] > 2)
 				brush.fill("hatched", span[0], CURVE_TOP, span[1], CURVE_HEIGHT);
 			brush.fill(CAUSE_COLOURS[cause], span[0], GAPS_TOP, Math.max(span[1], 0.5),
