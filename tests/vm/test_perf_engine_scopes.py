@@ -37,16 +37,19 @@ def test_both_engines_agree_on_one_workload(lab):
 
 
 def test_both_engines_agree_on_a_command(lab):
+    """cc1 switches for each page that it loads over 9p, and the engines time a switch at different
+    points. Alone, that comes to 2%, so the workload also computes, as a real build would."""
     lab.run(f"""
         cgroups build
         echo 'int main(void) {{ return 0; }}' >a.c
         start module.data --cgroup build {USER}
         ENGINE=perf record {USER} -- bash -c 'echo 0 >/sys/fs/cgroup/build/cgroup.procs
-            taskset 2 gcc -c a.c & head -c 100K $WPLAT_KO | taskset 4 xz -1 >/dev/null; wait'
+            taskset 2 gcc -c a.c & head -c 100K $WPLAT_KO | taskset 4 xz -1 >/dev/null; wait
+            play pin=1 solo=pack:3'
         finish
     """)
     ours, module = lab.scope(engine="perf"), lab.scope(file="module.data")
-    assert {"gcc", "cc1", "as", "xz"} <= set(totals(ours))
+    assert {"gcc", "cc1", "as", "xz", "pack"} <= set(totals(ours))
     for scope in (ours, module):  # The shell's start comes before its move into the cgroup.
         scope["rows"] = [row for row in scope["rows"] if row["comm"] != "bash"]
     assert_agree(ours, module, 0.02 * ours["elapsed_ns"])
