@@ -2,8 +2,8 @@
 
 obj-m := wplat.o
 wplat-y := $(addprefix kmod/, main.o device.o netlink.o config.o recording.o target.o pool.o \
-	scope.o account.o thread.o cpu.o checkpoint.o probes.o hotplug.o events.o sampler.o \
-	wait.o stack.o ring.o)
+	scope.o account.o thread.o roster.o cpu.o checkpoint.o probes.o hotplug.o events.o \
+	sampler.o wait.o stack.o ring.o)
 
 ccflags-y := -I$(src)/include -I$(obj)/kmod/compat -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 

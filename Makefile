@@ -21,8 +21,9 @@ FUZZ_OBJECTS := $(CHECKED_OBJECTS:build/checked/%=build/fuzzed/%)
 FUZZERS := $(patsubst %.c,build/%,$(wildcard tests/fuzz/*.c))
 WORKLOADS := $(patsubst %.c,build/%,$(wildcard tests/workloads/*.c)) \
 	build/tests/workloads/wplat-client
+BENCH_PROGRAMS := $(patsubst %.c,build/%,$(wildcard tests/bench/*.c))
 
-.PHONY: all tool module test-programs test test-kernels demo lint print-cflags clean
+.PHONY: all tool module test-programs test test-kernels bench demo lint print-cflags clean
 .DELETE_ON_ERROR:
 
 all: tool
@@ -94,6 +95,10 @@ build/tests/workloads/wplat-client: $(wildcard tests/workloads/client/* include/
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) -O1 -g -o $@ $(filter %.c,$^)
 
+build/tests/bench/%: tests/bench/%.c $(filter-out build/user/cmd/%,$(OBJECTS))
+	@mkdir -p $(@D)
+	$(CC) $(TOOL_FLAGS) $(CFLAGS) -MMD -MP -o $@ $(filter %.c %.o,$^) -Wl,--as-needed $(TOOL_LIBS)
+
 test:
 	scripts/install-deps build test
 	$(MAKE) -j$$(nproc) test-programs
@@ -106,6 +111,11 @@ test-kernels:
 	$(PYTHON) -m pytest -m '(matrix or debug_kernel or slow) and not too_slow' \
 		--junitxml=build/results/kernels.xml -n 2 --dist loadgroup \
 		$(addprefix --kernel=,$(KERNELS)) tests/vm
+
+bench:
+	scripts/install-deps build bench
+	$(MAKE) -j$$(nproc) tool $(WORKLOADS) $(BENCH_PROGRAMS)
+	tests/bench/run $(PARTS)
 
 demo:
 	scripts/install-deps build demo
@@ -126,4 +136,5 @@ clean:
 	$(RM) -r build wplat.ko
 
 -include $(OBJECTS:.o=.d) $(CHECKED_OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(WORKLOADS:=.d) \
+	$(BENCH_PROGRAMS:=.d) \
 	$(FUZZ_OBJECTS:.o=.d) $(FUZZERS:build/%=build/fuzzed/%.d)

@@ -28,6 +28,7 @@ struct wplat_account *wplat_accounts_open(struct wplat_recording *rec, struct ta
 			.pid = task_tgid_nr_ns(task, rec->pid_ns),
 			.tid = task_pid_nr_ns(task, rec->pid_ns),
 			.cpu = smp_processor_id(),
+			.orphaned = spares,
 		};
 		memcpy(account->comm, comm, WPLAT_COMM_LEN - 1);
 		account->scope->nr_accounts++;

@@ -3,6 +3,8 @@
 #ifndef WPLAT_KMOD_ACCOUNT_H
 #define WPLAT_KMOD_ACCOUNT_H
 
+#include <wplat/thinning.h>
+
 #include "scope.h"
 #include "wait.h"
 
@@ -20,11 +22,14 @@ enum wplat_account_state {
 struct wplat_account {
 	struct wplat_scope *scope;
 	struct wplat_account *next;
+	/* ->scope, if it is the thread's only one and no option makes more work of a switch. */
+	struct wplat_scope *plain_scope;
 	struct wplat_tab tab;
 	struct wplat_absence *absence; /* its thread's; NULL for a spare */
 	u64 gap;		       /* that it ended when it was last seated */
 	struct wplat_waits waits;
-	u64 id; /* 0 for a CPU's spare */
+	struct wplat_thinning thinning; /* the first of a list decides for all */
+	u64 id;				/* 0 for a CPU's spare */
 	u64 lost_wall_ns;
 	u64 lost_cpu_ns;
 	u64 opened;
@@ -35,6 +40,7 @@ struct wplat_account {
 	u32 cpu;
 	u8 state;
 	bool reported;
+	bool orphaned; /* no thread owns this list, so its CPU closes it when it leaves */
 };
 
 struct wplat_accounts {

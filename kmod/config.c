@@ -27,6 +27,7 @@ const struct nla_policy wplat_config_policy[] = {
 	[WPLAT_A_EVENT_CONFIG1] = { .type = NLA_U64 },
 	[WPLAT_A_EVENT_CONFIG2] = { .type = NLA_U64 },
 	[WPLAT_A_EVENT_PRECISE] = NLA_POLICY_MAX(NLA_U32, 3),
+	[WPLAT_A_THIN] = NLA_POLICY_MIN(NLA_U32, 1),
 };
 
 static u32 get_u32(const struct genl_info *info, enum wplat_attr type, u32 absent)
@@ -156,6 +157,7 @@ static int take_event(struct wplat_recording *rec, struct genl_info *info)
 		.exclude_user = !!(rec->flags & WPLAT_F_EXCLUDE_USER),
 		.exclude_kernel = !!(rec->flags & WPLAT_F_EXCLUDE_KERNEL),
 	};
+	rec->sampler.thin_above = get_u32(info, WPLAT_A_THIN, 0);
 	if (attr->freq && info->attrs[WPLAT_A_PERIOD])
 		return REFUSE(info, -EINVAL, "give a frequency or a period, not both");
 	if (attr->sample_period > S64_MAX)

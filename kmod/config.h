@@ -16,7 +16,7 @@ struct wplat_recording;
 		(err);                        \
 	})
 
-extern const struct nla_policy wplat_config_policy[WPLAT_A_EVENT_PRECISE + 1];
+extern const struct nla_policy wplat_config_policy[WPLAT_A_THIN + 1];
 
 int wplat_config_apply(struct wplat_recording *rec, struct genl_info *info);
 

@@ -8,10 +8,12 @@
 /* Seated accounts must be settled first, so those are closed by seat(). */
 static void drop_accounts(struct wplat_cpu *cpu, struct wplat_thread *thread)
 {
-	if (thread->accounts && thread->accounts == cpu->seated)
-		cpu->close_seated = true;
-	else
+	if (thread->accounts && thread->accounts == cpu->seated) {
+		cpu->seated->orphaned = true;
+		cpu->seated->plain_scope = NULL;
+	} else {
 		wplat_accounts_close(cpu->rec, thread->accounts);
+	}
 	thread->accounts = NULL;
 	WRITE_ONCE(thread->cgroup_id, 0);
 }
@@ -25,6 +27,8 @@ static noinline struct wplat_account *reopen_accounts(struct wplat_cpu *cpu,
 	struct wplat_placement placement;
 	struct wplat_thread *thread;
 
+	if (!wplat_thread_is_member(rec, task))
+		return NULL;
 	raw_spin_lock(&rec->lock);
 	thread = wplat_thread_adopt(rec, task);
 	wplat_scopes_place(rec, task, thread && thread->follow, &placement);
@@ -35,6 +39,8 @@ static noinline struct wplat_account *reopen_accounts(struct wplat_cpu *cpu,
 	if (list) {
 		for (struct wplat_account *account = list; account; account = account->next)
 			account->absence = &thread->absence;
+		if (!list->next && !(rec->flags & WPLAT_F_OFF_CPU) && !uid_valid(rec->target.uid))
+			list->plain_scope = list->scope;
 		thread->accounts = list;
 		WRITE_ONCE(thread->cgroup_id, list->cgroup_id);
 	} else if (placement.count) {
@@ -46,26 +52,43 @@ static noinline struct wplat_account *reopen_accounts(struct wplat_cpu *cpu,
 	return list;
 }
 
-static __always_inline struct wplat_account *accounts_of(struct wplat_cpu *cpu,
-							 struct task_struct *task)
+/* NULL if it has none, or if they are out of date. */
+static __always_inline struct wplat_account *open_accounts_of(struct wplat_recording *rec,
+							      struct task_struct *task)
 {
-	struct wplat_recording *rec = cpu->rec;
-	struct wplat_thread *thread;
+	struct wplat_thread *thread = wplat_thread_find(&rec->threads, task);
 
-	if (!cpu->counting || wplat_target_excludes(&rec->target, task))
-		return NULL;
-	thread = wplat_thread_find(&rec->threads, task);
 	if (likely(thread && READ_ONCE(thread->cgroup_id) == cgroup_id(wplat_task_cgroup(task))))
 		return thread->accounts;
-	return wplat_thread_is_member(rec, task) ? reopen_accounts(cpu, task) : NULL;
+	return NULL;
 }
 
-static __always_inline struct wplat_account *account_in(struct wplat_account *list,
-							const struct wplat_scope *scope)
+static struct wplat_account *accounts_of(struct wplat_cpu *cpu, struct task_struct *task)
+{
+	struct wplat_recording *rec = cpu->rec;
+
+	if (!cpu->counting || !wplat_roster_has(&rec->roster, task) ||
+	    wplat_target_excludes(&rec->target, task))
+		return NULL;
+	return open_accounts_of(rec, task) ?: reopen_accounts(cpu, task);
+}
+
+static struct wplat_account *account_in(struct wplat_account *list, const struct wplat_scope *scope)
 {
 	while (list && list->scope != scope)
 		list = list->next;
 	return list;
+}
+
+static void step(struct wplat_cpu *cpu, struct wplat_scope *scope, int change,
+		 struct wplat_reading *reading)
+{
+	struct wplat_funnel *funnel = scope->funnels + cpu->funnel;
+
+	if (likely(wplat_scope_try_step(scope, funnel, change, reading)))
+		return;
+	wplat_funnel_step(funnel, &scope->ledger, wplat_now, change, &cpu->errand);
+	*reading = cpu->errand.reading;
 }
 
 /*
@@ -80,8 +103,7 @@ static __always_inline u64 seat(struct wplat_cpu *cpu, struct task_struct *task,
 
 	for (account = outgoing; account; account = account->next) {
 		heir = account_in(incoming, account->scope);
-		if (!heir || unlikely(!wplat_scope_try_read(account->scope, &reading)))
-			wplat_scope_step(account->scope, heir ? 0 : -1, &reading);
+		step(cpu, account->scope, heir ? 0 : -1, &reading);
 		wplat_tab_settle(&account->tab, &account->scope->ledger, &reading);
 		if (heir) {
 			wplat_tab_open(&heir->tab, &reading);
@@ -91,17 +113,16 @@ static __always_inline u64 seat(struct wplat_cpu *cpu, struct task_struct *task,
 	for (account = incoming; account; account = account->next) {
 		if (account_in(outgoing, account->scope))
 			continue;
-		wplat_scope_step(account->scope, 1, &reading);
+		step(cpu, account->scope, 1, &reading);
 		wplat_tab_open(&account->tab, &reading);
 		account->gap = reading.gap;
 	}
 	cpu->seated = incoming;
 	cpu->task = task;
-	if (unlikely(cpu->close_seated || (outgoing && !outgoing->id))) {
+	if (unlikely(outgoing && outgoing->orphaned)) {
 		raw_spin_lock(&cpu->rec->lock);
 		wplat_accounts_close(cpu->rec, outgoing);
 		raw_spin_unlock(&cpu->rec->lock);
-		cpu->close_seated = false;
 	}
 	return reading.now;
 }
@@ -124,13 +145,12 @@ static noinline void bury(struct wplat_cpu *cpu, struct task_struct *task)
 	raw_spin_unlock(&rec->lock);
 }
 
-static noinline void switch_in_scope(struct wplat_cpu *cpu, struct task_struct *prev,
+static noinline void switch_accounts(struct wplat_cpu *cpu, struct task_struct *prev,
 				     struct task_struct *next, unsigned int prev_state)
 {
 	struct wplat_absence *leaving = cpu->seated ? cpu->seated->absence : NULL;
 	u64 now;
 
-	wplat_cpu_enter(cpu);
 	if (unlikely(prev_state == TASK_DEAD)) {
 		bury(cpu, prev);
 		leaving = NULL;
@@ -140,18 +160,64 @@ static noinline void switch_in_scope(struct wplat_cpu *cpu, struct task_struct *
 		wplat_wait_begin(leaving, prev, now, prev_state == TASK_RUNNING);
 	if (cpu->seated && cpu->seated->absence)
 		wplat_wait_end(cpu, cpu->seated->absence, now);
+}
+
+/*
+ * What switch_accounts() comes to when both threads are in one and the same scope, as they are on
+ * a busy CPU. Returns false, with nothing changed, if there is any more to it.
+ */
+static __always_inline bool hand_over(struct wplat_recording *rec, struct wplat_cpu *cpu,
+				      struct task_struct *prev, struct task_struct *next,
+				      unsigned int prev_state)
+{
+	struct wplat_account *outgoing = cpu->seated, *incoming;
+	struct wplat_reading reading;
+	struct wplat_outcome outcome;
+	struct wplat_scope *scope;
+
+	if (!outgoing || !outgoing->plain_scope || prev_state == TASK_DEAD)
+		return false;
+	scope = outgoing->plain_scope;
+	incoming = open_accounts_of(rec, next);
+	if (!incoming || incoming->plain_scope != scope ||
+	    !wplat_scope_try_step(scope, scope->funnels + cpu->funnel, 0, &reading) ||
+	    reading.epoch != outgoing->tab.epoch)
+		return false;
+	wplat_tab_charge(&outgoing->tab, reading.at);
+	wplat_tab_open(&incoming->tab, &reading);
+	cpu->seated = incoming;
+	cpu->task = next;
+	wplat_wait_begin(outgoing->absence, prev, reading.now, prev_state == TASK_RUNNING);
+	outcome = wplat_absence_end(incoming->absence, next, reading.now);
+	if (likely(outcome.ready))
+		wplat_waits_add_delay(&incoming->waits, reading.now - outcome.ready);
+	return true;
+}
+
+/* It has the probe's own parameters, so that the probe has only to jump here. */
+static noinline notrace void switch_in_scope(struct wplat_recording *rec, bool preempt,
+					     struct task_struct *prev, struct task_struct *next,
+					     unsigned int prev_state)
+{
+	struct wplat_cpu *cpu = this_cpu_ptr(rec->cpus);
+
+	if (preempt)
+		prev_state = TASK_RUNNING;
+	wplat_cpu_enter(cpu);
+	if (unlikely(!hand_over(rec, cpu, prev, next, prev_state)))
+		switch_accounts(cpu, prev, next, prev_state);
 	wplat_cpu_leave(cpu);
 }
 
 /* The sched_switch probe. It runs under the scheduler's lock, with interrupts off. */
-void wplat_cpu_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
-		      unsigned int prev_state)
+notrace void wplat_cpu_switch(void *data, bool preempt, struct task_struct *prev,
+			      struct task_struct *next, unsigned int prev_state)
 {
 	struct wplat_recording *rec = data;
-	struct wplat_cpu *cpu = this_cpu_ptr(rec->cpus);
 
-	if (cpu->seated || prev_state == TASK_DEAD || wplat_recording_may_count(rec, next))
-		switch_in_scope(cpu, prev, next, preempt ? TASK_RUNNING : prev_state);
+	if (__this_cpu_read(rec->cpus->seated) || prev_state == TASK_DEAD ||
+	    wplat_roster_has(&rec->roster, next))
+		switch_in_scope(rec, preempt, prev, next, prev_state);
 }
 
 /* As if the current task had switched to itself: settles it, and asks again where it counts. */
@@ -277,6 +343,7 @@ int wplat_cpus_init(struct wplat_recording *rec, unsigned int ring_pages)
 		struct wplat_cpu *cpu = per_cpu_ptr(rec->cpus, number);
 
 		cpu->rec = rec;
+		cpu->funnel = number / WPLAT_FUNNEL_CPUS;
 		init_irq_work(&cpu->wake, wake_reader);
 		wplat_wait_init(&cpu->wait);
 		INIT_CSD(&cpu->kick, kicked, cpu);

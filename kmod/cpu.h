@@ -19,7 +19,7 @@ struct wplat_cpu {
 	struct task_struct *task; /* whose they are */
 	bool counting;
 	bool busy;
-	bool close_seated; /* no thread owns them any more */
+	unsigned int funnel; /* its group's, in each scope */
 	struct wplat_ring ring;
 	u64 losses[WPLAT_NR_LOSSES];
 	struct perf_event *event;
@@ -30,6 +30,7 @@ struct wplat_cpu {
 	call_single_data_t kick;
 	/* Stand in when the pool is empty. One set may be seated while the other is opened. */
 	struct wplat_account spares[2][WPLAT_MAX_NESTING];
+	struct wplat_errand errand ____cacheline_aligned; /* other CPUs write it */
 	char cwd[PATH_MAX]; /* not built in the ring: d_path() can leave stray kernel bytes */
 };
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/file.h>
+#include <linux/kallsyms.h>
 #include <linux/module.h>
 #include <linux/security.h>
 
@@ -101,13 +102,20 @@ static int advance(struct wplat_recording *rec, struct genl_info *info)
 	}
 }
 
+static int check_lockdown(struct genl_info *info)
+{
+	if (security_locked_down(LOCKDOWN_PERF))
+		return REFUSE(info, -EPERM, "the kernel's lockdown forbids profiling");
+	return 0;
+}
+
 static int run_on_file(struct file *file, struct genl_info *info)
 {
 	struct wplat_recording *rec = wplat_device_recording(file);
 	int err;
 
-	if (info->genlhdr->cmd != WPLAT_CMD_STOP && security_locked_down(LOCKDOWN_PERF))
-		return REFUSE(info, -EPERM, "the kernel's lockdown forbids profiling");
+	if (info->genlhdr->cmd != WPLAT_CMD_STOP && check_lockdown(info))
+		return -EPERM;
 	if (info->genlhdr->cmd == WPLAT_CMD_CREATE)
 		return create(file, info);
 	if (!rec)
@@ -136,6 +144,29 @@ static int run_command(struct sk_buff *skb, struct genl_info *info)
 	err = run_on_file(file, info);
 	fput(file);
 	return err;
+}
+
+/* A recording meets few of the kernel's functions, and all of /proc/kallsyms is slow to make. */
+static int name_address(struct sk_buff *request, struct genl_info *info)
+{
+	int err = check_request(request, info->nlhdr, info->extack) ?: check_lockdown(info);
+	char symbol[KSYM_SYMBOL_LEN];
+	struct sk_buff *skb;
+	void *header;
+
+	if (err)
+		return err;
+	if (!info->attrs[WPLAT_A_ADDRESS])
+		return REFUSE(info, -EINVAL, "the command names no address");
+	sprint_symbol(symbol, nla_get_u64(info->attrs[WPLAT_A_ADDRESS]));
+	skb = genlmsg_new(nla_total_size(strlen(symbol) + 1), GFP_KERNEL);
+	header = skb ? genlmsg_put_reply(skb, info, &family, 0, WPLAT_CMD_NAME) : NULL;
+	if (!header || nla_put_string(skb, WPLAT_A_SYMBOL, symbol)) {
+		nlmsg_free(skb);
+		return REFUSE(info, -ENOMEM, "there is no memory for the answer");
+	}
+	genlmsg_end(skb, header);
+	return genlmsg_reply(skb, info);
 }
 
 struct listing {
@@ -176,6 +207,10 @@ static const struct nla_policy file_policy[] = {
 	[WPLAT_A_FD] = { .type = NLA_U32 },
 };
 
+static const struct nla_policy name_policy[] = {
+	[WPLAT_A_ADDRESS] = { .type = NLA_U64 },
+};
+
 static const struct genl_ops operations[] = {
 	{
 		.cmd = WPLAT_CMD_CREATE,
@@ -205,6 +240,12 @@ static const struct genl_ops operations[] = {
 		.cmd = WPLAT_CMD_LIST,
 		.start = list_begin,
 		.dumpit = list,
+	},
+	{
+		.cmd = WPLAT_CMD_NAME,
+		.doit = name_address,
+		.policy = name_policy,
+		.maxattr = ARRAY_SIZE(name_policy) - 1,
 	},
 };
 

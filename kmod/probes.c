@@ -14,7 +14,7 @@
 #include <trace/events/timer.h>
 
 /*
- * Newer kernels call probes with preemption on, so each turns interrupts off for itself. That
+ * Newer kernels call probes with preemption on, so each here turns interrupts off for itself. That
  * pins it to a CPU, keeps the sampler's timer out, and makes it an RCU reader.
  */
 
@@ -27,21 +27,11 @@ static void on_new_task(void *data, struct task_struct *child, wplat_compat_clon
 	local_irq_save(irq);
 	if (!wplat_thread_inherit(rec, child))
 		wplat_cpu_lose(rec, WPLAT_LOSS_THREAD);
+	wplat_roster_welcome(rec, child);
 	if (wplat_thread_is_member(rec, child)) {
 		wplat_event_fork(rec, child);
 		wplat_wait_note_wake(rec, child);
 	}
-	local_irq_restore(irq);
-}
-
-/* Unlike sched_wakeup, this is always in the waker's context. */
-static void on_waking(void *data, struct task_struct *task)
-{
-	unsigned long irq;
-
-	local_irq_save(irq);
-	if (wplat_recording_may_count(data, task))
-		wplat_wait_note_wake(data, task);
 	local_irq_restore(irq);
 }
 
@@ -121,6 +111,7 @@ static void on_cgroup_move(void *data, struct cgroup *to, const char *path,
 	if (!is_v2(to))
 		return;
 	rcu_read_lock();
+	wplat_roster_review(data, task);
 	local_irq_save(irq);
 	if (whole_process) {
 		for_each_thread(task, thread)
@@ -173,7 +164,7 @@ static struct probe {
 	{ PROBE(hrtimer_expire_entry, on_hrtimer) },
 	{ PROBE(timer_expire_exit, on_timer_done) },
 	{ PROBE(timer_expire_entry, on_timer) },
-	{ PROBE(sched_waking, on_waking) },
+	{ PROBE(sched_waking, wplat_wait_waking) },
 };
 
 static void __init match_tracepoint(struct tracepoint *tracepoint, void *unused)

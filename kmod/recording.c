@@ -134,6 +134,7 @@ int wplat_recording_start(struct wplat_recording *rec, struct netlink_ext_ack *e
 		NL_SET_ERR_MSG(extack, "the target has more threads than the thread limit");
 		goto detach;
 	}
+	wplat_roster_fill(rec);
 	err = wplat_hotplug_attach(rec);
 	if (err) {
 		NL_SET_ERR_MSG(extack, "this machine cannot sample that event");

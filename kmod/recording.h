@@ -8,6 +8,7 @@
 
 #include "checkpoint.h"
 #include "cpu.h"
+#include "roster.h"
 #include "sampler.h"
 #include "target.h"
 #include "thread.h"
@@ -23,6 +24,7 @@ struct netlink_ext_ack;
 struct wplat_recording {
 	/* Read at every switch, and fixed while it runs. */
 	struct wplat_cpu __percpu *cpus;
+	u32 flags;
 	struct wplat_target target;
 	struct wplat_threads threads;
 
@@ -33,7 +35,6 @@ struct wplat_recording {
 
 	struct mutex mutex;	/* serialises commands and read() */
 	enum wplat_state state; /* only rises, and is stored with release for mmap() and poll() */
-	u32 flags;
 	u32 ring_pages;
 	size_t bytes; /* its part of what all recordings may take */
 	u64 began;
@@ -48,6 +49,8 @@ struct wplat_recording {
 	kuid_t owner;
 	struct pid *owner_pid;
 	struct pid_namespace *pid_ns;
+
+	struct wplat_roster roster ____cacheline_aligned;
 };
 
 struct wplat_recording *wplat_recording_create(void);
@@ -63,14 +66,6 @@ static inline enum wplat_state wplat_recording_state(const struct wplat_recordin
 {
 	/* Pairs with set_state(): a configured recording's rings and pools are there. */
 	return smp_load_acquire(&rec->state);
-}
-
-/* A quick test of membership, which writes nothing. A false answer is final. */
-static __always_inline bool wplat_recording_may_count(struct wplat_recording *rec,
-						      struct task_struct *task)
-{
-	return wplat_target_spans(&rec->target, wplat_task_cgroup(task)) ||
-	       (rec->target.follows && wplat_thread_find(&rec->threads, task));
 }
 
 #endif

@@ -29,16 +29,20 @@ static bool settle_seated(struct wplat_cpu *cpu, struct wplat_stamp *stamps, uns
 	return true;
 }
 
-static void take_carries(struct wplat_cpu *cpu, struct wplat_stamp *stamp, bool lost)
+static void take_carries(struct wplat_cpu *cpu, struct wplat_stamp *stamp)
+{
+	for (struct wplat_account *account = cpu->seated; account; account = account->next, stamp++)
+		wplat_times_take(&account->tab.carry, &stamp->wall_ns, &stamp->cpu_ns);
+}
+
+static void lose_sample(struct wplat_cpu *cpu, const struct wplat_stamp *stamp)
 {
 	for (struct wplat_account *account = cpu->seated; account; account = account->next) {
-		wplat_times_take(&account->tab.carry, &stamp->wall_ns, &stamp->cpu_ns);
-		if (lost) {
-			WRITE_ONCE(account->lost_wall_ns, account->lost_wall_ns + stamp->wall_ns);
-			WRITE_ONCE(account->lost_cpu_ns, account->lost_cpu_ns + stamp->cpu_ns);
-		}
+		WRITE_ONCE(account->lost_wall_ns, account->lost_wall_ns + stamp->wall_ns);
+		WRITE_ONCE(account->lost_cpu_ns, account->lost_cpu_ns + stamp->cpu_ns);
 		stamp++;
 	}
+	wplat_cpu_lose(cpu->rec, WPLAT_LOSS_SAMPLE);
 }
 
 static void write_sample(struct wplat_cpu *cpu, struct pt_regs *regs)
@@ -49,7 +53,6 @@ static void write_sample(struct wplat_cpu *cpu, struct pt_regs *regs)
 	struct wplat_stack_plan plan;
 	unsigned int count = 0;
 	size_t size, most;
-	bool fits;
 	u16 flags;
 
 	if (!settle_seated(cpu, stamps, &count)) {
@@ -59,13 +62,14 @@ static void write_sample(struct wplat_cpu *cpu, struct pt_regs *regs)
 	/* Before the start and after the stop there is no time to carry. */
 	if (!cpu->seated->tab.carry.cpu)
 		return;
+	take_carries(cpu, stamps);
+	if (!wplat_thinning_keep(&cpu->seated->thinning, rec->sampler.thin_above, stamps, count))
+		return;
 	size = sizeof(*sample) + count * sizeof(*stamps);
 	most = size + wplat_stack_plan(&plan, regs, rec->flags, rec->sampler.stack_bytes);
 	/* The last quarter of the ring is for forks, execs and exits, which nothing can replace. */
-	fits = wplat_cpu_room(cpu, cpu->ring.writer.size / 4) >= most;
-	take_carries(cpu, stamps, !fits);
-	if (!fits) {
-		wplat_cpu_lose(rec, WPLAT_LOSS_SAMPLE);
+	if (wplat_cpu_room(cpu, cpu->ring.writer.size / 4) < most) {
+		lose_sample(cpu, stamps);
 		return;
 	}
 	sample = wplat_ring_cursor(&cpu->ring.writer);

@@ -10,7 +10,8 @@ struct wplat_recording;
 struct wplat_sampler {
 	struct perf_event_attr attr; /* sample_period is 0 when nothing is sampled */
 	u32 stack_bytes;
-	int error; /* of a CPU's event: it fails START, and after that is only a loss */
+	u32 thin_above; /* 0 for never */
+	int error;	/* of a CPU's event: it fails START, and after that is only a loss */
 };
 
 void wplat_sampler_start(struct wplat_recording *rec, unsigned int number);

@@ -3,6 +3,11 @@
 
 #include "recording.h"
 
+static unsigned int nr_funnels(void)
+{
+	return DIV_ROUND_UP(nr_cpu_ids, WPLAT_FUNNEL_CPUS);
+}
+
 /* No time passes in a scope made before the start or after the stop. */
 static struct wplat_scope *scope_create(struct wplat_scopes *scopes, u64 born)
 {
@@ -11,7 +16,7 @@ static struct wplat_scope *scope_create(struct wplat_scopes *scopes, u64 born)
 	if (!scope)
 		return NULL;
 	memset(scope, 0, scopes->pool.object_size);
-	wplat_ledger_init(&scope->ledger, scope->levels, nr_cpu_ids);
+	wplat_ledger_init(&scope->ledger, (u64 *)(scope->funnels + nr_funnels()), nr_cpu_ids);
 	if (scopes->began)
 		wplat_ledger_start(&scope->ledger, max(born, scopes->began));
 	scope->id = scopes->next_id++;
@@ -21,7 +26,9 @@ static struct wplat_scope *scope_create(struct wplat_scopes *scopes, u64 born)
 
 static size_t scope_size(void)
 {
-	return L1_CACHE_ALIGN(sizeof(struct wplat_scope) + (nr_cpu_ids + 1) * sizeof(u64));
+	return L1_CACHE_ALIGN(sizeof(struct wplat_scope) +
+			      nr_funnels() * sizeof(struct wplat_funnel) +
+			      (nr_cpu_ids + 1) * sizeof(u64));
 }
 
 static u32 scope_limit(const struct wplat_target *target)

@@ -6,7 +6,7 @@
 #include <linux/cache.h>
 #include <linux/hashtable.h>
 #include <linux/timekeeping.h>
-#include <wplat/ledger.h>
+#include <wplat/funnel.h>
 #include <wplat/uapi.h>
 
 #include "compat/nmi.h"
@@ -32,7 +32,8 @@ struct wplat_scope {
 	bool live;
 	bool ended; /* its cgroup or process is gone, so it gathers no more idle time */
 	bool reported;
-	u64 levels[];
+	struct wplat_funnel
+		funnels[]; /* one for each group of CPUs, and then the ledger's levels */
 } ____cacheline_aligned;
 
 struct wplat_scopes {
@@ -76,6 +77,31 @@ static inline void wplat_scope_step(struct wplat_scope *scope, int change,
 	wplat_nmi_provoke();
 	wplat_ledger_step(&scope->ledger, wplat_now(), change, reading);
 	wplat_ledger_write_end(&scope->ledger);
+}
+
+/*
+ * A step, for the switch probe. It gives up at once if another CPU is at the ledger, and the step
+ * then goes through @funnel. A change of 0 is only a reading, and writes nothing.
+ */
+static __always_inline bool wplat_scope_try_step(struct wplat_scope *scope,
+						 const struct wplat_funnel *funnel, int change,
+						 struct wplat_reading *reading)
+{
+	struct wplat_ledger *ledger = &scope->ledger;
+
+	if (unlikely(wplat_funnel_in_use(funnel)))
+		return false;
+	if (!change) {
+		u32 seq = wplat_ledger_read_begin(ledger);
+
+		return wplat_ledger_read(ledger, seq, wplat_now(), reading);
+	}
+	if (unlikely(!wplat_ledger_write_try(ledger)))
+		return false;
+	wplat_nmi_provoke();
+	wplat_ledger_step(ledger, wplat_now(), change, reading);
+	wplat_ledger_write_end(ledger);
+	return true;
 }
 
 /*

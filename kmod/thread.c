@@ -5,18 +5,18 @@
 
 size_t wplat_threads_bytes(u32 capacity)
 {
-	return roundup_pow_of_two(capacity) * sizeof(struct hlist_nulls_head) +
+	return capacity * sizeof(struct hlist_nulls_head) +
 	       wplat_pool_bytes(capacity, sizeof(struct wplat_thread));
 }
 
 int wplat_threads_init(struct wplat_threads *threads, u32 capacity)
 {
-	threads->bits = order_base_2(capacity);
-	threads->buckets = kvmalloc_array(1UL << threads->bits, sizeof(*threads->buckets),
+	threads->nr_buckets = capacity;
+	threads->buckets = kvmalloc_array(capacity, sizeof(*threads->buckets),
 					  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!threads->buckets)
 		return -ENOMEM;
-	for (unsigned long i = 0; i < 1UL << threads->bits; i++)
+	for (unsigned long i = 0; i < capacity; i++)
 		INIT_HLIST_NULLS_HEAD(&threads->buckets[i], i);
 	return wplat_pool_init(&threads->pool, capacity, sizeof(struct wplat_thread));
 }
@@ -52,7 +52,8 @@ struct wplat_thread *wplat_thread_adopt(struct wplat_recording *rec, struct task
 	memcpy(thread->comm, task->comm, WPLAT_COMM_LEN);
 	/* Pairs with wplat_thread_find(), which can stray onto an entry that is being reused. */
 	smp_store_release(&thread->task, task);
-	hlist_nulls_add_head_rcu(&thread->node, &threads->buckets[hash_ptr(task, threads->bits)]);
+	hlist_nulls_add_head_rcu(&thread->node,
+				 &threads->buckets[wplat_thread_bucket(threads, task)]);
 	/*
 	 * Pairs with the barrier in __schedule(), between TASK_DEAD and the last switch's search:
 	 * either that search finds the entry, or we see the state.
@@ -87,6 +88,7 @@ bool wplat_thread_follow(struct wplat_recording *rec, struct task_struct *task,
 	raw_spin_unlock_irqrestore(&rec->lock, flags);
 	/* Pairs with wplat_thread_inherit(). */
 	smp_mb();
+	wplat_roster_review(rec, task);
 	return thread || is_dead(task);
 }
 

@@ -4,6 +4,7 @@
 #define WPLAT_KMOD_THREAD_H
 
 #include <linux/hash.h>
+#include <linux/math.h>
 #include <linux/rculist_nulls.h>
 
 #include "account.h"
@@ -32,7 +33,7 @@ struct wplat_thread {
 
 struct wplat_threads {
 	struct hlist_nulls_head *buckets;
-	unsigned int bits;
+	u32 nr_buckets;
 	struct wplat_pool pool;
 };
 
@@ -47,17 +48,23 @@ bool wplat_thread_inherit(struct wplat_recording *rec, struct task_struct *child
 bool wplat_thread_is_member(struct wplat_recording *rec, struct task_struct *task);
 bool wplat_thread_rename(struct wplat_recording *rec, struct task_struct *task, const char *comm);
 
-static inline struct wplat_thread *wplat_thread_find(const struct wplat_threads *threads,
-						     const struct task_struct *task)
+static inline unsigned long wplat_thread_bucket(const struct wplat_threads *threads,
+						const struct task_struct *task)
 {
-	unsigned long bucket = hash_ptr(task, threads->bits);
+	return reciprocal_scale(hash_32((unsigned long)task, 32), threads->nr_buckets);
+}
+
+static __always_inline struct wplat_thread *wplat_thread_find(const struct wplat_threads *threads,
+							      const struct task_struct *task)
+{
+	unsigned long bucket = wplat_thread_bucket(threads, task);
 	struct hlist_nulls_node *node;
 	struct wplat_thread *thread;
 
 	do {
 		hlist_nulls_for_each_entry_rcu(thread, node, &threads->buckets[bucket], node) {
 			/* Pairs with wplat_thread_adopt(). */
-			if (smp_load_acquire(&thread->task) == task)
+			if (likely(smp_load_acquire(&thread->task) == task))
 				return thread;
 		}
 	} while (get_nulls_value(node) != bucket);

@@ -7,53 +7,76 @@ void wplat_wait_note_timer(struct wplat_recording *rec, bool inside)
 	this_cpu_ptr(rec->cpus)->wait.in_timer[interrupt_context_level()] = inside ? current : NULL;
 }
 
-static enum wplat_reason reason_for(struct wplat_recording *rec, struct task_struct *task)
+static bool in_timer(struct wplat_recording *rec, unsigned int level)
+{
+	return __this_cpu_read(rec->cpus->wait.in_timer[level]) == current;
+}
+
+static __always_inline enum wplat_reason reason_for(struct wplat_recording *rec,
+						    struct task_struct *task)
 {
 	if (task->in_iowait)
 		return WPLAT_REASON_DISK;
-	if (this_cpu_ptr(rec->cpus)->wait.in_timer[interrupt_context_level()] == current)
+	if (!in_task())
+		return in_timer(rec, interrupt_context_level()) ? WPLAT_REASON_TIMER :
+								  WPLAT_REASON_INTERRUPT;
+	if (in_timer(rec, 0))
 		return WPLAT_REASON_TIMER;
 	/* The idle task runs the calls that would have been interrupts, had its CPU been busy. */
-	return in_task() && !is_idle_task(current) ? WPLAT_REASON_TASK : WPLAT_REASON_INTERRUPT;
+	return is_idle_task(current) ? WPLAT_REASON_INTERRUPT : WPLAT_REASON_TASK;
 }
 
-static bool ran_unseen(const struct wplat_absence *absence, const struct task_struct *task)
+static noinline struct wplat_thread *adopt_if_member(struct wplat_recording *rec,
+						     struct task_struct *task)
 {
-	return READ_ONCE(absence->switches) != wplat_task_switches(task);
-}
+	struct wplat_thread *thread = NULL;
+	unsigned long irq;
 
-static bool is_preempted(const struct wplat_absence *absence, const struct task_struct *task)
-{
-	return READ_ONCE(absence->preempted) && !ran_unseen(absence, task);
+	local_irq_save(irq);
+	if (wplat_thread_is_member(rec, task)) {
+		raw_spin_lock(&rec->lock);
+		thread = wplat_thread_adopt(rec, task);
+		raw_spin_unlock(&rec->lock);
+	}
+	local_irq_restore(irq);
+	return thread;
 }
 
 /*
  * @task is new, or is current, or its waker holds the pi_lock that it needs in order to die. So it
  * cannot reach its last switch, and its entry stays.
  */
-void wplat_wait_note_wake(struct wplat_recording *rec, struct task_struct *task)
+noinline notrace void wplat_wait_note_wake(struct wplat_recording *rec, struct task_struct *task)
 {
-	struct wplat_thread *thread = wplat_thread_find(&rec->threads, task);
+	struct wplat_thread *thread =
+		wplat_thread_find(&rec->threads, task) ?: adopt_if_member(rec, task);
 	struct wplat_absence *absence;
 	enum wplat_reason reason;
 
-	if (!thread && wplat_thread_is_member(rec, task)) {
-		raw_spin_lock(&rec->lock);
-		thread = wplat_thread_adopt(rec, task);
-		raw_spin_unlock(&rec->lock);
-	}
-	if (!thread || is_preempted(&thread->absence, task))
+	lockdep_assert_preemption_disabled();
+	if (unlikely(!thread))
 		return;
 	absence = &thread->absence;
+	if (unlikely(READ_ONCE(absence->preempted)) && !wplat_absence_is_stale(absence, task))
+		return;
 	reason = reason_for(rec, task);
-	WRITE_ONCE(absence->ready, wplat_now());
 	WRITE_ONCE(absence->reason, reason);
 	WRITE_ONCE(absence->preemptions, READ_ONCE(task->nivcsw));
-	if (reason != WPLAT_REASON_TASK)
-		return;
-	memcpy(absence->waker_comm, current->comm, WPLAT_COMM_LEN);
-	if (rec->flags & WPLAT_F_OFF_CPU)
-		absence->waker_tid = task_pid_nr_ns(current, rec->pid_ns);
+	if (reason == WPLAT_REASON_TASK) {
+		memcpy(absence->waker_comm, current->comm, WPLAT_COMM_LEN);
+		if (unlikely(rec->flags & WPLAT_F_OFF_CPU))
+			absence->waker_tid = task_pid_nr_ns(current, rec->pid_ns);
+	}
+	WRITE_ONCE(absence->ready, wplat_now());
+}
+
+/* The sched_waking probe. Unlike sched_wakeup, it is always in the waker's context. */
+notrace void wplat_wait_waking(void *data, struct task_struct *task)
+{
+	struct wplat_recording *rec = data;
+
+	if (wplat_roster_has(&rec->roster, task))
+		wplat_wait_note_wake(rec, task);
 }
 
 /* Interrupts are first enabled inside the scheduler, so the stack is still the one that waited. */
@@ -91,37 +114,8 @@ void wplat_wait_init(struct wplat_wait_state *state)
 	state->work = IRQ_WORK_INIT_HARD(write_wait);
 }
 
-/* An absence, read once: a thread that was preempted on its way to sleep can be woken meanwhile. */
-struct outcome {
-	u64 left;
-	u64 ready;
-	u64 resumed;
-	enum wplat_reason reason;
-};
-
-static struct outcome outcome_of(const struct wplat_absence *absence,
-				 const struct task_struct *task, u64 now)
-{
-	struct outcome outcome = { absence->left, READ_ONCE(absence->ready), now,
-				   READ_ONCE(absence->reason) };
-	bool preempted = absence->preempted;
-
-	if (unlikely(ran_unseen(absence, task))) {
-		outcome.left = 0;
-		preempted = READ_ONCE(absence->preemptions) != (u32)task->nivcsw;
-	}
-	if (preempted || !outcome.ready) {
-		outcome.ready = 0;
-		outcome.reason = WPLAT_REASON_RUNNABLE;
-	}
-	/* The clocks of two CPUs can disagree by a few nanoseconds. */
-	outcome.left = min(outcome.left, now);
-	outcome.ready = clamp(outcome.ready, outcome.left, now);
-	return outcome;
-}
-
 static noinline void defer_record(struct wplat_cpu *cpu, const struct wplat_absence *absence,
-				  struct outcome outcome)
+				  struct wplat_outcome outcome)
 {
 	struct wplat_wait_state *state = &cpu->wait;
 	struct wplat_record_wait *record = &state->record;
@@ -153,7 +147,7 @@ static noinline void defer_record(struct wplat_cpu *cpu, const struct wplat_abse
 
 void wplat_wait_end(struct wplat_cpu *cpu, struct wplat_absence *absence, u64 now)
 {
-	struct outcome outcome = outcome_of(absence, cpu->task, now);
+	struct wplat_outcome outcome = wplat_absence_end(absence, cpu->task, now);
 	bool notable = cpu->rec->flags & WPLAT_F_OFF_CPU;
 	u64 delay = now - outcome.ready;
 
@@ -169,6 +163,4 @@ void wplat_wait_end(struct wplat_cpu *cpu, struct wplat_absence *absence, u64 no
 	}
 	if (notable)
 		defer_record(cpu, absence, outcome);
-	WRITE_ONCE(absence->ready, 0);
-	WRITE_ONCE(absence->preempted, false);
 }

@@ -29,6 +29,14 @@ struct wplat_absence {
 	bool preempted;
 };
 
+/* An absence, read once: a thread that was preempted on its way to sleep can be woken meanwhile. */
+struct wplat_outcome {
+	u64 left;
+	u64 ready;
+	u64 resumed;
+	enum wplat_reason reason;
+};
+
 /* On each CPU. */
 struct wplat_wait_state {
 	/* By context level: the task in which a timer's callback is running. It may be preempted. */
@@ -41,15 +49,23 @@ struct wplat_wait_state {
 };
 
 void wplat_wait_init(struct wplat_wait_state *state);
+void wplat_wait_waking(void *data, struct task_struct *task);
+/* Needs preemption off, as it is in any wake-up. */
+void wplat_wait_note_wake(struct wplat_recording *rec, struct task_struct *task);
 /* The rest need interrupts off. */
 void wplat_wait_note_timer(struct wplat_recording *rec, bool inside);
-void wplat_wait_note_wake(struct wplat_recording *rec, struct task_struct *task);
 /* The seated accounts have just got the CPU, and each knows the gap that it ended. */
 void wplat_wait_end(struct wplat_cpu *cpu, struct wplat_absence *absence, u64 now);
 
 static inline u32 wplat_task_switches(const struct task_struct *task)
 {
 	return READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
+}
+
+static inline bool wplat_absence_is_stale(const struct wplat_absence *absence,
+					  const struct task_struct *task)
+{
+	return READ_ONCE(absence->switches) != wplat_task_switches(task);
 }
 
 /* The scheduler has already counted this switch. */
@@ -59,6 +75,30 @@ static inline void wplat_wait_begin(struct wplat_absence *absence, const struct 
 	absence->left = now;
 	WRITE_ONCE(absence->switches, wplat_task_switches(task));
 	WRITE_ONCE(absence->preempted, preempted);
+}
+
+static __always_inline struct wplat_outcome wplat_absence_end(struct wplat_absence *absence,
+							      const struct task_struct *task,
+							      u64 now)
+{
+	struct wplat_outcome outcome = { absence->left, READ_ONCE(absence->ready), now,
+					 READ_ONCE(absence->reason) };
+	bool preempted = absence->preempted;
+
+	if (unlikely(wplat_absence_is_stale(absence, task))) {
+		outcome.left = 0;
+		preempted = READ_ONCE(absence->preemptions) != (u32)task->nivcsw;
+	}
+	if (preempted || !outcome.ready) {
+		outcome.ready = 0;
+		outcome.reason = WPLAT_REASON_RUNNABLE;
+	}
+	/* The clocks of two CPUs can disagree by a few nanoseconds. */
+	outcome.ready = min(max(outcome.ready, outcome.left), now);
+	outcome.left = min(outcome.left, now);
+	WRITE_ONCE(absence->ready, 0);
+	WRITE_ONCE(absence->preempted, false);
+	return outcome;
 }
 
 #endif

@@ -83,6 +83,14 @@ static inline void wplat_ledger_write_begin(struct wplat_ledger *ledger)
 	wplat_release(&ledger->seq, ledger->seq + 1);
 }
 
+static inline bool wplat_ledger_write_try(struct wplat_ledger *ledger)
+{
+	if (!wplat_try_lock(&ledger->lock))
+		return false;
+	wplat_release(&ledger->seq, ledger->seq + 1);
+	return true;
+}
+
 static inline void wplat_ledger_write_end(struct wplat_ledger *ledger)
 {
 	wplat_release(&ledger->seq, ledger->seq + 1);
@@ -116,7 +124,7 @@ static inline __u64 wplat_ledger_gap(const struct wplat_ledger *ledger)
 	return ledger->running ? 0 : ledger->total.cpu - ledger->emptied;
 }
 
-/* A thread gets a CPU (@change is 1) or leaves one (-1). */
+/* @change more threads are on a CPU from now on, or fewer. */
 static inline void wplat_ledger_step(struct wplat_ledger *ledger, __u64 now, int change,
 				     struct wplat_reading *reading)
 {

@@ -44,15 +44,16 @@
 
 /*
  * Every command needs CAP_PERFMON or CAP_SYS_ADMIN in the initial user namespace, and all but
- * LIST take WPLAT_A_FD. A refusal comes with an extended-ack sentence.
+ * LIST and NAME take WPLAT_A_FD. A refusal comes with an extended-ack sentence.
  */
 enum wplat_cmd {
 	WPLAT_CMD_UNSPEC,
 	WPLAT_CMD_CREATE,    /* replies with ID and NR_RINGS */
-	WPLAT_CMD_CONFIGURE, /* takes FLAGS to MAX_THREADS, and EVENT_*; succeeds once */
+	WPLAT_CMD_CONFIGURE, /* takes FLAGS to MAX_THREADS, EVENT_* and THIN; succeeds once */
 	WPLAT_CMD_START,     /* replies with START_TIME; a failure leaves the recording stopped */
 	WPLAT_CMD_STOP,
 	WPLAT_CMD_LIST, /* a dump: the sender's own recordings, or all with CAP_SYS_ADMIN */
+	WPLAT_CMD_NAME, /* takes ADDRESS, and replies with SYMBOL */
 };
 
 enum wplat_attr {
@@ -97,6 +98,10 @@ enum wplat_attr {
 	WPLAT_A_EVENT_CONFIG1, /* u64 */
 	WPLAT_A_EVENT_CONFIG2, /* u64 */
 	WPLAT_A_EVENT_PRECISE, /* u32: precise_ip */
+	WPLAT_A_THIN,	       /* u32: thin the samples above this parallelism, as in thinning.h */
+
+	WPLAT_A_ADDRESS, /* u64: in the kernel's code */
+	WPLAT_A_SYMBOL,	 /* string: "NAME+0xOFFSET/0xSIZE [MODULE]", or with no name "0xADDRESS" */
 
 	__WPLAT_A_COUNT
 };
@@ -167,7 +172,7 @@ struct wplat_record {
 /* What a sample means to one scope. */
 struct wplat_stamp {
 	__u64 account;
-	__u64 wall_ns; /* gathered by the account since its previous sample */
+	__u64 wall_ns; /* gathered by the account since its previous sample, over its odds */
 	__u64 cpu_ns;
 	__u32 parallelism;
 	__u32 reserved;

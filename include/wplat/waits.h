@@ -17,9 +17,12 @@ static inline void wplat_waits_add_gap(struct wplat_waits *waits, __u64 gap, __u
 
 static inline void wplat_waits_add_delay(struct wplat_waits *waits, __u64 delay)
 {
-	unsigned int bucket = 63 - __builtin_clzll(delay >> (WPLAT_DELAY_SHIFT - 1) | 1);
+	__u64 bucket = 63 ^ __builtin_clzll(delay >> (WPLAT_DELAY_SHIFT - 1) | 1);
 
-	waits->delays[bucket < WPLAT_NR_DELAYS ? bucket : WPLAT_NR_DELAYS - 1]++;
+	if (__builtin_expect(bucket < WPLAT_NR_DELAYS - 1, 1))
+		waits->delays[bucket]++;
+	else
+		waits->delays[WPLAT_NR_DELAYS - 1]++;
 	waits->delay_ns += delay;
 	if (delay > waits->longest_delay_ns)
 		waits->longest_delay_ns = delay;

@@ -14,17 +14,13 @@ struct builder {
 static void add_slice(const struct slice *slice, void *context)
 {
 	struct annotation *annotation = context;
-	const struct instruction *all = annotation->listing->instructions.at;
-	size_t low = 0, high = annotation->listing->instructions.count;
+	size_t low;
 	u64 address;
 
 	if (!routine_holds(annotation->routine, annotation->selection->rec, slice, &address))
 		return;
-	while (high - low > 1) {
-		size_t middle = (low + high) / 2;
-
-		*(all[middle].address <= address ? &low : &high) = middle;
-	}
+	low = vec_count_leading(each, &annotation->listing->instructions, each->address <= address);
+	low -= !!low;
 	weight_add(&annotation->instructions[low].weight, slice->weight);
 	annotation->instructions[low].nr_samples += !slice->continues;
 }

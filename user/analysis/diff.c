@@ -157,7 +157,7 @@ static u64 scope_identity(struct diff *diff, enum side side, u32 place, struct m
 
 	if (diff->sides[BEFORE]->scopes.count == 1 && diff->sides[AFTER]->scopes.count == 1)
 		return 0;
-	if (!strcmp(recording_info(selection->rec, "split"), "process"))
+	if (recording_says(selection->rec, "split", "process"))
 		name = strchr(name, ':') ?: name;
 	id = interner_add_text(&diff->texts, name);
 	map_set(seen, id, map_get(seen, id) + 1);

@@ -22,6 +22,7 @@ const struct fact facts[] = {
 	{ "event", "event", FACT_TEXT, true },
 	{ "frequency", "rate (Hz)", FACT_NUMBER, true },
 	{ "period", "period", FACT_NUMBER, true },
+	{ "thin", "thinned above", FACT_NUMBER, false },
 	{ "stacks", "stacks", FACT_TEXT, true },
 	{ "off-cpu", "off-CPU waits", FACT_TEXT, true },
 	{ "arguments", "arguments", FACT_TEXT, true },

@@ -34,7 +34,7 @@ static inline u64 fact_number(const struct fact *fact, const struct recording *r
 /* Whether samples came with an event that is no clock. */
 static inline bool facts_event_is_no_clock(const struct recording *rec)
 {
-	return !strcmp(recording_info(rec, "clock"), "no");
+	return recording_says(rec, "clock", "no");
 }
 
 #endif

@@ -10,7 +10,7 @@ static bool scope_matches(const struct recording *rec, const char *name, const c
 
 	if (!strcmp(name, typed))
 		return true;
-	if (!strcmp(recording_info(rec, "split"), "process")) {
+	if (recording_says(rec, "split", "process")) {
 		length = strcspn(name, ":");
 		return name[length] && (!strcmp(name + length + 1, typed) ||
 					(strlen(typed) == length && !strncmp(name, typed, length)));

@@ -14,16 +14,8 @@ static int compare_wakeups(const void *left, const void *right)
 static const void *latest_before(const wakeup_vec *list, u32 scope, u32 tid, u64 time)
 {
 	struct wakeup wanted = { scope, tid, time, NULL };
-	size_t low = 0, high = list->count;
+	size_t low = vec_count_leading(wakeup, list, compare_wakeups(wakeup, &wanted) < 0);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (compare_wakeups(&list->at[middle], &wanted) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	return low && list->at[low - 1].scope == scope && list->at[low - 1].tid == tid ?
 		       list->at[low - 1].what :
 		       NULL;

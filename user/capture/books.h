@@ -4,6 +4,7 @@
 #define WPLAT_CAPTURE_BOOKS_H
 
 #include <wplat/ledger.h>
+#include <wplat/thinning.h>
 #include <wplat/waits.h>
 
 #include "capture/batch.h"
@@ -23,7 +24,8 @@ struct book_account {
 	struct book_account *next; /* of the same thread */
 	struct wplat_tab tab;
 	struct wplat_times periods; /* as perf weighs its samples */
-	u64 gap;		    /* that it ended when it was last seated */
+	struct wplat_thinning thinning;
+	u64 gap; /* that it ended when it was last seated */
 	bool seated;
 	bool closed;
 };

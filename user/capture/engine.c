@@ -23,7 +23,10 @@ struct error *engine_create(const struct capture_options *options, struct file_t
 			continue;
 		*passed_over = error;
 		*engine = xcalloc_array(1, types[i]->size);
-		**engine = (struct engine){ .type = types[i], .options = options, .files = files };
+		**engine = (struct engine){ .type = types[i],
+					    .options = options,
+					    .files = files,
+					    .patience = ENGINE_PROMPT };
 		*vec_push(&(*engine)->wakers) = (struct pollfd){ .fd = -1 };
 		error = types[i]->init(*engine);
 		if (!error)

@@ -8,12 +8,16 @@
 #include "capture/batch.h"
 #include "capture/options.h"
 
+/* Short, so that a program's file is opened before a build can delete it. */
+#define ENGINE_PROMPT (10 * NS_PER_MS)
+
 struct engine {
 	const struct engine_type *type;
 	const struct capture_options *options;
 	struct file_table *files;
 	/* When one is ready, drain. POLLPRI asks for a checkpoint too. Entry 0 is the caller's. */
 	VEC(struct pollfd) wakers;
+	u64 patience; /* nanoseconds until the next drain, if none is */
 	u64 began;
 	struct error *caveat; /* something that works less well than it could, or NULL */
 };

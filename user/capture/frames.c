@@ -20,7 +20,7 @@ struct module {
 
 void frames_init(struct frames *frames, struct writer *writer, const struct kernel_source *past)
 {
-	*frames = (struct frames){ .writer = writer, .past = past };
+	*frames = (struct frames){ .writer = writer, .kernel.past = past };
 }
 
 static void module_destroy(struct module *module)
@@ -40,6 +40,8 @@ static void forget_written(struct frames *frames)
 		module_destroy(map_slot_pointer(slot));
 	map_deinit(&frames->modules);
 	map_deinit(&frames->markers);
+	map_deinit(&frames->kernel_runs);
+	map_deinit(&frames->kernel_marks);
 }
 
 void frames_turn(struct frames *frames, struct writer *writer)
@@ -52,7 +54,8 @@ void frames_turn(struct frames *frames, struct writer *writer)
 void frames_deinit(struct frames *frames)
 {
 	forget_written(frames);
-	kernel_symbols_deinit(&frames->kernel);
+	kernel_names_deinit(&frames->kernel);
+	interner_deinit(&frames->kernel_owners);
 	vec_deinit(&frames->places);
 }
 
@@ -87,38 +90,44 @@ static u32 symbol_for(struct frames *frames, struct module *module, u64 key, con
 	return id;
 }
 
-static struct frame_run known_run(const struct module *module, u64 key)
+static struct frame_run known_run(const struct map *runs, u64 key)
 {
-	u64 value = map_get(&module->runs, key);
+	u64 value = map_get(runs, key);
 
 	return (struct frame_run){ value >> 32, (u32)value };
 }
 
-static struct frame_run remember_run(struct module *module, u64 key, struct frame_run run)
+static struct frame_run remember_run(struct map *runs, u64 key, struct frame_run run)
 {
-	map_set(&module->runs, key, (u64)run.first << 32 | run.count);
+	map_set(runs, key, (u64)run.first << 32 | run.count);
 	return run;
+}
+
+static struct frame_run single_run(struct frames *frames, u32 symbol, u32 offset)
+{
+	return (struct frame_run){
+		writer_frame(frames->writer, &(struct frame){ .symbol = symbol, .offset = offset }),
+		1
+	};
 }
 
 static struct frame_run plain_run(struct frames *frames, struct module *module,
 				  const struct function_table *table, u64 address)
 {
-	struct frame_run run = known_run(module, address);
+	struct frame_run run = known_run(&module->runs, address);
 	const struct function *function;
-	struct frame frame = {};
+	u32 symbol;
 	u64 start;
 
 	if (run.count)
 		return run;
 	function = table ? function_table_find(table, address) : NULL;
 	start = function ? function->start : address;
-	frame.symbol = symbol_for(frames, module, start,
-				  function ? function_name(table, function) : NULL, start);
-	frame.offset = address - start;
+	symbol = symbol_for(frames, module, start, function ? function_name(table, function) : NULL,
+			    start);
 	if (module->jit && !function)
-		map_set(&module->nameless, frame.symbol, address);
-	return remember_run(module, address,
-			    (struct frame_run){ writer_frame(frames->writer, &frame), 1 });
+		map_set(&module->nameless, symbol, address);
+	return remember_run(&module->runs, address, single_run(frames, symbol, address - start));
 }
 
 static struct frame_run binary_run(struct frames *frames, struct module *module,
@@ -147,7 +156,7 @@ static struct frame_run binary_run(struct frames *frames, struct module *module,
 		last = writer_frame(frames->writer, &frame);
 	}
 	return remember_run(
-		module, offset,
+		&module->runs, offset,
 		(struct frame_run){ last + 1 - frames->places.count, frames->places.count });
 }
 
@@ -171,48 +180,41 @@ struct frame_run frames_marker(struct frames *frames, const char *name)
 	return marker_in(frames, 0, name);
 }
 
-static struct module *kernel_module(struct frames *frames, const struct function *function)
+bool frames_kernel_is(struct frames *frames, u64 address, bool (*test)(const char *name))
 {
-	u32 owner = function ? function->owner : 0;
+	u64 mark = map_get(&frames->kernel_marks, address);
+	struct kernel_function function;
 
-	return module_for(frames, KERNEL_MODULE(owner), interner_get(&frames->kernel.owners, owner),
-			  "", DSO_KERNEL);
-}
-
-static const struct function *kernel_function(struct frames *frames, u64 address)
-{
-	if (address && !frames->kernel_loaded) {
-		kernel_symbols_init(&frames->kernel, frames->past);
-		frames->kernel_loaded = true;
+	if (!mark) {
+		kernel_names_find(&frames->kernel, address, &function);
+		mark = 1 + (function.name && test(function.name));
+		map_set(&frames->kernel_marks, address, mark);
 	}
-	return function_table_find(&frames->kernel.table, address);
-}
-
-const char *frames_kernel_name(struct frames *frames, u64 address)
-{
-	const struct function *function = kernel_function(frames, address);
-
-	return function ? function_name(&frames->kernel.table, function) : "";
+	return mark - 1;
 }
 
 struct frame_run frames_in_kernel(struct frames *frames, u64 address)
 {
-	struct kernel_symbols *kernel = &frames->kernel;
-	const struct function *function = kernel_function(frames, address);
+	struct frame_run run = known_run(&frames->kernel_runs, address);
+	struct kernel_function function;
 	struct module *module;
+	u32 symbol;
 
-	if (!address || !kernel->table.functions.count) {
+	if (run.count)
+		return run;
+	if (address)
+		frames->kernel_hidden = !kernel_names_find(&frames->kernel, address, &function);
+	if (!address || frames->kernel_hidden) {
 		module = module_for(frames, HIDDEN_KERNEL, "[kernel]", "",
 				    DSO_KERNEL | DSO_UNREADABLE);
 		return marker_in(frames, module->dso, "[kernel]");
 	}
-	module = kernel_module(frames, function);
-	/* A new address outside the kernel proper may be in a module that is new too. */
-	if ((!function || function->owner) && !known_run(module, address).count) {
-		kernel_symbols_refresh(kernel);
-		module = kernel_module(frames, function_table_find(&kernel->table, address));
-	}
-	return plain_run(frames, module, &kernel->table, address);
+	module = module_for(
+		frames, KERNEL_MODULE(interner_add_text(&frames->kernel_owners, function.owner)),
+		function.owner, "", DSO_KERNEL);
+	symbol = symbol_for(frames, module, function.start, function.name, function.start);
+	return remember_run(&frames->kernel_runs, address,
+			    single_run(frames, symbol, address - function.start));
 }
 
 static void refresh_jit(struct frames *frames, struct module *module, u64 time, bool force)
@@ -244,7 +246,7 @@ static struct frame_run jit_run(struct frames *frames, u32 pid, u64 address, u64
 
 	if (!module->jit) {
 		module->jit = xnew(struct jit_map);
-		jit_map_init(module->jit, pid, !frames->past);
+		jit_map_init(module->jit, pid, !frames->kernel.past);
 	}
 	refresh_jit(frames, module, time, false);
 	return plain_run(frames, module, &module->jit->functions, address);
@@ -272,7 +274,7 @@ struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct 
 	address = mapping_offset(mapping, address);
 	if (!binary)
 		return plain_run(frames, module, NULL, address);
-	run = known_run(module, address);
+	run = known_run(&module->runs, address);
 	return run.count ? run : binary_run(frames, module, binary, address);
 }
 

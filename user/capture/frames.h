@@ -3,8 +3,8 @@
 #ifndef WPLAT_CAPTURE_FRAMES_H
 #define WPLAT_CAPTURE_FRAMES_H
 
+#include "capture/kernel_names.h"
 #include "store/writer.h"
-#include "symbols/kernel.h"
 #include "symbols/spaces.h"
 
 /* Consecutive ids: a function, then those inlined into it at this address. */
@@ -15,9 +15,11 @@ struct frame_run {
 
 struct frames {
 	struct writer *writer;
-	const struct kernel_source *past; /* NULL if the samples are from this boot */
-	bool kernel_loaded;
-	struct kernel_symbols kernel;
+	struct kernel_names kernel;
+	bool kernel_hidden;
+	struct interner kernel_owners;
+	struct map kernel_runs;	 /* by address */
+	struct map kernel_marks; /* by address: 1 + the answer of frames_kernel_is() */
 	struct map modules;
 	struct map markers;
 	source_place_vec places;
@@ -27,8 +29,8 @@ void frames_init(struct frames *frames, struct writer *writer, const struct kern
 void frames_deinit(struct frames *frames);
 /* Address 0 stands for all of a kernel that we were not allowed to sample. */
 struct frame_run frames_in_kernel(struct frames *frames, u64 address);
-/* Writes nothing. "" if there is no name. */
-const char *frames_kernel_name(struct frames *frames, u64 address);
+/* Writes nothing. Each address is tested once, so there can be only one @test of names. */
+bool frames_kernel_is(struct frames *frames, u64 address, bool (*test)(const char *name));
 struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct space *space,
 				   u64 address, u64 time);
 /* For something other than code. @name is a literal. */

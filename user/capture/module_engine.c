@@ -17,6 +17,9 @@
 #define STACK_BYTES (256 << 10) /* only the part in use is copied */
 #define SIDEBAND_RING_BYTES (256 << 10)
 #define READ_BYTES (256 << 10)
+#define QUIET_INTERVAL (100 * NS_PER_MS)
+/* The wakers are the caller's, the device, and then each CPU's side band. */
+#define FIRST_SIDEBAND_WAKER 2
 
 struct cpu {
 	struct source module_source;
@@ -36,7 +39,8 @@ struct module_engine {
 	struct merge merge;
 	struct sideband sideband;
 	bool missed_mappings;
-	byte_vec *batch; /* during a drain */
+	bool took_sideband; /* in this drain */
+	byte_vec *batch;    /* during a drain */
 };
 
 static bool peek_module(struct source *source, u64 *time)
@@ -83,6 +87,7 @@ static void take_sideband(struct source *source, void *context)
 	struct cursor body = cursor_over(record + 1, record->size - sizeof(*record));
 	struct module_engine *engine = context;
 
+	engine->took_sideband = true;
 	if (record->type == PERF_RECORD_LOST) {
 		cursor_u64(&body);
 		batch_add_loss(engine->batch, LOSS_MAPPING, cursor_u64(&body));
@@ -97,6 +102,7 @@ static void take_sideband(struct source *source, void *context)
 static void open_sideband(struct module_engine *engine, u32 number)
 {
 	struct perf_ring *ring = &engine->cpus[number].sideband;
+	struct pollfd *waker = &engine->base.wakers.at[FIRST_SIDEBAND_WAKER + number];
 	struct perf_event_attr attr;
 	int fd;
 
@@ -105,9 +111,14 @@ static void open_sideband(struct module_engine *engine, u32 number)
 	perf_ring_deinit(ring);
 	perf_attr_init(&attr, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 	perf_attr_add_sideband(&attr);
+	attr.watermark = 1;
+	attr.wakeup_watermark = 1;
+	waker->fd = -1;
 	fd = perf_event_open_on(&attr, -1, (int)number, 0);
-	if (fd >= 0 && !perf_ring_init(ring, fd, SIDEBAND_RING_BYTES / getpagesize()))
+	if (fd >= 0 && !perf_ring_init(ring, fd, SIDEBAND_RING_BYTES / getpagesize())) {
+		waker->fd = fd;
 		return;
+	}
 	/* ENODEV means that the CPU is offline. */
 	if (errno != ENODEV && !engine->base.caveat)
 		engine->base.caveat = error_remedy(
@@ -172,9 +183,11 @@ static struct error *module_init(struct engine *base)
 		error = module_configure(&engine->link, engine->fd, &engine->options);
 	engine->nr_cpus = created.nr_rings;
 	engine->cpus = xcalloc_array(engine->nr_cpus, sizeof(*engine->cpus));
-	for (u32 number = 0; !error && number < engine->nr_cpus; number++)
-		error = map_ring(engine, number);
 	*vec_push(&base->wakers) = (struct pollfd){ .fd = engine->fd, .events = POLLIN | POLLPRI };
+	for (u32 number = 0; !error && number < engine->nr_cpus; number++) {
+		*vec_push(&base->wakers) = (struct pollfd){ .fd = -1, .events = POLLIN };
+		error = map_ring(engine, number);
+	}
 	return error;
 }
 
@@ -196,9 +209,15 @@ static struct error *module_start(struct engine *base, byte_vec *batch)
 static void module_drain(struct engine *base, byte_vec *batch)
 {
 	struct module_engine *engine = container_of(base, struct module_engine, base);
+	bool quiet;
 
 	engine->batch = batch;
+	engine->took_sideband = false;
 	merge_drain(&engine->merge, clock_now(), engine);
+	/* The first mapping after a lull wakes us. While more come, they are taken in batches. */
+	quiet = !engine->took_sideband && options_take_samples(base->options) && !base->caveat;
+	base->patience = quiet ? QUIET_INTERVAL : ENGINE_PROMPT;
+	base->wakers.count = FIRST_SIDEBAND_WAKER + (quiet ? engine->nr_cpus : 0);
 	/* A CPU that went offline dropped its dummy event. */
 	for (u32 number = 0; number < engine->nr_cpus; number++) {
 		if (!engine->cpus[number].came_online)

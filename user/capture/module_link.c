@@ -10,6 +10,7 @@
 
 #define DEVICE "/dev/" WPLAT_NAME
 #define MESSAGE_SIZE (64 << 10) /* holds every list at its limit */
+#define SMALL_MESSAGE_SIZE 64
 #define NEED_RIGHTS "run it with sudo, or give it CAP_PERFMON"
 
 static struct error *find_family(struct module_link *link)
@@ -48,6 +49,8 @@ struct error *module_link_init(struct module_link *link)
 	status = link->socket ? genl_connect(link->socket) : -NLE_NOMEM;
 	if (status)
 		return error_create("cannot open a netlink socket: %s", nl_geterror(status));
+	/* Otherwise libnl reads each message twice, the first time for its size. */
+	nl_socket_set_msg_buf_size(link->socket, MESSAGE_SIZE);
 	setsockopt(nl_socket_get_fd(link->socket), SOL_NETLINK, NETLINK_EXT_ACK, &on, sizeof(on));
 	setsockopt(nl_socket_get_fd(link->socket), SOL_NETLINK, NETLINK_CAP_ACK, &on, sizeof(on));
 	return find_family(link);
@@ -73,7 +76,8 @@ struct error *module_open_device(int *fd)
 }
 
 struct exchange {
-	module_recording_vec *replies;
+	module_recording_vec *replies; /* or NULL */
+	char *symbol;
 	struct error *error;
 	bool done;
 };
@@ -90,6 +94,10 @@ static int on_reply(struct nl_msg *message, void *context)
 
 	if (genlmsg_parse(nlmsg_hdr(message), 0, attrs, WPLAT_A_MAX, NULL))
 		return NL_SKIP;
+	if (attrs[WPLAT_A_SYMBOL] && !exchange->symbol)
+		exchange->symbol = nla_strdup(attrs[WPLAT_A_SYMBOL]);
+	if (!exchange->replies)
+		return NL_OK;
 	*vec_push(exchange->replies) = (struct module_recording){
 		.id = get_u32(attrs, WPLAT_A_ID),
 		.state = get_u32(attrs, WPLAT_A_STATE),
@@ -145,12 +153,13 @@ static int on_refusal(struct sockaddr_nl *from, struct nlmsgerr *refusal, void *
 
 static struct nl_msg *request(struct module_link *link, enum wplat_cmd command, int fd)
 {
-	struct nl_msg *message = nlmsg_alloc_size(MESSAGE_SIZE);
+	struct nl_msg *message = nlmsg_alloc_size(
+		command == WPLAT_CMD_CONFIGURE ? MESSAGE_SIZE : SMALL_MESSAGE_SIZE);
 
 	if (!message)
 		abort();
-	genlmsg_put(message, NL_AUTO_PORT, NL_AUTO_SEQ, link->family, 0, fd < 0 ? NLM_F_DUMP : 0,
-		    command, WPLAT_ABI_VERSION);
+	genlmsg_put(message, NL_AUTO_PORT, NL_AUTO_SEQ, link->family, 0,
+		    command == WPLAT_CMD_LIST ? NLM_F_DUMP : 0, command, WPLAT_ABI_VERSION);
 	if (fd >= 0)
 		nla_put_u32(message, WPLAT_A_FD, fd);
 	return message;
@@ -158,37 +167,47 @@ static struct nl_msg *request(struct module_link *link, enum wplat_cmd command, 
 
 /* Frees the message. */
 static struct error *transact(struct module_link *link, struct nl_msg *message,
-			      module_recording_vec *replies)
+			      struct exchange *exchange)
 {
-	struct exchange exchange = { .replies = replies };
 	struct nl_cb *callbacks = nl_cb_alloc(NL_CB_DEFAULT);
 	int status = nl_send_auto(link->socket, message);
 
 	if (!callbacks)
 		abort();
 	nlmsg_free(message);
-	nl_cb_set(callbacks, NL_CB_VALID, NL_CB_CUSTOM, on_reply, &exchange);
-	nl_cb_set(callbacks, NL_CB_ACK, NL_CB_CUSTOM, on_end, &exchange);
-	nl_cb_set(callbacks, NL_CB_FINISH, NL_CB_CUSTOM, on_end, &exchange);
-	nl_cb_err(callbacks, NL_CB_CUSTOM, on_refusal, &exchange);
-	while (status >= 0 && !exchange.done)
+	nl_cb_set(callbacks, NL_CB_VALID, NL_CB_CUSTOM, on_reply, exchange);
+	nl_cb_set(callbacks, NL_CB_ACK, NL_CB_CUSTOM, on_end, exchange);
+	nl_cb_set(callbacks, NL_CB_FINISH, NL_CB_CUSTOM, on_end, exchange);
+	nl_cb_err(callbacks, NL_CB_CUSTOM, on_refusal, exchange);
+	while (status >= 0 && !exchange->done)
 		status = nl_recvmsgs(link->socket, callbacks);
 	nl_cb_put(callbacks);
-	if (!exchange.done)
+	if (!exchange->done)
 		return error_create("cannot talk to the module: %s", nl_geterror(status));
-	return exchange.error;
+	return exchange->error;
 }
 
 struct error *module_command(struct module_link *link, enum wplat_cmd command, int fd,
 			     struct module_recording *reply)
 {
 	module_recording_vec replies = {};
-	struct error *error = transact(link, request(link, command, fd), &replies);
+	struct error *error = transact(link, request(link, command, fd),
+				       &(struct exchange){ .replies = &replies });
 
 	if (reply && replies.count)
 		*reply = replies.at[0];
 	vec_deinit(&replies);
 	return error;
+}
+
+char *module_name_address(struct module_link *link, u64 address)
+{
+	struct nl_msg *message = request(link, WPLAT_CMD_NAME, -1);
+	struct exchange exchange = {};
+
+	nla_put_u64(message, WPLAT_A_ADDRESS, address);
+	error_destroy(transact(link, message, &exchange));
+	return exchange.symbol;
 }
 
 static void put_array(struct nl_msg *message, enum wplat_attr type, const u32_vec *numbers)
@@ -249,9 +268,7 @@ static u32 flags_for(const struct capture_options *options)
 struct error *module_configure(struct module_link *link, int fd,
 			       const struct capture_options *options)
 {
-	module_recording_vec replies = {};
 	struct nl_msg *message;
-	struct error *error;
 
 	if (options->event.type > PERF_TYPE_RAW)
 		return error_remedy(
@@ -264,15 +281,15 @@ struct error *module_configure(struct module_link *link, int fd,
 	put_unless_zero(message, WPLAT_A_FREQ, options->frequency);
 	if (options->period)
 		nla_put_u64(message, WPLAT_A_PERIOD, options->period);
+	put_unless_zero(message, WPLAT_A_THIN, options->thin_above);
 	put_unless_zero(message, WPLAT_A_STACK_BYTES, options->stack_bytes);
 	put_unless_zero(message, WPLAT_A_RING_PAGES, options->ring_pages);
 	put_unless_zero(message, WPLAT_A_MAX_THREADS, options->max_threads);
-	error = transact(link, message, &replies);
-	vec_deinit(&replies);
-	return error;
+	return transact(link, message, &(struct exchange){});
 }
 
 struct error *module_list(struct module_link *link, module_recording_vec *recordings)
 {
-	return transact(link, request(link, WPLAT_CMD_LIST, -1), recordings);
+	return transact(link, request(link, WPLAT_CMD_LIST, -1),
+			&(struct exchange){ .replies = recordings });
 }

@@ -46,6 +46,7 @@ struct capture_options {
 	event_vec counted;
 	u32 frequency; /* one of these two is set, or neither for no samples */
 	u64 period;
+	u32 thin_above; /* a parallelism, or 0 to keep every sample */
 	enum stack_method stacks;
 	u32 stack_bytes; /* 0 for the engine's default, as with the next two */
 	u32 ring_pages;

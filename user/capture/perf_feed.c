@@ -8,6 +8,7 @@ void perf_feed_init(struct perf_feed *feed, const struct capture_options *option
 {
 	*feed = (struct perf_feed){
 		.sideband.files = files,
+		.thin_above = options->thin_above,
 		.execs = { .live = files->live, .no_args = options->no_args },
 	};
 	replay_init(&feed->replay, &options->target, files->live, max_running);
@@ -89,13 +90,12 @@ static struct wplat_stamp stamp_for(struct perf_feed *feed, const struct perf_re
  * user function is sampled next, so it gets a sample of its own, at kernel address 0.
  */
 static void add_hidden_kernel(struct perf_feed *feed, const struct perf_record *record,
-			      struct wplat_stamp *stamps, unsigned int count)
+			      struct wplat_stamp *stamps, unsigned int count, u64 period)
 {
-	u64 period = feed->hidden_kernel_period;
 	struct wplat_stamp hidden[WPLAT_MAX_NESTING];
 	struct perf_record tick = {
 		.header = &(struct perf_event_header){ .misc = PERF_RECORD_MISC_KERNEL },
-		.time = record->time - period,
+		.time = record->time - feed->hidden_kernel_period,
 		.pid = record->pid,
 		.tid = record->tid,
 		.cpu = record->cpu,
@@ -120,6 +120,7 @@ static void take_sample(struct perf_feed *feed, const struct perf_record *record
 	struct wplat_stamp stamps[WPLAT_MAX_NESTING];
 	struct thread *thread;
 	unsigned int count = 0;
+	u64 unthinned_ns;
 
 	/* A released thread is still on its CPU, and there is no saying whose sample this is. */
 	if (record->tid == PERF_NO_TASK)
@@ -136,8 +137,12 @@ static void take_sample(struct perf_feed *feed, const struct perf_record *record
 		replay_stop(&feed->replay, record->time, record->cpu, record->tid);
 	if (!count)
 		return;
-	if (feed->hidden_kernel_period)
-		add_hidden_kernel(feed, record, stamps, count);
+	unthinned_ns = stamps->cpu_ns;
+	if (!wplat_thinning_keep(&thread->accounts->thinning, feed->thin_above, stamps, count))
+		return;
+	if (feed->hidden_kernel_period && unthinned_ns)
+		add_hidden_kernel(feed, record, stamps, count,
+				  scale(feed->hidden_kernel_period, stamps->cpu_ns, unthinned_ns));
 	perf_sample_add(feed->replay.batch, record, stamps, count);
 	feed->total_period += record->period;
 	feed->nr_samples++;

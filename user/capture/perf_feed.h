@@ -18,6 +18,7 @@ struct perf_feed {
 	bool weigh_by_period;	  /* as perf does */
 	bool without_switches;	  /* so nothing is known of who runs beside whom */
 	u64 hidden_kernel_period; /* the clock's period, if we were refused kernel samples */
+	u32 thin_above;
 	u64 total_period;
 	u64 nr_samples;
 };

@@ -5,8 +5,6 @@
 #include "capture/setup.h"
 #include "util/file.h"
 
-/* Short, so that a program's file is opened before a build can delete it. */
-#define DRAIN_INTERVAL (10 * NS_PER_MS)
 /* A recorder that is killed loses at most this and its backlog. */
 #define CHECKPOINT_INTERVAL NS_PER_S
 
@@ -92,7 +90,7 @@ bool session_step(struct session *session, int fd, u64 deadline)
 	engine->wakers.at[0] = (struct pollfd){ .fd = fd, .events = POLLIN };
 	ppoll(engine->wakers.at, engine->wakers.count,
 	      &(struct timespec){
-		      .tv_nsec = (long)MIN(DRAIN_INTERVAL, deadline - MIN(deadline, now)) },
+		      .tv_nsec = (long)MIN(engine->patience, deadline - MIN(deadline, now)) },
 	      NULL);
 	vec_for_each(waker, &engine->wakers) {
 		if (waker->revents & POLLPRI)

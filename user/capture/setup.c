@@ -67,6 +67,7 @@ void setup_write(struct writer *writer, const struct capture_options *options, c
 	writer_info(writer, "clock", event_is_clock(&options->event) ? "yes" : "no");
 	writer_info_number(writer, "frequency", options->frequency);
 	writer_info_number(writer, "period", options->period);
+	writer_info_number(writer, "thin", options->thin_above);
 	writer_info(writer, "stacks", stack_method_name(options->stacks));
 	writer_info(writer, "split", splits[options->target.split]);
 	writer_info(writer, "off-cpu", options->off_cpu ? "yes" : "no");

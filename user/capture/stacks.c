@@ -84,7 +84,7 @@ static u32 intern(struct stacks *stacks, const struct wplat_record_sample *sampl
 		struct frame_run run = frames_in_kernel(&stacks->frames, kernel[i] - !!i);
 
 		/* A kernel without names is one frame. */
-		if (stacks->frames.kernel.table.functions.count || i == skipped)
+		if (!stacks->frames.kernel_hidden || i == skipped)
 			add_run(stacks, run);
 	}
 	for (size_t i = 0; i < ids->count / 2; i++) {
@@ -102,6 +102,12 @@ u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sampl
 	return intern(stacks, sample, space, 0);
 }
 
+static bool is_inside_switch(const char *name)
+{
+	return strstr(name, "irq_work") || !strcmp(name, "__schedule") ||
+	       !strcmp(name, "schedule_tail");
+}
+
 /* The module reads it from an interrupt inside the scheduler. Those frames are left out. */
 u32 stacks_intern_wait(struct stacks *stacks, const struct wplat_record_wait *wait,
 		       const struct space *space)
@@ -109,12 +115,8 @@ u32 stacks_intern_wait(struct stacks *stacks, const struct wplat_record_wait *wa
 	const u64 *kernel = addresses_of(&wait->sample);
 	size_t skipped = 0;
 
-	for (size_t i = 0; i + 1 < wait->sample.nr_kernel; i++) {
-		const char *name = frames_kernel_name(&stacks->frames, kernel[i] - 1);
-
-		if (strstr(name, "irq_work") || !strcmp(name, "__schedule") ||
-		    !strcmp(name, "schedule_tail"))
+	for (size_t i = 0; i + 1 < wait->sample.nr_kernel; i++)
+		if (frames_kernel_is(&stacks->frames, kernel[i] - 1, is_inside_switch))
 			skipped = i + 1;
-	}
 	return intern(stacks, &wait->sample, space, skipped);
 }

@@ -22,7 +22,7 @@ static void note_missing_detail(const struct profile *profile)
 	const struct recording *rec = profile->selection->rec;
 	nameless_vec list = {};
 
-	if ((options->children || options->graph) && !strcmp(recording_info(rec, "stacks"), "none"))
+	if ((options->children || options->graph) && recording_says(rec, "stacks", "none"))
 		message_note("this recording has no call stacks: record with -g");
 	if (options->graph || key_list_has(&options->keys, KEY_SYM) ||
 	    key_list_has(&options->keys, KEY_SRCLINE))

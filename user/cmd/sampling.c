@@ -8,13 +8,17 @@
 #include "cmd/sampling.h"
 
 #define DEFAULT_FREQUENCY 997 /* prime, so as not to keep step with a timer */
+#define DEFAULT_THIN_ABOVE 8
+#define MAX_THIN_ABOVE 65536
+#define THIN_OFF UINT32_MAX /* only until the options are settled */
 
 enum {
 	OPTION_CALL_GRAPH = 0x300,
 	OPTION_ENGINE,
 	OPTION_MAX_THREADS,
 	OPTION_NO_ARGS,
-	OPTION_OFF_CPU
+	OPTION_OFF_CPU,
+	OPTION_THIN
 };
 
 const struct option_spec sampling_options[] = {
@@ -25,6 +29,8 @@ const struct option_spec sampling_options[] = {
 	{ 'g', NULL, NULL, "record call stacks" },
 	{ OPTION_CALL_GRAPH, "call-graph", "HOW",
 	  "dwarf[,BYTES] (as -g: works on any binary) or fp (cheap)" },
+	{ OPTION_THIN, "thin", "N",
+	  "with over N threads running, keep N threads' worth of samples (default 8), or: off" },
 	{},
 };
 
@@ -79,6 +85,17 @@ static void take_call_graph(struct capture_options *options, struct cmdline *lin
 		cmdline_refuse_value(line, "dwarf, dwarf,BYTES or fp");
 }
 
+static void take_thin(struct capture_options *options, struct cmdline *line)
+{
+	if (isdigit((u8)*line->value))
+		options->thin_above =
+			cmdline_number(line, line->value, 0, MAX_THIN_ABOVE) ?: THIN_OFF;
+	else if (!strcmp(line->value, "off"))
+		options->thin_above = THIN_OFF;
+	else
+		cmdline_refuse_value(line, "a number of threads, or off");
+}
+
 static void take_engine(struct capture_options *options, struct cmdline *line)
 {
 	options->engine = strcmp(line->value, "auto") != 0 ? line->value : NULL;
@@ -105,6 +122,9 @@ bool sampling_take_option(struct capture_options *options, struct cmdline *line,
 		break;
 	case OPTION_CALL_GRAPH:
 		take_call_graph(options, line);
+		break;
+	case OPTION_THIN:
+		take_thin(options, line);
 		break;
 	case OPTION_OFF_CPU:
 		options->off_cpu = true;
@@ -155,6 +175,9 @@ static void choose_event(struct capture_options *options)
 void sampling_settle(struct capture_options *options, struct cmdline *line)
 {
 	choose_event(options);
+	options->thin_above = options->thin_above == THIN_OFF ? 0 :
+			      options->thin_above	      ?:
+								DEFAULT_THIN_ABOVE;
 	if (options->frequency && options->period)
 		cmdline_refuse(line, "-F and -c both set the rate: give one of them");
 	if (!options->period)

@@ -60,7 +60,7 @@ static void put_losses(FILE *out, const struct recording *rec)
 		put_line(out, title, xformat("none"));
 	put_line(out, "throttling",
 		 throttles ? xformat("%s times", style_count(throttles).text) :
-		 !strcmp(recording_info(rec, "engine"), "module") ?
+		 recording_says(rec, "engine", "module") ?
 			     xformat("unknown: the kernel does not tell the module") :
 			     xformat("none"));
 }

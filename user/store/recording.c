@@ -125,8 +125,7 @@ struct error *recording_init(struct recording *rec, const void *bytes, size_t si
 		rec->ended = MAX(rec->ended, scope_end(scope));
 	}
 	if (*recording_info(rec, "weights"))
-		rec->weights = strcmp(recording_info(rec, "weights"), "cpu") != 0 ? WEIGHTS_PERF :
-										    WEIGHTS_CPU;
+		rec->weights = recording_says(rec, "weights", "cpu") ? WEIGHTS_CPU : WEIGHTS_PERF;
 	if (!error)
 		return NULL;
 	recording_deinit(rec);

@@ -37,17 +37,7 @@ static struct space *unshared_space(struct spaces *spaces, u32 pid)
 
 static size_t first_ending_after(const struct space *space, u64 address)
 {
-	size_t low = 0, high = space->mappings.count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (space->mappings.at[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return vec_count_leading(mapping, &space->mappings, mapping->end <= address);
 }
 
 void spaces_map(struct spaces *spaces, u32 pid, struct mapping mapping)

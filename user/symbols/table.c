@@ -33,18 +33,27 @@ void function_table_sort(struct function_table *table)
 	table->functions.count = kept;
 }
 
+static size_t count_up_to(const struct function_table *table, u64 address)
+{
+	return vec_count_leading(function, &table->functions, function->start <= address);
+}
+
+void function_table_insert(struct function_table *table, struct function function, const char *name)
+{
+	size_t place = count_up_to(table, function.start), after = table->functions.count - place;
+	struct function *at;
+
+	function_table_add(table, function, name, strlen(name));
+	at = table->functions.at + place;
+	function = at[after];
+	memmove(at + 1, at, after * sizeof(*at));
+	*at = function;
+}
+
 const struct function *function_table_find(const struct function_table *table, u64 address)
 {
-	size_t low = 0, high = table->functions.count;
+	size_t low = count_up_to(table, address);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (table->functions.at[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	for (int tried = 0; low && tried < MAX_NESTED; tried++) {
 		const struct function *function = &table->functions.at[--low];
 

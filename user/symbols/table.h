@@ -23,6 +23,9 @@ void function_table_add(struct function_table *table, struct function function, 
 			size_t name_length);
 /* Call it after the last addition, before any search. */
 void function_table_sort(struct function_table *table);
+/* Adds to a table that is sorted, and leaves it so. */
+void function_table_insert(struct function_table *table, struct function function,
+			   const char *name);
 /* Only a function whose size covers @address: never a neighbour. */
 const struct function *function_table_find(const struct function_table *table, u64 address);
 void function_table_deinit(struct function_table *table);

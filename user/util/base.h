@@ -64,6 +64,22 @@ __attribute__((returns_nonnull)) void *vec_grow(void *at, size_t *capacity, size
 	     item++)
 #define vec_sort(vec, compare) \
 	((vec)->count ? qsort((vec)->at, (vec)->count, sizeof(*(vec)->at), compare) : (void)0)
+/* How many elements meet @condition, when all that do come first. It sees each as *@item. */
+#define vec_count_leading(item, vec, condition)                                   \
+	({                                                                        \
+		size_t low_ = 0, high_ = (vec)->count;                            \
+                                                                                  \
+		while (low_ < high_) {                                            \
+			size_t middle_ = (low_ + high_) / 2;                      \
+			const __typeof__(*(vec)->at) *item = &(vec)->at[middle_]; \
+                                                                                  \
+			if (condition)                                            \
+				low_ = middle_ + 1;                               \
+			else                                                      \
+				high_ = middle_;                                  \
+		}                                                                 \
+		low_;                                                             \
+	})
 #define vec_deinit(vec) (free((vec)->at), (vec)->at = NULL, (vec)->count = (vec)->capacity = 0)
 
 typedef VEC(u8) byte_vec;

@@ -46,7 +46,7 @@ class Archive:
     def _apt(self, *command: str, cwd: Path | None = None) -> str:
         return call(*command, cwd=cwd, env={"APT_CONFIG": str(self._state / "apt.conf")})
 
-    def update(self, release: str, arch: Arch) -> None:
+    def update(self, release: str, arch: Arch, kind: str) -> None:
         if not _KEYRING.exists():
             raise HarnessError(f"{_KEYRING} is missing: run scripts/install-deps kernels")
         main, security = mirrors()
@@ -60,7 +60,7 @@ class Archive:
             (state / folder).mkdir(parents=True, exist_ok=True)
         (state / "status").touch()
         (state / "sources.list").write_text("".join(
-            f"deb [signed-by={_KEYRING}] {uri} {suite} main\n" for suite, uri in suites.items()))
+            f"{kind} [signed-by={_KEYRING}] {uri} {suite} main\n" for suite, uri in suites.items()))
         # The host's settings say how to reach a mirror. Its hooks and folders stay out of this.
         inherited = [line for line in call("apt-config", "dump", "Acquire").splitlines()
                      if not line.startswith("Acquire::IndexTargets")]
@@ -97,6 +97,13 @@ class Archive:
         self._apt("apt-get", "download", *packages, cwd=target)
         return sorted(target.glob("*.deb"))
 
+    def download_upstream(self, package: str, folder: Path) -> Path:
+        """Download the tarball that a source package was made from."""
+        target = Path(tempfile.mkdtemp(dir=folder))
+        self._apt("apt-get", "source", "--download-only", package, cwd=target)
+        (tarball,) = target.glob("*.orig.tar.?z")
+        return tarball
+
     def download_closure(self, packages: list[str], folder: Path) -> list[Path]:
         """Download these packages and all that they depend on."""
         target = Path(tempfile.mkdtemp(dir=folder))
@@ -106,12 +113,12 @@ class Archive:
 
 
 @contextmanager
-def open_archive(release: str, arch: Arch) -> Iterator[Archive]:
+def open_archive(release: str, arch: Arch, sources: bool = False) -> Iterator[Archive]:
     """The up-to-date archive of a release such as "bookworm" or "trixie-backports"."""
-    state = cache.root() / f"apt-{release}-{arch.debian}"
+    state = cache.root() / f"apt-{release}-{'source' if sources else arch.debian}"
     with cache.locked(state):
         archive = Archive(state)
-        archive.update(release, arch)
+        archive.update(release, arch, "deb-src" if sources else "deb")
         yield archive
 
 

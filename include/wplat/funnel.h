@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * How many CPUs share one ledger.
+ *
+ * Passing a contended lock from CPU to CPU costs several cache misses each time, which would cap
+ * a scope at a million or two steps a second. So each group of CPUs has a funnel. A CPU that finds
+ * the ledger busy leaves its step there, and one of the group takes all that are waiting to the
+ * ledger as a single change. They happen at one instant, at which each of those CPUs is in the
+ * middle of its switch, so nothing is approximated.
+ */
+#ifndef WPLAT_FUNNEL_H
+#define WPLAT_FUNNEL_H
+
+#include <wplat/ledger.h>
+
+#define WPLAT_FUNNEL_CPUS 16
+
+/* From when it is left until ->done is set, only the CPU that carries it may touch it. */
+struct wplat_errand {
+	struct wplat_errand *next;
+	struct wplat_reading reading;
+	int change;
+	bool done;
+};
+
+struct wplat_funnel {
+	struct wplat_errand *waiting;
+	/*
+	 * Not a lock that can be waited for, since its holder may be doing our errand. It orders
+	 * nothing: ->waiting and each ->done do that.
+	 */
+	__u32 carrying;
+} wplat_own_line;
+
+/* While it is, the group's CPUs keep off the ledger, where even a read would hold up the writer. */
+static inline bool wplat_funnel_in_use(const struct wplat_funnel *funnel)
+{
+	return wplat_peek(&funnel->carrying);
+}
+
+static inline void wplat_funnel_carry(struct wplat_funnel *funnel, struct wplat_ledger *ledger,
+				      __u64 (*now)(void))
+{
+	struct wplat_errand *errands = wplat_exchange(&funnel->waiting, NULL), *errand;
+	struct wplat_reading reading;
+	int change = 0;
+
+	if (!errands)
+		return;
+	for (errand = errands; errand; errand = errand->next)
+		change += errand->change;
+	wplat_ledger_write_begin(ledger);
+	wplat_ledger_step(ledger, now(), change, &reading);
+	wplat_ledger_write_end(ledger);
+	for (errand = errands; errand; errand = errands) {
+		errands = errand->next;
+		errand->reading = reading;
+		/* One of the threads that arrive has ended the gap. */
+		if (errand->change > 0)
+			reading.gap = 0;
+		else
+			errand->reading.gap = 0;
+		/* Pairs with wplat_funnel_step(). */
+		wplat_release(&errand->done, true);
+	}
+}
+
+/*
+ * wplat_ledger_step() in a write section of its own, with the result in @errand. The wait is for
+ * two trips at most, since a carrier takes all that is waiting.
+ */
+static inline void wplat_funnel_step(struct wplat_funnel *funnel, struct wplat_ledger *ledger,
+				     __u64 (*now)(void), int change, struct wplat_errand *errand)
+{
+	errand->change = change;
+	errand->done = false;
+	errand->next = wplat_peek(&funnel->waiting);
+	/* Both this and the exchange in wplat_funnel_carry() are fully ordered. */
+	while (!wplat_try_replace(&funnel->waiting, &errand->next, errand))
+		wplat_relax();
+	/* Pairs with wplat_funnel_carry(). */
+	while (!wplat_acquire(&errand->done)) {
+		if (wplat_funnel_in_use(funnel) || wplat_exchange(&funnel->carrying, 1)) {
+			wplat_relax();
+			continue;
+		}
+		wplat_funnel_carry(funnel, ledger, now);
+		wplat_release(&funnel->carrying, 0);
+	}
+}
+
+#endif

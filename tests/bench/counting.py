@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""A guest with one CPU, in which a nanosecond is an instruction."""
+
+from harness import CHECKOUT, Guest, perf
+
+PROGRAMS = CHECKOUT / "build/tests/bench"
+WPLAT = "wplat record --engine module -o /tmp/wplat.data"
+
+
+def perf_record() -> str:
+    return f"{perf()} record --latency -e cpu-clock -F 997 -o /tmp/perf.data"
+
+
+class CountingGuest(Guest):
+    def __init__(self) -> None:
+        super().__init__("7.3", cpus=1, icount=True)
+
+    def number(self, script: str) -> float:
+        """The last word that the script prints."""
+        # The host may have debug files for its C library, which a build machine seldom has.
+        return float(self.run(f"set -e; cd /tmp; export WPLAT_DEBUG_PATH=\n{script}",
+                              timeout=3600).stdout.split()[-1])
