@@ -85,9 +85,9 @@ static void step(struct wplat_cpu *cpu, struct wplat_scope *scope, int change,
 {
 	struct wplat_funnel *funnel = scope->funnels + cpu->funnel;
 
-	if (likely(wplat_scope_try_step(scope, funnel, change, reading)))
+	if (likely(wplat_funnel_bypass(funnel, &scope->ledger, wplat_ledger_now, change, reading)))
 		return;
-	wplat_funnel_step(funnel, &scope->ledger, wplat_now, change, &cpu->errand);
+	wplat_funnel_step(funnel, &scope->ledger, wplat_ledger_now, change, &cpu->errand);
 	*reading = cpu->errand.reading;
 }
 
@@ -180,7 +180,8 @@ static __always_inline bool hand_over(struct wplat_recording *rec, struct wplat_
 	scope = outgoing->plain_scope;
 	incoming = open_accounts_of(rec, next);
 	if (!incoming || incoming->plain_scope != scope ||
-	    !wplat_scope_try_step(scope, scope->funnels + cpu->funnel, 0, &reading) ||
+	    !wplat_funnel_bypass(scope->funnels + cpu->funnel, &scope->ledger, wplat_now, 0,
+				 &reading) ||
 	    reading.epoch != outgoing->tab.epoch)
 		return false;
 	wplat_tab_charge(&outgoing->tab, reading.at);

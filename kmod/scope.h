@@ -70,38 +70,19 @@ static inline u64 wplat_now(void)
 	return ktime_get_mono_fast_ns();
 }
 
+/* The same, as read at a ledger, which is the worst moment for an NMI. */
+static inline u64 wplat_ledger_now(void)
+{
+	wplat_nmi_provoke();
+	return wplat_now();
+}
+
 static inline void wplat_scope_step(struct wplat_scope *scope, int change,
 				    struct wplat_reading *reading)
 {
 	wplat_ledger_write_begin(&scope->ledger);
-	wplat_nmi_provoke();
-	wplat_ledger_step(&scope->ledger, wplat_now(), change, reading);
+	wplat_ledger_step(&scope->ledger, wplat_ledger_now(), change, reading);
 	wplat_ledger_write_end(&scope->ledger);
-}
-
-/*
- * A step, for the switch probe. It gives up at once if another CPU is at the ledger, and the step
- * then goes through @funnel. A change of 0 is only a reading, and writes nothing.
- */
-static __always_inline bool wplat_scope_try_step(struct wplat_scope *scope,
-						 const struct wplat_funnel *funnel, int change,
-						 struct wplat_reading *reading)
-{
-	struct wplat_ledger *ledger = &scope->ledger;
-
-	if (unlikely(wplat_funnel_in_use(funnel)))
-		return false;
-	if (!change) {
-		u32 seq = wplat_ledger_read_begin(ledger);
-
-		return wplat_ledger_read(ledger, seq, wplat_now(), reading);
-	}
-	if (unlikely(!wplat_ledger_write_try(ledger)))
-		return false;
-	wplat_nmi_provoke();
-	wplat_ledger_step(ledger, wplat_now(), change, reading);
-	wplat_ledger_write_end(ledger);
-	return true;
 }
 
 /*

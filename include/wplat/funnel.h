@@ -38,6 +38,28 @@ static inline bool wplat_funnel_in_use(const struct wplat_funnel *funnel)
 	return wplat_peek(&funnel->carrying);
 }
 
+/*
+ * Takes the step directly, or returns false if another CPU is in the way. A @change of 0 is only a
+ * reading, and writes nothing.
+ */
+static __always_inline bool wplat_funnel_bypass(const struct wplat_funnel *funnel,
+						struct wplat_ledger *ledger, __u64 (*now)(void),
+						int change, struct wplat_reading *reading)
+{
+	if (wplat_funnel_in_use(funnel))
+		return false;
+	if (!change) {
+		__u32 seq = wplat_ledger_read_begin(ledger);
+
+		return wplat_ledger_read(ledger, seq, now(), reading);
+	}
+	if (!wplat_ledger_write_try(ledger))
+		return false;
+	wplat_ledger_step(ledger, now(), change, reading);
+	wplat_ledger_write_end(ledger);
+	return true;
+}
+
 static inline void wplat_funnel_carry(struct wplat_funnel *funnel, struct wplat_ledger *ledger,
 				      __u64 (*now)(void))
 {

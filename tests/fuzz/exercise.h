@@ -76,10 +76,10 @@ static inline void exercise_graphs(FILE *out, struct selection *selection)
 		profile_init(&profile, selection, &options);
 		(i % 2 ? report_json_write :
 			 report_text_write)(out, &(struct report){ .profile = &profile });
+		nameless_find(&profile, &nameless);
+		vec_deinit(&nameless);
 		profile_deinit(&profile);
 	}
-	nameless_find(selection, &nameless);
-	vec_deinit(&nameless);
 }
 
 static inline void exercise_steps(FILE *out, struct selection *selection)

@@ -57,9 +57,20 @@ def test_an_ordinary_user_profiles_a_build(options):
         assert options != "-g" or callers["__libc_start_main"] > scope_of(folder)["cpu_ns"] / 4
 
 
+# On one CPU, a pipeline switches often enough to overflow a ring of one page.
+FLOOD = (f"taskset -c {max(os.sched_getaffinity(0))} "
+         "sh -c 'head -c 50M /dev/zero | cat >/dev/null'")
+
+
+def test_a_loss_is_counted_though_no_record_follows_it(tmp_path):
+    script = f"kill -STOP $PPID; {FLOOD}; kill -CONT $PPID"
+    record(tmp_path, "-m", "1", "--", "taskset", "-c", min(os.sched_getaffinity(0)), "sh", "-c",
+           script)
+    assert report(tmp_path / "wplat.data", engine="perf")["lost_records"] > 500
+
+
 def test_a_stopped_recorder_does_not_skew_what_follows(tmp_path):
-    """A pipeline switches often enough to overflow a ring of one page."""
-    script = ("kill -STOP $PPID; head -c 50M /dev/zero | cat >/dev/null; kill -CONT $PPID; "
+    script = (f"kill -STOP $PPID; {FLOOD}; kill -CONT $PPID; "
               f"sleep 0.2; {PLAY} solo=after:0.3 sleep=1")
     done = record(tmp_path, "-m", "1", "--", "sh", "-c", script)
     assert report(tmp_path / "wplat.data", engine="perf")["lost_records"] > 0

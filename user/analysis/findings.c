@@ -47,9 +47,23 @@ static void add_alone(const struct slice *slice, void *context)
 	map_set(&builder->alone, key, map_get(&builder->alone, key) + slice->weight.wall_ns);
 }
 
+/* A step cannot have run alone for longer than anything did. */
+static bool may_have_run_alone(const struct selection *selection)
+{
+	for (u32 place = 0; place < selection->scopes.count; place++) {
+		const struct scope *scope = selection_scope(selection, place);
+
+		if (scope->levels.count > 1 &&
+		    measure_of_elapsed(scope, scope->levels.at[1]).latency >= LEAST_ALONE)
+			return true;
+	}
+	return false;
+}
+
 static void find_alone(struct builder *builder)
 {
-	selection_for_each_slice(builder->selection, add_alone, builder);
+	if (may_have_run_alone(builder->selection))
+		selection_for_each_slice(builder->selection, add_alone, builder);
 	map_for_each(slot, &builder->alone)
 		offer(builder, slot->key >> 32, slot->value, LEAST_ALONE,
 		      (struct finding){ .kind = FINDING_ALONE, .name = (u32)slot->key });

@@ -1,196 +1,278 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/graph.h"
 
-/* A node's label is a name, with this bit for an inlined function. */
-#define LABEL_INLINED (1U << 31)
-
-void graph_builder_add(struct graph_builder *builder, u32 context, const struct slice *slice)
+static bool has_callees_in_rows(const struct graph_builder *graph)
 {
-	u32 no_stack = names_no_stack(slice);
-	u64 key = (u64)context << 32 | (slice->stack ?: ~no_stack);
-	u64 number = map_get(&builder->index_of, key);
+	return graph->options->children && key_list_has_code(&graph->options->keys);
+}
 
-	if (!number) {
-		*vec_push(&builder->times) =
-			(struct stack_time){ context, slice->stack, no_stack, {} };
-		number = builder->times.count;
-		map_set(&builder->index_of, key, number);
+static u32 row_of(struct graph_builder *graph, const struct call_path *node, u32 stack)
+{
+	u32 row = graph->row_at(graph, node->context, stack, LABEL_NAME(node->label));
+
+	while (graph->nodes_of.count <= row)
+		*vec_push(&graph->nodes_of) = (u32_vec){};
+	return row;
+}
+
+static void match_ends(struct graph_builder *graph)
+{
+	vec_for_each(node, &graph->paths.nodes) {
+		u32 own, row;
+
+		if (!node->self.wall_ns && !node->self.cpu_ns)
+			continue;
+		own = key_list_own_stack(&graph->options->keys, graph->paths.names->rec,
+					 node->stack);
+		row = row_of(graph, node, own);
+		*vec_push(&graph->nodes_of.at[row]) = node - graph->paths.nodes.at;
 	}
-	weight_add(&builder->times.at[number - 1].weight, slice->weight);
 }
 
-void graph_builder_deinit(struct graph_builder *builder)
+/* @open counts, for each row, its nodes between the root and the one in hand. */
+static void match_outermost(struct graph_builder *graph, u32 root, u32_vec *open)
 {
-	map_deinit(&builder->index_of);
-	vec_deinit(&builder->times);
-	vec_deinit(&builder->seen);
-}
+	const struct call_path *nodes = graph->paths.nodes.at;
+	u32_vec rows = {};
 
-/* Outermost first. */
-static void list_callers(const struct recording *rec, u32 stack, u32 stop, u32_vec *path)
-{
-	size_t count = 0;
+	for (u32 at = nodes[root].first_child; at;) {
+		u32 row = row_of(graph, &nodes[at], nodes[at].stack);
 
-	for (u32 at = stack; at != stop; at = rec->stacks.at[at].caller)
-		count++;
-	path->count = 0;
-	vec_reserve(path, count);
-	for (path->count = count; count; stack = rec->stacks.at[stack].caller)
-		path->at[--count] = stack;
-}
-
-void graph_for_each_match(struct graph_builder *builder, graph_visitor *visit, void *context)
-{
-	const struct recording *rec = builder->names->rec;
-	bool along = builder->options->children && key_list_has_code(&builder->options->keys);
-	u32_vec path = {};
-
-	builder->seen.count = 0;
-	vec_for_each(time, &builder->times) {
-		u32 stamp = time - builder->times.at + 1;
-
-		if (!along || !time->stack) {
-			u32 own = key_list_own_stack(&builder->options->keys, rec, time->stack);
-
-			visit(time, builder->row_at(builder, time, own), own, context);
+		while (open->count <= row)
+			*vec_push(open) = 0;
+		if (!open->at[row]++)
+			*vec_push(&graph->nodes_of.at[row]) = at;
+		*vec_push(&rows) = row;
+		if (nodes[at].first_child) {
+			at = nodes[at].first_child;
 			continue;
 		}
-		list_callers(rec, time->stack, 0, &path);
-		vec_for_each(stack, &path) {
-			u32 row = builder->row_at(builder, time, *stack);
+		for (; rows.count; at = nodes[at].parent) {
+			open->at[rows.at[--rows.count]]--;
+			if (nodes[at].next_sibling)
+				break;
+		}
+		at = nodes[at].next_sibling;
+	}
+	vec_deinit(&rows);
+}
 
-			while (builder->seen.count <= row)
-				*vec_push(&builder->seen) = 0;
-			if (builder->seen.at[row] != stamp)
-				visit(time, row, *stack, context);
-			builder->seen.at[row] = stamp;
+void graph_match_rows(struct graph_builder *graph)
+{
+	const struct call_path *nodes = graph->paths.nodes.at;
+	u32_vec open = {};
+
+	call_paths_close(&graph->paths);
+	graph->totals = xcalloc_array(graph->paths.nodes.count, sizeof(*graph->totals));
+	if (!has_callees_in_rows(graph)) {
+		match_ends(graph);
+		return;
+	}
+	for (size_t i = graph->paths.nodes.count; i--;) {
+		weight_add(&graph->totals[i], nodes[i].self);
+		if (nodes[i].parent)
+			weight_add(&graph->totals[nodes[i].parent], graph->totals[i]);
+	}
+	vec_for_each(root, &graph->paths.roots)
+		match_outermost(graph, *root, &open);
+	vec_deinit(&open);
+}
+
+static struct weight weight_of(const struct graph_builder *graph, u32 node)
+{
+	return has_callees_in_rows(graph) ? graph->totals[node] : graph->paths.nodes.at[node].self;
+}
+
+struct weight graph_row_total(const struct graph_builder *graph, u32 row)
+{
+	struct weight total = {};
+
+	if (row < graph->nodes_of.count)
+		vec_for_each(node, &graph->nodes_of.at[row])
+			weight_add(&total, weight_of(graph, *node));
+	return total;
+}
+
+/* A node of the paths, and the time with which it counts in a branch. */
+struct match {
+	u32 node;
+	struct weight weight;
+};
+
+typedef VEC(struct match) match_vec;
+
+/* A branch that is yet to be listed, with the nodes that it is made of. */
+struct shoot {
+	struct branch branch;
+	u32 order;
+	match_vec matches;
+};
+
+typedef VEC(struct shoot) shoot_vec;
+
+static void add_match(match_vec *matches, u32 node, struct weight weight)
+{
+	if (weight.wall_ns || weight.cpu_ns)
+		*vec_push(matches) = (struct match){ node, weight };
+}
+
+/* Adds what comes after @match, in the direction of the graph. */
+static void follow(const struct graph_builder *graph, struct match match, match_vec *next)
+{
+	const struct call_path *nodes = graph->paths.nodes.at, *node = &nodes[match.node];
+
+	if (graph->options->graph != GRAPH_CALLERS) {
+		for (u32 child = node->first_child; child; child = nodes[child].next_sibling)
+			add_match(next, child, graph->totals[child]);
+	} else if (nodes[node->parent].parent) {
+		add_match(next, node->parent, match.weight);
+	}
+}
+
+/* The heaviest last, since they are then taken from a stack. */
+static int compare_shoots(const void *left, const void *right)
+{
+	const struct shoot *a = left, *b = right;
+
+	return weight_compare(a->branch.measure.weight, b->branch.measure.weight) ?:
+		       COMPARE(b->order, a->order);
+}
+
+static void gather_by_label(struct graph_builder *graph, const match_vec *matches,
+			    shoot_vec *shoots)
+{
+	const struct call_path *nodes = graph->paths.nodes.at;
+
+	vec_for_each(match, matches) {
+		u32 label = nodes[match->node].label;
+		struct shoot *shoot;
+
+		while (graph->groups.count <= label)
+			*vec_push(&graph->groups) = 0;
+		if (!graph->groups.at[label]) {
+			*vec_push(shoots) =
+				(struct shoot){ .branch = { .name = LABEL_NAME(label),
+							    .inlined = label & LABEL_INLINED },
+						.order = match->node };
+			graph->groups.at[label] = shoots->count;
+		}
+		shoot = &shoots->at[graph->groups.at[label] - 1];
+		shoot->order = MIN(shoot->order, match->node);
+		weight_add(&shoot->branch.measure.weight, match->weight);
+		*vec_push(&shoot->matches) = *match;
+	}
+	vec_for_each(match, matches)
+		graph->groups.at[nodes[match->node].label] = 0;
+}
+
+/* An only part follows its parent at the same depth, so that a long chain does not drift right. */
+static void push_parts(struct graph_builder *graph, const match_vec *matches,
+		       const struct scope *scope, const struct branch *parent, shoot_vec *pending)
+{
+	size_t first = pending->count, kept = first;
+
+	gather_by_label(graph, matches, pending);
+	for (size_t i = first; i < pending->count; i++) {
+		struct shoot *shoot = &pending->at[i];
+
+		shoot->branch.measure =
+			measure_in(graph->paths.names->rec, scope, shoot->branch.measure.weight);
+		if (shoot->branch.measure.share >= graph->options->graph_limit)
+			pending->at[kept++] = *shoot;
+		else
+			vec_deinit(&shoot->matches);
+	}
+	pending->count = kept;
+	if (kept > first)
+		qsort(pending->at + first, kept - first, sizeof(struct shoot), compare_shoots);
+	for (size_t i = first; i < kept; i++) {
+		struct branch *branch = &pending->at[i].branch;
+
+		branch->starts = !parent || kept - first > 1;
+		branch->depth = parent ? parent->depth + branch->starts : 0;
+		branch->level = parent ? parent->level + 1 : 0;
+	}
+}
+
+/* Without children, a row has only the stacks that end in it. This makes the totals theirs. */
+static void weigh_from_ends(struct graph_builder *graph, const u32_vec *ends, u32_vec *touched)
+{
+	const struct call_path *nodes = graph->paths.nodes.at;
+	bool is_function = key_list_has(&graph->options->keys, KEY_SYM);
+
+	vec_for_each(end, ends) {
+		for (u32 at = nodes[*end].stack || !is_function ? *end : 0; at;
+		     at = nodes[at].parent) {
+			if (!graph->totals[at].wall_ns && !graph->totals[at].cpu_ns)
+				*vec_push(touched) = at;
+			weight_add(&graph->totals[at], nodes[*end].self);
 		}
 	}
-	vec_deinit(&path);
-}
-
-static u32 add_node(struct call_tree *tree, u32 parent, u32 label, struct weight weight)
-{
-	u64 key = (u64)parent << 32 | label, number = map_get(&tree->index_of, key);
-
-	if (!number) {
-		*vec_push(&tree->nodes) = (struct call_node){ parent, label, {} };
-		number = tree->nodes.count;
-		map_set(&tree->index_of, key, number);
-	}
-	weight_add(&tree->nodes.at[number - 1].weight, weight);
-	return number;
-}
-
-static u32 label_of(struct names *names, u32 stack)
-{
-	const struct frame *frame = &names->rec->frames.at[names->rec->stacks.at[stack].frame];
-
-	return names_symbol(names, frame->symbol) |
-	       (frame->flags & FRAME_INLINED ? LABEL_INLINED : 0);
 }
 
 /* A row that is a function is not repeated at the top of its own tree. */
-void call_tree_add(struct call_tree *tree, struct graph_builder *builder,
-		   const struct stack_time *time, u32 match)
+static void find_top(struct graph_builder *graph, u32 row, u32_vec *touched, match_vec *top)
 {
-	const struct profile_options *options = builder->options;
-	const struct recording *rec = builder->names->rec;
-	bool is_function = key_list_has(&options->keys, KEY_SYM);
-	u32 outside = rec->stacks.at[match].caller, node = 0;
-	u32_vec path = {};
+	const struct profile_options *options = graph->options;
+	const struct call_path *nodes = graph->paths.nodes.at;
+	bool along = has_callees_in_rows(graph);
+	bool skips_inlined = !along && !key_list_has(&options->keys, KEY_SRCLINE);
 
-	if (!time->stack) {
-		if (!is_function)
-			add_node(tree, 0, time->no_stack, time->weight);
-	} else if (options->graph == GRAPH_CALLERS) {
-		for (u32 at = is_function ? outside : match; at; at = rec->stacks.at[at].caller)
-			node = add_node(tree, node, label_of(builder->names, at), time->weight);
-	} else {
-		bool from_row = options->children && key_list_has_code(&options->keys);
-
-		list_callers(rec, time->stack,
-			     !from_row	 ? 0 :
-			     is_function ? match :
-					   outside,
-			     &path);
-		vec_for_each(at, &path)
-			node = add_node(tree, node, label_of(builder->names, *at), time->weight);
-		vec_deinit(&path);
-	}
-}
-
-/* Siblings together, and the heaviest last, since they are then taken from a stack. */
-static int compare_nodes(const void *left, const void *right, void *context)
-{
-	const struct call_node *nodes = context;
-	u32 i = *(const u32 *)left, j = *(const u32 *)right;
-
-	return COMPARE(nodes[i].parent, nodes[j].parent)		?:
-		       weight_compare(nodes[i].weight, nodes[j].weight) ?:
-									  COMPARE(j, i);
-}
-
-struct flattening {
-	const struct call_tree *tree;
-	u32_vec order;
-	struct map first_part; /* by parent: a place in the order, + 1 */
-	VEC(struct pending_branch {
-		u32 node;
-		struct branch branch;
-	})
-	pending;
-};
-
-/* An only part follows its parent at the same depth, so that a long chain does not drift right. */
-static void push_parts(struct flattening *state, u32 parent, u32 depth, u32 level)
-{
-	size_t found = map_get(&state->first_part, parent), first = found - 1, end = first;
-	const struct call_node *nodes = state->tree->nodes.at;
-
-	if (!found)
+	if (options->graph != GRAPH_CALLERS && !along) {
+		weigh_from_ends(graph, &graph->nodes_of.at[row], touched);
+		vec_for_each(node, touched)
+			if (!nodes[*node].parent)
+				follow(graph, (struct match){ .node = *node }, top);
 		return;
-	while (end < state->order.count && nodes[state->order.at[end]].parent == parent)
-		end++;
-	for (size_t at = first; at < end; at++) {
-		bool forks = !parent || end - first > 1;
+	}
+	vec_for_each(node, &graph->nodes_of.at[row]) {
+		struct match match = { *node, weight_of(graph, *node) };
 
-		*vec_push(&state->pending) = (struct pending_branch){
-			state->order.at[at],
-			{ .depth = depth + (forks && parent), .level = level, .starts = forks }
-		};
+		if (!key_list_has(&options->keys, KEY_SYM)) {
+			add_match(top, match.node, match.weight);
+			continue;
+		}
+		while (skips_inlined && nodes[match.node].label & LABEL_INLINED &&
+		       nodes[nodes[match.node].parent].parent)
+			match.node = nodes[match.node].parent;
+		follow(graph, match, top);
 	}
 }
 
-void call_tree_flatten(struct call_tree *tree, const struct graph_builder *builder,
-		       struct scope_profile *scope)
+/* Only a branch that is shown is split further, so the work follows the size of the output. */
+void graph_grow_branches(struct graph_builder *graph, u32 row, struct scope_profile *scope)
 {
-	const struct recording *rec = builder->names->rec;
-	struct flattening state = { .tree = tree };
+	shoot_vec pending = {};
+	u32_vec touched = {};
+	match_vec next = {};
 
-	for (u32 i = 0; i < tree->nodes.count; i++)
-		if (measure_in(rec, scope->scope, tree->nodes.at[i].weight).share >=
-		    builder->options->graph_limit)
-			*vec_push(&state.order) = i;
-	if (state.order.count)
-		qsort_r(state.order.at, state.order.count, sizeof(u32), compare_nodes,
-			tree->nodes.at);
-	for (size_t at = state.order.count; at--;)
-		map_set(&state.first_part, tree->nodes.at[state.order.at[at]].parent, at + 1);
-	push_parts(&state, 0, 0, 0);
-	while (state.pending.count) {
-		struct pending_branch next = state.pending.at[--state.pending.count];
-		const struct call_node *node = &tree->nodes.at[next.node];
+	if (row >= graph->nodes_of.count)
+		return;
+	find_top(graph, row, &touched, &next);
+	push_parts(graph, &next, scope->scope, NULL, &pending);
+	while (pending.count) {
+		struct shoot shoot = pending.at[--pending.count];
 
-		next.branch.name = node->label & ~LABEL_INLINED;
-		next.branch.inlined = node->label & LABEL_INLINED;
-		next.branch.measure = measure_in(rec, scope->scope, node->weight);
-		*vec_push(&scope->branches) = next.branch;
-		push_parts(&state, next.node + 1, next.branch.depth, next.branch.level + 1);
+		*vec_push(&scope->branches) = shoot.branch;
+		next.count = 0;
+		vec_for_each(match, &shoot.matches)
+			follow(graph, *match, &next);
+		vec_deinit(&shoot.matches);
+		push_parts(graph, &next, scope->scope, &shoot.branch, &pending);
 	}
-	vec_deinit(&state.order);
-	vec_deinit(&state.pending);
-	map_deinit(&state.first_part);
-	map_deinit(&tree->index_of);
-	vec_deinit(&tree->nodes);
+	vec_for_each(node, &touched)
+		graph->totals[*node] = (struct weight){};
+	vec_deinit(&pending);
+	vec_deinit(&touched);
+	vec_deinit(&next);
+}
+
+void graph_deinit(struct graph_builder *graph)
+{
+	call_paths_deinit(&graph->paths);
+	free(graph->totals);
+	vec_for_each(nodes, &graph->nodes_of)
+		vec_deinit(nodes);
+	vec_deinit(&graph->nodes_of);
+	vec_deinit(&graph->groups);
 }

@@ -77,18 +77,10 @@ bool key_list_has_code(const struct key_list *keys)
 	return false;
 }
 
-static u32 without_inlined(const struct recording *rec, u32 stack)
-{
-	while (rec->frames.at[rec->stacks.at[stack].frame].flags & FRAME_INLINED &&
-	       rec->stacks.at[stack].caller)
-		stack = rec->stacks.at[stack].caller;
-	return stack;
-}
-
 u32 key_list_own_stack(const struct key_list *keys, const struct recording *rec, u32 stack)
 {
 	return key_list_has(keys, KEY_SYM) && !key_list_has(keys, KEY_SRCLINE) ?
-		       without_inlined(rec, stack) :
+		       stack_without_inlined(rec, stack) :
 		       stack;
 }
 
@@ -128,7 +120,8 @@ u32 key_value(struct names *names, enum key key, const struct slice *slice)
 		if (!slice->stack)
 			return names_no_stack(slice);
 		return key_frame_value(names, key,
-				       key == KEY_SYM ? without_inlined(names->rec, slice->stack) :
-							slice->stack);
+				       key == KEY_SYM ?
+					       stack_without_inlined(names->rec, slice->stack) :
+					       slice->stack);
 	}
 }

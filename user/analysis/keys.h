@@ -49,4 +49,12 @@ u32 key_value(struct names *names, enum key key, const struct slice *slice);
 /* For a key of code: its value at the stack's innermost frame, inlined or not. */
 u32 key_frame_value(struct names *names, enum key key, u32 stack);
 
+static inline u32 stack_without_inlined(const struct recording *rec, u32 stack)
+{
+	while (rec->frames.at[rec->stacks.at[stack].frame].flags & FRAME_INLINED &&
+	       rec->stacks.at[stack].caller)
+		stack = rec->stacks.at[stack].caller;
+	return stack;
+}
+
 #endif

@@ -9,12 +9,9 @@ struct search {
 	nameless_vec *list;
 };
 
-static void add_slice(const struct slice *slice, void *context)
+static void add_symbol(struct search *search, const struct symbol *symbol, struct weight weight)
 {
-	struct search *search = context;
 	const struct recording *rec = search->rec;
-	const struct symbol *symbol =
-		&rec->symbols.at[rec->frames.at[rec->stacks.at[slice->stack].frame].symbol];
 	const struct dso *dso = &rec->dsos.at[symbol->dso];
 
 	if (!(dso->flags & DSO_UNREADABLE) &&
@@ -25,7 +22,7 @@ static void add_slice(const struct slice *slice, void *context)
 		map_set(&search->index_of, dso->path, search->list->count);
 	}
 	weight_add(&search->list->at[map_get(&search->index_of, dso->path) - 1].measure.weight,
-		   slice->weight);
+		   weight);
 }
 
 static int worst_first(const void *left, const void *right)
@@ -35,8 +32,9 @@ static int worst_first(const void *left, const void *right)
 	return weight_compare(b->measure.weight, a->measure.weight);
 }
 
-void nameless_find(struct selection *selection, nameless_vec *list)
+void nameless_find(const struct profile *profile, nameless_vec *list)
 {
+	const struct selection *selection = profile->selection;
 	struct search search = { .rec = selection->rec, .list = list };
 	struct scope all = {};
 	size_t kept = 0;
@@ -48,7 +46,8 @@ void nameless_find(struct selection *selection, nameless_vec *list)
 		all.wall_ns += scope->wall_ns;
 		all.cpu_ns += scope->cpu_ns;
 	}
-	selection_for_each_slice(selection, add_slice, &search);
+	for (size_t i = 0; profile->of_symbol && i < search.rec->symbols.count; i++)
+		add_symbol(&search, &search.rec->symbols.at[i], profile->of_symbol[i]);
 	vec_for_each(entry, list) {
 		entry->measure = measure_in(selection->rec, &all, entry->measure.weight);
 		if (entry->measure.share >= LEAST_PERCENT)

@@ -15,7 +15,7 @@ struct splitter {
 
 static const struct stack_time *piece_at(const struct outline *outline, u32 index)
 {
-	return &outline->pieces->graph.times.at[index];
+	return &outline->pieces->times.at[index];
 }
 
 /* The next frame from @member's, in the direction of the calls, or 0. */
@@ -277,7 +277,7 @@ static bool is_wanted(struct outline *outline, const struct stack_time *piece, b
 
 static void fill_root(struct outline *outline, struct node *root, bool deep)
 {
-	for (u32 i = 0; i < outline->pieces->graph.times.count; i++) {
+	for (u32 i = 0; i < outline->pieces->times.count; i++) {
 		if (!is_wanted(outline, piece_at(outline, i), deep))
 			continue;
 		*vec_push(&root->members) = (struct member){ i, 0 };

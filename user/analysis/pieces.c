@@ -4,7 +4,24 @@
 struct gatherer {
 	struct pieces *pieces;
 	struct interner identities;
+	struct map numbers; /* from a context and a stack to a piece's index + 1 */
 };
+
+static void add_time(struct gatherer *gatherer, u32 context, const struct slice *slice)
+{
+	struct pieces *pieces = gatherer->pieces;
+	u32 no_stack = names_no_stack(slice);
+	u64 key = (u64)context << 32 | (slice->stack ?: ~no_stack);
+	u64 number = map_get(&gatherer->numbers, key);
+
+	if (!number) {
+		*vec_push(&pieces->times) =
+			(struct stack_time){ context, slice->stack, no_stack, {} };
+		number = pieces->times.count;
+		map_set(&gatherer->numbers, key, number);
+	}
+	weight_add(&pieces->times.at[number - 1].weight, slice->weight);
+}
 
 static void gather(const struct slice *slice, void *context)
 {
@@ -29,7 +46,7 @@ static void gather(const struct slice *slice, void *context)
 		known->named = label->opened;
 		known->comm = key_value(names, KEY_COMM, slice);
 	}
-	graph_builder_add(&pieces->graph, index, slice);
+	add_time(gatherer, index, slice);
 }
 
 void pieces_init(struct pieces *pieces, struct selection *selection, const struct key_list *keys)
@@ -39,12 +56,13 @@ void pieces_init(struct pieces *pieces, struct selection *selection, const struc
 	*pieces = (struct pieces){ .selection = selection, .keys = *keys };
 	selection_for_each_slice(selection, gather, &gatherer);
 	interner_deinit(&gatherer.identities);
+	map_deinit(&gatherer.numbers);
 }
 
 void pieces_deinit(struct pieces *pieces)
 {
 	vec_deinit(&pieces->contexts);
-	graph_builder_deinit(&pieces->graph);
+	vec_deinit(&pieces->times);
 }
 
 u32 piece_value(const struct pieces *pieces, const struct stack_time *piece, size_t place,

@@ -3,7 +3,15 @@
 #ifndef WPLAT_ANALYSIS_PIECES_H
 #define WPLAT_ANALYSIS_PIECES_H
 
-#include "analysis/graph.h"
+#include "analysis/profile.h"
+
+/* The time of one stack, in one combination of the keys that are not about code. */
+struct stack_time {
+	u32 context;
+	u32 stack;
+	u32 no_stack; /* the name that stands in if there is none */
+	struct weight weight;
+};
 
 /* What a piece has apart from its stack. */
 struct piece_context {
@@ -17,7 +25,7 @@ struct pieces {
 	struct selection *selection;
 	struct key_list keys;
 	VEC(struct piece_context) contexts;
-	struct graph_builder graph; /* its times are the pieces */
+	VEC(struct stack_time) times;
 };
 
 /* Reads every sample. @keys cannot have time. */

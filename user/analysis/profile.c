@@ -12,7 +12,6 @@ struct entry {
 	u32 parent;	/* index + 1, or 0 */
 	u32 turn;	/* where time is the first key that tells it from its siblings: that time */
 	u32 first_part; /* once sorted: where the entries that it is the parent of begin */
-	struct call_tree *tree;
 };
 
 /* An identity is a scope's place, then a value for each key. */
@@ -27,7 +26,16 @@ struct builder {
 	u32_vec context_comms;
 	const struct steps *steps; /* if they are a key */
 	struct run_list runs;
-	struct map rows_at; /* from a context and a frame */
+	struct map rows_at; /* from a context, and a frame or a symbol */
+	/* What the keys ask for. */
+	bool has_code;
+	bool by_line;
+	bool by_function;
+	bool by_sample; /* a context can change within an account */
+	/* The latest slice's. */
+	const struct account *account;
+	u32 context;
+	u32 comm;
 };
 
 static struct entry *entry_for(struct builder *builder, const u32 *identity, size_t used,
@@ -47,56 +55,101 @@ static struct entry *entry_for(struct builder *builder, const u32 *identity, siz
 	return entry;
 }
 
-static void add_to_graph(struct builder *builder, u32 *identity, const struct slice *slice)
+static void find_context(struct builder *builder, const struct slice *slice)
 {
 	const struct key_list *keys = &builder->profile->options->keys;
+	struct selection *selection = builder->profile->selection;
+	identity_t identity = { selection->place[slice->account->label.scope] - 1 };
 	bool added;
-	u32 context;
 
 	for (size_t i = 0; i < keys->count; i++)
-		if (key_infos[keys->at[i]].of_code)
-			identity[i + 1] = 0;
-	context =
+		if (!key_infos[keys->at[i]].of_code)
+			identity[i + 1] = key_value(&selection->names, keys->at[i], slice);
+	builder->account = slice->account;
+	builder->comm = key_value(&selection->names, KEY_COMM, slice);
+	builder->context =
 		interner_add(&builder->contexts, identity, (keys->count + 1) * sizeof(u32), &added);
 	if (added)
-		*vec_push(&builder->context_comms) =
-			key_value(builder->graph.names, KEY_COMM, slice);
-	graph_builder_add(&builder->graph, context, slice);
+		*vec_push(&builder->context_comms) = builder->comm;
+}
+
+static u32 make_row(struct builder *builder, u32 context, u32 stack, u32 no_stack)
+{
+	const struct profile_options *options = builder->profile->options;
+	const struct key_list *keys = &options->keys;
+	struct names *names = &builder->profile->selection->names;
+	identity_t identity;
+	u32 number = 0;
+
+	memcpy(identity, interner_get(&builder->contexts, context),
+	       (keys->count + 1) * sizeof(u32));
+	for (size_t i = 0; i < keys->count; i++)
+		if (key_infos[keys->at[i]].of_code)
+			identity[i + 1] =
+				stack ? key_frame_value(names, keys->at[i], stack) : no_stack;
+	for (size_t used = options->hierarchy ? 1 : keys->count; used <= keys->count; used++) {
+		struct entry *entry = entry_for(builder, identity, used, number);
+
+		if (!entry->row.self.weight.cpu_ns)
+			entry->row.comm = builder->context_comms.at[context];
+		number = entry - builder->entries.at + 1;
+	}
+	return number;
+}
+
+/* In a hierarchy, it is the innermost row. */
+static u32 row_at(struct graph_builder *graph, u32 context, u32 stack, u32 no_stack)
+{
+	struct builder *builder = container_of(graph, struct builder, graph);
+	const struct recording *rec = graph->paths.names->rec;
+	u32 code = 0, number;
+	u64 key;
+
+	if (builder->has_code) {
+		code = stack ? rec->stacks.at[stack].frame : ~no_stack;
+		code = stack && !builder->by_line ? rec->frames.at[code].symbol : code;
+	}
+	key = (u64)context << 32 | code;
+	number = map_get(&builder->rows_at, key);
+	if (!number) {
+		number = make_row(builder, context, stack, no_stack);
+		map_set(&builder->rows_at, key, number);
+	}
+	return number - 1;
+}
+
+static void add_to_entry(struct builder *builder, struct entry *entry, const struct slice *slice)
+{
+	weight_add(&entry->row.self.weight, slice->weight);
+	entry->row.nr_samples += slice_nr_samples(slice);
+	if (builder->steps)
+		run_list_add(&builder->runs, entry - builder->entries.at, builder->steps,
+			     names_step(&builder->profile->selection->names, slice->account));
+	if (slice->account->label.opened >= entry->named) {
+		entry->named = slice->account->label.opened;
+		entry->row.comm = builder->comm;
+	}
 }
 
 static void add_slice(const struct slice *slice, void *context)
 {
 	struct builder *builder = context;
-	const struct profile_options *options = builder->profile->options;
-	struct selection *selection = builder->profile->selection;
-	identity_t identity = { selection->place[slice->account->label.scope] - 1 };
-	u32 own = key_list_own_stack(&options->keys, selection->rec, slice->stack);
-	size_t count = options->keys.count;
-	u32 parent = 0;
+	struct profile *profile = builder->profile;
+	const struct recording *rec = profile->selection->rec;
+	u32 own = builder->by_function ? stack_without_inlined(rec, slice->stack) : slice->stack;
+	u32 row;
 
-	for (size_t i = 0; i < count; i++) {
-		enum key key = options->keys.at[i];
-
-		identity[i + 1] = own && key_infos[key].of_code ?
-					  key_frame_value(&selection->names, key, own) :
-					  key_value(&selection->names, key, slice);
-	}
-	for (size_t used = options->hierarchy ? 1 : count; used <= count; used++) {
-		struct entry *entry = entry_for(builder, identity, used, parent);
-
-		weight_add(&entry->row.self.weight, slice->weight);
-		entry->row.nr_samples += slice->kind == SLICE_SAMPLED && !slice->continues;
-		if (builder->steps)
-			run_list_add(&builder->runs, entry - builder->entries.at, builder->steps,
-				     names_step(&selection->names, slice->account));
-		if (slice->account->label.opened >= entry->named) {
-			entry->named = slice->account->label.opened;
-			entry->row.comm = key_value(&selection->names, KEY_COMM, slice);
-		}
-		parent = entry - builder->entries.at + 1;
-	}
-	if (options->children || options->graph)
-		add_to_graph(builder, identity, slice);
+	if (slice->account != builder->account || builder->by_sample)
+		find_context(builder, slice);
+	row = row_at(&builder->graph, builder->context, own, own ? 0 : names_no_stack(slice));
+	for (u32 number = row + 1; number; number = builder->entries.at[number - 1].parent)
+		add_to_entry(builder, &builder->entries.at[number - 1], slice);
+	if (profile->of_symbol)
+		weight_add(&profile->of_symbol[rec->frames.at[rec->stacks.at[slice->stack].frame]
+						       .symbol],
+			   slice->weight);
+	if (profile->options->children || profile->options->graph)
+		call_paths_add(&builder->graph.paths, builder->context, slice);
 }
 
 static void add_slice_by_time(const struct slice *slice, void *context)
@@ -123,52 +176,6 @@ static void time_entries(struct builder *builder)
 	run_list_deinit(&builder->runs);
 }
 
-static u32 row_at(struct graph_builder *graph, const struct stack_time *time, u32 stack)
-{
-	struct builder *builder = container_of(graph, struct builder, graph);
-	const struct key_list *keys = &graph->options->keys;
-	u64 key = (u64)time->context << 32 |
-		  (stack ? graph->names->rec->stacks.at[stack].frame : ~time->no_stack);
-	u32 number = map_get(&builder->rows_at, key);
-	struct entry *entry;
-	identity_t identity;
-
-	if (number)
-		return number - 1;
-	memcpy(identity, interner_get(&builder->contexts, time->context),
-	       (keys->count + 1) * sizeof(u32));
-	for (size_t i = 0; i < keys->count; i++)
-		if (key_infos[keys->at[i]].of_code)
-			identity[i + 1] =
-				stack ? key_frame_value(graph->names, keys->at[i], stack) :
-					time->no_stack;
-	entry = entry_for(builder, identity, keys->count, 0);
-	if (!entry->row.self.weight.cpu_ns)
-		entry->row.comm = builder->context_comms.at[time->context];
-	number = entry - builder->entries.at + 1;
-	map_set(&builder->rows_at, key, number);
-	return number - 1;
-}
-
-static void add_to_total(const struct stack_time *time, u32 row, u32 stack, void *context)
-{
-	struct builder *builder = context;
-
-	weight_add(&builder->entries.at[row].row.total.weight, time->weight);
-}
-
-static void add_to_tree(const struct stack_time *time, u32 row, u32 stack, void *context)
-{
-	struct builder *builder = context;
-	struct entry *entry = &builder->entries.at[row];
-
-	if (entry->row.total.share <
-	    MAX(builder->profile->options->graph_limit, builder->profile->options->percent_limit))
-		return;
-	entry->tree = entry->tree ?: xnew(struct call_tree);
-	call_tree_add(entry->tree, &builder->graph, time, stack);
-}
-
 static void measure_entries(struct builder *builder)
 {
 	const struct recording *rec = builder->profile->selection->rec;
@@ -179,7 +186,9 @@ static void measure_entries(struct builder *builder)
 
 		row->self = measure_in(rec, scope->scope, row->self.weight);
 		row->total = builder->profile->options->children ?
-				     measure_in(rec, scope->scope, row->total.weight) :
+				     measure_in(rec, scope->scope,
+						graph_row_total(&builder->graph,
+								entry - builder->entries.at)) :
 				     row->self;
 		if (!entry->parent)
 			weight_add(&scope->selected.weight, row->self.weight);
@@ -215,6 +224,8 @@ static bool is_wanted(const struct profile *profile, const struct row *row)
 
 static void emit_parts(struct builder *builder, const u32 *order, size_t at, u32 parent)
 {
+	const struct profile_options *options = builder->profile->options;
+
 	for (; at < builder->entries.count && builder->entries.at[order[at]].parent == parent;
 	     at++) {
 		struct entry *entry = &builder->entries.at[order[at]];
@@ -223,9 +234,8 @@ static void emit_parts(struct builder *builder, const u32 *order, size_t at, u32
 		if (!is_wanted(builder->profile, &entry->row))
 			continue;
 		entry->row.first_branch = scope->branches.count;
-		if (entry->tree)
-			call_tree_flatten(entry->tree, &builder->graph, scope);
-		free(entry->tree);
+		if (options->graph && entry->row.total.share >= options->graph_limit)
+			graph_grow_branches(&builder->graph, order[at], scope);
 		entry->row.nr_branches = scope->branches.count - entry->row.first_branch;
 		*vec_push(&scope->rows) = entry->row;
 		emit_parts(builder, order, entry->first_part, order[at] + 1);
@@ -270,29 +280,63 @@ static void add_scopes(struct profile *profile)
 	}
 }
 
+static bool keys_are_exact(const struct key_list *keys, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (!key_infos[keys->at[i]].exact)
+			return false;
+	return true;
+}
+
+bool profile_needs_code(const struct profile_options *options)
+{
+	return options->children || options->graph || key_list_has_code(&options->keys);
+}
+
+static void add_up(struct builder *builder)
+{
+	const struct profile_options *options = builder->profile->options;
+	struct selection *selection = builder->profile->selection;
+	const struct key_list *keys = &options->keys;
+
+	for (size_t i = 0; i < keys->count; i++)
+		builder->by_sample |=
+			!key_infos[keys->at[i]].exact && !key_infos[keys->at[i]].of_code;
+	if (!profile_needs_code(options) && keys_are_exact(keys, keys->count))
+		selection_for_each_account(selection, add_slice, builder);
+	else
+		selection_for_each_slice(
+			selection, key_list_has(keys, KEY_TIME) ? add_slice_by_time : add_slice,
+			builder);
+}
+
 void profile_init(struct profile *profile, struct selection *selection,
 		  const struct profile_options *options)
 {
+	bool by_line = key_list_has(&options->keys, KEY_SRCLINE);
 	struct builder builder = {
 		.profile = profile,
-		.graph = { .names = &selection->names, .options = options, .row_at = row_at },
+		.graph = { .paths = { .names = &selection->names, .by_line = by_line },
+			   .options = options,
+			   .row_at = row_at },
+		.has_code = key_list_has_code(&options->keys),
+		.by_line = by_line,
+		.by_function = !by_line && key_list_has(&options->keys, KEY_SYM),
 	};
 
 	*profile = (struct profile){ .selection = selection, .options = options };
 	add_scopes(profile);
 	if (key_list_has(&options->keys, KEY_STEP))
 		builder.steps = names_steps(&selection->names);
-	selection_for_each_slice(
-		selection, key_list_has(&options->keys, KEY_TIME) ? add_slice_by_time : add_slice,
-		&builder);
+	if (options->graph || builder.by_line || builder.by_function)
+		profile->of_symbol =
+			xcalloc_array(selection->rec->symbols.count, sizeof(*profile->of_symbol));
+	add_up(&builder);
 	time_entries(&builder);
-	if (options->children)
-		graph_for_each_match(&builder.graph, add_to_total, &builder);
+	graph_match_rows(&builder.graph);
 	measure_entries(&builder);
-	if (options->graph)
-		graph_for_each_match(&builder.graph, add_to_tree, &builder);
 	emit_rows(&builder);
-	graph_builder_deinit(&builder.graph);
+	graph_deinit(&builder.graph);
 	interner_deinit(&builder.identities);
 	interner_deinit(&builder.contexts);
 	vec_deinit(&builder.context_comms);
@@ -307,17 +351,17 @@ void profile_deinit(struct profile *profile)
 		vec_deinit(&scope->branches);
 	}
 	vec_deinit(&profile->scopes);
+	free(profile->of_symbol);
 }
 
 const struct row *profile_shaky_row(const struct profile *profile,
 				    const struct scope_profile *scope)
 {
 	const struct profile_options *options = profile->options;
-	bool exact = filter_is_exact(profile->selection->filter);
+	bool exact = filter_is_exact(profile->selection->filter) &&
+		     keys_are_exact(&options->keys, options->hierarchy ? 1 : options->keys.count);
 	size_t seen = 0;
 
-	for (size_t i = 0; i < (options->hierarchy ? 1 : options->keys.count); i++)
-		exact &= key_infos[options->keys.at[i]].exact;
 	if (exact || options->children || options->keys.at[0] == KEY_TIME || scope->rows.count < 2)
 		return NULL;
 	vec_for_each(row, &scope->rows) {

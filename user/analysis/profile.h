@@ -58,8 +58,11 @@ struct profile {
 	struct selection *selection;
 	const struct profile_options *options;
 	VEC(struct scope_profile) scopes;
+	struct weight *of_symbol; /* the time sampled in each; NULL if no function is shown */
 };
 
+/* Whether it looks at frames and stacks. */
+bool profile_needs_code(const struct profile_options *options);
 void profile_init(struct profile *profile, struct selection *selection,
 		  const struct profile_options *options);
 void profile_deinit(struct profile *profile);

@@ -188,6 +188,16 @@ void selection_for_each_slice(struct selection *selection, slice_visitor *visit,
 		slices_for_each(selection->rec, sift, &sieve);
 }
 
+void selection_for_each_account(struct selection *selection, slice_visitor *visit, void *context)
+{
+	struct sieve sieve = { selection, has_lists(selection->filter), visit, context };
+
+	if (filter_is_exact(selection->filter) && !selection->filter->blocked)
+		slices_for_each_whole(selection->rec, sift, &sieve);
+	else
+		selection_for_each_slice(selection, visit, context);
+}
+
 bool filter_narrows(const struct filter *filter)
 {
 	return filter->parallelism.count || filter->time.given || has_lists(filter);

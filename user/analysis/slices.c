@@ -74,6 +74,17 @@ void slices_for_each(const struct recording *rec, slice_visitor *visit, void *co
 		slice_rest(&slicer, &rec->accounts.at[i], progress[i].given);
 }
 
+void slices_for_each_whole(const struct recording *rec, slice_visitor *visit, void *context)
+{
+	vec_for_each(account, &rec->accounts)
+		if (account->labelled &&
+		    (account->total.wall_ns || account->total.cpu_ns || account->nr_samples))
+			visit(&(struct slice){ .kind = SLICE_WHOLE,
+					       .account = account,
+					       .weight = account->total },
+			      context);
+}
+
 void slices_for_each_blocked(const struct recording *rec, slice_visitor *visit, void *context)
 {
 	vec_for_each(wait, &rec->waits) {

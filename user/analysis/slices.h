@@ -9,6 +9,7 @@ enum slice_kind {
 	SLICE_SAMPLED,
 	SLICE_UNSAMPLED, /* all of an account that has no sample */
 	SLICE_LOST,	 /* what an account's dropped samples stood for */
+	SLICE_WHOLE,	 /* all of an account, whatever its samples say */
 	SLICE_BLOCKED,	 /* a time asleep, which is no part of the account's total */
 };
 
@@ -27,6 +28,8 @@ struct slice {
 
 typedef void slice_visitor(const struct slice *slice, void *context);
 void slices_for_each(const struct recording *rec, slice_visitor *visit, void *context);
+/* One for each account. It reads no samples. */
+void slices_for_each_whole(const struct recording *rec, slice_visitor *visit, void *context);
 /* Each has its length as its wall time. */
 void slices_for_each_blocked(const struct recording *rec, slice_visitor *visit, void *context);
 /* When it is taken to have happened: up to its sample, or else from its account's opening. */
@@ -39,5 +42,12 @@ bool slice_cut(const struct slice *slice, u64 from, u64 to, struct slice *part);
  */
 void slice_for_each_part(const struct slice *slice, u64 origin, u64 width, u64 from, u64 to,
 			 slice_visitor *visit, void *context);
+
+static inline u64 slice_nr_samples(const struct slice *slice)
+{
+	if (slice->kind == SLICE_WHOLE)
+		return slice->account->nr_samples;
+	return slice->kind == SLICE_SAMPLED && !slice->continues;
+}
 
 #endif

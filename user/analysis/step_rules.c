@@ -100,7 +100,7 @@ static char *shorten(const struct command *command, const char *first, const cha
 		auto_free char *shown = **rest == '/' ? path_relative(command->base, *rest) : NULL;
 
 		*vec_push(&line) = ' ';
-		for (const char *at = shown ?: *rest; *at; at++)
+		for (const char *at = shown ?: *rest; *at && line.count <= MAX_SHORT_BYTES; at++)
 			if (!isspace((u8)*at) || line.at[line.count - 1] != ' ')
 				*vec_push(&line) = isspace((u8)*at) ? ' ' : *at;
 	}

@@ -39,7 +39,6 @@ struct record_loss {
 struct record_turn {
 	struct wplat_record header;
 	struct writer *writer;
-	struct file_table *files;
 };
 
 /* Returns a zeroed record of @size bytes with its header set. It moves when another is added. */

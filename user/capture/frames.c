@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <malloc.h>
+
 #include "capture/frames.h"
 #include "symbols/jit.h"
 
@@ -12,8 +14,9 @@
 /* What has been written of one DSO. */
 struct module {
 	u32 dso;
-	struct map symbols; /* by address */
-	struct map runs;    /* by address, or for a file by offset */
+	struct map symbols;	  /* by address */
+	struct map runs;	  /* by address, or for a file by offset */
+	struct mapped_file *file; /* it holds no reference */
 	struct jit_map *jit;
 	struct map nameless; /* a JIT's symbols that it may yet list, by address */
 };
@@ -39,14 +42,36 @@ static void forget_written(struct frames *frames)
 	map_for_each(slot, &frames->modules)
 		module_destroy(map_slot_pointer(slot));
 	map_deinit(&frames->modules);
+	frames->latest_serial = 0;
 	map_deinit(&frames->markers);
 	map_deinit(&frames->kernel_runs);
 	map_deinit(&frames->kernel_marks);
 }
 
+void frames_forget_unused(struct frames *frames, u64 since)
+{
+	u64_vec keys = {};
+
+	map_for_each(slot, &frames->modules) {
+		struct module *module = map_slot_pointer(slot);
+
+		if (!module->file || !mapped_file_unload(module->file, since))
+			continue;
+		module_destroy(module);
+		*vec_push(&keys) = slot->key;
+	}
+	vec_for_each(key, &keys)
+		map_set(&frames->modules, *key, 0);
+	frames->latest_serial = 0;
+	if (keys.count)
+		malloc_trim(0);
+	vec_deinit(&keys);
+}
+
 void frames_turn(struct frames *frames, struct writer *writer)
 {
 	frames_end_program(frames, 0);
+	frames_forget_unused(frames, ~0ULL);
 	forget_written(frames);
 	frames->writer = writer;
 }
@@ -252,30 +277,41 @@ static struct frame_run jit_run(struct frames *frames, u32 pid, u64 address, u64
 	return plain_run(frames, module, &module->jit->functions, address);
 }
 
-struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct space *space,
+static struct module *module_of_file(struct frames *frames, struct mapped_file *file)
+{
+	struct binary *binary;
+
+	if (frames->latest_serial == file->serial)
+		return frames->latest_module;
+	binary = mapped_file_binary(file);
+	frames->latest_serial = file->serial;
+	frames->latest_module = module_for(frames, file->serial, file->path, file->build_id,
+					   !binary	    ? DSO_UNREADABLE :
+					   binary->stripped ? DSO_STRIPPED :
+							      0);
+	frames->latest_module->file = file;
+	return frames->latest_module;
+}
+
+struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct mapping *mapping,
 				   u64 address, u64 time)
 {
-	const struct mapping *mapping = space_find(space, address);
-	struct mapped_file *file;
 	struct binary *binary;
 	struct module *module;
 	struct frame_run run;
 
 	if (!mapping)
 		return frames_marker(frames, "[unknown]");
-	file = mapping->file;
-	if (file->kind == FILE_ANONYMOUS)
+	if (mapping->file->kind == FILE_ANONYMOUS)
 		return jit_run(frames, pid, address, time);
-	binary = mapped_file_binary(file);
-	module = module_for(frames, file->serial, file->path, file->build_id,
-			    !binary	     ? DSO_UNREADABLE :
-			    binary->stripped ? DSO_STRIPPED :
-					       0);
+	module = module_of_file(frames, mapping->file);
 	address = mapping_offset(mapping, address);
-	if (!binary)
-		return plain_run(frames, module, NULL, address);
 	run = known_run(&module->runs, address);
-	return run.count ? run : binary_run(frames, module, binary, address);
+	if (run.count)
+		return run;
+	binary = mapped_file_binary(mapping->file);
+	return binary ? binary_run(frames, module, binary, address) :
+			plain_run(frames, module, NULL, address);
 }
 
 void frames_end_program(struct frames *frames, u32 pid)

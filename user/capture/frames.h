@@ -21,6 +21,8 @@ struct frames {
 	struct map kernel_runs;	 /* by address */
 	struct map kernel_marks; /* by address: 1 + the answer of frames_kernel_is() */
 	struct map modules;
+	u32 latest_serial; /* of a file, or 0 */
+	struct module *latest_module;
 	struct map markers;
 	source_place_vec places;
 };
@@ -31,12 +33,15 @@ void frames_deinit(struct frames *frames);
 struct frame_run frames_in_kernel(struct frames *frames, u64 address);
 /* Writes nothing. Each address is tested once, so there can be only one @test of names. */
 bool frames_kernel_is(struct frames *frames, u64 address, bool (*test)(const char *name));
-struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct space *space,
+/* @mapping is the one that holds @address, or NULL. */
+struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct mapping *mapping,
 				   u64 address, u64 time);
 /* For something other than code. @name is a literal. */
 struct frame_run frames_marker(struct frames *frames, const char *name);
 /* The program has ended, or with @pid 0 all of them: names the generated code that it listed late. */
 void frames_end_program(struct frames *frames, u32 pid);
+/* Lets go of the files that nothing has mapped since then. If one returns, it is written anew. */
+void frames_forget_unused(struct frames *frames, u64 since);
 /* Ends the file, and goes on with @writer. */
 void frames_turn(struct frames *frames, struct writer *writer);
 

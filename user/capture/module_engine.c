@@ -11,6 +11,7 @@
 #include "capture/module_link.h"
 #include "capture/perf_ring.h"
 #include "capture/sideband.h"
+#include "util/file.h"
 
 #define RING_BYTES (512 << 10)
 #define RING_BYTES_WITH_STACKS (4 << 20)
@@ -157,8 +158,14 @@ static struct error *map_ring(struct module_engine *engine, u32 number)
 
 static void choose_defaults(struct capture_options *options)
 {
+	auto_free char *text = file_read(NULL, "/proc/sys/kernel/threads-max");
+	u64 possible = strtoull(text ?: "", NULL, 10);
 	bool dwarf = options->stacks == STACKS_DWARF;
 
+	/* A small machine cannot have as many threads as the module makes room for. */
+	if (!options->max_threads && possible >= WPLAT_MIN_THREADS &&
+	    possible < WPLAT_DEFAULT_THREADS)
+		options->max_threads = possible;
 	if (!options->ring_pages)
 		options->ring_pages = (dwarf ? RING_BYTES_WITH_STACKS : RING_BYTES) / getpagesize();
 	if (dwarf && !options->stack_bytes)

@@ -34,6 +34,7 @@ struct ring {
 	struct perf_ring perf;
 	const struct perf_event_attr *attr;
 	u32 cpu;
+	u64 nr_lost; /* as its records have told */
 	struct perf_record next;
 };
 
@@ -67,8 +68,13 @@ static void take(struct source *source, void *context)
 {
 	struct ring *ring = container_of(source, struct ring, source);
 	struct perf_engine *engine = context;
+	struct cursor body = ring->next.body;
 
-	engine->missed_mappings |= ring->next.header->type == PERF_RECORD_LOST && ring->attr->mmap;
+	if (ring->next.header->type == PERF_RECORD_LOST) {
+		cursor_u64(&body);
+		ring->nr_lost += cursor_u64(&body);
+		engine->missed_mappings |= ring->attr->mmap;
+	}
 	perf_feed_take(&engine->feed, &ring->next);
 	perf_ring_consume(&ring->perf, ring->next.header);
 }
@@ -100,6 +106,7 @@ static void describe_events(struct perf_engine *engine)
 
 	perf_attr_init(&attrs[RING_TASKS], PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 	attrs[RING_TASKS].exclude_kernel = 1;
+	attrs[RING_TASKS].read_format = PERF_FORMAT_LOST;
 	attrs[RING_SAMPLES] = attrs[RING_SWITCHES] = attrs[RING_TASKS];
 	perf_attr_add_sideband(&attrs[RING_TASKS]);
 	if (options_take_samples(options))
@@ -118,6 +125,11 @@ static int open_event(struct perf_engine *engine, struct perf_event_attr *attr, 
 	pid_t pid = engine->feed.cpu_wide ? -1 : options->target.command;
 	int fd = perf_event_open_on(attr, pid, (int)cpu, 0);
 
+	/* Linux 6.0 brought the count of losses. */
+	if (fd < 0 && errno == EINVAL && attr->read_format) {
+		attr->read_format = 0;
+		fd = perf_event_open_on(attr, pid, (int)cpu, 0);
+	}
 	/* An ordinary user may sample user mode alone, and on 7.3 may not ask for kernel stacks. */
 	if (fd < 0 && errno == EACCES && !attr->exclude_kernel && !attr->exclude_user &&
 	    !event_needs_kernel(&options->event)) {
@@ -269,6 +281,21 @@ static struct error *perf_start(struct engine *base, byte_vec *batch)
 	return NULL;
 }
 
+/* The kernel tells of a loss with the next record in that ring, and there may never be one. */
+static void add_untold_losses(struct perf_engine *engine, byte_vec *batch)
+{
+	vec_for_each(ring, &engine->rings) {
+		struct {
+			u64 value;
+			u64 nr_lost;
+		} counts;
+
+		if (read(ring->perf.fd, &counts, sizeof(counts)) == sizeof(counts) &&
+		    counts.nr_lost > ring->nr_lost)
+			batch_add_loss(batch, LOSS_PERF, counts.nr_lost - ring->nr_lost);
+	}
+}
+
 static struct error *perf_checkpoint(struct engine *base, byte_vec *batch)
 {
 	struct perf_engine *engine = container_of(base, struct perf_engine, base);
@@ -277,6 +304,8 @@ static struct error *perf_checkpoint(struct engine *base, byte_vec *batch)
 		map_for_each(slot, &engine->feed.replay.census.processes)
 			sideband_scan(&engine->feed.sideband, slot->key, batch);
 	engine->missed_mappings = false;
+	if (engine->stopped)
+		add_untold_losses(engine, batch);
 	sideband_sweep(&engine->feed.sideband, batch);
 	replay_checkpoint(&engine->feed.replay, engine->horizon, engine->stopped);
 	return NULL;

@@ -5,6 +5,17 @@
 
 /* Past this the rings fill instead, where the loss is counted. */
 #define MAX_BACKLOG (64 << 20)
+#define MAX_SPARE (8 << 20)
+
+/* A new batch would be copied each time that it grew, and its pages faulted in. */
+static void recycle(struct pipeline *pipeline, byte_vec *batch)
+{
+	batch->count = 0;
+	if (pipeline->spare.at || batch->capacity > MAX_SPARE)
+		vec_deinit(batch);
+	else
+		pipeline->spare = *batch;
+}
 
 static void *work(void *context)
 {
@@ -25,8 +36,8 @@ static void *work(void *context)
 
 			pthread_mutex_unlock(&pipeline->lock);
 			error = error ?: recorder_take(pipeline->recorder, batch);
-			vec_deinit(batch);
 			pthread_mutex_lock(&pipeline->lock);
+			recycle(pipeline, batch);
 			pipeline->error = error;
 			pipeline->tally = *recorder_tally(pipeline->recorder);
 			pipeline->backlog -= size;
@@ -58,7 +69,8 @@ void pipeline_submit(struct pipeline *pipeline, byte_vec *batch)
 		pthread_cond_wait(&pipeline->changed, &pipeline->lock);
 	pipeline->backlog += batch->count;
 	*vec_push(&pipeline->waiting) = *batch;
-	*batch = (byte_vec){};
+	*batch = pipeline->spare;
+	pipeline->spare = (byte_vec){};
 	pthread_mutex_unlock(&pipeline->lock);
 	pthread_cond_broadcast(&pipeline->changed);
 }
@@ -81,5 +93,6 @@ struct error *pipeline_deinit(struct pipeline *pipeline)
 	pthread_cond_broadcast(&pipeline->changed);
 	pthread_mutex_unlock(&pipeline->lock);
 	pthread_join(pipeline->thread, NULL);
+	vec_deinit(&pipeline->spare);
 	return pipeline->error;
 }

@@ -5,6 +5,9 @@
 #include "capture/stacks.h"
 #include "capture/tasks.h"
 
+/* A program that has not run for this long is parsed again when it next does. */
+#define BINARY_PATIENCE (30 * NS_PER_S)
+
 struct recorder {
 	struct writer *writer;
 	const struct target *target;
@@ -194,6 +197,8 @@ static struct error *take_checkpoint(struct recorder *recorder, const struct wpl
 	}
 	if (record->flags & WPLAT_CHECKPOINT_FINAL)
 		frames_end_program(&recorder->stacks.frames, 0);
+	frames_forget_unused(&recorder->stacks.frames,
+			     MAX(clock_now(), BINARY_PATIENCE) - BINARY_PATIENCE);
 	error = writer_commit(recorder->writer, record->flags & WPLAT_CHECKPOINT_FINAL);
 	recorder->tally.bytes = writer_size(recorder->writer);
 	return error;
@@ -213,7 +218,6 @@ static struct error *take_turn(struct recorder *recorder, const struct record_tu
 	map_deinit(&recorder->scopes_with_losses);
 	memset(recorder->written_losses, 0, sizeof(recorder->written_losses));
 	sequel_turn(recorder->sequel);
-	file_table_unload_unused(turn->files);
 	recorder->tally.nr_turns++;
 	return error;
 }

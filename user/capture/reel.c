@@ -51,7 +51,6 @@ struct error *reel_cut(struct reel *reel, struct session *session)
 	setup_write(session->writer, session->options, session->engine->type->name);
 	turn = batch_add(&session->batch, RECORD_TURN, 0, sizeof(*turn));
 	turn->writer = session->writer;
-	turn->files = &session->files;
 	return NULL;
 }
 

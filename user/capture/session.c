@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <malloc.h>
 #include <time.h>
 
 #include "capture/session.h"
@@ -16,6 +17,8 @@ struct error *session_init(struct session *session, const struct capture_options
 	/* Each mapped file is held open, and each CPU has its events. The command keeps its limit. */
 	if (!getrlimit(RLIMIT_NOFILE, files))
 		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files->rlim_max, files->rlim_max });
+	/* Left to itself, malloc() would keep the large blocks that reading a binary frees. */
+	mallopt(M_MMAP_THRESHOLD, 1 << 20);
 	file_table_init(&session->files, true);
 	return engine_create(options, &session->files, &session->engine, &session->passed_over) ?:
 		       counters_init(&session->counters, &options->target, &options->counted);

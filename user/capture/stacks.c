@@ -50,13 +50,18 @@ static bool find_user_addresses(struct stacks *stacks, const struct wplat_record
 static void add_user_half(struct stacks *stacks, const struct wplat_record_sample *sample,
 			  const u64 *user, const struct space *space)
 {
+	const struct mapping *mapping = NULL;
 	u32_vec *ids = &stacks->ids;
 
 	if (!find_user_addresses(stacks, sample, user, space))
 		add_run(stacks, frames_marker(&stacks->frames, cut));
-	for (size_t i = stacks->addresses.count; i--;)
-		add_run(stacks, frames_in_process(&stacks->frames, sample->pid, space,
-						  stacks->addresses.at[i], sample->header.time));
+	for (size_t i = stacks->addresses.count; i--;) {
+		u64 address = stacks->addresses.at[i];
+
+		mapping = space_find_near(space, address, mapping);
+		add_run(stacks, frames_in_process(&stacks->frames, sample->pid, mapping, address,
+						  sample->header.time));
+	}
 	if (ids->count <= MAX_USER_FRAMES + 1)
 		return;
 	memmove(ids->at + 1, ids->at + ids->count - MAX_USER_FRAMES, MAX_USER_FRAMES * sizeof(u32));

@@ -148,6 +148,8 @@ static void warn_of_gaps(const struct input *input)
 
 void input_open(struct input *input, bool details)
 {
+	const struct filter *filter = &input->filter;
+	u32 how = READ_MAPPED;
 	auto_close int fd = -1;
 
 	input->path = input->path ?: "wplat.data";
@@ -156,8 +158,11 @@ void input_open(struct input *input, bool details)
 	message_check(map_file(input, fd));
 	if (perf_file_has_magic(input->bytes, input->size))
 		message_check(import_perf_data(input));
-	message_check(recording_init(&input->rec, input->bytes, input->size, input->path,
-				     details || input->filter.time.given || input->filter.blocked));
+	if (details || filter->time.given || filter->blocked)
+		how |= READ_DETAILS;
+	if (input->ignores_code && !filter->lists[KEY_DSO].count && !filter->lists[KEY_SYM].count)
+		how |= READ_NO_CODE;
+	message_check(recording_init(&input->rec, input->bytes, input->size, input->path, how));
 	message_check(selection_init(&input->selection, &input->rec, &input->filter));
 	warn_of_gaps(input);
 }

@@ -10,6 +10,7 @@
 struct input {
 	const char *path;
 	struct filter filter;
+	bool ignores_code; /* the verb will not look at frames or stacks */
 	void *bytes;
 	size_t size;
 	struct recording rec;

@@ -238,6 +238,8 @@ static int run_report(struct cmdline *line)
 	parse(&request, line);
 	if (request.tui)
 		return report_tui_run(&request.input, &request.profile);
+	request.input.ignores_code =
+		!profile_needs_code(&request.profile) && !request.changes.count;
 	input_open(&request.input, request.advise || request.tree || request.changes.count ||
 					   key_list_has(&request.profile.keys, KEY_STEP));
 	if (!request.header || report_header(&request))

@@ -24,9 +24,7 @@ static void note_missing_detail(const struct profile *profile)
 
 	if ((options->children || options->graph) && recording_says(rec, "stacks", "none"))
 		message_note("this recording has no call stacks: record with -g");
-	if (options->graph || key_list_has(&options->keys, KEY_SYM) ||
-	    key_list_has(&options->keys, KEY_SRCLINE))
-		nameless_find(profile->selection, &list);
+	nameless_find(profile, &list);
 	for (size_t i = 0; i < MIN(list.count, MAX_NAMELESS_NOTES); i++)
 		message_note("%s lacks symbols for %.1f%% of the time: %s",
 			     recording_string(rec, list.at[i].dso->path), list.at[i].measure.share,

@@ -45,7 +45,7 @@ const struct option_spec engine_options[] = {
 	{ OPTION_ENGINE, "engine", "NAME", "auto (default), module or perf" },
 	{ 'm', "mmap-pages", "PAGES", "the size of each CPU's ring, in pages or as 4M" },
 	{ OPTION_MAX_THREADS, "max-threads", "N",
-	  "live threads to make room for (default 131072)" },
+	  "live threads to make room for (default 131072, or kernel.threads-max)" },
 	{},
 };
 

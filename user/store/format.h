@@ -174,17 +174,6 @@ enum loss_cause {
 	NR_LOSS_CAUSES
 };
 
-enum sample_column {
-	COLUMN_ACCOUNT,
-	COLUMN_TIME,
-	COLUMN_CPU,
-	COLUMN_PARALLELISM,
-	COLUMN_CPU_WEIGHT,
-	COLUMN_WALL_WEIGHT,
-	COLUMN_STACK,
-	NR_SAMPLE_COLUMNS
-};
-
 static inline u64 zigzag_encode(u64 difference)
 {
 	return difference << 1 ^ -(difference >> 63);

@@ -1,7 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <sys/mman.h>
 #include <zstd.h>
 
 #include "store/records.h"
+#include "store/samples.h"
+
+#define RELEASE_BYTES (1UL << 20)
+
+/* Reading has got from @from to @to, so the mapped pages before that are not needed for now. */
+static void release_pages(const struct recording *rec, const u8 *from, const u8 *to)
+{
+	size_t start = roundup((size_t)rec->file.at, RELEASE_BYTES);
+	size_t end = (size_t)to / RELEASE_BYTES * RELEASE_BYTES;
+
+	if (rec->how & READ_MAPPED && end > MAX((size_t)from, start))
+		madvise((void *)start, end - start, MADV_DONTNEED);
+}
 
 /* Finds how much of the file is sound: up to the last balanced chunk before any trouble. */
 static void survey(struct recording *rec, struct cursor file)
@@ -29,6 +43,7 @@ static void survey(struct recording *rec, struct cursor file)
 			rec->end = RECORDING_DAMAGED;
 			return;
 		}
+		release_pages(rec, stored.at - sizeof(header), rest.at);
 		if (header.flags & CHUNK_BALANCED)
 			rec->file.left = file.left - rest.left;
 		if (header.flags & CHUNK_LAST)
@@ -38,36 +53,82 @@ static void survey(struct recording *rec, struct cursor file)
 
 typedef bool record_visitor(void *context, u64 tag, struct cursor *in);
 
-static bool for_each_record(struct cursor file, record_visitor *visit, void *context)
+struct unpacker {
+	ZSTD_DCtx *zstd;
+	byte_vec bytes;
+};
+
+/* Reads the chunk at the start of @file, which survey() has passed. */
+static bool for_each_record(struct unpacker *unpacker, struct cursor *file, record_visitor *visit,
+			    void *context)
 {
-	ZSTD_DCtx *zstd = ZSTD_createDCtx();
-	byte_vec bytes = {};
-	bool valid = zstd;
+	struct chunk_header header;
+	struct cursor stored, chunk;
+	bool valid;
 
-	while (valid && file.left) {
-		struct chunk_header header;
-		struct cursor stored, chunk;
+	cursor_copy(file, &header, sizeof(header));
+	stored = cursor_take(file, header.stored_size);
+	unpacker->zstd = unpacker->zstd ?: ZSTD_createDCtx();
+	vec_reserve(&unpacker->bytes, header.size);
+	valid = unpacker->zstd &&
+		ZSTD_decompressDCtx(unpacker->zstd, unpacker->bytes.at, header.size, stored.at,
+				    stored.left) == header.size;
+	for (chunk = cursor_over(unpacker->bytes.at, header.size); valid && chunk.left;) {
+		u64 tag = cursor_varint(&chunk);
+		struct cursor in = cursor_take(&chunk, cursor_varint(&chunk));
 
-		cursor_copy(&file, &header, sizeof(header));
-		stored = cursor_take(&file, header.stored_size);
-		vec_reserve(&bytes, header.size);
-		valid = ZSTD_decompressDCtx(zstd, bytes.at, header.size, stored.at, stored.left) ==
-			header.size;
-		for (chunk = cursor_over(bytes.at, header.size); valid && chunk.left;) {
-			u64 tag = cursor_varint(&chunk);
-			struct cursor in = cursor_take(&chunk, cursor_varint(&chunk));
-
-			valid = !chunk.failed && visit(context, tag, &in);
-		}
+		valid = !chunk.failed && visit(context, tag, &in);
 	}
-	vec_deinit(&bytes);
-	ZSTD_freeDCtx(zstd);
 	return valid;
 }
 
-static bool load(void *context, u64 tag, struct cursor *in)
+static void unpacker_deinit(struct unpacker *unpacker)
 {
-	return record_load(context, tag, in);
+	vec_deinit(&unpacker->bytes);
+	ZSTD_freeDCtx(unpacker->zstd);
+}
+
+struct loading {
+	struct recording *rec;
+	bool has_samples;
+};
+
+static bool load_record(void *context, u64 tag, struct cursor *in)
+{
+	struct loading *loading = context;
+
+	loading->has_samples |= tag == TAG_SAMPLES;
+	return record_load(loading->rec, tag, in);
+}
+
+static bool depths_are_allowed(const struct recording *rec)
+{
+	auto_free u16 *depths = xcalloc_array(rec->stacks.count, sizeof(*depths));
+
+	for (size_t id = 1; id < rec->stacks.count; id++) {
+		depths[id] = depths[rec->stacks.at[id].caller] + 1;
+		if (depths[id] > FORMAT_MAX_DEPTH)
+			return false;
+	}
+	return true;
+}
+
+static bool load(struct recording *rec)
+{
+	struct unpacker unpacker = {};
+	bool valid = true;
+
+	for (struct cursor file = rec->file; valid && file.left;) {
+		struct loading loading = { .rec = rec };
+		const u8 *chunk = file.at;
+
+		valid = for_each_record(&unpacker, &file, load_record, &loading);
+		if (loading.has_samples)
+			*vec_push(&rec->chunks_with_samples) = chunk;
+		release_pages(rec, chunk, file.at);
+	}
+	unpacker_deinit(&unpacker);
+	return valid && depths_are_allowed(rec);
 }
 
 static struct error *check_header(struct cursor *file, const char *name)
@@ -98,27 +159,25 @@ static void add_blank_entries(struct recording *rec)
 	*vec_push(&rec->symbols) = (struct symbol){};
 	*vec_push(&rec->frames) = (struct frame){};
 	*vec_push(&rec->stacks) = (struct stack){};
-	*vec_push(&rec->depths) = 0;
 }
 
 struct error *recording_init(struct recording *rec, const void *bytes, size_t size,
-			     const char *name, bool details)
+			     const char *name, u32 how)
 {
 	struct cursor file = cursor_over(bytes, size);
 	struct error *error = check_header(&file, name);
 
-	*rec = (struct recording){ .details = details };
+	*rec = (struct recording){ .details = how & READ_DETAILS, .how = how };
 	if (error)
 		return error;
 	add_blank_entries(rec);
 	survey(rec, file);
 	rec->good_bytes = sizeof(struct file_header) + rec->file.left;
-	if (!for_each_record(rec->file, load, rec))
+	if (!load(rec))
 		error = error_create("%s holds a record that makes no sense", name);
 	else if (!rec->scopes.count)
 		error = error_create("%s is %s before any time was recorded", name,
 				     rec->end == RECORDING_DAMAGED ? "damaged" : "cut short");
-	vec_deinit(&rec->depths);
 	rec->began = ~0ULL;
 	vec_for_each(scope, &rec->scopes) {
 		rec->began = MIN(rec->began, scope->began);
@@ -151,6 +210,7 @@ void recording_deinit(struct recording *rec)
 	vec_deinit(&rec->scopes);
 	vec_deinit(&rec->accounts);
 	vec_deinit(&rec->task_events);
+	vec_deinit(&rec->chunks_with_samples);
 	map_deinit(&rec->scope_index);
 	map_deinit(&rec->account_index);
 }
@@ -163,28 +223,53 @@ struct replay {
 	u64 number;
 };
 
-static void replay_sample(const struct sample *stored, void *context)
+/* Its visitors look up each sample's frame, which is seldom in the cache. */
+static void prefetch_frames(const struct recording *rec, struct sample *samples, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (rec->how & READ_NO_CODE)
+			samples[i].stack = 0;
+		__builtin_prefetch(&rec->stacks.at[samples[i].stack]);
+	}
+	for (size_t i = 0; i < count; i++)
+		__builtin_prefetch(&rec->frames.at[rec->stacks.at[samples[i].stack].frame]);
+}
+
+static void replay_samples(struct sample *samples, size_t count, void *context)
 {
 	struct replay *replay = context;
-	struct sample sample = *stored;
 
-	if (!replay->number || replay->id != sample.account) {
-		replay->id = sample.account;
-		replay->number = map_get(&replay->rec->account_index, sample.account);
+	prefetch_frames(replay->rec, samples, count);
+	for (struct sample *sample = samples; sample < samples + count; sample++) {
+		if (!replay->number || replay->id != sample->account) {
+			replay->id = sample->account;
+			replay->number = map_get(&replay->rec->account_index, sample->account);
+		}
+		sample->account = replay->number - 1;
+		if (replay->rec->accounts.at[sample->account].labelled)
+			replay->visit(sample, replay->context);
 	}
-	sample.account = replay->number - 1;
-	if (replay->rec->accounts.at[sample.account].labelled)
-		replay->visit(&sample, replay->context);
 }
 
 static bool replay_record(void *context, u64 tag, struct cursor *in)
 {
-	return tag != TAG_SAMPLES || record_decode_samples(in, replay_sample, context);
+	return tag != TAG_SAMPLES || samples_decode(in, replay_samples, context);
 }
 
 void recording_for_each_sample(const struct recording *rec, sample_visitor *visit, void *context)
 {
-	for_each_record(rec->file, replay_record, &(struct replay){ rec, visit, context, 0, 0 });
+	struct replay replay = { rec, visit, context, 0, 0 };
+	const u8 *end = rec->file.at + rec->file.left, *done = rec->file.at;
+	struct unpacker unpacker = {};
+
+	vec_for_each(chunk, &rec->chunks_with_samples) {
+		struct cursor file = cursor_over(*chunk, end - *chunk);
+
+		for_each_record(&unpacker, &file, replay_record, &replay);
+		release_pages(rec, done, file.at);
+		done = file.at;
+	}
+	unpacker_deinit(&unpacker);
 }
 
 const char *recording_info(const struct recording *rec, const char *key)

@@ -71,15 +71,20 @@ struct recording {
 	struct cursor file;
 	struct map scope_index;
 	struct map account_index;
-	VEC(u16) depths;
 	u32 newest_frame_used;
 	u64 latest_wait;
 	bool details;
+	u32 how;
+	VEC(const u8 *) chunks_with_samples;
 };
 
-/* The bytes must outlive it. @name is for messages. @details are arguments and waits. */
+#define READ_DETAILS (1U << 0) /* arguments and waits */
+#define READ_NO_CODE (1U << 1) /* no frames or stacks: every stack reads as 0 */
+#define READ_MAPPED (1U << 2)  /* the bytes are a mapped file, whose pages can be let go */
+
+/* The bytes must outlive it. @name is for messages. */
 struct error *recording_init(struct recording *rec, const void *bytes, size_t size,
-			     const char *name, bool details);
+			     const char *name, u32 how);
 void recording_deinit(struct recording *rec);
 
 /* Each account's samples come in time order. ->account is an index into the accounts. */

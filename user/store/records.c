@@ -2,14 +2,15 @@
 #include <stdint.h>
 
 #include "store/records.h"
+#include "store/samples.h"
 
 /* A record may end early: the fields that it leaves out are zero. */
-static u64 field(struct cursor *in)
+static inline u64 field(struct cursor *in)
 {
 	return in->left ? cursor_varint(in) : 0;
 }
 
-static u32 field_below(struct cursor *in, u64 limit)
+static inline u32 field_below(struct cursor *in, u64 limit)
 {
 	u64 value = field(in);
 
@@ -80,21 +81,23 @@ static void load_frame(struct recording *rec, struct cursor *in)
 
 static void load_stacks(struct recording *rec, struct cursor *in)
 {
-	u32 back = field_below(in, rec->stacks.count);
-	u32 caller = back ? rec->stacks.count - back : 0;
+	u32 back = field_below(in, rec->stacks.count), newest = rec->newest_frame_used;
+	u32 count = rec->stacks.count, caller = back ? count - back : 0;
+	struct stack *stacks = vec_reserve(&rec->stacks, in->left);
+	struct cursor body = *in;
 
-	for (; in->left && !in->failed; caller = rec->stacks.count - 1) {
-		u32 frame = field_u32(in) ?: rec->newest_frame_used + 1;
-		u16 depth = rec->depths.at[caller] + 1;
+	for (; body.left; caller = count++) {
+		u64 frame = cursor_varint(&body) ?: newest + 1;
 
-		if (frame >= rec->frames.count || depth > FORMAT_MAX_DEPTH) {
+		if (body.failed || frame >= rec->frames.count) {
 			in->failed = true;
 			return;
 		}
-		rec->newest_frame_used = MAX(rec->newest_frame_used, frame);
-		*vec_push(&rec->stacks) = (struct stack){ caller, frame };
-		*vec_push(&rec->depths) = depth;
+		newest = MAX(newest, frame);
+		stacks[count] = (struct stack){ caller, frame };
 	}
+	rec->stacks.count = count;
+	rec->newest_frame_used = newest;
 }
 
 static void load_scope(struct recording *rec, struct cursor *in)
@@ -241,35 +244,8 @@ static void load_wait(struct recording *rec, struct cursor *in)
 	wait.reason = MIN(wait.reason, WPLAT_REASON_UNKNOWN);
 	wait.waker_tid = field_u32(in);
 	wait.waker = field_string(rec, in);
-	wait.stack = field_below(in, rec->stacks.count);
+	wait.stack = rec->how & READ_NO_CODE ? 0 : field_below(in, rec->stacks.count);
 	*vec_push(&rec->waits) = wait;
-}
-
-bool record_decode_samples(struct cursor *in, sample_visitor *visit, void *context)
-{
-	struct cursor columns[NR_SAMPLE_COLUMNS];
-	u64 values[NR_SAMPLE_COLUMNS] = {};
-	u64 count = cursor_varint(in);
-
-	for (int i = 0; i < NR_SAMPLE_COLUMNS; i++)
-		columns[i] = cursor_take(in, cursor_varint(in));
-	while (count-- && !in->failed) {
-		for (int i = 0; i < NR_SAMPLE_COLUMNS; i++) {
-			values[i] += zigzag_decode(cursor_varint(&columns[i]));
-			in->failed |= columns[i].failed;
-		}
-		if (in->failed)
-			break;
-		visit(&(struct sample){ .account = values[COLUMN_ACCOUNT],
-					.time = values[COLUMN_TIME] * 1000,
-					.weight.wall_ns = weight_decode(values[COLUMN_WALL_WEIGHT]),
-					.weight.cpu_ns = weight_decode(values[COLUMN_CPU_WEIGHT]),
-					.stack = values[COLUMN_STACK],
-					.parallelism = values[COLUMN_PARALLELISM],
-					.cpu = values[COLUMN_CPU] },
-		      context);
-	}
-	return !in->failed;
 }
 
 struct tally {
@@ -278,20 +254,25 @@ struct tally {
 	struct account *account;
 };
 
-static void tally_sample(const struct sample *sample, void *context)
+static void tally_samples(struct sample *samples, size_t count, void *context)
 {
 	struct tally *tally = context;
+	u32 highest = 0;
 
-	if (!tally->account || tally->account->label.id != sample->account)
-		tally->account = account_with_id(tally->rec, sample->account);
-	weight_add(&tally->account->sampled, sample->weight);
-	tally->account->nr_samples++;
-	tally->in->failed |= sample->stack >= tally->rec->stacks.count;
+	for (const struct sample *sample = samples; sample < samples + count; sample++) {
+		if (!tally->account || tally->account->label.id != sample->account)
+			tally->account = account_with_id(tally->rec, sample->account);
+		weight_add(&tally->account->sampled, sample->weight);
+		tally->account->nr_samples++;
+		highest = MAX(highest, sample->stack);
+	}
+	if (!(tally->rec->how & READ_NO_CODE))
+		tally->in->failed |= highest >= tally->rec->stacks.count;
 }
 
 static void load_samples(struct recording *rec, struct cursor *in)
 {
-	record_decode_samples(in, tally_sample, &(struct tally){ rec, in, NULL });
+	samples_decode(in, tally_samples, &(struct tally){ rec, in, NULL });
 }
 
 static void load_task_event(struct recording *rec, struct cursor *in)
@@ -346,6 +327,8 @@ bool record_load(struct recording *rec, u64 tag, struct cursor *in)
 		[TAG_SYMBOL_NAME] = load_symbol_name,
 	};
 
+	if (rec->how & READ_NO_CODE && (tag == TAG_FRAME || tag == TAG_STACKS))
+		return true;
 	if (tag < ARRAY_SIZE(loaders) && loaders[tag])
 		loaders[tag](rec, in);
 	return !in->failed;

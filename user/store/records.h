@@ -7,7 +7,5 @@
 
 /* Returns false if the record is not valid. One of an unknown kind is skipped. */
 bool record_load(struct recording *rec, u64 tag, struct cursor *in);
-/* Passes each sample with the account id that the file gives it. */
-bool record_decode_samples(struct cursor *in, sample_visitor *visit, void *context);
 
 #endif

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <zstd.h>
 
+#include "store/samples.h"
 #include "store/writer.h"
 #include "util/file.h"
 #include "util/map.h"
@@ -10,7 +11,7 @@
 #define SAMPLES_PER_RECORD 65536
 #define MAX_TEXT (1U << 20)
 /* Past these the tables start afresh, so a long recording repeats itself and does not grow. */
-#define MAX_KNOWN_STACKS (3U << 19)
+#define MAX_KNOWN_STACKS (3U << 18)
 #define MAX_KNOWN_STRING_BYTES (32U << 20)
 
 struct writer {
@@ -33,18 +34,10 @@ struct writer {
 	u64 latest_wait;
 };
 
-static void put_varint(byte_vec *bytes, u64 value)
-{
-	vec_reserve(bytes, 10);
-	for (; value >= 0x80; value >>= 7)
-		bytes->at[bytes->count++] = value | 0x80;
-	bytes->at[bytes->count++] = value;
-}
-
 static void put_fields(struct writer *writer, const u64 *fields, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		put_varint(&writer->record, fields[i]);
+		bytes_put_varint(&writer->record, fields[i]);
 }
 
 #define PUT(writer, ...) \
@@ -52,7 +45,7 @@ static void put_fields(struct writer *writer, const u64 *fields, size_t count)
 
 static void put_bytes(struct writer *writer, const void *data, size_t size)
 {
-	put_varint(&writer->record, size);
+	bytes_put_varint(&writer->record, size);
 	bytes_append(&writer->record, data, size);
 }
 
@@ -87,8 +80,8 @@ static void flush_chunk(struct writer *writer, u32 flags)
 
 static void end_record(struct writer *writer, enum record_tag tag)
 {
-	put_varint(&writer->chunk, tag);
-	put_varint(&writer->chunk, writer->record.count);
+	bytes_put_varint(&writer->chunk, tag);
+	bytes_put_varint(&writer->chunk, writer->record.count);
 	bytes_append(&writer->chunk, writer->record.at, writer->record.count);
 	writer->record.count = 0;
 	if (writer->chunk.count >= CHUNK_TARGET)
@@ -193,7 +186,7 @@ u32 writer_stack(struct writer *writer, const u32 *innermost_first, size_t count
 	u32 stack = 0, known;
 
 	if (writer->stacks.count > MAX_KNOWN_STACKS - FORMAT_MAX_DEPTH)
-		map_deinit(&writer->stacks);
+		map_clear(&writer->stacks);
 	for (; count; count--, stack = known) {
 		known = map_get(&writer->stacks, (u64)stack << 32 | innermost_first[count - 1]);
 		if (!known)
@@ -278,56 +271,14 @@ void writer_wait(struct writer *writer, const struct wait *wait)
 	end_record(writer, TAG_WAIT);
 }
 
-static int compare_samples(const void *left, const void *right)
-{
-	const struct sample *a = left, *b = right;
-
-	return COMPARE(a->account, b->account) ?: COMPARE(a->time, b->time);
-}
-
-/* What each column holds before differences are taken. */
-static u64 column_value(const struct sample *sample, enum sample_column column)
-{
-	switch (column) {
-	case COLUMN_ACCOUNT:
-		return sample->account;
-	case COLUMN_TIME:
-		return sample->time / 1000;
-	case COLUMN_CPU:
-		return sample->cpu;
-	case COLUMN_PARALLELISM:
-		return sample->parallelism;
-	case COLUMN_CPU_WEIGHT:
-		return weight_encode(sample->weight.cpu_ns);
-	case COLUMN_WALL_WEIGHT:
-		return weight_encode(sample->weight.wall_ns);
-	default:
-		return sample->stack;
-	}
-}
-
-/* One account's samples differ little from one to the next, and a column compresses as one. */
+/* They get a chunk to themselves, so that a reader can go through them without the rest. */
 static void flush_samples(struct writer *writer)
 {
-	byte_vec bytes = {};
-
 	if (!writer->samples.count)
 		return;
-	vec_sort(&writer->samples, compare_samples);
-	PUT(writer, writer->samples.count);
-	for (int column = 0; column < NR_SAMPLE_COLUMNS; column++) {
-		u64 previous = 0;
-
-		bytes.count = 0;
-		vec_for_each(sample, &writer->samples) {
-			u64 value = column_value(sample, column);
-
-			put_varint(&bytes, zigzag_encode(value - previous));
-			previous = value;
-		}
-		put_bytes(writer, bytes.at, bytes.count);
-	}
-	vec_deinit(&bytes);
+	if (writer->chunk.count)
+		flush_chunk(writer, 0);
+	samples_encode(writer->samples.at, writer->samples.count, &writer->record);
 	writer->samples.count = 0;
 	end_record(writer, TAG_SAMPLES);
 }
@@ -335,8 +286,10 @@ static void flush_samples(struct writer *writer)
 void writer_sample(struct writer *writer, const struct sample *sample)
 {
 	*vec_push(&writer->samples) = *sample;
-	if (writer->samples.count == SAMPLES_PER_RECORD)
-		flush_samples(writer);
+	if (writer->samples.count < SAMPLES_PER_RECORD)
+		return;
+	flush_samples(writer);
+	flush_chunk(writer, 0);
 }
 
 void writer_task_event(struct writer *writer, const struct task_event *event)

@@ -48,14 +48,20 @@ static void read_functions(struct binary *binary, Dwfl_Module *module, Elf *elf)
 		     GELF_ST_TYPE(symbol.st_info) != STT_GNU_IFUNC))
 			continue;
 		binary->stripped &= source == elf;
-		function_table_add(&binary->functions,
-				   (struct function){ address, symbol.st_size,
-						      .rank = rank_of(&symbol, name, length) },
-				   name, length);
+		*vec_push(&binary->functions.functions) =
+			(struct function){ address, symbol.st_size, i,
+					   .rank = rank_of(&symbol, name, length) };
 	}
 	function_table_sort(&binary->functions);
-	plt_add_functions(elf, &binary->functions);
-	function_table_sort(&binary->functions);
+}
+
+/* A handle keeps all that is read through it, and a large library has megabytes of relocations. */
+static void read_stubs(struct binary *binary, Elf *elf, int fd)
+{
+	Elf *passing = fd < 0 ? NULL : elf_open(fd);
+
+	binary->stubs = plt_list_stubs(passing ?: elf, binary);
+	elf_end(passing);
 }
 
 static Dwarf *read_dwarf(Dwfl_Module *module, const struct debug_search *search)
@@ -86,7 +92,7 @@ static Dwfl_Module *load(struct binary *binary, struct debug_search *search, u64
 	return dwfl_module_getelf(module, &bias) ? module : NULL;
 }
 
-struct binary *binary_create(Elf *elf, const char *path, u32 pid)
+struct binary *binary_create(Elf *elf, int fd, const char *path, u32 pid)
 {
 	struct debug_search search = { .elf = elf, .path = path, .pid = pid };
 	struct binary *binary = xnew(struct binary);
@@ -104,7 +110,9 @@ struct binary *binary_create(Elf *elf, const char *path, u32 pid)
 		return NULL;
 	}
 	binary->entry = header.e_entry;
+	binary->module = module;
 	read_functions(binary, module, elf);
+	read_stubs(binary, elf, fd);
 	dwarf = read_dwarf(module, &search);
 	lines_init(&binary->lines, dwarf);
 	cfi_init(&binary->cfi, elf, dwarf);
@@ -119,6 +127,8 @@ void binary_destroy(struct binary *binary)
 	cfi_deinit(&binary->cfi);
 	lines_deinit(&binary->lines);
 	function_table_deinit(&binary->functions);
+	function_table_deinit(&binary->stubs);
+	free(binary->latest_name);
 	vec_deinit(&binary->segments);
 	dwfl_end(binary->dwfl);
 	free(binary);
@@ -132,12 +142,35 @@ u64 binary_address(const struct binary *binary, u64 offset)
 	return offset;
 }
 
-const char *binary_function(const struct binary *binary, u64 address, u64 *start)
+const struct function *binary_extent(struct binary *binary, u64 address)
 {
-	const struct function *named = function_table_find(&binary->functions, address);
-	const struct function *function =
-		named ?: function_table_find(&binary->cfi.functions, address);
+	return function_table_find(&binary->functions, address)	    ?:
+		       function_table_find(&binary->stubs, address) ?:
+		       cfi_function(&binary->cfi, address);
+}
 
+static const char *symbol_name(struct binary *binary, u32 index)
+{
+	GElf_Addr address;
+	GElf_Sym symbol;
+	const char *name = dwfl_module_getsym_info(binary->module, (int)index, &symbol, &address,
+						   NULL, NULL, NULL);
+
+	free(binary->latest_name);
+	binary->latest_name = name ? xstrndup_text(name, strcspn(name, "@")) : NULL;
+	return binary->latest_name;
+}
+
+const char *binary_function(struct binary *binary, u64 address, u64 *start)
+{
+	const struct function *function = function_table_find(&binary->functions, address);
+	const char *name = function ? symbol_name(binary, function->name) : NULL;
+
+	if (!function) {
+		function = function_table_find(&binary->stubs, address);
+		name = function ? function_name(&binary->stubs, function) : NULL;
+	}
+	function = function ?: cfi_function(&binary->cfi, address);
 	*start = function ? function->start : address;
-	return named ? function_name(&binary->functions, named) : NULL;
+	return name;
 }

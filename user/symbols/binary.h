@@ -18,17 +18,25 @@ struct binary {
 	VEC(struct segment) segments; /* the executable ones */
 	u64 entry;
 	bool stripped;
-	struct function_table functions;
+	Dwfl_Module *module;
+	struct function_table functions; /* each ->name is an index into the module's symbols */
+	struct function_table stubs;
+	char *latest_name;
 	struct cfi cfi;
 	struct lines lines;
 };
 
-/* Takes over @elf. @pid has it mapped at @path, or is 0. NULL if it is no program or library. */
-struct binary *binary_create(Elf *elf, const char *path, u32 pid);
+/*
+ * Takes over @elf, which reads from @fd unless that is -1. @pid has it mapped at @path, or is 0.
+ * NULL if it is no program or library.
+ */
+struct binary *binary_create(Elf *elf, int fd, const char *path, u32 pid);
 void binary_destroy(struct binary *binary);
 /* From an offset in the file to the address that its symbols use. */
 u64 binary_address(const struct binary *binary, u64 offset);
-/* Returns the name of the function there, or NULL. Sets *@start either way. */
-const char *binary_function(const struct binary *binary, u64 address, u64 *start);
+/* The function there, known by its symbol or by its unwind rules. NULL if there is none. */
+const struct function *binary_extent(struct binary *binary, u64 address);
+/* Returns its name, which lasts until the next call, or NULL. Sets *@start either way. */
+const char *binary_function(struct binary *binary, u64 address, u64 *start);
 
 #endif

@@ -25,15 +25,12 @@ static bool has_usual_encoding(const Dwarf_CIE *cie)
 	return false;
 }
 
-static void list_functions(struct cfi *cfi, Elf *elf)
+static void list_functions(struct cfi *cfi, Elf_Data *data)
 {
-	GElf_Shdr header;
-	Elf_Data *data = elf_rawdata(elf_find_section(elf, ".eh_frame", &header), NULL);
-	const u8 *ident = (const u8 *)elf_getident(elf, NULL);
 	struct map usual = {};
 	Dwarf_CFI_Entry entry;
 
-	for (Dwarf_Off at = 0, next; data && !dwarf_next_cfi(ident, data, true, at, &next, &entry);
+	for (Dwarf_Off at = 0, next; !dwarf_next_cfi(cfi->ident, data, true, at, &next, &entry);
 	     at = next) {
 		struct function function = {};
 		struct cursor body;
@@ -43,7 +40,8 @@ static void list_functions(struct cfi *cfi, Elf *elf)
 			continue;
 		}
 		body = cursor_over(entry.fde.start, entry.fde.end - entry.fde.start);
-		function.start = header.sh_addr + (entry.fde.start - (const u8 *)data->d_buf) +
+		function.start = cfi->section_address +
+				 (entry.fde.start - (const u8 *)data->d_buf) +
 				 (int)cursor_u32(&body);
 		function.size = cursor_u32(&body);
 		if (map_get(&usual, entry.fde.CIE_pointer))
@@ -53,10 +51,39 @@ static void list_functions(struct cfi *cfi, Elf *elf)
 	map_deinit(&usual);
 }
 
+const struct function *cfi_function(struct cfi *cfi, u64 address)
+{
+	if (cfi->unlisted)
+		list_functions(cfi, cfi->unlisted);
+	cfi->unlisted = NULL;
+	return function_table_find(&cfi->functions, address);
+}
+
+/*
+ * libdw finds the index of the rules only in a section before theirs, and gold puts it after. It
+ * would then read and keep every rule, so the two headers change places in our copy.
+ */
+static void put_index_first(Elf *elf)
+{
+	GElf_Shdr rules_header, index_header;
+	Elf_Scn *rules = elf_find_section(elf, ".eh_frame", &rules_header);
+	Elf_Scn *index = elf_find_section(elf, ".eh_frame_hdr", &index_header);
+
+	if (rules && index && elf_ndxscn(rules) < elf_ndxscn(index)) {
+		gelf_update_shdr(rules, &index_header);
+		gelf_update_shdr(index, &rules_header);
+	}
+}
+
 void cfi_init(struct cfi *cfi, Elf *elf, Dwarf *dwarf)
 {
-	*cfi = (struct cfi){ .tables = { dwarf_getcfi_elf(elf), dwarf_getcfi(dwarf) } };
-	list_functions(cfi, elf);
+	GElf_Shdr header = {};
+
+	put_index_first(elf);
+	*cfi = (struct cfi){ .tables = { dwarf_getcfi_elf(elf), dwarf_getcfi(dwarf) },
+			     .ident = (const u8 *)elf_getident(elf, NULL) };
+	cfi->unlisted = elf_rawdata(elf_find_section(elf, ".eh_frame", &header), NULL);
+	cfi->section_address = header.sh_addr;
 }
 
 void cfi_deinit(struct cfi *cfi)
@@ -64,24 +91,44 @@ void cfi_deinit(struct cfi *cfi)
 	dwarf_cfi_end(cfi->tables[0]);
 	map_deinit(&cfi->rule_of);
 	interner_deinit(&cfi->shapes);
+	vec_deinit(&cfi->shape);
 	vec_deinit(&cfi->rules);
 	vec_deinit(&cfi->operations);
 	function_table_deinit(&cfi->functions);
+}
+
+/* These are the forms that libdw gives to the usual rules. */
+static void simplify(struct expression *expression, const Dwarf_Op *operations)
+{
+	const Dwarf_Op *last = &operations[expression->count - 1];
+	s64 offset = (s64)(last->atom == DW_OP_bregx ? last->number2 : last->number);
+
+	expression->base = BASE_NONE;
+	expression->offset = (int)offset;
+	if (expression->offset != offset)
+		return;
+	if (expression->count == 1 && last->atom == DW_OP_bregx && last->number < ARCH_NR_REGS)
+		expression->base = last->number;
+	if (expression->count == 2 && operations->atom == DW_OP_call_frame_cfa &&
+	    last->atom == DW_OP_plus_uconst)
+		expression->base = BASE_FRAME;
 }
 
 /* @shape gathers all that tells one rule from another. */
 static struct expression keep(struct cfi *cfi, u64_vec *shape, u64 tag, const Dwarf_Op *operations,
 			      size_t count)
 {
-	struct expression expression = { cfi->operations.count, count };
+	struct expression expression = { .first = cfi->operations.count, .count = count };
+	u64 *words = vec_extend(shape, 1 + 3 * count);
 
-	*vec_push(shape) = tag << 32 | count;
+	*words++ = tag << 32 | count;
 	for (size_t i = 0; i < count; i++) {
 		*vec_push(&cfi->operations) = operations[i];
-		*vec_push(shape) = operations[i].atom;
-		*vec_push(shape) = operations[i].number;
-		*vec_push(shape) = operations[i].number2;
+		*words++ = operations[i].atom;
+		*words++ = operations[i].number;
+		*words++ = operations[i].number2;
 	}
+	simplify(&expression, operations);
 	return expression;
 }
 
@@ -121,17 +168,18 @@ static u64 look_up(struct cfi *cfi, u64 address)
 	struct unwind_rule rule = {};
 	u64 found = NO_RULE;
 	bool added = false;
-	u64_vec shape = {};
+	u64_vec *shape = &cfi->shape;
 
+	shape->count = 0;
 	if ((!dwarf_cfi_addrframe(cfi->tables[0], address, &frame) ||
 	     !dwarf_cfi_addrframe(cfi->tables[1], address, &frame)) &&
-	    translate(cfi, frame, &rule, &shape))
-		found = interner_add(&cfi->shapes, shape.at, shape.count * sizeof(u64), &added) + 2;
+	    translate(cfi, frame, &rule, shape))
+		found = interner_add(&cfi->shapes, shape->at, shape->count * sizeof(u64), &added) +
+			2;
 	if (added)
 		*vec_push(&cfi->rules) = rule;
 	else
 		cfi->operations.count = operations_before;
-	vec_deinit(&shape);
 	return found;
 }
 

@@ -9,10 +9,15 @@
 #include "symbols/table.h"
 #include "util/map.h"
 
-/* A run of DWARF operations in the table's pool. */
+#define BASE_FRAME ARCH_NR_REGS
+#define BASE_NONE (ARCH_NR_REGS + 1)
+
+/* A run of DWARF operations in the table's pool. Nearly all come to a base plus an offset. */
 struct expression {
 	u32 first;
 	u32 count;
+	u32 base; /* a register, or one of the two above */
+	int offset;
 };
 
 /* How to get from a frame's registers to its caller's. */
@@ -33,9 +38,14 @@ struct cfi {
 	Dwarf_CFI *tables[2]; /* .eh_frame, and .debug_frame, which its Dwarf owns */
 	struct map rule_of;   /* by address: an index + 2, or 1 if there is no rule */
 	struct interner shapes;
+	u64_vec shape; /* of the rule in hand */
 	VEC(struct unwind_rule) rules;
 	VEC(Dwarf_Op) operations;
-	struct function_table functions; /* without names: one for each entry of .eh_frame */
+	/* Without names: one for each entry of .eh_frame. They are listed when first needed. */
+	struct function_table functions;
+	Elf_Data *unlisted;
+	const u8 *ident;
+	u64 section_address;
 };
 
 /* @dwarf may be NULL. Both must outlive it, and need their files only now. */
@@ -43,5 +53,8 @@ void cfi_init(struct cfi *cfi, Elf *elf, Dwarf *dwarf);
 void cfi_deinit(struct cfi *cfi);
 /* NULL if no table covers it. The rule moves at the next call. */
 const struct unwind_rule *cfi_rule(struct cfi *cfi, u64 address);
+
+/* The stretch of code that one entry of .eh_frame covers, or NULL. */
+const struct function *cfi_function(struct cfi *cfi, u64 address);
 
 #endif

@@ -11,16 +11,6 @@ struct evaluation {
 	bool failed;
 };
 
-bool machine_read(const struct machine *machine, u64 address, u64 *value)
-{
-	u64 offset = address - machine->stack_start;
-
-	if (offset >= machine->stack_size || machine->stack_size - offset < sizeof(*value))
-		return false;
-	memcpy(value, machine->stack + offset, sizeof(*value));
-	return true;
-}
-
 static u64 pop(struct evaluation *state)
 {
 	state->failed |= !state->depth;

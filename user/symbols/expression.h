@@ -14,7 +14,16 @@ struct machine {
 	u64 stack_size;
 };
 
-bool machine_read(const struct machine *machine, u64 address, u64 *value);
+static inline bool machine_read(const struct machine *machine, u64 address, u64 *value)
+{
+	u64 offset = address - machine->stack_start;
+
+	if (offset >= machine->stack_size || machine->stack_size - offset < sizeof(*value))
+		return false;
+	memcpy(value, machine->stack + offset, sizeof(*value));
+	return true;
+}
+
 /* If @is_location, the result is the value that is kept there. */
 bool expression_evaluate(const struct machine *machine, const Dwarf_Op *operations, size_t count,
 			 bool is_location, u64 *result);

@@ -249,6 +249,7 @@ void mapped_file_put(struct mapped_file *file)
 	if (!--file->references) {
 		close_indirect(&file->fd);
 		file->fd = -1;
+		file->released = clock_now();
 	}
 	pthread_mutex_unlock(&file->table->lock);
 }
@@ -305,19 +306,23 @@ struct binary *mapped_file_binary(struct mapped_file *file)
 	else if (fd >= 0)
 		elf = open_unchanged(file, fd);
 	if (elf)
-		file->binary = binary_create(elf, file->path, file->pid);
+		file->binary = binary_create(elf, fd, file->path, file->pid);
 	return file->binary;
 }
 
-void file_table_unload_unused(struct file_table *table)
+bool mapped_file_unload(struct mapped_file *file, u64 unused_since)
 {
-	pthread_mutex_lock(&table->lock);
-	vec_for_each(slot, &table->files) {
-		if ((*slot)->references)
-			continue;
-		binary_destroy((*slot)->binary);
-		(*slot)->binary = NULL;
-		(*slot)->parsed = false;
+	struct binary *binary = file->binary;
+	bool unused;
+
+	pthread_mutex_lock(&file->table->lock);
+	unused = !file->references && file->released <= unused_since;
+	if (unused) {
+		file->binary = NULL;
+		file->parsed = false;
 	}
-	pthread_mutex_unlock(&table->lock);
+	pthread_mutex_unlock(&file->table->lock);
+	if (unused)
+		binary_destroy(binary);
+	return unused;
 }

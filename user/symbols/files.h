@@ -27,7 +27,7 @@ enum file_kind {
 	FILE_ANONYMOUS, /* code made at run time */
 };
 
-/* The table's lock covers ->references, ->fd and ->parsed. */
+/* The table's lock covers ->references, ->released, ->fd and ->parsed. */
 struct mapped_file {
 	struct file_table *table;
 	enum file_kind kind;
@@ -37,6 +37,7 @@ struct mapped_file {
 	struct stat status;
 	u32 pid; /* the process that it was opened for, if that is on this machine */
 	u32 references;
+	u64 released; /* when the last of them went */
 	int fd;
 	bool parsed;
 	struct binary *binary;
@@ -61,7 +62,7 @@ struct mapped_file *mapped_file_get(struct mapped_file *file);
 void mapped_file_put(struct mapped_file *file);
 /* Parses it on first use. NULL if it cannot be read. */
 struct binary *mapped_file_binary(struct mapped_file *file);
-/* Frees what was parsed of the files that nothing maps. Only for the thread that parses. */
-void file_table_unload_unused(struct file_table *table);
+/* Frees what was parsed, if nothing has mapped it since then. Only for the thread that parses. */
+bool mapped_file_unload(struct mapped_file *file, u64 unused_since);
 
 #endif

@@ -94,11 +94,9 @@ static struct error *check_identity(const struct listing_request *request, Elf *
 	return NULL;
 }
 
-static u64 function_end(const struct binary *binary, const struct listing_request *request)
+static u64 function_end(struct binary *binary, const struct listing_request *request)
 {
-	const struct function *function =
-		function_table_find(&binary->functions, request->last) ?:
-			function_table_find(&binary->cfi.functions, request->last);
+	const struct function *function = binary_extent(binary, request->last);
 
 	return function ? function->start + function->size : request->last + LONGEST_INSTRUCTION;
 }
@@ -111,7 +109,7 @@ static struct error *disassemble(struct listing *listing, const struct listing_r
 	GElf_Shdr unused;
 
 	builder.stripped = !elf_find_section(elf, ".symtab", &unused);
-	builder.binary = binary_create(elf, request->path, 0);
+	builder.binary = binary_create(elf, -1, request->path, 0);
 	if (builder.binary)
 		error = objdump_run(&request->objdump, fd, request->start,
 				    function_end(builder.binary, request), add_instruction,

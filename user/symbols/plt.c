@@ -5,17 +5,15 @@
 
 /* An indirect function has no symbol in its relocation, only the address of its resolver. */
 static char *relocated_name(Elf *elf, const GElf_Shdr *header, const GElf_Rela *relocation,
-			    const struct function_table *table)
+			    struct binary *binary)
 {
 	Elf_Scn *symbols = elf_getscn(elf, header->sh_link);
-	const struct function *resolver;
 	const char *name = NULL;
 	GElf_Shdr symbols_header;
 	GElf_Sym symbol;
 
 	if (GELF_R_TYPE(relocation->r_info) == ARCH_RELOCATION_INDIRECT) {
-		resolver = function_table_find(table, relocation->r_addend);
-		name = resolver ? function_name(table, resolver) : NULL;
+		name = binary_function(binary, relocation->r_addend, &(u64){ 0 });
 	} else if (GELF_R_SYM(relocation->r_info) && gelf_getshdr(symbols, &symbols_header) &&
 		   gelf_getsym(elf_getdata(symbols, NULL), GELF_R_SYM(relocation->r_info),
 			       &symbol)) {
@@ -41,7 +39,7 @@ static void find_stubs(Elf *elf, const char *name, struct map *stub_of_slot)
 }
 
 static void name_stubs(Elf *elf, Elf_Scn *section, const struct map *stub_of_slot,
-		       const struct function_table *table, struct function_table *stubs)
+		       struct binary *binary, struct function_table *stubs)
 {
 	GElf_Rela relocation;
 	GElf_Shdr header;
@@ -54,7 +52,7 @@ static void name_stubs(Elf *elf, Elf_Scn *section, const struct map *stub_of_slo
 	for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
 		u64 stub = map_get(stub_of_slot, relocation.r_offset);
 		auto_free char *name =
-			stub ? relocated_name(elf, &header, &relocation, table) : NULL;
+			stub ? relocated_name(elf, &header, &relocation, binary) : NULL;
 
 		if (name)
 			function_table_add(
@@ -63,7 +61,7 @@ static void name_stubs(Elf *elf, Elf_Scn *section, const struct map *stub_of_slo
 	}
 }
 
-void plt_add_functions(Elf *elf, struct function_table *table)
+struct function_table plt_list_stubs(Elf *elf, struct binary *binary)
 {
 	static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
 	struct function_table stubs = {};
@@ -72,10 +70,8 @@ void plt_add_functions(Elf *elf, struct function_table *table)
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
 		find_stubs(elf, sections[i], &stub_of_slot);
 	for (Elf_Scn *section = NULL; stub_of_slot.count && (section = elf_nextscn(elf, section));)
-		name_stubs(elf, section, &stub_of_slot, table, &stubs);
-	vec_for_each(stub, &stubs.functions)
-		function_table_add(table, *stub, function_name(&stubs, stub),
-				   strlen(function_name(&stubs, stub)));
-	function_table_deinit(&stubs);
+		name_stubs(elf, section, &stub_of_slot, binary, &stubs);
+	function_table_sort(&stubs);
 	map_deinit(&stub_of_slot);
+	return stubs;
 }

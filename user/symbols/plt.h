@@ -3,9 +3,9 @@
 #ifndef WPLAT_SYMBOLS_PLT_H
 #define WPLAT_SYMBOLS_PLT_H
 
-#include "symbols/elf.h"
+#include "symbols/binary.h"
 
-/* Adds NAME@plt for each stub. @table is sorted, and must be sorted again. */
-void plt_add_functions(Elf *elf, struct function_table *table);
+/* Each is named as NAME@plt. @elf is a handle on the file of @binary, whose functions are known. */
+struct function_table plt_list_stubs(Elf *elf, struct binary *binary);
 
 #endif

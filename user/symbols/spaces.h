@@ -33,6 +33,15 @@ void spaces_deinit(struct spaces *spaces);
 const struct space *spaces_get(const struct spaces *spaces, u32 pid);
 const struct mapping *space_find(const struct space *space, u64 address);
 
+/* @guess is NULL or one of the space's. A caller is nearly always in its callee's mapping. */
+static inline const struct mapping *space_find_near(const struct space *space, u64 address,
+						    const struct mapping *guess)
+{
+	return guess && address >= guess->start && address < guess->end ?
+		       guess :
+		       space_find(space, address);
+}
+
 static inline u64 mapping_offset(const struct mapping *mapping, u64 address)
 {
 	return address - mapping->start + mapping->offset;

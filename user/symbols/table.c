@@ -3,6 +3,7 @@
 
 /* A function may hold smaller ones, such as the entry points of an assembly routine. */
 #define MAX_NESTED 8
+#define DIGIT_BITS 9
 
 void function_table_add(struct function_table *table, struct function function, const char *name,
 			size_t name_length)
@@ -13,24 +14,59 @@ void function_table_add(struct function_table *table, struct function function, 
 	*vec_push(&table->functions) = function;
 }
 
-static int compare_functions(const void *left, const void *right)
+/* Moves them to @to, in the order of one digit of their distance from @base. */
+static void sort_by_digit(const struct function *from, struct function *to, size_t count, u64 base,
+			  unsigned int shift)
 {
-	const struct function *a = left, *b = right;
+	u32 places[1 << DIGIT_BITS] = {}, next = 0;
 
-	return COMPARE(a->start, b->start)	 ?:
-		       COMPARE(a->rank, b->rank) ?:
-						   COMPARE(a->name, b->name);
+	for (size_t i = 0; i < count; i++)
+		places[((from[i].start - base) >> shift) % ARRAY_SIZE(places)]++;
+	for (size_t digit = 0; digit < ARRAY_SIZE(places); digit++) {
+		u32 with_digit = places[digit];
+
+		places[digit] = next;
+		next += with_digit;
+	}
+	for (size_t i = 0; i < count; i++)
+		to[places[((from[i].start - base) >> shift) % ARRAY_SIZE(places)]++] = from[i];
+}
+
+/* A radix sort: with qsort(), a compiler's tables cost more than all the rest of reading it. */
+static void sort_by_start(struct function_table *table)
+{
+	size_t count = table->functions.count;
+	auto_free struct function *spare = xcalloc_array(count, sizeof(*spare));
+	u64 lowest = ~0ULL, highest = 0;
+
+	vec_for_each(function, &table->functions) {
+		lowest = MIN(lowest, function->start);
+		highest = MAX(highest, function->start);
+	}
+	for (unsigned int shift = 0; count && shift < 64 && (highest - lowest) >> shift;
+	     shift += DIGIT_BITS) {
+		struct function *from = table->functions.at;
+
+		sort_by_digit(from, spare, count, lowest, shift);
+		table->functions.at = spare;
+		table->functions.capacity = count;
+		spare = from;
+	}
 }
 
 void function_table_sort(struct function_table *table)
 {
-	size_t kept = 0;
+	struct function *kept = NULL;
 
-	vec_sort(&table->functions, compare_functions);
-	vec_for_each(function, &table->functions)
-		if (!kept || table->functions.at[kept - 1].start != function->start)
-			table->functions.at[kept++] = *function;
-	table->functions.count = kept;
+	sort_by_start(table);
+	vec_for_each(function, &table->functions) {
+		if (!kept || kept->start != function->start)
+			kept = kept ? kept + 1 : function;
+		else if (kept->rank <= function->rank)
+			continue;
+		*kept = *function;
+	}
+	table->functions.count = kept ? kept + 1 - table->functions.at : 0;
 }
 
 static size_t count_up_to(const struct function_table *table, u64 address)

@@ -17,35 +17,46 @@ struct walk {
 	bool exact; /* the program counter is not a return address */
 };
 
-static bool evaluate(const struct walk *walk, const struct cfi *cfi, struct expression expression,
-		     bool is_location, u64 *result)
+static inline bool evaluate(const struct machine *machine, const struct cfi *cfi,
+			    const struct expression *expression, bool is_location, u64 *result)
 {
-	return expression_evaluate(&walk->machine, cfi->operations.at + expression.first,
-				   expression.count, is_location, result);
+	u64 value;
+
+	if (expression->base == BASE_NONE)
+		return expression_evaluate(machine, cfi->operations.at + expression->first,
+					   expression->count, is_location, result);
+	value = expression->base == BASE_FRAME ? machine->frame_address :
+						 machine->regs[expression->base];
+	*result = value + expression->offset;
+	return !is_location || machine_read(machine, *result, result);
 }
 
 static enum step follow_rule(struct walk *walk, const struct cfi *cfi,
 			     const struct unwind_rule *rule)
 {
 	struct machine *machine = &walk->machine;
-	u64 regs[ARCH_NR_REGS];
+	u64 *regs = machine->regs, sp = regs[ARCH_REG_SP], values[ARCH_NR_REGS];
 
 	if (rule->outermost)
 		return STEP_OUTERMOST;
-	if (!evaluate(walk, cfi, rule->frame_address, false, &machine->frame_address))
+	if (!evaluate(machine, cfi, &rule->frame_address, false, &machine->frame_address))
 		return STEP_FAILED;
-	memcpy(regs, machine->regs, sizeof(regs));
-	regs[ARCH_REG_SP] = machine->frame_address;
-	/* In an epilogue a register's slot is below the stack pointer, and it is already restored. */
-	for (u8 i = 0; i < rule->nr_changed; i++)
-		if (!evaluate(walk, cfi, rule->changed[i].location, true,
-			      &regs[rule->changed[i].number]) &&
-		    rule->changed[i].number == rule->return_register)
+	for (u8 i = 0; i < rule->nr_changed; i++) {
+		u8 number = rule->changed[i].number;
+
+		if (evaluate(machine, cfi, &rule->changed[i].location, true, &values[i]))
+			continue;
+		if (number == rule->return_register)
 			return STEP_FAILED;
+		/* In an epilogue its slot is below the stack pointer, and it is already restored. */
+		values[i] = number == ARCH_REG_SP ? machine->frame_address : regs[number];
+	}
+	regs[ARCH_REG_SP] = machine->frame_address;
+	for (u8 i = 0; i < rule->nr_changed; i++)
+		regs[rule->changed[i].number] = values[i];
 	regs[ARCH_REG_PC] = arch_return_address(regs[rule->return_register]);
-	if (regs[ARCH_REG_SP] <= machine->regs[ARCH_REG_SP] && !walk->exact && !rule->signal)
+	if (regs[ARCH_REG_SP] <= sp && !walk->exact && !rule->signal)
 		return STEP_FAILED;
-	memcpy(machine->regs, regs, sizeof(regs));
 	walk->exact = rule->signal;
 	/* Go's threads and makecontext() end in a zero instead of a rule. */
 	return regs[ARCH_REG_PC] ? STEP_TAKEN : STEP_OUTERMOST;
@@ -151,14 +162,15 @@ bool unwind_stack(const struct space *space, const u64 *regs, const void *stack,
 			     .stack_size = stack_size },
 		.exact = true,
 	};
+	const struct mapping *mapping = NULL;
 	enum step result = STEP_TAKEN;
 
 	memcpy(walk.machine.regs, regs, sizeof(walk.machine.regs));
 	for (size_t depth = 0; result == STEP_TAKEN && depth < limit; depth++) {
 		/* A return address is just past its call, which may be in the next function. */
 		u64 address = walk.machine.regs[ARCH_REG_PC] - !walk.exact;
-		const struct mapping *mapping = space_find(space, address);
 
+		mapping = space_find_near(space, address, mapping);
 		if (mapping || !depth)
 			*vec_push(addresses) = address;
 		result = mapping ? step(&walk, mapping, address) : STEP_FAILED;

@@ -88,6 +88,17 @@ typedef VEC(u64) u64_vec;
 
 void bytes_append(byte_vec *bytes, const void *data, size_t size);
 
+/* Unsigned LEB128. */
+static inline void bytes_put_varint(byte_vec *bytes, u64 value)
+{
+	u8 *at = vec_reserve(bytes, 10) + bytes->count;
+
+	for (; value >= 0x80; value >>= 7)
+		*at++ = value | 0x80;
+	*at++ = value;
+	bytes->count = at - bytes->at;
+}
+
 /* @value * @part / @whole, which does not overflow on the way. */
 static inline u64 scale(u64 value, u64 part, u64 whole)
 {

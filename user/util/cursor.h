@@ -65,6 +65,22 @@ static inline u64 cursor_varint(struct cursor *cursor)
 {
 	u64 value = 0;
 
+	/* Lengths vary at random, so a loop would mostly pay for branches that were guessed wrong. */
+	if (cursor->left >= sizeof(u32)) {
+		u32 word, ends;
+
+		memcpy(&word, cursor->at, sizeof(word));
+		ends = ~word & 0x80808080;
+		if (ends) {
+			size_t length = __builtin_ctz(ends) / 8 + 1;
+
+			cursor->at += length;
+			cursor->left -= length;
+			word &= ends ^ (ends - 1);
+			word = (word & 0x007f007f) | (word & 0x7f007f00) >> 1;
+			return (word & 0x3fff) | (word & 0x3fff0000) >> 2;
+		}
+	}
 	for (unsigned int shift = 0; cursor->left && shift < 64; shift += 7) {
 		u8 byte = *cursor->at++;
 

@@ -64,6 +64,13 @@ void map_set(struct map *map, u64 key, u64 value)
 	}
 }
 
+void map_clear(struct map *map)
+{
+	if (map->count)
+		memset(map->slots, 0, map->capacity * sizeof(*map->slots));
+	map->count = 0;
+}
+
 void map_deinit(struct map *map)
 {
 	free(map->slots);

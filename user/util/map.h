@@ -18,6 +18,8 @@ struct map {
 u64 map_get(const struct map *map, u64 key);
 /* Setting 0 removes the key. */
 void map_set(struct map *map, u64 key, u64 value);
+/* Empties it, and keeps its memory. */
+void map_clear(struct map *map);
 void map_deinit(struct map *map);
 
 #define map_get_pointer(map, key) ((void *)(size_t)map_get(map, key))

@@ -26,15 +26,25 @@ def _configure(source: Path, wanted: list[str]) -> None:
                            + "\n".join(dropped))
 
 
+def settings() -> list[str]:
+    return [line for line in (HARNESS / "debug.config").read_text().splitlines()
+            if line.startswith(("CONFIG_", "# CONFIG_"))]
+
+
+def prepare(scratch: Path, wanted: list[str]) -> Path:
+    """Unpack the source under `scratch`, configure it, and return its folder."""
+    source = scratch / "linux"
+    source.mkdir()
+    kernel_source.extract(source, scratch, *(f"--exclude={path}" for path in _UNUSED))
+    _configure(source, wanted)
+    return source
+
+
 def fetch(arch: Arch) -> Path:
-    wanted = [line for line in (HARNESS / "debug.config").read_text().splitlines()
-              if line.startswith(("CONFIG_", "# CONFIG_"))]
+    wanted = settings()
 
     def fill(folder: Path, scratch: Path) -> None:
-        source = scratch / "linux"
-        source.mkdir()
-        kernel_source.extract(source, scratch, *(f"--exclude={path}" for path in _UNUSED))
-        _configure(source, wanted)
+        source = prepare(scratch, wanted)
         call("make", JOBS, cwd=source)
         call("make", "run-command", cwd=source, env={
             "KBUILD_RUN_COMMAND": f"scripts/package/install-extmod-build '{folder}/kdir'"})

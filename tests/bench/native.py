@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Times programs on this machine, and fetches the project that the smaller builds compile."""
+
+import os
+import subprocess
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from harness import CHECKOUT, HarnessError, cache
+from harness.arch import HOST
+from harness.archive import open_archive
+from harness.host import call
+
+WPLAT = CHECKOUT / "build/wplat"
+# The make that started the benchmark must not lend its flags or variables to the builds.
+ENVIRONMENT = {key: value for key, value in os.environ.items()
+               if not key.startswith(("MAKE", "MFLAGS"))}
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def _cost_once(command: tuple[str | Path, ...]) -> Cost:
+    began = time.monotonic()
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        raise HarnessError(f"{' '.join(map(str, command))} exited with {child.returncode}")
+    return Cost(time.monotonic() - began, usage.ru_maxrss * 1024 / 1e6)
+
+
+def cost(*command: str | Path) -> Cost:
+    """The fastest of three runs."""
+    return min(_cost_once(command) for _ in range(3))
+
+
+def lua() -> Path:
+    """The folder with Lua's sources and their Makefile."""
+    def fill(folder: Path, scratch: Path) -> None:
+        with open_archive("bookworm", HOST, sources=True) as archive:
+            tarball = archive.download_upstream("lua5.4", scratch)
+        call("tar", "--extract", "--strip-components=1", "--file", tarball, "--directory", folder)
+
+    return cache.entry("lua", "lua5.4", "fetching Lua's source", fill) / "src"

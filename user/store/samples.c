@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "store/samples.h"
+#include "util/map.h"
+
+#define BATCH 128
+
+enum column {
+	COLUMN_ACCOUNT,
+	COLUMN_TIME,
+	COLUMN_CPU,
+	COLUMN_PARALLELISM,
+	COLUMN_CPU_WEIGHT,
+	COLUMN_WALL_WEIGHT,
+	COLUMN_STACK,
+	NR_COLUMNS
+};
+
+static int compare_numbers(const void *left, const void *right)
+{
+	return COMPARE(*(const u64 *)left, *(const u64 *)right);
+}
+
+/* A counting sort, since there are far fewer accounts than samples. The caller frees the indices. */
+static u32 *order_by_account(const struct sample *samples, size_t count)
+{
+	u32 *order = xcalloc_array(count, sizeof(u32));
+	struct map places = {};
+	u64_vec accounts = {};
+	u64 next = 1;
+
+	for (size_t i = 0; i < count; i++) {
+		u64 seen = map_get(&places, samples[i].account);
+
+		if (!seen)
+			*vec_push(&accounts) = samples[i].account;
+		map_set(&places, samples[i].account, seen + 1);
+	}
+	vec_sort(&accounts, compare_numbers);
+	vec_for_each(account, &accounts) {
+		u64 seen = map_get(&places, *account);
+
+		map_set(&places, *account, next);
+		next += seen;
+	}
+	for (size_t i = 0; i < count; i++) {
+		u64 place = map_get(&places, samples[i].account);
+
+		order[place - 1] = i;
+		map_set(&places, samples[i].account, place + 1);
+	}
+	map_deinit(&places);
+	vec_deinit(&accounts);
+	return order;
+}
+
+/* One account's samples differ little from one to the next, and a column compresses as one. */
+void samples_encode(const struct sample *samples, size_t count, byte_vec *body)
+{
+	auto_free u32 *order = order_by_account(samples, count);
+	byte_vec columns[NR_COLUMNS] = {};
+	u64 previous[NR_COLUMNS] = {};
+
+	for (size_t i = 0; i < count; i++) {
+		const struct sample *sample = &samples[order[i]];
+		const u64 values[NR_COLUMNS] = {
+			[COLUMN_ACCOUNT] = sample->account,
+			[COLUMN_TIME] = sample->time / 1000,
+			[COLUMN_CPU] = sample->cpu,
+			[COLUMN_PARALLELISM] = sample->parallelism,
+			[COLUMN_CPU_WEIGHT] = weight_encode(sample->weight.cpu_ns),
+			[COLUMN_WALL_WEIGHT] = weight_encode(sample->weight.wall_ns),
+			[COLUMN_STACK] = sample->stack,
+		};
+
+		for (int column = 0; column < NR_COLUMNS; column++) {
+			bytes_put_varint(&columns[column],
+					 zigzag_encode(values[column] - previous[column]));
+			previous[column] = values[column];
+		}
+	}
+	bytes_put_varint(body, count);
+	for (int column = 0; column < NR_COLUMNS; column++) {
+		bytes_put_varint(body, columns[column].count);
+		bytes_append(body, columns[column].at, columns[column].count);
+		vec_deinit(&columns[column]);
+	}
+}
+
+/* @latest is the value before the first, and becomes the last. */
+static bool decode_column(struct cursor *column, u64 *latest, u64 *values, size_t count)
+{
+	static const u8 unchanged[BATCH];
+	struct cursor in = *column;
+	u64 value = *latest;
+
+	/* Most columns have long runs in which nothing changes. */
+	if (in.left >= count && !memcmp(in.at, unchanged, count)) {
+		for (size_t i = 0; i < count; i++)
+			values[i] = value;
+		cursor_take(column, count);
+		return true;
+	}
+	for (size_t i = 0; i < count; i++) {
+		value += zigzag_decode(cursor_varint(&in));
+		values[i] = value;
+	}
+	*column = in;
+	*latest = value;
+	return !in.failed;
+}
+
+bool samples_decode(struct cursor *in, sample_batch_visitor *visit, void *context)
+{
+	u64 left = cursor_varint(in), latest[NR_COLUMNS] = {}, values[NR_COLUMNS][BATCH];
+	struct cursor columns[NR_COLUMNS];
+	struct sample samples[BATCH];
+
+	for (int column = 0; column < NR_COLUMNS; column++)
+		columns[column] = cursor_take(in, cursor_varint(in));
+	for (size_t count; left && !in->failed; left -= count) {
+		count = MIN(left, BATCH);
+		for (int column = 0; column < NR_COLUMNS; column++)
+			in->failed |= !decode_column(&columns[column], &latest[column],
+						     values[column], count);
+		for (size_t i = 0; i < count; i++)
+			samples[i] = (struct sample){
+				.account = values[COLUMN_ACCOUNT][i],
+				.time = values[COLUMN_TIME][i] * 1000,
+				.weight.wall_ns = weight_decode(values[COLUMN_WALL_WEIGHT][i]),
+				.weight.cpu_ns = weight_decode(values[COLUMN_CPU_WEIGHT][i]),
+				.stack = values[COLUMN_STACK][i],
+				.parallelism = values[COLUMN_PARALLELISM][i],
+				.cpu = values[COLUMN_CPU][i],
+			};
+		if (!in->failed)
+			visit(samples, count, context);
+	}
+	return !in->failed;
+}
