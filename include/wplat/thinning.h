@@ -16,8 +16,8 @@
 
 /*
  * An account's samples share out its own time and no other's, so a short one that lost them all
- * would take its functions out of the profile. The stride therefore starts at 1, and grows by 1
- * with every this many samples. What follows the last kept sample is then a small part of the whole.
+ * would take its functions out of the profile. The stride is therefore at most its age over this,
+ * which makes what follows its last kept sample a small part of the whole.
  */
 #define WPLAT_THINNING_RAMP 8
 
@@ -38,10 +38,10 @@ static inline bool wplat_thinning_keep(struct wplat_thinning *thinning, __u32 th
 	for (unsigned int i = 1; i < count; i++)
 		if (stamps[i].parallelism < running)
 			running = stamps[i].parallelism;
-	if (!threshold || running <= threshold)
+	if (!threshold || running <= threshold || age <= WPLAT_THINNING_RAMP)
 		return true;
 	odds = ((__u64)threshold << WPLAT_THINNING_SHIFT) / running;
-	ramp = WPLAT_THINNING_ONE * WPLAT_THINNING_RAMP / (age + WPLAT_THINNING_RAMP);
+	ramp = WPLAT_THINNING_ONE * WPLAT_THINNING_RAMP / age;
 	if (odds < ramp)
 		odds = ramp;
 	/* Steps of the golden ratio spread the accounts' phases evenly. */

@@ -18,5 +18,6 @@ class CountingGuest(Guest):
     def number(self, script: str) -> float:
         """The last word that the script prints."""
         # The host may have debug files for its C library, which a build machine seldom has.
-        return float(self.run(f"set -e; cd /tmp; export WPLAT_DEBUG_PATH=\n{script}",
+        # The pause lets the kernel finish clearing up after the script before.
+        return float(self.run(f"set -e; cd /tmp; export WPLAT_DEBUG_PATH=; sleep 1\n{script}",
                               timeout=3600).stdout.split()[-1])

@@ -8,13 +8,15 @@ from counting import WPLAT, CountingGuest, perf_record
 from figures import Figure
 from native import lua
 
-# /proc/uptime has the time since the boot, and how much of that was idle.
+# The time since the boot, less that spent idle or waiting for the host's files.
 _BUSY = """
+busy() {{ awk 'FNR == NR {{ up = $1 }} /^cpu / {{ printf "%.2f", up - ($5 + $6) / 100 }}' \\
+    /proc/uptime /proc/stat; }}
 cp -r {source} lua; cd lua
-{profiler} make -s lzio.o; rm lzio.o
-before=$(</proc/uptime)
+{profiler} make -s a BASE_O=lzio.o; rm lzio.o liblua.a
+before=$(busy)
 {profiler} make -s a
-echo $before $(</proc/uptime) | awk '{{ print $3 - $1 - ($4 - $2) }}'
+awk "BEGIN {{ print $(busy) - $before }}"
 """
 
 

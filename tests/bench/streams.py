@@ -13,6 +13,8 @@ from harness.host import call
 from native import WPLAT, cost, lua
 
 UNTHINNED_THOUSANDS = 256 * 997 / 1000
+# What the default thinning keeps if every process is as short as 250 samples, as in thinning.h.
+THINNED_THOUSANDS = UNTHINNED_THOUSANDS * sum(8 / max(age, 8) for age in range(250)) / 250
 # High, so that a short build gives as many different samples as a long one.
 STREAM_HZ = "20000"
 REPORTS = [(), ("-s", "comm,dso,sym"), ("--children", "-g")]
@@ -26,7 +28,7 @@ def _throughput(folder: Path) -> Iterator[Figure]:
         rate = float(call(PROGRAMS / "restream", method, STREAM_HZ, "make", "-sB", "a",
                           cwd=folder / "lua"))
         yield Figure(f"Samples a second, {title}", "thousand", rate / 1000,
-                     least=UNTHINNED_THOUSANDS)
+                     least=THINNED_THOUSANDS if method == "dwarf" else UNTHINNED_THOUSANDS)
 
 
 def _growth(folder: Path) -> Iterator[Figure]:

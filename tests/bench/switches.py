@@ -48,7 +48,7 @@ def _probes_alone(guest: CountingGuest, threads: int) -> tuple[float, float]:
 
 def measure() -> Iterator[Figure]:
     with CountingGuest() as guest:
-        guest.run(f"mkdir {CGROUPS}/relay; cat {PROGRAMS}/relay >/dev/null")
+        guest.run(f"mkdir {CGROUPS}/relay; chrt -f 1 {PROGRAMS}/relay threads 2 10")
         yield from _defaults(guest)
         few, perf_few = _probes_alone(guest, 10)
         yield Figure("The probes alone, with 10 threads and 1 cgroup", "", few, perf_few)

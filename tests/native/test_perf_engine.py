@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The perf engine, on commands that the tests start themselves."""
 
+import json
 import os
 import shutil
 import signal
@@ -129,3 +130,16 @@ def test_no_args_keeps_arguments_out_of_the_file(tmp_path):
         record(tmp_path, *options, "--", "sh", "script", "swordfish")
         records = records_of(tmp_path / "wplat.data")
         assert (b"hunter2" in records) == (b"swordfish" in records) == present
+
+
+@pytest.mark.parametrize("options, above", [
+    ([], 8), (["--thin", "32"], 32), (["--thin=off"], None), (["--thin", "0"], None)])
+def test_the_header_has_the_threshold_of_thinning(tmp_path, options, above):
+    record(tmp_path, *options, "--", "true")
+    done = wplat("report", "--header", "--json", cwd=tmp_path)
+    assert json.loads(done.stdout)["header"].get("thin") == above
+
+
+def test_a_bad_threshold_is_refused(tmp_path):
+    assert "a number of threads, or off" in record(tmp_path, "--thin", "few", "--", "true",
+                                                   status=125).stderr

@@ -49,6 +49,15 @@ def test_without_the_capability_nothing_is_allowed(guest, who):
     assert [reply["state"] for reply in afterwards["replies"]] == [RUNNING]
 
 
+def test_naming_an_address_takes_the_capability_and_an_address(guest):
+    (refused,) = run(guest, "command 6 nofd address=0", prefix=USER)
+    assert (refused["error"], refused["replies"]) == (EPERM, [])
+    *_, answer = expect(guest, ("command 6 nofd", EINVAL, "names no address"),
+                        ("command 6 nofd raw=30,4", EINVAL, "length"),
+                        f"command 6 nofd address={(1 << 64) - 1}")
+    assert len(answer["replies"]) == 1
+
+
 def test_anothers_recording_cannot_be_reached_through_proc(guest):
     """Even for root, the link opens the device afresh, with no recording in it."""
     other = command("use 9", "read 4096", "stop") + f" 9<>/proc/$PPID/fd/{FIRST_FD}"
@@ -73,7 +82,7 @@ def test_perfmon_suffices_and_lists_only_its_own(guest):
 
 def test_every_attribute_is_validated(guest):
     """After each refusal the recording is as it was, so the last CONFIGURE succeeds."""
-    numbers, wide, arrays = (2, 3, 7, 9, 10, 11, 13, 15, 16, 17), (12, 14), (4, 5, 6, 8)
+    numbers, wide, arrays = (2, 3, 7, 9, 10, 11, 13, 15, 16, 17, 29), (12, 14), (4, 5, 6, 8)
     refusals = [
         *((f"{GOOD} raw={kind},{size}", EINVAL, "length") for kind in numbers for size in (2, 8)),
         *((f"{GOOD} raw={kind},{size}", EINVAL, "length") for kind in wide for size in (4, 12)),
@@ -104,6 +113,7 @@ def test_every_attribute_is_validated(guest):
         (f"{GOOD} event_type=2", EOPNOTSUPP, "only cpu-clock"),
         *((f"{GOOD} event_config={config}", EOPNOTSUPP, "only cpu-clock") for config in (1, 2, 99)),
         (f"{GOOD} freq=0", ERANGE, "out of range"),
+        (f"{GOOD} thin=0", ERANGE, "out of range"),
         (f"{GOOD} period=0", ERANGE, "out of range"),
         (f"{GOOD} period={1 << 63}", ERANGE, "too long"),
         (f"{GOOD} freq=99 period=1000000", EINVAL, "not both"),
@@ -117,7 +127,7 @@ def test_every_attribute_is_validated(guest):
            ("start freq=1", EINVAL, "attribute"), ("stop freq=1", EINVAL, "attribute"),
            ("list version=2", EPROTONOSUPPORT, explains_listings(guest) and "ABI 1"),
            ("list freq=1", EINVAL, explains_listings(guest) and "attribute"),
-           *((f"command {number}", EOPNOTSUPP, None) for number in (0, 6, 255)))
+           *((f"command {number}", EOPNOTSUPP, None) for number in (0, 7, 255)))
 
 
 def test_each_limit_is_reached_and_not_passed(guest):

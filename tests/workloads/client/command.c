@@ -31,6 +31,12 @@ static const char *const attribute_names[__WPLAT_A_COUNT] = {
 	[WPLAT_A_OWNER_UID] = "owner_uid",
 	[WPLAT_A_NR_THREADS] = "nr_threads",
 	[WPLAT_A_NR_SCOPES] = "nr_scopes",
+	[WPLAT_A_EVENT_CONFIG1] = "event_config1",
+	[WPLAT_A_EVENT_CONFIG2] = "event_config2",
+	[WPLAT_A_EVENT_PRECISE] = "event_precise",
+	[WPLAT_A_THIN] = "thin",
+	[WPLAT_A_ADDRESS] = "address",
+	[WPLAT_A_SYMBOL] = "symbol",
 };
 
 /* Returns the first value. */
@@ -48,7 +54,7 @@ static __u64 put_named(struct request *request, const char *name, char *values)
 	while (strcmp(name, attribute_names[type]) != 0)
 		if (++type == __WPLAT_A_COUNT)
 			errx(2, "there is no attribute %s", name);
-	if (type == WPLAT_A_EVENT_CONFIG || type == WPLAT_A_PERIOD) {
+	if (type == WPLAT_A_EVENT_CONFIG || type == WPLAT_A_PERIOD || type == WPLAT_A_ADDRESS) {
 		__u64 value = next_number(&values);
 
 		put(request, type, &value, sizeof(value));
