@@ -196,9 +196,9 @@ static __always_inline bool hand_over(struct wplat_recording *rec, struct wplat_
 }
 
 /* It has the probe's own parameters, so that the probe has only to jump here. */
-static noinline notrace void switch_in_scope(struct wplat_recording *rec, bool preempt,
-					     struct task_struct *prev, struct task_struct *next,
-					     unsigned int prev_state)
+static noinline void switch_in_scope(struct wplat_recording *rec, bool preempt,
+				     struct task_struct *prev, struct task_struct *next,
+				     unsigned int prev_state)
 {
 	struct wplat_cpu *cpu = this_cpu_ptr(rec->cpus);
 
@@ -210,7 +210,10 @@ static noinline notrace void switch_in_scope(struct wplat_recording *rec, bool p
 	wplat_cpu_leave(cpu);
 }
 
-/* The sched_switch probe. It runs under the scheduler's lock, with interrupts off. */
+/*
+ * The sched_switch probe. It runs under the scheduler's lock, with interrupts off. Every switch on
+ * the machine pays for it, so it does without even ftrace's no-op.
+ */
 notrace void wplat_cpu_switch(void *data, bool preempt, struct task_struct *prev,
 			      struct task_struct *next, unsigned int prev_state)
 {

@@ -158,7 +158,10 @@ static int name_address(struct sk_buff *request, struct genl_info *info)
 		return err;
 	if (!info->attrs[WPLAT_A_ADDRESS])
 		return REFUSE(info, -EINVAL, "the command names no address");
+	/* It prints a module's name after looking it up, and older kernels do not hold on to that. */
+	rcu_read_lock();
 	sprint_symbol(symbol, nla_get_u64(info->attrs[WPLAT_A_ADDRESS]));
+	rcu_read_unlock();
 	skb = genlmsg_new(nla_total_size(strlen(symbol) + 1), GFP_KERNEL);
 	header = skb ? genlmsg_put_reply(skb, info, &family, 0, WPLAT_CMD_NAME) : NULL;
 	if (!header || nla_put_string(skb, WPLAT_A_SYMBOL, symbol)) {

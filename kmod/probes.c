@@ -102,6 +102,12 @@ static bool is_v2(const struct cgroup *cgroup)
 	return cgroup->root == &cgrp_dfl_root;
 }
 
+static void review_moved(struct wplat_recording *rec, struct task_struct *task)
+{
+	wplat_roster_review(rec, task);
+	wplat_cpu_review(rec, task);
+}
+
 static void on_cgroup_move(void *data, struct cgroup *to, const char *path,
 			   struct task_struct *task, bool whole_process)
 {
@@ -111,13 +117,13 @@ static void on_cgroup_move(void *data, struct cgroup *to, const char *path,
 	if (!is_v2(to))
 		return;
 	rcu_read_lock();
-	wplat_roster_review(data, task);
 	local_irq_save(irq);
 	if (whole_process) {
+		/* Each is asked, since a leader that has exited stays where it was. */
 		for_each_thread(task, thread)
-			wplat_cpu_review(data, thread);
+			review_moved(data, thread);
 	} else {
-		wplat_cpu_review(data, task);
+		review_moved(data, task);
 	}
 	local_irq_restore(irq);
 	rcu_read_unlock();

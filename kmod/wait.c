@@ -46,7 +46,7 @@ static noinline struct wplat_thread *adopt_if_member(struct wplat_recording *rec
  * @task is new, or is current, or its waker holds the pi_lock that it needs in order to die. So it
  * cannot reach its last switch, and its entry stays.
  */
-noinline notrace void wplat_wait_note_wake(struct wplat_recording *rec, struct task_struct *task)
+noinline void wplat_wait_note_wake(struct wplat_recording *rec, struct task_struct *task)
 {
 	struct wplat_thread *thread =
 		wplat_thread_find(&rec->threads, task) ?: adopt_if_member(rec, task);

@@ -142,4 +142,4 @@ def test_the_header_has_the_threshold_of_thinning(tmp_path, options, above):
 
 def test_a_bad_threshold_is_refused(tmp_path):
     assert "a number of threads, or off" in record(tmp_path, "--thin", "few", "--", "true",
-                                                   status=125).stderr
+                                                   status=2).stderr

@@ -148,6 +148,19 @@ def test_a_running_thread_is_moved_in_and_out(lab):
     assert totals(lab.scope()) == {"moved": near(out.end - into.end)}
 
 
+def test_a_process_whose_first_thread_has_exited_is_moved_in(lab):
+    lab.run(f"""
+        cgroups build
+        stage job threads=1 [ pin=1 sleep=0.2 hold spin=worker:1 exit ] leave
+        start wplat.data --cgroup build {USER}
+        grep -q zombie /proc/$job/status
+        echo $job >$CG/build/cgroup.procs
+        go job; wait $job
+        finish
+    """)
+    assert totals(lab.scope())["worker"] == near(lab.played.wall("worker"))
+
+
 def test_a_cgroup_that_is_frozen_and_then_removed(lab):
     done = lab.run(f"""
         cgroups build

@@ -13,6 +13,7 @@
  *   fork=N [ ... ]      start N processes that act out the group; threads=N likewise
  *   join                wait for all of them
  *   exec                run the rest as a new program; exit ends the process at once
+ *   leave               end this thread alone
  */
 #include <err.h>
 #include <fcntl.h>
@@ -22,6 +23,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -178,6 +180,8 @@ static void act_alone(char **words, long index)
 		gate(value);
 	else if (!strcmp(word, "exit"))
 		_exit(0);
+	else if (!strcmp(word, "leave"))
+		syscall(SYS_exit, 0);
 	else if (!strcmp(word, "exec") ? execv("/proc/self/exe", words) :
 					 !value_of(word, "uid=") || setuid(strtol(value, NULL, 10)))
 		err(1, "%s", word);
