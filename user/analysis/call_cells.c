@@ -111,10 +111,11 @@ static void round_cells(struct call_cells *calls)
 void call_cells_init(struct call_cells *calls, struct selection *selection,
 		     const struct timeline *timelines, size_t most_nodes)
 {
-	struct builder builder = { calls, selection, timelines, .trie.names = &selection->names };
+	struct builder builder = { calls, selection, timelines, .trie = {} };
 	auto_free u32 *numbers = NULL;
 
 	*calls = (struct call_cells){};
+	call_trie_init(&builder.trie, &selection->names);
 	selection_for_each_slice(selection, add_slice, &builder);
 	numbers = call_trie_trim(&builder.trie, most_nodes);
 	vec_for_each(node, &builder.trie.nodes)

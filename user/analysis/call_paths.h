@@ -3,7 +3,7 @@
 #ifndef WPLAT_ANALYSIS_CALL_PATHS_H
 #define WPLAT_ANALYSIS_CALL_PATHS_H
 
-#include "analysis/keys.h"
+#include "analysis/merger.h"
 
 /* A label is a name, with this bit for an inlined function. */
 #define LABEL_INLINED 1U
@@ -20,20 +20,15 @@ struct call_path {
 	struct weight self;
 };
 
-/* To start, set the first two and zero the rest. */
 struct call_paths {
-	struct names *names;
-	bool by_line; /* otherwise the frames of one function are merged */
+	struct merger merger;
 	VEC(struct call_path) nodes;
 	u32_vec roots; /* by context */
-	struct map children;
-	struct stack_memo *memos;
-	u32_vec unmerged;
 };
 
+/* Unless it is @by_line, the frames of one function are merged. */
+void call_paths_init(struct call_paths *paths, struct names *names, bool by_line);
 void call_paths_add(struct call_paths *paths, u32 context, const struct slice *slice);
-/* Frees what only adding needs. */
-void call_paths_close(struct call_paths *paths);
 void call_paths_deinit(struct call_paths *paths);
 
 #endif

@@ -1,43 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/call_trie.h"
 
-static u32 child_of(struct call_trie *trie, u32 parent, u32 name, enum flame_kind kind)
+static u32 add_node(struct merger *merger, u32 parent, u32 look, u32 stack)
 {
-	u64 key = (u64)parent << 32 | name << 3 | kind;
-	u32 child = map_get(&trie->children, key);
+	struct call_trie *trie = container_of(merger, struct call_trie, merger);
 
-	if (child)
-		return child;
-	if (!trie->nodes.count)
-		*vec_push(&trie->nodes) = (struct trie_node){};
-	*vec_push(&trie->nodes) = (struct trie_node){ parent, name, kind, 0 };
-	map_set(&trie->children, key, trie->nodes.count - 1);
+	*vec_push(&trie->nodes) =
+		(struct trie_node){ parent, FLAME_LOOK_NAME(look), FLAME_LOOK_KIND(look), 0 };
 	return trie->nodes.count - 1;
+}
+
+void call_trie_init(struct call_trie *trie, struct names *names)
+{
+	*trie = (struct call_trie){
+		.merger = { .names = names, .look_of = flame_look_of, .add_node = add_node }
+	};
+	*vec_push(&trie->nodes) = (struct trie_node){};
 }
 
 u32 call_trie_add(struct call_trie *trie, const struct slice *slice)
 {
-	struct names *names = trie->names;
-	const struct recording *rec = names->rec;
-	u64 command =
-		child_of(trie, 0, names_string(names, slice->account->label.comm), FLAME_HEADING);
-	u32 node = 0;
+	struct merger *merger = &trie->merger;
+	u32 comm = names_string(merger->names, slice->account->label.comm);
+	u32 node = merger_child(merger, 0, FLAME_LOOK(comm, FLAME_HEADING));
 
-	for (u32 stack = slice->stack;
-	     stack && !(node = map_get(&trie->memo, command << 32 | stack));
-	     stack = rec->stacks.at[stack].caller)
-		*vec_push(&trie->path) = stack;
-	node = node ?: command;
-	while (trie->path.count) {
-		u32 stack = trie->path.at[--trie->path.count];
-		u32 symbol = rec->frames.at[rec->stacks.at[stack].frame].symbol;
-
-		node = child_of(trie, node, names_symbol(names, symbol),
-				flame_kind_of(rec, symbol));
-		map_set(&trie->memo, command << 32 | stack, node);
-	}
-	if (!slice->stack)
-		node = child_of(trie, node, names_no_stack(slice), FLAME_NO_CODE);
+	node = slice->stack ?
+		       merger_add_stack(merger, node, slice->stack) :
+		       merger_child(merger, node, FLAME_LOOK(names_no_stack(slice), FLAME_NO_CODE));
 	trie->nodes.at[node].ns += slice->weight.wall_ns ?: slice->weight.cpu_ns;
 	return node;
 }
@@ -64,11 +53,10 @@ static u64 threshold(const struct call_trie *trie, size_t most)
 /* Leaves in @numbers the node that takes each one's time. */
 static void merge_light(struct call_trie *trie, size_t most, u32 *numbers)
 {
-	u32 small = interner_add_text(&trie->names->texts, "[smaller calls]");
+	u32 small = interner_add_text(&trie->merger.names->texts, "[smaller calls]");
 	size_t count = trie->nodes.count;
 	u64 least = threshold(trie, most);
 
-	map_deinit(&trie->children);
 	for (u32 i = 1; i < count; i++) {
 		struct trie_node node = trie->nodes.at[i];
 
@@ -77,7 +65,8 @@ static void merge_light(struct call_trie *trie, size_t most, u32 *numbers)
 		else if (node.ns > least || count <= most)
 			numbers[i] = i;
 		else
-			numbers[i] = child_of(trie, node.parent, small, FLAME_NO_CODE);
+			numbers[i] = merger_child(&trie->merger, node.parent,
+						  FLAME_LOOK(small, FLAME_NO_CODE));
 	}
 }
 
@@ -87,8 +76,8 @@ static int compare_siblings(const void *left, const void *right, void *context)
 	const struct trie_node *a = &trie->nodes.at[*(const u32 *)left];
 	const struct trie_node *b = &trie->nodes.at[*(const u32 *)right];
 
-	return COMPARE(a->parent, b->parent)							  ?:
-		       strcmp(names_text(trie->names, a->name), names_text(trie->names, b->name)) ?:
+	return COMPARE(a->parent, b->parent) ?:
+		       strcmp(names_text(trie->merger.names, a->name), names_text(trie->merger.names, b->name)) ?:
 		       COMPARE(a->kind, b->kind);
 }
 
@@ -118,11 +107,7 @@ u32 *call_trie_trim(struct call_trie *trie, size_t most)
 	struct trie_node *walk;
 	u32_vec kept = {};
 
-	map_deinit(&trie->memo);
-	if (!count) {
-		*vec_push(&trie->nodes) = (struct trie_node){};
-		return numbers;
-	}
+	merger_deinit(&trie->merger);
 	for (struct trie_node *node = trie->nodes.at + count; --node > trie->nodes.at;)
 		trie->nodes.at[node->parent].ns += node->ns;
 	merge_light(trie, most, numbers);
@@ -148,7 +133,5 @@ u32 *call_trie_trim(struct call_trie *trie, size_t most)
 void call_trie_deinit(struct call_trie *trie)
 {
 	vec_deinit(&trie->nodes);
-	map_deinit(&trie->children);
-	map_deinit(&trie->memo);
-	vec_deinit(&trie->path);
+	merger_deinit(&trie->merger);
 }

@@ -12,15 +12,13 @@ struct trie_node {
 	u64 ns; /* its own; once trimmed, with its descendants */
 };
 
-/* To start, set ->names and zero the rest. Node 0 is the root, and a parent comes first. */
+/* Node 0 is the root, and a parent comes first. */
 struct call_trie {
-	struct names *names;
+	struct merger merger;
 	VEC(struct trie_node) nodes;
-	struct map children;
-	struct map memo; /* from a command's node and a stack */
-	u32_vec path;
 };
 
+void call_trie_init(struct call_trie *trie, struct names *names);
 /* Returns the node where the slice's stack ends. */
 u32 call_trie_add(struct call_trie *trie, const struct slice *slice);
 /*

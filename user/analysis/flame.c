@@ -2,88 +2,55 @@
 #include "analysis/flame.h"
 #include "analysis/tally.h"
 
-/* The node that a stack leads to from a command's node. */
-struct memo {
-	u32 command;
-	u32 node;
-};
-
 struct builder {
+	struct merger merger;
 	struct flame *flame;
-	struct map headings; /* both from a parent, a name and a kind to a node */
-	struct map code;     /* only of the command in hand, which keeps it small */
-	struct memo *memos;  /* for each stack */
-	u32_vec path;
 };
 
-static u32 child_of(struct flame *flame, struct map *index, u32 parent, u32 name,
-		    enum flame_kind kind)
+static u32 add_node(struct merger *merger, u32 parent, u32 look, u32 stack)
 {
-	u64 key = (u64)parent << 32 | name << 3 | kind;
-	u32 child = map_get(index, key);
+	struct flame *flame = container_of(merger, struct builder, merger)->flame;
+	struct flame_node node = { .parent = parent,
+				   .next_sibling = flame->nodes.at[parent].first_child,
+				   .name = FLAME_LOOK_NAME(look),
+				   .kind = FLAME_LOOK_KIND(look) };
 
-	if (child)
-		return child;
-	child = flame->nodes.count;
-	*vec_push(&flame->nodes) =
-		(struct flame_node){ .parent = parent, .name = name, .kind = kind };
-	flame->nodes.at[child].next_sibling = flame->nodes.at[parent].first_child;
-	flame->nodes.at[parent].first_child = child;
-	map_set(index, key, child);
-	return child;
+	flame->nodes.at[parent].first_child = flame->nodes.count;
+	*vec_push(&flame->nodes) = node;
+	return flame->nodes.count - 1;
 }
 
-enum flame_kind flame_kind_of(const struct recording *rec, u32 symbol)
+u32 flame_look_of(struct merger *merger, u32 stack)
 {
+	const struct recording *rec = merger->names->rec;
+	u32 symbol = rec->frames.at[rec->stacks.at[stack].frame].symbol;
 	u32 dso = rec->symbols.at[symbol].dso;
+	enum flame_kind kind = rec->dsos.at[dso].flags & DSO_KERNEL ? FLAME_KERNEL : FLAME_USER;
 
-	if (!dso)
-		return FLAME_NO_CODE;
-	return rec->dsos.at[dso].flags & DSO_KERNEL ? FLAME_KERNEL : FLAME_USER;
+	return FLAME_LOOK(names_symbol(merger->names, symbol), dso ? kind : FLAME_NO_CODE);
 }
 
-/* A command's stacks come together, so each of their callers is looked up once. */
-static u32 node_of_stack(struct builder *builder, u32 command, u32 stack)
+static u32 node_of_group(struct merger *headings, const struct tally_group *group, bool with_scope)
 {
-	struct names *names = builder->flame->names;
-	const struct recording *rec = names->rec;
-	u32 node;
-
-	for (; stack && builder->memos[stack].command != command;
-	     stack = rec->stacks.at[stack].caller)
-		*vec_push(&builder->path) = stack;
-	node = stack ? builder->memos[stack].node : command;
-	while (builder->path.count) {
-		u32 callee = builder->path.at[--builder->path.count];
-		u32 symbol = rec->frames.at[rec->stacks.at[callee].frame].symbol;
-
-		node = child_of(builder->flame, &builder->code, node, names_symbol(names, symbol),
-				flame_kind_of(rec, symbol));
-		builder->memos[callee] = (struct memo){ command, node };
-	}
-	return node;
-}
-
-static u32 node_of_group(struct builder *builder, const struct tally_group *group, bool with_scope)
-{
-	struct flame *flame = builder->flame;
+	enum flame_kind kind = group->stand_in == NAME_IDLE ? FLAME_IDLE : FLAME_NO_CODE;
 	u32 node = 0;
 
 	if (with_scope)
-		node = child_of(flame, &builder->headings, node, group->scope, FLAME_HEADING);
+		node = merger_child(headings, node, FLAME_LOOK(group->scope, FLAME_HEADING));
 	if (group->comm != TALLY_NO_NAME)
-		node = child_of(flame, &builder->headings, node, group->comm, FLAME_HEADING);
+		node = merger_child(headings, node, FLAME_LOOK(group->comm, FLAME_HEADING));
 	if (group->stand_in != TALLY_NO_NAME)
-		node = child_of(flame, &builder->headings, node, group->stand_in,
-				group->stand_in == NAME_IDLE ? FLAME_IDLE : FLAME_NO_CODE);
+		node = merger_child(headings, node, FLAME_LOOK(group->stand_in, kind));
 	return node;
 }
 
+/* A command's stacks come together, so only its own nodes need to be found again. */
 static void add_tally(struct flame *flame, const struct stack_tally *tally)
 {
-	auto_free struct memo *memos =
-		xcalloc_array(flame->names->rec->stacks.count, sizeof(*memos));
-	struct builder builder = { .flame = flame, .memos = memos };
+	struct builder code = {
+		{ .names = flame->names, .look_of = flame_look_of, .add_node = add_node }, flame
+	};
+	struct builder headings = code;
 	const struct tally_group *group = NULL;
 	u32 base = 0;
 
@@ -95,15 +62,14 @@ static void add_tally(struct flame *flame, const struct stack_tally *tally)
 			continue;
 		if (group != &tally->groups.at[entry->group]) {
 			group = &tally->groups.at[entry->group];
-			base = node_of_group(&builder, group, tally->several_scopes);
-			map_deinit(&builder.code);
+			base = node_of_group(&headings.merger, group, tally->several_scopes);
+			map_deinit(&code.merger.children);
 		}
-		node = node_of_stack(&builder, base, entry->stack);
+		node = merger_add_stack(&code.merger, base, entry->stack);
 		flame->nodes.at[node].total_ns += ns;
 	}
-	map_deinit(&builder.headings);
-	map_deinit(&builder.code);
-	vec_deinit(&builder.path);
+	merger_deinit(&headings.merger);
+	merger_deinit(&code.merger);
 }
 
 static int compare_siblings(const void *left, const void *right, void *context)

@@ -3,6 +3,7 @@
 #ifndef WPLAT_ANALYSIS_FLAME_H
 #define WPLAT_ANALYSIS_FLAME_H
 
+#include "analysis/merger.h"
 #include "analysis/metric.h"
 #include "analysis/selection.h"
 
@@ -46,7 +47,12 @@ struct flame_box {
 
 void flame_init(struct flame *flame, struct selection *selection, enum metric metric);
 void flame_deinit(struct flame *flame);
-enum flame_kind flame_kind_of(const struct recording *rec, u32 symbol);
+
+/* For a merger: a look is a name and a kind. */
+#define FLAME_LOOK(name, kind) ((name) << 3 | (kind))
+#define FLAME_LOOK_NAME(look) ((look) >> 3)
+#define FLAME_LOOK_KIND(look) ((look)&7)
+u32 flame_look_of(struct merger *merger, u32 stack);
 
 /* Each box comes before its children. Those under @least_percent of the total are left out. */
 typedef void flame_visitor(const struct flame_box *box, void *context);

@@ -22,7 +22,7 @@ static void match_ends(struct graph_builder *graph)
 
 		if (!node->self.wall_ns && !node->self.cpu_ns)
 			continue;
-		own = key_list_own_stack(&graph->options->keys, graph->paths.names->rec,
+		own = key_list_own_stack(&graph->options->keys, graph->paths.merger.names->rec,
 					 node->stack);
 		row = row_of(graph, node, own);
 		*vec_push(&graph->nodes_of.at[row]) = node - graph->paths.nodes.at;
@@ -62,7 +62,7 @@ void graph_match_rows(struct graph_builder *graph)
 	const struct call_path *nodes = graph->paths.nodes.at;
 	u32_vec open = {};
 
-	call_paths_close(&graph->paths);
+	merger_deinit(&graph->paths.merger);
 	graph->totals = xcalloc_array(graph->paths.nodes.count, sizeof(*graph->totals));
 	if (!has_callees_in_rows(graph)) {
 		match_ends(graph);
@@ -175,8 +175,8 @@ static void push_parts(struct graph_builder *graph, const match_vec *matches,
 	for (size_t i = first; i < pending->count; i++) {
 		struct shoot *shoot = &pending->at[i];
 
-		shoot->branch.measure =
-			measure_in(graph->paths.names->rec, scope, shoot->branch.measure.weight);
+		shoot->branch.measure = measure_in(graph->paths.merger.names->rec, scope,
+						   shoot->branch.measure.weight);
 		if (shoot->branch.measure.share >= graph->options->graph_limit)
 			pending->at[kept++] = *shoot;
 		else

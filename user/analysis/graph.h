@@ -6,7 +6,7 @@
 #include "analysis/call_paths.h"
 #include "analysis/profile.h"
 
-/* To start, set the paths' first two fields, ->options and ->row_at, and zero the rest. */
+/* To start, set ->paths, ->options and ->row_at, and zero the rest. */
 struct graph_builder {
 	struct call_paths paths;
 	const struct profile_options *options;

@@ -101,7 +101,7 @@ static u32 make_row(struct builder *builder, u32 context, u32 stack, u32 no_stac
 static u32 row_at(struct graph_builder *graph, u32 context, u32 stack, u32 no_stack)
 {
 	struct builder *builder = container_of(graph, struct builder, graph);
-	const struct recording *rec = graph->paths.names->rec;
+	const struct recording *rec = builder->profile->selection->rec;
 	u32 code = 0, number;
 	u64 key;
 
@@ -316,15 +316,14 @@ void profile_init(struct profile *profile, struct selection *selection,
 	bool by_line = key_list_has(&options->keys, KEY_SRCLINE);
 	struct builder builder = {
 		.profile = profile,
-		.graph = { .paths = { .names = &selection->names, .by_line = by_line },
-			   .options = options,
-			   .row_at = row_at },
+		.graph = { .options = options, .row_at = row_at },
 		.has_code = key_list_has_code(&options->keys),
 		.by_line = by_line,
 		.by_function = !by_line && key_list_has(&options->keys, KEY_SYM),
 	};
 
 	*profile = (struct profile){ .selection = selection, .options = options };
+	call_paths_init(&builder.graph.paths, &selection->names, by_line);
 	add_scopes(profile);
 	if (key_list_has(&options->keys, KEY_STEP))
 		builder.steps = names_steps(&selection->names);
