@@ -115,7 +115,7 @@ test-kernels:
 bench:
 	scripts/install-deps build bench
 	$(MAKE) -j$$(nproc) tool $(WORKLOADS) $(BENCH_PROGRAMS)
-	tests/bench/run $(PARTS)
+	tests/bench/measure $(PARTS)
 
 demo:
 	scripts/install-deps build demo

@@ -24,13 +24,13 @@ struct wplat_errand {
 };
 
 struct wplat_funnel {
-	struct wplat_errand *waiting;
+	wplat_own_line struct wplat_errand *waiting;
 	/*
 	 * Not a lock that can be waited for, since its holder may be doing our errand. It orders
 	 * nothing: ->waiting and each ->done do that.
 	 */
 	__u32 carrying;
-} wplat_own_line;
+};
 
 /* While it is, the group's CPUs keep off the ledger, where even a read would hold up the writer. */
 static inline bool wplat_funnel_in_use(const struct wplat_funnel *funnel)

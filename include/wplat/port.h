@@ -54,7 +54,7 @@
 #define wplat_relax() sched_yield()
 #endif
 
-#define wplat_own_line __attribute__((__aligned__(64)))
+#define wplat_own_line _Alignas(64)
 #define wplat_peek(p) __atomic_load_n(p, __ATOMIC_RELAXED)
 #define wplat_exchange(p, value) __atomic_exchange_n(p, value, __ATOMIC_SEQ_CST)
 #define wplat_try_replace(p, expected, value) \

@@ -18,13 +18,13 @@ static struct shared {
 	u64 levels[MAX_CPUS + 1];
 } shared;
 
-static u64 baton wplat_own_line;
+static wplat_own_line u64 baton;
 
 static struct cpu {
-	struct wplat_errand errand;
+	wplat_own_line struct wplat_errand errand;
 	pthread_t thread;
 	int place;
-} wplat_own_line cpus[MAX_CPUS];
+} cpus[MAX_CPUS];
 
 static void step(struct cpu *cpu, int change)
 {

@@ -9,7 +9,7 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn, Self
 
 from . import accel, initramfs, kernel_log, programs
 from .errors import CommandFailed, GuestLost, HarnessError, KernelWarning
@@ -68,7 +68,7 @@ class Guest:
         self._unread = {"stdout": b"", "stderr": b"", "kmsg": b""}
         self._log = ""
 
-    def __enter__(self) -> "Guest":
+    def __enter__(self) -> Self:
         kernel = self._kernel
         with ExitStack() as cleanup:
             scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="wplat-")))
