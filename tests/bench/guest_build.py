@@ -8,15 +8,19 @@ from counting import WPLAT, CountingGuest, perf_record
 from figures import Figure
 from native import lua
 
-# The time since the boot, less that spent idle or waiting for the host's files.
+# An idle guest's clock leaps ahead, and the recorder would be woken for all that time. So a loop
+# takes up the waits for the host's files, and its own time is then taken off.
 _BUSY = """
-busy() {{ awk 'FNR == NR {{ up = $1 }} /^cpu / {{ printf "%.2f", up - ($5 + $6) / 100 }}' \\
-    /proc/uptime /proc/stat; }}
+chrt --idle 0 sh -c 'while :; do :; done' &
+busy() {{ read spun rest </proc/$!/schedstat; echo $((${{EPOCHREALTIME/./}} - spun / 1000)); }}
 cp -r {source} lua; cd lua
+# ar loads the plugin of every LLVM that the host has, which is no part of this build.
+mount -t tmpfs none /usr/lib/bfd-plugins
 {profiler} make -s a BASE_O=lzio.o; rm lzio.o liblua.a
 before=$(busy)
 {profiler} make -s a
-awk "BEGIN {{ print $(busy) - $before }}"
+echo $(($(busy) - before))e-6
+kill $!
 """
 
 

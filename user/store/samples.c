@@ -20,6 +20,15 @@ static int compare_numbers(const void *left, const void *right)
 	return COMPARE(*(const u64 *)left, *(const u64 *)right);
 }
 
+static size_t run_of_account(const struct sample *samples, size_t count)
+{
+	size_t run = 1;
+
+	while (run < count && samples[run].account == samples->account)
+		run++;
+	return run;
+}
+
 /* A counting sort, since there are far fewer accounts than samples. The caller frees the indices. */
 static u32 *order_by_account(const struct sample *samples, size_t count)
 {
@@ -28,12 +37,13 @@ static u32 *order_by_account(const struct sample *samples, size_t count)
 	u64_vec accounts = {};
 	u64 next = 1;
 
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0, run; i < count; i += run) {
 		u64 seen = map_get(&places, samples[i].account);
 
+		run = run_of_account(samples + i, count - i);
 		if (!seen)
 			*vec_push(&accounts) = samples[i].account;
-		map_set(&places, samples[i].account, seen + 1);
+		map_set(&places, samples[i].account, seen + run);
 	}
 	vec_sort(&accounts, compare_numbers);
 	vec_for_each(account, &accounts) {
@@ -42,11 +52,12 @@ static u32 *order_by_account(const struct sample *samples, size_t count)
 		map_set(&places, *account, next);
 		next += seen;
 	}
-	for (size_t i = 0; i < count; i++) {
-		u64 place = map_get(&places, samples[i].account);
+	for (size_t i = 0; i < count;) {
+		u64 account = samples[i].account, place = map_get(&places, account);
 
-		order[place - 1] = i;
-		map_set(&places, samples[i].account, place + 1);
+		for (size_t run = run_of_account(samples + i, count - i); run; run--)
+			order[place++ - 1] = i++;
+		map_set(&places, account, place);
 	}
 	map_deinit(&places);
 	vec_deinit(&accounts);

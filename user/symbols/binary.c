@@ -60,7 +60,7 @@ static void read_stubs(struct binary *binary, Elf *elf, int fd)
 {
 	Elf *passing = fd < 0 ? NULL : elf_open(fd);
 
-	binary->stubs = plt_list_stubs(passing ?: elf, binary);
+	binary->stubs = plt_list_stubs(elf, passing ?: elf, binary);
 	elf_end(passing);
 }
 

@@ -25,8 +25,9 @@ static bool has_usual_encoding(const Dwarf_CIE *cie)
 	return false;
 }
 
-static void list_functions(struct cfi *cfi, Elf_Data *data)
+static void list_functions(struct cfi *cfi)
 {
+	Elf_Data *data = cfi->entries.data;
 	struct map usual = {};
 	Dwarf_CFI_Entry entry;
 
@@ -40,7 +41,7 @@ static void list_functions(struct cfi *cfi, Elf_Data *data)
 			continue;
 		}
 		body = cursor_over(entry.fde.start, entry.fde.end - entry.fde.start);
-		function.start = cfi->section_address +
+		function.start = cfi->entries.address +
 				 (entry.fde.start - (const u8 *)data->d_buf) +
 				 (int)cursor_u32(&body);
 		function.size = cursor_u32(&body);
@@ -51,12 +52,71 @@ static void list_functions(struct cfi *cfi, Elf_Data *data)
 	map_deinit(&usual);
 }
 
+/* An index in the form that every linker writes. Its numbers are distances from its own start. */
+struct index {
+	u8 version;
+	u8 pointer_encoding;
+	u8 count_encoding;
+	u8 pair_encoding;
+	int pointer;
+	u32 count;
+	struct {
+		int function;
+		int entry;
+	} __attribute__((packed)) at[];
+} __attribute__((packed));
+
+static const struct index *usual_index(const Elf_Data *data)
+{
+	const struct index *index = data && data->d_size >= sizeof(*index) ? data->d_buf : NULL;
+
+	if (!index || index->version != 1 || index->pointer_encoding != USUAL_ENCODING ||
+	    index->count_encoding != DW_EH_PE_udata4 ||
+	    index->pair_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4) ||
+	    index->count > (data->d_size - sizeof(*index)) / sizeof(*index->at))
+		return NULL;
+	return index;
+}
+
+/* An entry starts with its length and its parent. If its function matches, so does its encoding. */
+static const struct function *search_index(struct cfi *cfi, const struct index *index, u64 address)
+{
+	u64 base = cfi->index.address, field;
+	size_t count = vec_count_leading(pair, index, base + pair->function <= address);
+	struct cursor body = cursor_over(cfi->entries.data->d_buf, cfi->entries.data->d_size);
+	struct function *found = &cfi->found;
+
+	if (!count)
+		return NULL;
+	field = base + index->at[count - 1].entry + 2 * sizeof(u32);
+	cursor_take(&body, field - cfi->entries.address);
+	found->start = field + (int)cursor_u32(&body);
+	found->size = cursor_u32(&body);
+	if (found->start != base + index->at[count - 1].function)
+		return NULL;
+	return address - found->start < found->size ? found : NULL;
+}
+
 const struct function *cfi_function(struct cfi *cfi, u64 address)
 {
-	if (cfi->unlisted)
-		list_functions(cfi, cfi->unlisted);
-	cfi->unlisted = NULL;
+	const struct index *index = usual_index(cfi->index.data);
+
+	if (!cfi->entries.data)
+		return NULL;
+	if (index)
+		return search_index(cfi, index, address);
+	if (!cfi->listed)
+		list_functions(cfi);
+	cfi->listed = true;
 	return function_table_find(&cfi->functions, address);
+}
+
+static struct section_bytes read_section(Elf *elf, const char *name)
+{
+	GElf_Shdr header = {};
+	Elf_Data *data = elf_rawdata(elf_find_section(elf, name, &header), NULL);
+
+	return (struct section_bytes){ data, header.sh_addr };
 }
 
 /*
@@ -77,13 +137,11 @@ static void put_index_first(Elf *elf)
 
 void cfi_init(struct cfi *cfi, Elf *elf, Dwarf *dwarf)
 {
-	GElf_Shdr header = {};
-
 	put_index_first(elf);
 	*cfi = (struct cfi){ .tables = { dwarf_getcfi_elf(elf), dwarf_getcfi(dwarf) },
 			     .ident = (const u8 *)elf_getident(elf, NULL) };
-	cfi->unlisted = elf_rawdata(elf_find_section(elf, ".eh_frame", &header), NULL);
-	cfi->section_address = header.sh_addr;
+	cfi->entries = read_section(elf, ".eh_frame");
+	cfi->index = read_section(elf, ".eh_frame_hdr");
 }
 
 void cfi_deinit(struct cfi *cfi)

@@ -33,6 +33,11 @@ struct unwind_rule {
 	} changed[ARCH_NR_REGS];
 };
 
+struct section_bytes {
+	Elf_Data *data;
+	u64 address;
+};
+
 /* All zeros is a binary with no tables. */
 struct cfi {
 	Dwarf_CFI *tables[2]; /* .eh_frame, and .debug_frame, which its Dwarf owns */
@@ -41,11 +46,13 @@ struct cfi {
 	u64_vec shape; /* of the rule in hand */
 	VEC(struct unwind_rule) rules;
 	VEC(Dwarf_Op) operations;
-	/* Without names: one for each entry of .eh_frame. They are listed when first needed. */
-	struct function_table functions;
-	Elf_Data *unlisted;
+	/* .eh_frame and its index, either of which may be empty. */
+	struct section_bytes entries;
+	struct section_bytes index;
 	const u8 *ident;
-	u64 section_address;
+	bool listed;
+	struct function_table functions; /* without names; only where there is no index */
+	struct function found;
 };
 
 /* @dwarf may be NULL. Both must outlive it, and need their files only now. */
@@ -54,7 +61,7 @@ void cfi_deinit(struct cfi *cfi);
 /* NULL if no table covers it. The rule moves at the next call. */
 const struct unwind_rule *cfi_rule(struct cfi *cfi, u64 address);
 
-/* The stretch of code that one entry of .eh_frame covers, or NULL. */
+/* The stretch of code that one entry of .eh_frame covers, or NULL. It lasts until the next call. */
 const struct function *cfi_function(struct cfi *cfi, u64 address);
 
 #endif

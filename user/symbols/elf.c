@@ -47,9 +47,13 @@ void elf_snapshot(int fd)
 
 void build_id_format(const u8 *bytes, size_t size, char hex[BUILD_ID_HEX_SIZE])
 {
+	static const char digits[] = "0123456789abcdef";
+
+	for (size_t i = 0; i < MIN(size, BUILD_ID_HEX_SIZE / 2); i++) {
+		*hex++ = digits[bytes[i] >> 4];
+		*hex++ = digits[bytes[i] & 15];
+	}
 	*hex = 0;
-	for (size_t i = 0; i < MIN(size, BUILD_ID_HEX_SIZE / 2); i++)
-		sprintf(hex + 2 * i, "%02x", bytes[i]);
 }
 
 void elf_build_id(Elf *elf, char hex[BUILD_ID_HEX_SIZE])

@@ -61,7 +61,7 @@ static void name_stubs(Elf *elf, Elf_Scn *section, const struct map *stub_of_slo
 	}
 }
 
-struct function_table plt_list_stubs(Elf *elf, struct binary *binary)
+struct function_table plt_list_stubs(Elf *elf, Elf *passing, struct binary *binary)
 {
 	static const char *const sections[] = { ".plt", ".plt.sec", ".plt.got", ".iplt" };
 	struct function_table stubs = {};
@@ -69,7 +69,8 @@ struct function_table plt_list_stubs(Elf *elf, struct binary *binary)
 
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
 		find_stubs(elf, sections[i], &stub_of_slot);
-	for (Elf_Scn *section = NULL; stub_of_slot.count && (section = elf_nextscn(elf, section));)
+	for (Elf_Scn *section = NULL;
+	     stub_of_slot.count && (section = elf_nextscn(passing, section));)
 		name_stubs(elf, section, &stub_of_slot, binary, &stubs);
 	function_table_sort(&stubs);
 	map_deinit(&stub_of_slot);

@@ -5,7 +5,10 @@
 
 #include "symbols/binary.h"
 
-/* Each is named as NAME@plt. @elf is a handle on the file of @binary, whose functions are known. */
-struct function_table plt_list_stubs(Elf *elf, struct binary *binary);
+/*
+ * Each is named as NAME@plt. Both handles are on the file of @binary, whose functions are known.
+ * The relocations are read through @passing.
+ */
+struct function_table plt_list_stubs(Elf *elf, Elf *passing, struct binary *binary);
 
 #endif
