@@ -34,8 +34,9 @@ def _cost_once(command: tuple[str | Path, ...]) -> Cost:
 
 
 def cost(*command: str | Path) -> Cost:
-    """The fastest of three runs."""
-    return min(_cost_once(command) for _ in range(3))
+    """The fastest of three runs, or the only one if it is so long that chance averages out."""
+    first = _cost_once(command)
+    return first if first.seconds > 15 else min(first, _cost_once(command), _cost_once(command))
 
 
 def lua() -> Path:

@@ -45,6 +45,14 @@ def test_each_kind_of_program_from_each_linker(tmp_path, linker, kind):
     assert record(tmp_path, program, 60).stacks().of(f"{MAIN};enter;work") > 0.8
 
 
+@pytest.mark.parametrize("linker", ["bfd", "gold"])
+def test_a_large_old_program_which_is_mapped_and_not_read(tmp_path, linker):
+    program = build(tmp_path / "prog", "named", f"-fuse-ld={linker}")
+    os.truncate(program, 17 << 20)
+    os.utime(program, (0, 0))
+    assert record(tmp_path, program, 60).stacks().of(f"{MAIN};enter;work") > 0.8
+
+
 def test_dynamic_symbols(tmp_path):
     program = build(tmp_path / "prog", "named", "-rdynamic", "-s")
     recording = record(tmp_path, program, 60)

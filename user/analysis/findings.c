@@ -38,13 +38,13 @@ static void offer(struct builder *builder, u32 place, u64 ns, double least, stru
 static void add_alone(const struct slice *slice, void *context)
 {
 	struct builder *builder = context;
-	u64 key;
+	u64 ns = slice_alone_ns(slice), key;
 
-	if (slice->parallelism != 1)
+	if (!ns)
 		return;
 	key = (u64)(builder->selection->place[slice->account->label.scope] - 1) << 32 |
 	      names_step(&builder->selection->names, slice->account)->name;
-	map_set(&builder->alone, key, map_get(&builder->alone, key) + slice->weight.wall_ns);
+	map_set(&builder->alone, key, map_get(&builder->alone, key) + ns);
 }
 
 /* A step cannot have run alone for longer than anything did. */
@@ -63,7 +63,7 @@ static bool may_have_run_alone(const struct selection *selection)
 static void find_alone(struct builder *builder)
 {
 	if (may_have_run_alone(builder->selection))
-		selection_for_each_slice(builder->selection, add_alone, builder);
+		selection_for_each_account(builder->selection, add_alone, builder);
 	map_for_each(slot, &builder->alone)
 		offer(builder, slot->key >> 32, slot->value, LEAST_ALONE,
 		      (struct finding){ .kind = FINDING_ALONE, .name = (u32)slot->key });

@@ -45,7 +45,7 @@ static void slice_sample(const struct sample *sample, void *context)
 	slicer->visit(&slice, slicer->context);
 }
 
-static void slice_rest(struct slicer *slicer, const struct account *account, struct weight given)
+static struct slice rest_of(const struct account *account, struct weight given)
 {
 	struct slice slice = {
 		.kind = account->lost.cpu_ns ? SLICE_LOST : SLICE_UNSAMPLED,
@@ -60,8 +60,24 @@ static void slice_rest(struct slicer *slicer, const struct account *account, str
 	if (slice.weight.wall_ns)
 		slice.parallelism = MAX(
 			(slice.weight.cpu_ns + slice.weight.wall_ns / 2) / slice.weight.wall_ns, 1);
-	if (slice.weight.wall_ns || slice.weight.cpu_ns)
-		slicer->visit(&slice, slicer->context);
+	return slice;
+}
+
+u64 slice_alone_ns(const struct slice *slice)
+{
+	const struct account *account = slice->account;
+	struct weight total = account->total, all = account->sampled, given = {};
+	struct slice rest;
+
+	if (slice->kind != SLICE_WHOLE)
+		return slice->parallelism == 1 ? slice->weight.wall_ns : 0;
+	weight_add(&all, account->lost);
+	if (account->nr_samples) {
+		share(total.wall_ns, account->sampled.wall_ns, all.wall_ns, &given.wall_ns);
+		share(total.cpu_ns, account->sampled.cpu_ns, all.cpu_ns, &given.cpu_ns);
+	}
+	rest = rest_of(account, given);
+	return scale(total.wall_ns, account->sampled_alone_ns, all.wall_ns) + slice_alone_ns(&rest);
 }
 
 void slices_for_each(const struct recording *rec, slice_visitor *visit, void *context)
@@ -70,8 +86,12 @@ void slices_for_each(const struct recording *rec, slice_visitor *visit, void *co
 	struct slicer slicer = { rec, progress, visit, context };
 
 	recording_for_each_sample(rec, slice_sample, &slicer);
-	for (size_t i = 0; i < rec->accounts.count; i++)
-		slice_rest(&slicer, &rec->accounts.at[i], progress[i].given);
+	for (size_t i = 0; i < rec->accounts.count; i++) {
+		struct slice rest = rest_of(&rec->accounts.at[i], progress[i].given);
+
+		if (rest.weight.wall_ns || rest.weight.cpu_ns)
+			visit(&rest, context);
+	}
 }
 
 void slices_for_each_whole(const struct recording *rec, slice_visitor *visit, void *context)

@@ -32,6 +32,8 @@ void slices_for_each(const struct recording *rec, slice_visitor *visit, void *co
 void slices_for_each_whole(const struct recording *rec, slice_visitor *visit, void *context);
 /* Each has its length as its wall time. */
 void slices_for_each_blocked(const struct recording *rec, slice_visitor *visit, void *context);
+/* The part of its wall time in which nothing else was running. */
+u64 slice_alone_ns(const struct slice *slice);
 /* When it is taken to have happened: up to its sample, or else from its account's opening. */
 void slice_span(const struct slice *slice, u64 *start, u64 *end);
 /* The part between two times. Parts that meet add up exactly. Returns whether there is any. */

@@ -24,6 +24,7 @@ struct account {
 	struct weight total;
 	struct weight sampled; /* the sum of its samples' weights */
 	struct weight lost;    /* the same for those that were dropped */
+	u64 sampled_alone_ns;  /* the wall weights of those with a parallelism of 1 */
 	u64 nr_samples;
 	struct wplat_waits
 		*waits; /* with details, and if it has any; its waker is the next field */

@@ -263,6 +263,8 @@ static void tally_samples(struct sample *samples, size_t count, void *context)
 		if (!tally->account || tally->account->label.id != sample->account)
 			tally->account = account_with_id(tally->rec, sample->account);
 		weight_add(&tally->account->sampled, sample->weight);
+		tally->account->sampled_alone_ns +=
+			sample->parallelism == 1 ? sample->weight.wall_ns : 0;
 		tally->account->nr_samples++;
 		highest = MAX(highest, sample->stack);
 	}

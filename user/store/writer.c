@@ -9,7 +9,6 @@
 
 #define CHUNK_TARGET (4U << 20)
 #define SAMPLES_PER_RECORD 65536
-#define SAMPLES_LEVEL 1 /* they have few repeats for a higher one to find */
 #define MAX_TEXT (1U << 20)
 /* Past these the tables start afresh, so a long recording repeats itself and does not grow. */
 #define MAX_KNOWN_STACKS (3U << 18)
@@ -21,7 +20,6 @@ struct writer {
 	u64 size;
 	ZSTD_CCtx *zstd;
 	byte_vec chunk;
-	bool has_samples; /* the chunk does */
 	byte_vec record;
 	byte_vec stored;
 	VEC(struct sample) samples;
@@ -68,9 +66,7 @@ static void flush_chunk(struct writer *writer, u32 flags)
 
 	vec_reserve(&writer->stored, sizeof(header) + bound);
 	stored = ZSTD_compressCCtx(writer->zstd, writer->stored.at + sizeof(header), bound,
-				   writer->chunk.at, header.size,
-				   writer->has_samples ? SAMPLES_LEVEL : ZSTD_CLEVEL_DEFAULT);
-	writer->has_samples = false;
+				   writer->chunk.at, header.size, ZSTD_CLEVEL_DEFAULT);
 	writer->chunk.count = 0;
 	if (ZSTD_isError(stored)) {
 		writer->failure = ENOMEM;
@@ -284,7 +280,6 @@ static void flush_samples(struct writer *writer)
 		flush_chunk(writer, 0);
 	samples_encode(writer->samples.at, writer->samples.count, &writer->record);
 	writer->samples.count = 0;
-	writer->has_samples = true;
 	end_record(writer, TAG_SAMPLES);
 }
 

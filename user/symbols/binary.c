@@ -92,7 +92,7 @@ static Dwfl_Module *load(struct binary *binary, struct debug_search *search, u64
 	return dwfl_module_getelf(module, &bias) ? module : NULL;
 }
 
-struct binary *binary_create(Elf *elf, int fd, const char *path, u32 pid)
+struct binary *binary_create(Elf *elf, int fd, bool mapped, const char *path, u32 pid)
 {
 	struct debug_search search = { .elf = elf, .path = path, .pid = pid };
 	struct binary *binary = xnew(struct binary);
@@ -112,7 +112,9 @@ struct binary *binary_create(Elf *elf, int fd, const char *path, u32 pid)
 	binary->entry = header.e_entry;
 	binary->module = module;
 	read_functions(binary, module, elf);
-	read_stubs(binary, elf, fd);
+	read_stubs(binary, elf, mapped ? -1 : fd);
+	if (mapped)
+		elf_shed_pages(elf);
 	dwarf = read_dwarf(module, &search);
 	lines_init(&binary->lines, dwarf);
 	cfi_init(&binary->cfi, elf, dwarf);

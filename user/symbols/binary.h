@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A program or library, parsed once. It needs its file no more. */
+/* A program or library, parsed once. It needs no descriptor afterwards. */
 #ifndef WPLAT_SYMBOLS_BINARY_H
 #define WPLAT_SYMBOLS_BINARY_H
 
@@ -27,10 +27,10 @@ struct binary {
 };
 
 /*
- * Takes over @elf, which reads from @fd unless that is -1. @pid has it mapped at @path, or is 0.
- * NULL if it is no program or library.
+ * Takes over @elf, which reads from @fd unless that is -1, and may be @mapped. @pid runs it from
+ * @path, or is 0. NULL if it is no program or library.
  */
-struct binary *binary_create(Elf *elf, int fd, const char *path, u32 pid);
+struct binary *binary_create(Elf *elf, int fd, bool mapped, const char *path, u32 pid);
 void binary_destroy(struct binary *binary);
 /* From an offset in the file to the address that its symbols use. */
 u64 binary_address(const struct binary *binary, u64 offset);

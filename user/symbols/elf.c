@@ -17,14 +17,34 @@ __attribute__((constructor)) static void agree_on_version(void)
 	elf_version(EV_CURRENT);
 }
 
-Elf *elf_open(int fd)
+static Elf *open_by(int fd, Elf_Cmd way)
 {
-	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+	Elf *elf = elf_begin(fd, way, NULL);
 
 	if (elf && elf_kind(elf) == ELF_K_ELF)
 		return elf;
 	elf_end(elf);
 	return NULL;
+}
+
+Elf *elf_open(int fd)
+{
+	return open_by(fd, ELF_C_READ);
+}
+
+Elf *elf_open_mapped(int fd)
+{
+	return open_by(fd, ELF_C_READ_MMAP);
+}
+
+void elf_shed_pages(Elf *elf)
+{
+	size_t size;
+	char *image = elf_rawfile(elf, &size);
+
+	/* If the mapping failed, libelf has read the file into the heap, which is never so aligned. */
+	if (image && (size_t)image % getpagesize() == 0)
+		madvise(image, size, MADV_DONTNEED);
 }
 
 void elf_snapshot(int fd)

@@ -11,6 +11,10 @@
 
 /* Reads, and does not map: a file that shrinks under a mapping kills the reader. */
 Elf *elf_open(int fd);
+/* It then costs only the pages that are used, but the file must not shrink while they are. */
+Elf *elf_open_mapped(int fd);
+/* For a mapped file: gives back the pages that have been used so far. */
+void elf_shed_pages(Elf *elf);
 /* Points @fd at a copy in memory with the same mtime, unless the file changes meanwhile. */
 void elf_snapshot(int fd);
 void build_id_format(const u8 *bytes, size_t size, char hex[BUILD_ID_HEX_SIZE]);

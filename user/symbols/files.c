@@ -272,17 +272,27 @@ static Elf *open_vdso(const struct mapped_file *file)
 	return NULL;
 }
 
+/* A compiler's tables take tens of megabytes, and it is not what the build is writing. */
+static bool is_large_and_settled(const struct stat *status)
+{
+	return status->st_size > MAX_SNAPSHOT_BYTES &&
+	       time(NULL) - status->st_mtime > MAX_SNAPSHOT_AGE_S;
+}
+
 /* Holding a file open does not stop anyone from writing over it. */
-static Elf *open_unchanged(const struct mapped_file *file, int fd)
+static Elf *open_unchanged(const struct mapped_file *file, int fd, bool *mapped)
 {
 	char build_id[BUILD_ID_HEX_SIZE];
-	Elf *elf = elf_open(fd);
 	struct stat status;
+	Elf *elf;
 
+	if (fstat(fd, &status))
+		return NULL;
+	*mapped = is_large_and_settled(&status);
+	elf = *mapped ? elf_open_mapped(fd) : elf_open(fd);
 	elf_build_id(elf, build_id);
 	if (*file->build_id ? !strcmp(build_id, file->build_id) :
-			      !fstat(fd, &status) && nanoseconds(status.st_mtim) ==
-							     nanoseconds(file->status.st_mtim))
+			      nanoseconds(status.st_mtim) == nanoseconds(file->status.st_mtim))
 		return elf;
 	elf_end(elf);
 	return NULL;
@@ -291,6 +301,7 @@ static Elf *open_unchanged(const struct mapped_file *file, int fd)
 struct binary *mapped_file_binary(struct mapped_file *file)
 {
 	auto_close int fd = -1;
+	bool mapped = false;
 	Elf *elf = NULL;
 
 	/* Only this thread sets it. */
@@ -304,9 +315,9 @@ struct binary *mapped_file_binary(struct mapped_file *file)
 	if (file->kind == FILE_VDSO)
 		elf = open_vdso(file);
 	else if (fd >= 0)
-		elf = open_unchanged(file, fd);
+		elf = open_unchanged(file, fd, &mapped);
 	if (elf)
-		file->binary = binary_create(elf, fd, file->path, file->pid);
+		file->binary = binary_create(elf, fd, mapped, file->path, file->pid);
 	return file->binary;
 }
 

@@ -109,7 +109,7 @@ static struct error *disassemble(struct listing *listing, const struct listing_r
 	GElf_Shdr unused;
 
 	builder.stripped = !elf_find_section(elf, ".symtab", &unused);
-	builder.binary = binary_create(elf, -1, request->path, 0);
+	builder.binary = binary_create(elf, -1, false, request->path, 0);
 	if (builder.binary)
 		error = objdump_run(&request->objdump, fd, request->start,
 				    function_end(builder.binary, request), add_instruction,
