@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The processes that may have a thread in a scope. The scheduler's probes ask nothing else of others. */
+/* The processes that may have a thread in a scope. The probes pass over all others at once. */
 #ifndef WPLAT_KMOD_ROSTER_H
 #define WPLAT_KMOD_ROSTER_H
 

@@ -24,13 +24,13 @@ class Cost(NamedTuple):
 
 
 def _cost_once(command: tuple[str | Path, ...]) -> Cost:
+    """A child of this process would start with Python's own peak memory, so GNU time runs it."""
     began = time.monotonic()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        raise HarnessError(f"{' '.join(map(str, command))} exited with {child.returncode}")
-    return Cost(time.monotonic() - began, usage.ru_maxrss * 1024 / 1e6)
+    done = subprocess.run(["time", "--format=%M", *command], stdout=subprocess.DEVNULL,
+                          stderr=subprocess.PIPE, errors="replace")
+    if done.returncode:
+        raise HarnessError(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
+    return Cost(time.monotonic() - began, int(done.stderr.split()[-1]) * 1024 / 1e6)
 
 
 def cost(*command: str | Path) -> Cost:

@@ -73,11 +73,12 @@ static void merge_light(struct call_trie *trie, size_t most, u32 *numbers)
 static int compare_siblings(const void *left, const void *right, void *context)
 {
 	const struct call_trie *trie = context;
+	const struct names *names = trie->merger.names;
 	const struct trie_node *a = &trie->nodes.at[*(const u32 *)left];
 	const struct trie_node *b = &trie->nodes.at[*(const u32 *)right];
 
-	return COMPARE(a->parent, b->parent) ?:
-		       strcmp(names_text(trie->merger.names, a->name), names_text(trie->merger.names, b->name)) ?:
+	return COMPARE(a->parent, b->parent)					      ?:
+		       strcmp(names_text(names, a->name), names_text(names, b->name)) ?:
 		       COMPARE(a->kind, b->kind);
 }
 

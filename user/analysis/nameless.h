@@ -12,7 +12,7 @@ struct nameless {
 
 typedef VEC(struct nameless) nameless_vec;
 
-/* Lists those with at least a hundredth of the selected scopes' time, the worst first, if the profile shows functions. */
+/* If the profile shows functions: those with a hundredth of its scopes' time, the worst first. */
 void nameless_find(const struct profile *profile, nameless_vec *list);
 
 #endif

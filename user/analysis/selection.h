@@ -35,7 +35,10 @@ struct error *selection_init(struct selection *selection, const struct recording
 			     const struct filter *filter);
 void selection_deinit(struct selection *selection);
 void selection_for_each_slice(struct selection *selection, slice_visitor *visit, void *context);
-/* For one who asks a slice only for its account, weight and time alone. They are whole ones, if the filter allows. */
+/*
+ * For a visitor that asks a slice only for its account, its weight and its time alone. If the
+ * filter allows, it gets whole accounts, and no sample is read.
+ */
 void selection_for_each_account(struct selection *selection, slice_visitor *visit, void *context);
 bool selection_takes_name(struct selection *selection, enum key key, u32 name);
 /* Whether the filter leaves out anything inside a scope. */

@@ -42,7 +42,7 @@ void elf_shed_pages(Elf *elf)
 	size_t size;
 	char *image = elf_rawfile(elf, &size);
 
-	/* If the mapping failed, libelf has read the file into the heap, which is never so aligned. */
+	/* If the mapping failed, libelf has read the file into a block that is not so aligned. */
 	if (image && (size_t)image % getpagesize() == 0)
 		madvise(image, size, MADV_DONTNEED);
 }
