@@ -83,12 +83,8 @@ static struct wplat_account *account_in(struct wplat_account *list, const struct
 static void step(struct wplat_cpu *cpu, struct wplat_scope *scope, int change,
 		 struct wplat_reading *reading)
 {
-	struct wplat_funnel *funnel = scope->funnels + cpu->funnel;
-
-	if (likely(wplat_funnel_bypass(funnel, &scope->ledger, wplat_ledger_now, change, reading)))
-		return;
-	wplat_funnel_step(funnel, &scope->ledger, wplat_ledger_now, change, &cpu->errand);
-	*reading = cpu->errand.reading;
+	wplat_funnel_step(scope->funnels + cpu->funnel, &scope->ledger, wplat_ledger_now, change,
+			  &cpu->errand, reading);
 }
 
 /*

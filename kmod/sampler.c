@@ -8,7 +8,7 @@ static bool read_scope(struct wplat_scope *scope, struct wplat_reading *reading)
 		return true;
 	if (in_nmi())
 		return false;
-	wplat_scope_step(scope, 0, reading);
+	wplat_scope_advance(scope, reading);
 	return true;
 }
 

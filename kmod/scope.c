@@ -216,7 +216,7 @@ static void scope_end(struct wplat_recording *rec, u64 key, u64 subkey)
 	raw_spin_lock_irqsave(&rec->lock, flags);
 	scope = scope_find(&rec->scopes, key, subkey);
 	if (scope) {
-		wplat_scope_step(scope, 0, &unused);
+		wplat_scope_advance(scope, &unused);
 		scope->ended = true;
 	}
 	raw_spin_unlock_irqrestore(&rec->lock, flags);

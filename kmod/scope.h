@@ -77,17 +77,17 @@ static inline u64 wplat_ledger_now(void)
 	return wplat_now();
 }
 
-static inline void wplat_scope_step(struct wplat_scope *scope, int change,
-				    struct wplat_reading *reading)
+/* Brings the ledger up to now, under its lock. */
+static inline void wplat_scope_advance(struct wplat_scope *scope, struct wplat_reading *reading)
 {
 	wplat_ledger_write_begin(&scope->ledger);
-	wplat_ledger_step(&scope->ledger, wplat_ledger_now(), change, reading);
+	wplat_ledger_step(&scope->ledger, wplat_ledger_now(), 0, reading);
 	wplat_ledger_write_end(&scope->ledger);
 }
 
 /*
  * Gives up in the end: writers on many CPUs could starve it, and an NMI may have interrupted the
- * writer. Outside an NMI, a step of 0 then gets the reading by queueing for the lock.
+ * writer. Outside an NMI, wplat_scope_advance() then gets the reading.
  */
 static inline bool wplat_scope_try_read(const struct wplat_scope *scope,
 					struct wplat_reading *reading)

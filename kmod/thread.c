@@ -11,7 +11,6 @@ size_t wplat_threads_bytes(u32 capacity)
 
 int wplat_threads_init(struct wplat_threads *threads, u32 capacity)
 {
-	threads->nr_buckets = capacity;
 	threads->buckets = kvmalloc_array(capacity, sizeof(*threads->buckets),
 					  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!threads->buckets)

@@ -32,8 +32,7 @@ struct wplat_thread {
 };
 
 struct wplat_threads {
-	struct hlist_nulls_head *buckets;
-	u32 nr_buckets;
+	struct hlist_nulls_head *buckets; /* as many as the pool has entries */
 	struct wplat_pool pool;
 };
 
@@ -51,7 +50,7 @@ bool wplat_thread_rename(struct wplat_recording *rec, struct task_struct *task, 
 static inline unsigned long wplat_thread_bucket(const struct wplat_threads *threads,
 						const struct task_struct *task)
 {
-	return reciprocal_scale(hash_32((unsigned long)task, 32), threads->nr_buckets);
+	return reciprocal_scale(hash_32((unsigned long)task, 32), threads->pool.capacity);
 }
 
 static __always_inline struct wplat_thread *wplat_thread_find(const struct wplat_threads *threads,

@@ -82,17 +82,14 @@ static inline void wplat_funnel_carry(struct wplat_funnel *funnel, struct wplat_
 			reading.gap = 0;
 		else
 			errand->reading.gap = 0;
-		/* Pairs with wplat_funnel_step(). */
+		/* Pairs with wplat_funnel_queue(). */
 		wplat_release(&errand->done, true);
 	}
 }
 
-/*
- * wplat_ledger_step() in a write section of its own, with the result in @errand. The wait is for
- * two trips at most, since a carrier takes all that is waiting.
- */
-static inline void wplat_funnel_step(struct wplat_funnel *funnel, struct wplat_ledger *ledger,
-				     __u64 (*now)(void), int change, struct wplat_errand *errand)
+/* The wait is for two trips at most, since a carrier takes all that is waiting. */
+static inline void wplat_funnel_queue(struct wplat_funnel *funnel, struct wplat_ledger *ledger,
+				      __u64 (*now)(void), int change, struct wplat_errand *errand)
 {
 	errand->change = change;
 	errand->done = false;
@@ -109,6 +106,18 @@ static inline void wplat_funnel_step(struct wplat_funnel *funnel, struct wplat_l
 		wplat_funnel_carry(funnel, ledger, now);
 		wplat_release(&funnel->carrying, 0);
 	}
+}
+
+/* wplat_ledger_step(), by whichever way is open. @errand is the calling CPU's own. */
+static __always_inline void wplat_funnel_step(struct wplat_funnel *funnel,
+					      struct wplat_ledger *ledger, __u64 (*now)(void),
+					      int change, struct wplat_errand *errand,
+					      struct wplat_reading *reading)
+{
+	if (__builtin_expect(wplat_funnel_bypass(funnel, ledger, now, change, reading), 1))
+		return;
+	wplat_funnel_queue(funnel, ledger, now, change, errand);
+	*reading = errand->reading;
 }
 
 #endif

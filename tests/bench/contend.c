@@ -29,9 +29,9 @@ static struct cpu {
 static void step(struct cpu *cpu, int change)
 {
 	struct wplat_funnel *funnel = &shared.funnels[cpu->place / WPLAT_FUNNEL_CPUS];
+	struct wplat_reading reading;
 
-	if (!wplat_funnel_bypass(funnel, &shared.ledger, clock_now, change, &cpu->errand.reading))
-		wplat_funnel_step(funnel, &shared.ledger, clock_now, change, &cpu->errand);
+	wplat_funnel_step(funnel, &shared.ledger, clock_now, change, &cpu->errand, &reading);
 }
 
 /* With another thread running meanwhile, as there is whenever lines are fought over. */

@@ -191,6 +191,31 @@ static inline void exercise_outlines(struct selection *selection)
 	timelines_destroy(timelines, selection);
 }
 
+/* A report that shows no code leaves frames and stacks unread, and so unchecked. */
+static inline void exercise_without_code(FILE *out, const void *data, size_t size)
+{
+	struct profile_options options = { .keys = { { KEY_STEP, KEY_CPU }, 2 } };
+	auto_free struct findings *findings = NULL;
+	struct selection selection;
+	struct filter filter = {};
+	struct profile profile;
+	struct recording rec;
+	struct error *error = recording_init(&rec, data, size, "input", READ_DETAILS | READ_NO_CODE);
+
+	if (error) {
+		error_destroy(error);
+		return;
+	}
+	if (selection_init(&selection, &rec, &filter))
+		abort();
+	findings = findings_create(&selection);
+	profile_init(&profile, &selection, &options);
+	report_text_write(out, &(struct report){ .profile = &profile, .findings = findings });
+	profile_deinit(&profile);
+	selection_deinit(&selection);
+	recording_deinit(&rec);
+}
+
 /* Returns whether it opened. */
 static inline bool exercise(const void *data, size_t size)
 {
@@ -198,8 +223,9 @@ static inline bool exercise(const void *data, size_t size)
 	struct selection selection;
 	struct filter filter = {};
 	struct recording rec;
-	struct error *error = recording_init(&rec, data, size, "input", true);
+	struct error *error = recording_init(&rec, data, size, "input", READ_DETAILS);
 
+	exercise_without_code(out, data, size);
 	if (error) {
 		error_destroy(error);
 		return false;

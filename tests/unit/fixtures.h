@@ -81,7 +81,7 @@ static inline const struct recording *tape_open(struct tape *tape)
 {
 	tape->bytes = file_read(&tape->size, "/proc/self/fd/%d", tape->fd);
 	assert_int_equal(tape->size, writer_size(tape->writer));
-	assert_no_error(recording_init(&tape->rec, tape->bytes, tape->size, "tape", true));
+	assert_no_error(recording_init(&tape->rec, tape->bytes, tape->size, "tape", READ_DETAILS));
 	return &tape->rec;
 }
 

@@ -438,7 +438,7 @@ static struct error *open_records(struct recording *rec, byte_vec *file, const u
 	bytes_append(file, "WPLATREC\1\0\0\0\0\0\0\0", 16);
 	bytes_append(file, &header, sizeof(header));
 	bytes_append(file, stored, header.stored_size);
-	return recording_init(rec, file->at, file->count, "file", true);
+	return recording_init(rec, file->at, file->count, "file", READ_DETAILS);
 }
 
 static void unknown_records_and_loss_causes_are_skipped(void **state)
@@ -608,7 +608,7 @@ static void assert_stops_at(const struct chunked *file, size_t size, size_t at, 
 		whole++;
 	if (flip)
 		copy[at] ^= flip;
-	error = recording_init(&rec, copy, size, "file", false);
+	error = recording_init(&rec, copy, size, "file", 0);
 	if (whole < 2) {
 		assert_refused(error, flip ? "file is damaged" : "file is cut short", "again");
 		return;
@@ -660,13 +660,13 @@ static void other_files_and_newer_versions_are_refused(void **state)
 	struct tape *tape = &((struct chunked *)*state)->tape;
 	struct recording rec;
 
-	assert_refused(recording_init(&rec, NULL, 0, "file", false), "file is empty", "record");
-	assert_refused(recording_init(&rec, "#!", 2, "file", false), "not a recording", "-i");
+	assert_refused(recording_init(&rec, NULL, 0, "file", 0), "file is empty", "record");
+	assert_refused(recording_init(&rec, "#!", 2, "file", 0), "not a recording", "-i");
 	tape->bytes[offsetof(struct file_header, version)] = 100;
-	assert_refused(recording_init(&rec, tape->bytes, tape->size, "file", false),
+	assert_refused(recording_init(&rec, tape->bytes, tape->size, "file", 0),
 		       "file has format version 100", "newer wplat");
 	tape->bytes[7] ^= 1;
-	assert_refused(recording_init(&rec, tape->bytes, tape->size, "file", false),
+	assert_refused(recording_init(&rec, tape->bytes, tape->size, "file", 0),
 		       "not a recording", "-i");
 }
 

@@ -53,11 +53,8 @@ static void *run_cpu(void *argument)
 		bool last = step == cpu->steps + STEPS - 1;
 
 		step->change = (!last && nrand48(seed) % 3 == 0) - running;
-		if (!wplat_funnel_bypass(funnel, &ledger, read_clock, step->change,
-					 &step->reading)) {
-			wplat_funnel_step(funnel, &ledger, read_clock, step->change, &cpu->errand);
-			step->reading = cpu->errand.reading;
-		}
+		wplat_funnel_step(funnel, &ledger, read_clock, step->change, &cpu->errand,
+				  &step->reading);
 		if (running)
 			wplat_tab_settle(&cpu->tab, &ledger, &step->reading);
 		else

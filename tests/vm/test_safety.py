@@ -246,21 +246,25 @@ def test_nothing_is_hooked_while_nothing_records(guest):
     hooks = ["switch_in_scope", "wplat_wait_note_wake", "on_new_task", "on_rename", "on_exec",
              "on_exit", "on_cgroup_move", "on_cgroup_mkdir", "on_cgroup_rmdir", "on_overflow",
              "on_hrtimer", "on_hrtimer_done", "on_timer", "on_timer_done"]
+    # A tracepoint calls a lone probe directly. With ftrace's there too, any other needs the loop.
+    shared = ["sched_switch", "sched_waking"]
+    places = [*(f"wplat:{hook}" for hook in hooks), *(f"__traceiter_{name}" for name in shared)]
     tracing = "/sys/kernel/tracing"
     activity = (f"mkdir {CGROUPS}/hooked; sh -c 'echo 0 >{CGROUPS}/hooked/cgroup.procs'; "
                 f"rmdir {CGROUPS}/hooked; cat {tracing}/kprobe_profile >>/run/calls")
     guest.run("set -e\n" + "".join(
-        f"echo p:hooks/{hook} wplat:{hook} >>{tracing}/kprobe_events\n" for hook in hooks)
-        + f"echo 1 >{tracing}/events/hooks/enable")
+        f"echo p:hooks/at{number} {place} >>{tracing}/kprobe_events\n"
+        for number, place in enumerate(places))
+        + f"echo {' '.join(shared)} 'hooks:*' >{tracing}/set_event")
     try:
         expect(guest, *START[:-1], f"sh {activity}", "start", "sleep 1000", f"sh {activity}",
                "stop", f"sh {activity}", f"sh {activity}")
     finally:
-        report = guest.run(f"""echo 0 >{tracing}/events/hooks/enable; echo >{tracing}/kprobe_events
+        report = guest.run(f"""echo >{tracing}/set_event; echo >{tracing}/kprobe_events
                                cat /run/calls; rm /run/calls""").stdout
     calls = [int(line.split()[1]) for line in report.splitlines()]
-    before, during, after, later = (calls[at:at + len(hooks)]
-                                    for at in range(0, len(calls), len(hooks)))
+    before, during, after, later = (calls[at:at + len(places)]
+                                    for at in range(0, len(calls), len(places)))
     assert not any(before) and all(during) and later == after
 
 

@@ -51,9 +51,7 @@ void call_paths_init(struct call_paths *paths, struct names *names, bool by_line
 
 static u32 root_of(struct call_paths *paths, u32 context)
 {
-	while (paths->roots.count <= context)
-		*vec_push(&paths->roots) = 0;
-	if (!paths->roots.at[context]) {
+	if (!*vec_slot(&paths->roots, context)) {
 		paths->roots.at[context] = paths->nodes.count;
 		*vec_push(&paths->nodes) = (struct call_path){ .context = context };
 	}

@@ -10,8 +10,7 @@ static u32 row_of(struct graph_builder *graph, const struct call_path *node, u32
 {
 	u32 row = graph->row_at(graph, node->context, stack, LABEL_NAME(node->label));
 
-	while (graph->nodes_of.count <= row)
-		*vec_push(&graph->nodes_of) = (u32_vec){};
+	vec_reach(&graph->nodes_of, row);
 	return row;
 }
 
@@ -38,9 +37,7 @@ static void match_outermost(struct graph_builder *graph, u32 root, u32_vec *open
 	for (u32 at = nodes[root].first_child; at;) {
 		u32 row = row_of(graph, &nodes[at], nodes[at].stack);
 
-		while (open->count <= row)
-			*vec_push(open) = 0;
-		if (!open->at[row]++)
+		if (!(*vec_slot(open, row))++)
 			*vec_push(&graph->nodes_of.at[row]) = at;
 		*vec_push(&rows) = row;
 		if (nodes[at].first_child) {
@@ -147,9 +144,7 @@ static void gather_by_label(struct graph_builder *graph, const match_vec *matche
 		u32 label = nodes[match->node].label;
 		struct shoot *shoot;
 
-		while (graph->groups.count <= label)
-			*vec_push(&graph->groups) = 0;
-		if (!graph->groups.at[label]) {
+		if (!*vec_slot(&graph->groups, label)) {
 			*vec_push(shoots) =
 				(struct shoot){ .branch = { .name = LABEL_NAME(label),
 							    .inlined = label & LABEL_INLINED },

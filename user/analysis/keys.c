@@ -77,11 +77,14 @@ bool key_list_has_code(const struct key_list *keys)
 	return false;
 }
 
+bool key_list_is_by_function(const struct key_list *keys)
+{
+	return key_list_has(keys, KEY_SYM) && !key_list_has(keys, KEY_SRCLINE);
+}
+
 u32 key_list_own_stack(const struct key_list *keys, const struct recording *rec, u32 stack)
 {
-	return key_list_has(keys, KEY_SYM) && !key_list_has(keys, KEY_SRCLINE) ?
-		       stack_without_inlined(rec, stack) :
-		       stack;
+	return key_list_is_by_function(keys) ? stack_without_inlined(rec, stack) : stack;
 }
 
 u32 key_frame_value(struct names *names, enum key key, u32 stack)

@@ -40,6 +40,7 @@ struct key_list {
 struct error *key_list_parse(struct key_list *keys, const char *text);
 bool key_list_has(const struct key_list *keys, enum key key);
 bool key_list_has_code(const struct key_list *keys);
+bool key_list_is_by_function(const struct key_list *keys);
 /*
  * The part of @stack whose innermost frame owns its time. That is the function that is really
  * there, and not one inlined into it, unless lines are asked for.

@@ -319,7 +319,7 @@ void profile_init(struct profile *profile, struct selection *selection,
 		.graph = { .options = options, .row_at = row_at },
 		.has_code = key_list_has_code(&options->keys),
 		.by_line = by_line,
-		.by_function = !by_line && key_list_has(&options->keys, KEY_SYM),
+		.by_function = key_list_is_by_function(&options->keys),
 	};
 
 	*profile = (struct profile){ .selection = selection, .options = options };

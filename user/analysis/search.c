@@ -17,9 +17,7 @@ bool search_finds_name(struct search *search, u32 name)
 {
 	const struct names *names = &search->pieces->selection->names;
 
-	while (search->verdicts.count <= name)
-		*vec_push(&search->verdicts) = UNASKED;
-	if (search->verdicts.at[name] == UNASKED)
+	if (*vec_slot(&search->verdicts, name) == UNASKED)
 		search->verdicts.at[name] =
 			strcasestr(names_text(names, name), search->text) ? PRESENT : ABSENT;
 	return search->verdicts.at[name] == PRESENT;

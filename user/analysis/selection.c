@@ -79,7 +79,7 @@ struct error *selection_init(struct selection *selection, const struct recording
 	for (size_t i = 0; i < selection->scopes.count; i++)
 		selection->place[selection->scopes.at[i]] = i + 1;
 	names_init(&selection->names, rec);
-	selection->gaps = rec->details ? gaps_create(rec) : NULL;
+	selection->gaps = recording_has_details(rec) ? gaps_create(rec) : NULL;
 	return NULL;
 }
 

@@ -11,10 +11,13 @@
 static void recycle(struct pipeline *pipeline, byte_vec *batch)
 {
 	batch->count = 0;
-	if (pipeline->spare.at || batch->capacity > MAX_SPARE)
-		vec_deinit(batch);
-	else
+	if (!pipeline->spare.at && batch->capacity <= MAX_SPARE) {
 		pipeline->spare = *batch;
+		return;
+	}
+	pthread_mutex_unlock(&pipeline->lock);
+	vec_deinit(batch);
+	pthread_mutex_lock(&pipeline->lock);
 }
 
 static void *work(void *context)

@@ -69,8 +69,7 @@ struct error *reel_take(struct reel *reel, struct interval *interval)
 	if (interval->bytes == MAP_FAILED)
 		return error_from_errno("cannot read an interval");
 	drop_cut(reel);
-	error = recording_init(&interval->rec, interval->bytes, interval->size, "an interval",
-			       false);
+	error = recording_init(&interval->rec, interval->bytes, interval->size, "an interval", 0);
 	if (error)
 		munmap(interval->bytes, interval->size);
 	return error;

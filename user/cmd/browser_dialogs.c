@@ -188,7 +188,7 @@ static void take_keys(struct browser *browser, const char *text)
 
 static bool is_offered(const struct browser *browser, const struct preset *preset)
 {
-	return !preset->needs_details || browser->selection->rec->details;
+	return !preset->needs_details || recording_has_details(browser->selection->rec);
 }
 
 static void take_preset(struct browser *browser, size_t index)

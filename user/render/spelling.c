@@ -6,9 +6,7 @@
 
 const char *spelling_of(struct spelling *spelling, u32 name)
 {
-	while (spelling->texts.count <= name)
-		*vec_push(&spelling->texts) = NULL;
-	if (!spelling->texts.at[name])
+	if (!*vec_slot(&spelling->texts, name))
 		spelling->texts.at[name] = spelling->spell(names_text(spelling->names, name));
 	return spelling->texts.at[name];
 }

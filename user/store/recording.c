@@ -167,7 +167,7 @@ struct error *recording_init(struct recording *rec, const void *bytes, size_t si
 	struct cursor file = cursor_over(bytes, size);
 	struct error *error = check_header(&file, name);
 
-	*rec = (struct recording){ .details = how & READ_DETAILS, .how = how };
+	*rec = (struct recording){ .how = how };
 	if (error)
 		return error;
 	add_blank_entries(rec);
@@ -224,13 +224,10 @@ struct replay {
 };
 
 /* Its visitors look up each sample's frame, which is seldom in the cache. */
-static void prefetch_frames(const struct recording *rec, struct sample *samples, size_t count)
+static void prefetch_frames(const struct recording *rec, const struct sample *samples, size_t count)
 {
-	for (size_t i = 0; i < count; i++) {
-		if (rec->how & READ_NO_CODE)
-			samples[i].stack = 0;
+	for (size_t i = 0; i < count; i++)
 		__builtin_prefetch(&rec->stacks.at[samples[i].stack]);
-	}
 	for (size_t i = 0; i < count; i++)
 		__builtin_prefetch(&rec->frames.at[rec->stacks.at[samples[i].stack].frame]);
 }
@@ -239,7 +236,11 @@ static void replay_samples(struct sample *samples, size_t count, void *context)
 {
 	struct replay *replay = context;
 
-	prefetch_frames(replay->rec, samples, count);
+	if (replay->rec->how & READ_NO_CODE)
+		for (size_t i = 0; i < count; i++)
+			samples[i].stack = 0;
+	else
+		prefetch_frames(replay->rec, samples, count);
 	for (struct sample *sample = samples; sample < samples + count; sample++) {
 		if (!replay->number || replay->id != sample->account) {
 			replay->id = sample->account;

@@ -74,7 +74,6 @@ struct recording {
 	struct map account_index;
 	u32 newest_frame_used;
 	u64 latest_wait;
-	bool details;
 	u32 how;
 	VEC(const u8 *) chunks_with_samples;
 };
@@ -95,6 +94,11 @@ void recording_for_each_sample(const struct recording *rec, sample_visitor *visi
 /* The latest value for @key, or "". */
 const char *recording_info(const struct recording *rec, const char *key);
 u64 recording_lost_records(const struct recording *rec);
+
+static inline bool recording_has_details(const struct recording *rec)
+{
+	return rec->how & READ_DETAILS;
+}
 
 static inline bool recording_says(const struct recording *rec, const char *key, const char *value)
 {

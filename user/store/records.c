@@ -204,7 +204,7 @@ static void load_account_waits(struct recording *rec, struct cursor *in)
 	struct account *account = account_with_id(rec, field(in));
 	struct wplat_waits waits = {};
 
-	if (!rec->details)
+	if (!recording_has_details(rec))
 		return;
 	account->waker = field_string(rec, in);
 	waits.delay_ns = field(in);
@@ -230,7 +230,7 @@ static void load_wait(struct recording *rec, struct cursor *in)
 	struct account *account;
 	struct wait wait;
 
-	if (!rec->details)
+	if (!recording_has_details(rec))
 		return;
 	account = account_with_id(rec, field(in));
 	wait.account = account - rec->accounts.at;
@@ -293,7 +293,7 @@ static void load_task_event(struct recording *rec, struct cursor *in)
 	event->name = field_string(rec, in);
 	event->cwd = field_string(rec, in);
 	args = cursor_take(in, field(in));
-	if (args.left && rec->details) {
+	if (args.left && recording_has_details(rec)) {
 		event->args = memcpy(xcalloc_array(args.left + 1, 1), args.at, args.left);
 		event->args_size = args.left;
 	}

@@ -165,14 +165,12 @@ static const char *symbol_name(struct binary *binary, u32 index)
 
 const char *binary_function(struct binary *binary, u64 address, u64 *start)
 {
-	const struct function *function = function_table_find(&binary->functions, address);
-	const char *name = function ? symbol_name(binary, function->name) : NULL;
+	const struct function *function = binary_extent(binary, address);
 
-	if (!function) {
-		function = function_table_find(&binary->stubs, address);
-		name = function ? function_name(&binary->stubs, function) : NULL;
-	}
-	function = function ?: cfi_function(&binary->cfi, address);
 	*start = function ? function->start : address;
-	return name;
+	if (function_table_holds(&binary->functions, function))
+		return symbol_name(binary, function->name);
+	if (function_table_holds(&binary->stubs, function))
+		return function_name(&binary->stubs, function);
+	return NULL;
 }

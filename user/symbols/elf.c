@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
@@ -32,8 +33,24 @@ Elf *elf_open(int fd)
 	return open_by(fd, ELF_C_READ);
 }
 
+/* A page that a truncation has taken away reads as zeros. Any other SIGBUS still kills. */
+static void replace_lost_page(int number, siginfo_t *fault, void *context)
+{
+	size_t size = getpagesize();
+	void *page = (void *)((size_t)fault->si_addr & -size);
+
+	if (fault->si_code == BUS_ADRERR &&
+	    mmap(page, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == page)
+		return;
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
 Elf *elf_open_mapped(int fd)
 {
+	sigaction(SIGBUS,
+		  &(struct sigaction){ .sa_sigaction = replace_lost_page, .sa_flags = SA_SIGINFO },
+		  NULL);
 	return open_by(fd, ELF_C_READ_MMAP);
 }
 

@@ -9,9 +9,9 @@
 
 #define BUILD_ID_HEX_SIZE 41 /* perf events carry at most 20 bytes of one */
 
-/* Reads, and does not map: a file that shrinks under a mapping kills the reader. */
+/* What has been read through it stays as it was, whatever happens to the file. */
 Elf *elf_open(int fd);
-/* It then costs only the pages that are used, but the file must not shrink while they are. */
+/* It costs only the pages that are used. If the file shrinks, the part that has gone is zeros. */
 Elf *elf_open_mapped(int fd);
 /* For a mapped file: gives back the pages that have been used so far. */
 void elf_shed_pages(Elf *elf);

@@ -30,6 +30,14 @@ void function_table_insert(struct function_table *table, struct function functio
 const struct function *function_table_find(const struct function_table *table, u64 address);
 void function_table_deinit(struct function_table *table);
 
+/* Whether @function, which may be NULL, is one of this table's. */
+static inline bool function_table_holds(const struct function_table *table,
+					const struct function *function)
+{
+	return (size_t)function - (size_t)table->functions.at <
+	       table->functions.count * sizeof(*function);
+}
+
 static inline const char *function_name(const struct function_table *table,
 					const struct function *function)
 {

@@ -59,6 +59,13 @@ __attribute__((returns_nonnull)) void *vec_grow(void *at, size_t *capacity, size
 #define vec_extend(vec, more) \
 	(vec_reserve(vec, more), (vec)->count += (more), (vec)->at + (vec)->count - (more))
 #define vec_push(vec) vec_extend(vec, 1)
+/* These add zeroed elements until there is one at @index, which they evaluate more than once. */
+#define vec_reach(vec, index)                                        \
+	({                                                           \
+		while ((vec)->count <= (index))                      \
+			memset(vec_push(vec), 0, sizeof(*(vec)->at)); \
+	})
+#define vec_slot(vec, index) (vec_reach(vec, index), (vec)->at + (index))
 #define vec_for_each(item, vec)                                                                 \
 	for (__typeof__(*(vec)->at) *item = (vec)->at; item && item < (vec)->at + (vec)->count; \
 	     item++)
