@@ -53,9 +53,12 @@ def _numbers(*values: int) -> bytes:
     return bytes(data)
 
 
+def _zigzag(step: int) -> int:
+    return 2 * step if step >= 0 else -2 * step - 1
+
+
 def _column(values: Sequence[int]) -> bytes:
-    steps = (now - before for before, now in zip([0, *values], values))
-    data = _numbers(*(2 * step if step >= 0 else -2 * step - 1 for step in steps))
+    data = _numbers(*(_zigzag(now - before) for before, now in zip([0, *values], values)))
     return _numbers(len(data)) + data
 
 
@@ -90,10 +93,11 @@ class Recording:
                lost: int = 0) -> None:
         """One of the latest scope. Its samples, and `lost` more, share its time equally."""
         number = self._counts[ACCOUNT] + 1
-        self._add(ACCOUNT, _numbers(number, self._counts[SCOPE], 0, 10000 + number, 0, 0,
+        pid_step = 10001 if number == 1 else 1
+        self._add(ACCOUNT, _numbers(_zigzag(1), self._counts[SCOPE], 0, _zigzag(pid_step), 0, 0,
                                     self._string(comm)))
-        self._add(ACCOUNT_TIME, _numbers(number, wall_ns, cpu_ns, lost, lost))
-        rows = [(number, time, 3, parallelism, 1, 1, self._stack(calls))
+        self._add(ACCOUNT_TIME, _numbers(0, wall_ns, cpu_ns, lost, lost))
+        rows = [(number, time, 3, parallelism, 1, 0, self._stack(calls))
                 for time, calls, parallelism in samples]
         if rows:
             self._add(SAMPLES, _numbers(len(rows)) + b"".join(map(_column, zip(*rows))))

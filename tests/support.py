@@ -4,6 +4,7 @@
 import json
 import struct
 import subprocess
+import tempfile
 from collections import Counter, namedtuple
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 WPLAT = ROOT / "build/wplat"
 WORKLOADS = ROOT / "build/tests/workloads"
 SECOND = 1_000_000_000
+CHAINED, HISTORY_BYTES = 4, 32 << 10  # of docs/format.md
 
 
 def wplat(*args: object, status: int | None = 0,
@@ -52,12 +54,18 @@ def intervals(output: str, engine: str) -> list[Any]:
 
 def records_of(path: Path) -> bytes:
     """The decompressed chunks of a recording, end to end."""
-    data, at, frames = path.read_bytes(), 16, b""
+    data, at, records, history = path.read_bytes(), 16, b"", b""
     while at < len(data):
-        (size,) = struct.unpack_from("<I", data, at)
-        frames += data[at + 16:at + 16 + size]
+        size, _, flags = struct.unpack_from("<III", data, at)
+        with tempfile.NamedTemporaryFile(buffering=0) as prefix:
+            prefix.write(history if flags & CHAINED else b"")
+            chunk = subprocess.check_output(["zstd", "-d", "--patch-from", prefix.name],
+                                            input=data[at + 16:at + 16 + size])
+        if flags & CHAINED:
+            history = (history + chunk)[-HISTORY_BYTES:]
+        records += chunk
         at += 16 + size
-    return subprocess.run(["zstd", "-d"], input=frames, capture_output=True, check=True).stdout
+    return records
 
 
 def totals(scope: Any, key: str = "comm", field: str = "wall_ns") -> Counter[Any]:

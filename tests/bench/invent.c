@@ -31,7 +31,7 @@ static u32 invent_stack(struct writer *writer)
 	u32 frames[MAX_DEPTH], depth = MAX_DEPTH / 2 + nrand48(seed) % (MAX_DEPTH / 2),
 			       function = 0;
 
-	for (u32 i = depth; i--;) {
+	for (u32 i = 0; i < depth; i++) {
 		frames[i] = function + 1;
 		function = function * CALLEES + 1;
 		if (nrand48(seed) % 5 == 0)

@@ -22,7 +22,7 @@ struct thread {
 };
 
 static inline void add_scope(struct writer *writer, u32 id, const char *name, const u64 *levels,
-		      size_t count)
+			     size_t count)
 {
 	u64 elapsed = 0;
 
@@ -55,14 +55,14 @@ static inline u32 add_stack(struct writer *writer, const char *path, const char 
 
 	if (path)
 		leaf.dso = writer_dso(writer, &(struct dso){ .path = writer_string(writer, path) });
-	frames[0] = writer_frame(writer, &(struct frame){ .symbol = writer_symbol(writer, &leaf) });
-	frames[1] =
+	frames[1] = writer_frame(writer, &(struct frame){ .symbol = writer_symbol(writer, &leaf) });
+	frames[0] =
 		writer_frame(writer, &(struct frame){ .symbol = writer_symbol(writer, &caller) });
 	return writer_stack(writer, frames, 2);
 }
 
-static inline void add_sample(struct writer *writer, u64 account, u32 stack, u64 wall_ns, u32 running,
-		       u32 cpu)
+static inline void add_sample(struct writer *writer, u64 account, u32 stack, u64 wall_ns,
+			      u32 running, u32 cpu)
 {
 	writer_sample(writer, &(struct sample){ .account = account,
 						.weight = { wall_ns, wall_ns * running },

@@ -86,7 +86,7 @@ static void folded_stacks_match_a_model(void **state)
 		for (size_t i = 0; i < depth; i++) {
 			size_t choice = random_below(&seed, ARRAY_SIZE(frames));
 
-			stack[depth - 1 - i] = frames[choice];
+			stack[i] = frames[choice];
 			line[2 * i + 1] = ';';
 			line[2 * i + 2] = *names[choice % 3];
 		}

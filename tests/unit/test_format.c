@@ -91,8 +91,7 @@ static void write_code(struct model *model, u32 i)
 	assert_int_equal(writer_frame(model->writer, frame), i + 1);
 
 	for (u32 k = 0; k < depth; k++)
-		model->stacks[i].frames[k] =
-			1 + random_below(&model->seed, MIN(i + 1, 1U << (depth - k)));
+		model->stacks[i].frames[k] = 1 + random_below(&model->seed, MIN(i + 1, 2U << k));
 	model->stacks[i].depth = depth;
 	model->stacks[i].id = writer_stack(model->writer, model->stacks[i].frames, depth);
 }
@@ -221,7 +220,7 @@ static void check_code(const struct model *model, const struct recording *rec, i
 	assert_memory_equal(&rec->dsos.at[i + 1], &model->dsos[i], sizeof(struct dso));
 	assert_memory_equal(&rec->symbols.at[i + 1], &model->symbols[i], sizeof(struct symbol));
 	assert_memory_equal(&rec->frames.at[i + 1], &model->frames[i], sizeof(struct frame));
-	for (u32 k = 0; k < model->stacks[i].depth; k++, stack = rec->stacks.at[stack].caller)
+	for (u32 k = model->stacks[i].depth; k--; stack = rec->stacks.at[stack].caller)
 		assert_int_equal(rec->stacks.at[stack].frame, model->stacks[i].frames[k]);
 	assert_int_equal(stack, 0);
 }
@@ -351,10 +350,10 @@ static void equal_strings_and_stacks_are_written_once(void **state)
 	assert_int_equal(writer_string(writer, "name"), 1);
 	for (int i = 0; i < 3; i++)
 		writer_frame(writer, &(struct frame){ .offset = i });
-	assert_int_equal(writer_stack(writer, (u32[]){ 3, 2, 1 }, 3), 3);
-	assert_int_equal(writer_stack(writer, (u32[]){ 2, 1 }, 2), 2);
-	assert_int_equal(writer_stack(writer, (u32[]){ 3, 1 }, 2), 4);
-	assert_int_equal(writer_stack(writer, (u32[]){ 3, 2, 1 }, 3), 3);
+	assert_int_equal(writer_stack(writer, (u32[]){ 1, 2, 3 }, 3), 3);
+	assert_int_equal(writer_stack(writer, (u32[]){ 1, 2 }, 2), 2);
+	assert_int_equal(writer_stack(writer, (u32[]){ 1, 3 }, 2), 4);
+	assert_int_equal(writer_stack(writer, (u32[]){ 1, 2, 3 }, 3), 3);
 	assert_int_equal(tape_finish(&tape)->stacks.count, 1 + 4);
 	assert_int_equal(tape.rec.strings.count, 1 + 1);
 	tape_deinit(&tape);
@@ -407,6 +406,29 @@ static void chunks_after_the_last_balanced_one_are_not_read(void **state)
 	tape_deinit(&tape);
 }
 
+static void text_that_an_earlier_chunk_had_takes_little_room(void **state)
+{
+	struct task_event event = { .kind = TASK_EXEC, .args_size = 2000 };
+	struct tape tape;
+	struct writer *writer = tape_init(&tape);
+	char args[2000];
+	u64 seed = 1;
+
+	for (size_t i = 0; i < sizeof(args); i++)
+		args[i] = (char)random_next(&seed);
+	event.args = args;
+	writer_scope(writer, 0, "scope");
+	for (int i = 0; i < 40; i++) {
+		writer_task_event(writer, &event);
+		writer_sample(writer, &(struct sample){});
+		assert_no_error(writer_commit(writer, false));
+	}
+	assert_int_equal(tape_finish(&tape)->task_events.count, 40);
+	assert_memory_equal(tape.rec.task_events.at[39].args, args, sizeof(args));
+	assert_in_range(tape.size, sizeof(args), 4 * sizeof(args));
+	tape_deinit(&tape);
+}
+
 static void a_full_disk_fails_every_commit(void **state)
 {
 	auto_close int fd = open("/dev/full", O_WRONLY | O_CLOEXEC);
@@ -427,10 +449,10 @@ static void a_full_disk_fails_every_commit(void **state)
 #define RECORD(tag, ...) tag, sizeof((const u8[]){ __VA_ARGS__ }), __VA_ARGS__
 #define NAMED_SCOPE RECORD(2, 's'), RECORD(7, 0, 1)
 
-static struct error *open_records(struct recording *rec, byte_vec *file, const u8 *records,
-				  size_t size)
+static struct error *open_chunk(struct recording *rec, byte_vec *file, u32 flags, const u8 *records,
+				size_t size)
 {
-	struct chunk_header header = { .size = size, .flags = 3 };
+	struct chunk_header header = { .size = size, .flags = flags };
 	u8 stored[1024];
 
 	header.stored_size = ZSTD_compress(stored, sizeof(stored), records, size, 1);
@@ -439,6 +461,22 @@ static struct error *open_records(struct recording *rec, byte_vec *file, const u
 	bytes_append(file, &header, sizeof(header));
 	bytes_append(file, stored, header.stored_size);
 	return recording_init(rec, file->at, file->count, "file", READ_DETAILS);
+}
+
+#define open_records(rec, file, ...) open_chunk(rec, file, 3, __VA_ARGS__)
+
+static void samples_in_a_chained_chunk_are_refused(void **state)
+{
+	static const u8 records[] = { NAMED_SCOPE, RECORD(11, 0, 0, 0, 0, 0, 0, 0, 0) };
+	byte_vec plain = {}, chained = {};
+	struct recording rec;
+
+	assert_no_error(open_records(&rec, &plain, records, sizeof(records)));
+	recording_deinit(&rec);
+	assert_refused(open_chunk(&rec, &chained, 7, records, sizeof(records)), "makes no sense",
+		       "new recording");
+	vec_deinit(&plain);
+	vec_deinit(&chained);
 }
 
 static void unknown_records_and_loss_causes_are_skipped(void **state)
@@ -473,10 +511,10 @@ static void fields_after_the_known_ones_are_skipped(void **state)
 		RECORD(6, 0, 0),
 		RECORD(7, 5, 1, EXTRA),
 		RECORD(8, 5, 100, 30, 2, 10, 20, EXTRA),
-		RECORD(9, 77, 5, 100, 41, 2, 3, 1, 1, EXTRA),
-		RECORD(10, 77, 20, 21, 4, 5, EXTRA),
-		RECORD(11, 1, 2, 0x9a, 1, 1, 8, 1, 6, 1, 4, 1, 18, 1, 16, 1, 2, EXTRA),
-		RECORD(12, 3, 0, 100, 41, 0, 0, 0, 0, 1, 1, 2, 'x', 0, EXTRA),
+		RECORD(9, 76, 5, 100, 82, 2, 3, 1, 1, EXTRA),
+		RECORD(10, 0, 20, 21, 4, 5, EXTRA),
+		RECORD(11, 1, 1, 76, 1, 6, 1, 6, 1, 4, 2, 0xd0, 0x0f, 1, 16, 1, 2, EXTRA),
+		RECORD(12, 3, 0, 3, 2, 0, 0, 0, 0, 1, 1, 2, 'x', 0, EXTRA),
 		RECORD(13, 1, 6, EXTRA),
 	};
 	sample_vec samples = {};
@@ -493,6 +531,8 @@ static void fields_after_the_known_ones_are_skipped(void **state)
 	assert_int_equal(rec.scopes.at[0].levels.at[1], 20);
 	assert_int_equal(rec.accounts.at[0].label.tid, 42);
 	assert_int_equal(rec.accounts.at[0].lost.cpu_ns, 5);
+	assert_int_equal(rec.task_events.at[0].time, 48);
+	assert_int_equal(rec.task_events.at[0].pid, 42);
 	assert_int_equal(rec.task_events.at[0].args_size, 2);
 	assert_int_equal(rec.losses[LOSS_EVENT], 6);
 	recording_for_each_sample(&rec, collect_sample, &samples);
@@ -500,8 +540,8 @@ static void fields_after_the_known_ones_are_skipped(void **state)
 	assert_int_equal(samples.at->time, 4000);
 	assert_int_equal(samples.at->cpu, 3);
 	assert_int_equal(samples.at->parallelism, 2);
-	assert_int_equal(samples.at->weight.cpu_ns, 9);
-	assert_int_equal(samples.at->weight.wall_ns, 8);
+	assert_int_equal(samples.at->weight.cpu_ns, 1000);
+	assert_int_equal(samples.at->weight.wall_ns, 992);
 	assert_int_equal(samples.at->stack, 1);
 	vec_deinit(&samples);
 	recording_deinit(&rec);
@@ -514,7 +554,7 @@ static void fields_that_a_record_leaves_out_are_zero(void **state)
 	byte_vec file = {};
 
 	assert_no_error(
-		open_records(&rec, &file, BYTES(NAMED_SCOPE, RECORD(9, 7), RECORD(10, 7, 20))));
+		open_records(&rec, &file, BYTES(NAMED_SCOPE, RECORD(9, 14), RECORD(10, 0, 20))));
 	assert_memory_equal(&rec.accounts.at[0].label, &(struct account_label){ .id = 7 },
 			    sizeof(struct account_label));
 	assert_int_equal(rec.accounts.at[0].total.wall_ns, 20);
@@ -666,8 +706,8 @@ static void other_files_and_newer_versions_are_refused(void **state)
 	assert_refused(recording_init(&rec, tape->bytes, tape->size, "file", 0),
 		       "file has format version 100", "newer wplat");
 	tape->bytes[7] ^= 1;
-	assert_refused(recording_init(&rec, tape->bytes, tape->size, "file", 0),
-		       "not a recording", "-i");
+	assert_refused(recording_init(&rec, tape->bytes, tape->size, "file", 0), "not a recording",
+		       "-i");
 }
 
 static void zigzag_keeps_small_differences_small(void **state)
@@ -716,7 +756,9 @@ int main(void)
 		cmocka_unit_test(equal_strings_and_stacks_are_written_once),
 		cmocka_unit_test(ids_stay_right_when_the_writer_forgets_old_strings),
 		cmocka_unit_test(chunks_after_the_last_balanced_one_are_not_read),
+		cmocka_unit_test(text_that_an_earlier_chunk_had_takes_little_room),
 		cmocka_unit_test(a_full_disk_fails_every_commit),
+		cmocka_unit_test(samples_in_a_chained_chunk_are_refused),
 		cmocka_unit_test(unknown_records_and_loss_causes_are_skipped),
 		cmocka_unit_test(fields_after_the_known_ones_are_skipped),
 		cmocka_unit_test(fields_that_a_record_leaves_out_are_zero),

@@ -22,7 +22,7 @@ static u32 add_stack(struct writer *writer, const char *letters)
 		struct frame frame = { .symbol = writer_symbol(writer, &symbol),
 				       .flags = letters[i] < 'a' ? FRAME_INLINED : 0 };
 
-		frames[count - 1 - i] = writer_frame(writer, &frame);
+		frames[i] = writer_frame(writer, &frame);
 	}
 	return writer_stack(writer, frames, count);
 }

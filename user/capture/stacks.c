@@ -21,10 +21,12 @@ void stacks_deinit(struct stacks *stacks)
 	vec_deinit(&stacks->ids);
 }
 
-static void add_run(struct stacks *stacks, struct frame_run run)
+static inline void add_run(struct stacks *stacks, struct frame_run run)
 {
+	u32 *ids = vec_extend(&stacks->ids, run.count);
+
 	for (u32 i = 0; i < run.count; i++)
-		*vec_push(&stacks->ids) = run.first + i;
+		ids[i] = run.first + i;
 }
 
 /* Returns whether the walk was whole. A return address is just past its call. */
@@ -91,12 +93,6 @@ static u32 intern(struct stacks *stacks, const struct wplat_record_sample *sampl
 		/* A kernel without names is one frame. */
 		if (!stacks->frames.kernel_hidden || i == skipped)
 			add_run(stacks, run);
-	}
-	for (size_t i = 0; i < ids->count / 2; i++) {
-		u32 outer = ids->at[i];
-
-		ids->at[i] = ids->at[ids->count - 1 - i];
-		ids->at[ids->count - 1 - i] = outer;
 	}
 	return writer_stack(stacks->frames.writer, ids->at, ids->count);
 }

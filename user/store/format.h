@@ -24,6 +24,8 @@ struct file_header {
 
 #define CHUNK_BALANCED (1U << 0) /* the totals add up if reading stops after this chunk */
 #define CHUNK_LAST (1U << 1)
+#define CHUNK_CHAINED (1U << 2) /* it is compressed with the history, and adds to it */
+#define FORMAT_HISTORY (32U << 10)
 
 struct chunk_header {
 	u32 stored_size;
@@ -174,6 +176,13 @@ enum loss_cause {
 	NR_LOSS_CAUSES
 };
 
+/* What differences are taken from: the latest value of each kind. */
+struct bases {
+	u64 account;
+	u64 time;
+	u64 pid;
+};
+
 static inline u64 zigzag_encode(u64 difference)
 {
 	return difference << 1 ^ -(difference >> 63);
@@ -198,6 +207,8 @@ static inline u64 weight_decode(u64 code)
 }
 
 u32 chunk_checksum(const struct chunk_header *header, const void *stored);
+/* Adds a chained chunk's records, and keeps the last FORMAT_HISTORY bytes. */
+void history_add(byte_vec *history, const u8 *records, size_t size);
 
 static inline void weight_add(struct weight *sum, struct weight more)
 {

@@ -56,6 +56,8 @@ typedef bool record_visitor(void *context, u64 tag, struct cursor *in);
 struct unpacker {
 	ZSTD_DCtx *zstd;
 	byte_vec bytes;
+	byte_vec history;
+	bool chained; /* the chunk in hand is */
 };
 
 /* Reads the chunk at the start of @file, which survey() has passed. */
@@ -70,9 +72,15 @@ static bool for_each_record(struct unpacker *unpacker, struct cursor *file, reco
 	stored = cursor_take(file, header.stored_size);
 	unpacker->zstd = unpacker->zstd ?: ZSTD_createDCtx();
 	vec_reserve(&unpacker->bytes, header.size);
-	valid = unpacker->zstd &&
-		ZSTD_decompressDCtx(unpacker->zstd, unpacker->bytes.at, header.size, stored.at,
+	if (!unpacker->zstd)
+		abort();
+	unpacker->chained = header.flags & CHUNK_CHAINED;
+	if (unpacker->chained)
+		ZSTD_DCtx_refPrefix(unpacker->zstd, unpacker->history.at, unpacker->history.count);
+	valid = ZSTD_decompressDCtx(unpacker->zstd, unpacker->bytes.at, header.size, stored.at,
 				    stored.left) == header.size;
+	if (valid && unpacker->chained)
+		history_add(&unpacker->history, unpacker->bytes.at, header.size);
 	for (chunk = cursor_over(unpacker->bytes.at, header.size); valid && chunk.left;) {
 		u64 tag = cursor_varint(&chunk);
 		struct cursor in = cursor_take(&chunk, cursor_varint(&chunk));
@@ -85,6 +93,7 @@ static bool for_each_record(struct unpacker *unpacker, struct cursor *file, reco
 static void unpacker_deinit(struct unpacker *unpacker)
 {
 	vec_deinit(&unpacker->bytes);
+	vec_deinit(&unpacker->history);
 	ZSTD_freeDCtx(unpacker->zstd);
 }
 
@@ -122,7 +131,9 @@ static bool load(struct recording *rec)
 		struct loading loading = { .rec = rec };
 		const u8 *chunk = file.at;
 
-		valid = for_each_record(&unpacker, &file, load_record, &loading);
+		/* Samples are read again later, without the chunks between them. */
+		valid = for_each_record(&unpacker, &file, load_record, &loading) &&
+			!(loading.has_samples && unpacker.chained);
 		if (loading.has_samples)
 			*vec_push(&rec->chunks_with_samples) = chunk;
 		release_pages(rec, chunk, file.at);

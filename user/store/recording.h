@@ -73,7 +73,7 @@ struct recording {
 	struct map scope_index;
 	struct map account_index;
 	u32 newest_frame_used;
-	u64 latest_wait;
+	struct bases bases;
 	u32 how;
 	VEC(const u8 *) chunks_with_samples;
 };

@@ -28,6 +28,19 @@ static u32 field_string(const struct recording *rec, struct cursor *in)
 	return field_below(in, rec->strings.count);
 }
 
+static u64 field_after(struct cursor *in, u64 *latest)
+{
+	return *latest += zigzag_decode(field(in));
+}
+
+static u32 field_pid(struct recording *rec, struct cursor *in)
+{
+	u64 pid = field_after(in, &rec->bases.pid);
+
+	in->failed |= pid > UINT32_MAX;
+	return pid;
+}
+
 static void load_info(struct recording *rec, struct cursor *in)
 {
 	struct info *info = vec_push(&rec->infos);
@@ -156,14 +169,19 @@ static struct account *account_with_id(struct recording *rec, u64 id)
 	return &rec->accounts.at[number - 1];
 }
 
+static struct account *field_account(struct recording *rec, struct cursor *in)
+{
+	return account_with_id(rec, field_after(in, &rec->bases.account));
+}
+
 static void load_account(struct recording *rec, struct cursor *in)
 {
-	struct account *account = account_with_id(rec, field(in));
+	struct account *account = field_account(rec, in);
 	struct account_label label = { .id = account->label.id };
 
 	label.scope = field_scope(rec, in);
-	label.opened = field(in);
-	label.pid = field_u32(in);
+	label.opened = field_after(in, &rec->bases.time);
+	label.pid = field_pid(rec, in);
 	label.tid = label.pid + zigzag_decode(field(in));
 	label.cpu = field_u32(in);
 	label.comm = field_string(rec, in);
@@ -176,7 +194,7 @@ static void load_account(struct recording *rec, struct cursor *in)
 
 static void load_account_time(struct recording *rec, struct cursor *in)
 {
-	struct account *account = account_with_id(rec, field(in));
+	struct account *account = field_account(rec, in);
 	struct weight gathered;
 
 	gathered.wall_ns = field(in);
@@ -201,7 +219,7 @@ static void load_open_gap(struct recording *rec, struct cursor *in)
 
 static void load_account_waits(struct recording *rec, struct cursor *in)
 {
-	struct account *account = account_with_id(rec, field(in));
+	struct account *account = field_account(rec, in);
 	struct wplat_waits waits = {};
 
 	if (!recording_has_details(rec))
@@ -227,15 +245,12 @@ static u64 field_time_before(struct cursor *in, u64 time)
 
 static void load_wait(struct recording *rec, struct cursor *in)
 {
-	struct account *account;
-	struct wait wait;
+	struct account *account = field_account(rec, in);
+	struct wait wait = { .account = account - rec->accounts.at,
+			     .resumed = field_after(in, &rec->bases.time) };
 
 	if (!recording_has_details(rec))
 		return;
-	account = account_with_id(rec, field(in));
-	wait.account = account - rec->accounts.at;
-	rec->latest_wait += zigzag_decode(field(in));
-	wait.resumed = rec->latest_wait;
 	wait.ready = field_time_before(in, wait.resumed);
 	wait.left = field_time_before(in, wait.resumed);
 	wait.left = MIN(wait.left, wait.ready);
@@ -284,8 +299,8 @@ static void load_task_event(struct recording *rec, struct cursor *in)
 
 	*event = (struct task_event){ .kind = field_u32(in) };
 	event->flags = field_u32(in);
-	event->time = field(in);
-	event->pid = field_u32(in);
+	event->time = field_after(in, &rec->bases.time);
+	event->pid = field_pid(rec, in);
 	event->tid = event->pid + zigzag_decode(field(in));
 	event->parent_pid = field_u32(in);
 	event->parent_tid = event->parent_pid + zigzag_decode(field(in));

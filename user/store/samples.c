@@ -64,35 +64,44 @@ static u32 *order_by_account(const struct sample *samples, size_t count)
 	return order;
 }
 
-/* One account's samples differ little from one to the next, and a column compresses as one. */
+/*
+ * One account's samples differ little from one to the next, and a column compresses as one. The
+ * timer's jitter shows in the time and in both weights alike, so only the CPU weight carries it.
+ */
 void samples_encode(const struct sample *samples, size_t count, byte_vec *body)
 {
 	auto_free u32 *order = order_by_account(samples, count);
 	byte_vec columns[NR_COLUMNS] = {};
-	u64 previous[NR_COLUMNS] = {};
+	u8 *ends[NR_COLUMNS];
+	u64 previous[NR_COLUMNS] = {}, ran_us = 0;
 
+	for (int column = 0; column < NR_COLUMNS; column++)
+		ends[column] = vec_reserve(&columns[column], count * VARINT_MAX_BYTES);
 	for (size_t i = 0; i < count; i++) {
 		const struct sample *sample = &samples[order[i]];
+		u64 cpu_weight = weight_encode(sample->weight.cpu_ns);
+		u64 ran_until_now = ran_us + weight_decode(cpu_weight) / 1000;
 		const u64 values[NR_COLUMNS] = {
 			[COLUMN_ACCOUNT] = sample->account,
-			[COLUMN_TIME] = sample->time / 1000,
+			[COLUMN_TIME] = sample->time / 1000 - ran_until_now,
 			[COLUMN_CPU] = sample->cpu,
 			[COLUMN_PARALLELISM] = sample->parallelism,
-			[COLUMN_CPU_WEIGHT] = weight_encode(sample->weight.cpu_ns),
-			[COLUMN_WALL_WEIGHT] = weight_encode(sample->weight.wall_ns),
+			[COLUMN_CPU_WEIGHT] = cpu_weight,
+			[COLUMN_WALL_WEIGHT] = cpu_weight - weight_encode(sample->weight.wall_ns),
 			[COLUMN_STACK] = sample->stack,
 		};
 
+		ran_us = ran_until_now;
 		for (int column = 0; column < NR_COLUMNS; column++) {
-			bytes_put_varint(&columns[column],
-					 zigzag_encode(values[column] - previous[column]));
+			ends[column] = varint_write(
+				ends[column], zigzag_encode(values[column] - previous[column]));
 			previous[column] = values[column];
 		}
 	}
 	bytes_put_varint(body, count);
 	for (int column = 0; column < NR_COLUMNS; column++) {
-		bytes_put_varint(body, columns[column].count);
-		bytes_append(body, columns[column].at, columns[column].count);
+		bytes_put_varint(body, ends[column] - columns[column].at);
+		bytes_append(body, columns[column].at, ends[column] - columns[column].at);
 		vec_deinit(&columns[column]);
 	}
 }
@@ -125,6 +134,7 @@ bool samples_decode(struct cursor *in, sample_batch_visitor *visit, void *contex
 	u64 left = cursor_varint(in), latest[NR_COLUMNS] = {}, values[NR_COLUMNS][BATCH];
 	struct cursor columns[NR_COLUMNS];
 	struct sample samples[BATCH];
+	u64 ran_us = 0;
 
 	for (int column = 0; column < NR_COLUMNS; column++)
 		columns[column] = cursor_take(in, cursor_varint(in));
@@ -133,16 +143,21 @@ bool samples_decode(struct cursor *in, sample_batch_visitor *visit, void *contex
 		for (int column = 0; column < NR_COLUMNS; column++)
 			in->failed |= !decode_column(&columns[column], &latest[column],
 						     values[column], count);
-		for (size_t i = 0; i < count; i++)
+		for (size_t i = 0; i < count; i++) {
+			u64 cpu_weight = values[COLUMN_CPU_WEIGHT][i];
+
+			ran_us += weight_decode(cpu_weight) / 1000;
 			samples[i] = (struct sample){
 				.account = values[COLUMN_ACCOUNT][i],
-				.time = values[COLUMN_TIME][i] * 1000,
-				.weight.wall_ns = weight_decode(values[COLUMN_WALL_WEIGHT][i]),
-				.weight.cpu_ns = weight_decode(values[COLUMN_CPU_WEIGHT][i]),
+				.time = (values[COLUMN_TIME][i] + ran_us) * 1000,
+				.weight.wall_ns =
+					weight_decode(cpu_weight - values[COLUMN_WALL_WEIGHT][i]),
+				.weight.cpu_ns = weight_decode(cpu_weight),
 				.stack = values[COLUMN_STACK][i],
 				.parallelism = values[COLUMN_PARALLELISM][i],
 				.cpu = values[COLUMN_CPU][i],
 			};
+		}
 		if (!in->failed)
 			visit(samples, count, context);
 	}

@@ -22,6 +22,7 @@ struct writer {
 	byte_vec chunk;
 	byte_vec record;
 	byte_vec stored;
+	byte_vec history;
 	VEC(struct sample) samples;
 	struct interner strings;
 	u32 strings_before; /* the id before the first in the table */
@@ -31,17 +32,44 @@ struct writer {
 	u32 nr_frames;
 	u32 nr_stacks;
 	u32 newest_frame_used;
-	u64 latest_wait;
+	struct bases bases;
 };
 
 static void put_fields(struct writer *writer, const u64 *fields, size_t count)
 {
+	byte_vec *record = &writer->record;
+	u8 *at = vec_reserve(record, count * VARINT_MAX_BYTES) + record->count;
+
 	for (size_t i = 0; i < count; i++)
-		bytes_put_varint(&writer->record, fields[i]);
+		at = varint_write(at, fields[i]);
+	record->count = at - record->at;
 }
 
 #define PUT(writer, ...) \
 	put_fields(writer, (u64[]){ __VA_ARGS__ }, ARRAY_SIZE(((u64[]){ __VA_ARGS__ })))
+
+static u64 difference(u64 *latest, u64 value)
+{
+	u64 before = *latest;
+
+	*latest = value;
+	return zigzag_encode(value - before);
+}
+
+static void put_account(struct writer *writer, u64 account)
+{
+	bytes_put_varint(&writer->record, difference(&writer->bases.account, account));
+}
+
+static void put_time(struct writer *writer, u64 time)
+{
+	bytes_put_varint(&writer->record, difference(&writer->bases.time, time));
+}
+
+static void put_thread(struct writer *writer, u32 pid, u32 tid)
+{
+	PUT(writer, difference(&writer->bases.pid, pid), zigzag_encode((u64)tid - pid));
+}
 
 static void put_bytes(struct writer *writer, const void *data, size_t size)
 {
@@ -65,8 +93,15 @@ static void flush_chunk(struct writer *writer, u32 flags)
 	size_t bound = ZSTD_compressBound(header.size), stored;
 
 	vec_reserve(&writer->stored, sizeof(header) + bound);
-	stored = ZSTD_compressCCtx(writer->zstd, writer->stored.at + sizeof(header), bound,
-				   writer->chunk.at, header.size, ZSTD_CLEVEL_DEFAULT);
+	/* Samples seldom repeat, so a search for matches is wasted on them. */
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel,
+			       flags & CHUNK_CHAINED ? ZSTD_CLEVEL_DEFAULT : 1);
+	if (flags & CHUNK_CHAINED)
+		ZSTD_CCtx_refPrefix(writer->zstd, writer->history.at, writer->history.count);
+	stored = ZSTD_compress2(writer->zstd, writer->stored.at + sizeof(header), bound,
+				writer->chunk.at, header.size);
+	if (flags & CHUNK_CHAINED)
+		history_add(&writer->history, writer->chunk.at, header.size);
 	writer->chunk.count = 0;
 	if (ZSTD_isError(stored)) {
 		writer->failure = ENOMEM;
@@ -78,14 +113,19 @@ static void flush_chunk(struct writer *writer, u32 flags)
 	write_out(writer, writer->stored.at, sizeof(header) + stored);
 }
 
-static void end_record(struct writer *writer, enum record_tag tag)
+static void add_record(struct writer *writer, enum record_tag tag)
 {
 	bytes_put_varint(&writer->chunk, tag);
 	bytes_put_varint(&writer->chunk, writer->record.count);
 	bytes_append(&writer->chunk, writer->record.at, writer->record.count);
 	writer->record.count = 0;
+}
+
+static void end_record(struct writer *writer, enum record_tag tag)
+{
+	add_record(writer, tag);
 	if (writer->chunk.count >= CHUNK_TARGET)
-		flush_chunk(writer, 0);
+		flush_chunk(writer, CHUNK_CHAINED);
 }
 
 struct writer *writer_create(int fd)
@@ -108,6 +148,7 @@ void writer_destroy(struct writer *writer)
 	vec_deinit(&writer->chunk);
 	vec_deinit(&writer->record);
 	vec_deinit(&writer->stored);
+	vec_deinit(&writer->history);
 	vec_deinit(&writer->samples);
 	interner_deinit(&writer->strings);
 	map_deinit(&writer->stacks);
@@ -181,26 +222,27 @@ u32 writer_frame(struct writer *writer, const struct frame *frame)
 	return ++writer->nr_frames;
 }
 
-u32 writer_stack(struct writer *writer, const u32 *innermost_first, size_t count)
+u32 writer_stack(struct writer *writer, const u32 *outermost_first, size_t count)
 {
+	const u32 *at = outermost_first, *end = at + count;
 	u32 stack = 0, known;
 
 	if (writer->stacks.count > MAX_KNOWN_STACKS - FORMAT_MAX_DEPTH)
 		map_clear(&writer->stacks);
-	for (; count; count--, stack = known) {
-		known = map_get(&writer->stacks, (u64)stack << 32 | innermost_first[count - 1]);
+	for (; at < end; at++, stack = known) {
+		known = map_get(&writer->stacks, (u64)stack << 32 | *at);
 		if (!known)
 			break;
 	}
-	if (!count)
+	if (at == end)
 		return stack;
 	PUT(writer, stack ? writer->nr_stacks + 1 - stack : 0);
-	while (count--) {
-		u32 frame = innermost_first[count];
+	while (at < end) {
+		u32 frame = *at++;
 		bool next = frame == writer->newest_frame_used + 1;
 
 		writer->newest_frame_used = MAX(writer->newest_frame_used, frame);
-		PUT(writer, next ? 0 : frame);
+		bytes_put_varint(&writer->record, next ? 0 : frame);
 		map_set(&writer->stacks, (u64)stack << 32 | frame, ++writer->nr_stacks);
 		stack = writer->nr_stacks;
 	}
@@ -226,15 +268,19 @@ void writer_scope_time(struct writer *writer, u32 scope, u64 began, u64 until, c
 
 void writer_account(struct writer *writer, const struct account_label *label)
 {
-	PUT(writer, label->id, label->scope, label->opened, label->pid,
-	    zigzag_encode((u64)label->tid - label->pid), label->cpu, label->comm, label->cgroup);
+	put_account(writer, label->id);
+	PUT(writer, label->scope);
+	put_time(writer, label->opened);
+	put_thread(writer, label->pid, label->tid);
+	PUT(writer, label->cpu, label->comm, label->cgroup);
 	end_record(writer, TAG_ACCOUNT);
 }
 
 void writer_account_time(struct writer *writer, u64 account, struct weight gathered,
 			 struct weight lost)
 {
-	PUT(writer, account, gathered.wall_ns, gathered.cpu_ns);
+	put_account(writer, account);
+	PUT(writer, gathered.wall_ns, gathered.cpu_ns);
 	if (lost.cpu_ns)
 		PUT(writer, lost.wall_ns, lost.cpu_ns);
 	end_record(writer, TAG_ACCOUNT_TIME);
@@ -253,7 +299,8 @@ void writer_account_waits(struct writer *writer, u64 account, const struct wplat
 
 	while (count && !waits->delays[count - 1])
 		count--;
-	PUT(writer, account, waker_id, waits->delay_ns, waits->longest_delay_ns, WPLAT_NR_REASONS);
+	put_account(writer, account);
+	PUT(writer, waker_id, waits->delay_ns, waits->longest_delay_ns, WPLAT_NR_REASONS);
 	put_fields(writer, waits->gap_ns, WPLAT_NR_REASONS);
 	PUT(writer, count);
 	for (u32 k = 0; k < count; k++)
@@ -263,41 +310,39 @@ void writer_account_waits(struct writer *writer, u64 account, const struct wplat
 
 void writer_wait(struct writer *writer, const struct wait *wait)
 {
-	PUT(writer, wait->account, zigzag_encode(wait->resumed - writer->latest_wait),
-	    wait->ready ? wait->resumed - wait->ready + 1 : 0,
+	put_account(writer, wait->account);
+	put_time(writer, wait->resumed);
+	PUT(writer, wait->ready ? wait->resumed - wait->ready + 1 : 0,
 	    wait->left ? wait->resumed - wait->left + 1 : 0, wait->gap_ns, wait->reason,
 	    wait->waker_tid, wait->waker, wait->stack);
-	writer->latest_wait = wait->resumed;
 	end_record(writer, TAG_WAIT);
 }
 
 /* They get a chunk to themselves, so that a reader can go through them without the rest. */
-static void flush_samples(struct writer *writer)
+static void flush_samples(struct writer *writer, u32 flags)
 {
-	if (!writer->samples.count)
-		return;
 	if (writer->chunk.count)
-		flush_chunk(writer, 0);
+		flush_chunk(writer, CHUNK_CHAINED);
 	samples_encode(writer->samples.at, writer->samples.count, &writer->record);
 	writer->samples.count = 0;
-	end_record(writer, TAG_SAMPLES);
+	add_record(writer, TAG_SAMPLES);
+	flush_chunk(writer, flags);
 }
 
 void writer_sample(struct writer *writer, const struct sample *sample)
 {
 	*vec_push(&writer->samples) = *sample;
-	if (writer->samples.count < SAMPLES_PER_RECORD)
-		return;
-	flush_samples(writer);
-	flush_chunk(writer, 0);
+	if (writer->samples.count == SAMPLES_PER_RECORD)
+		flush_samples(writer, 0);
 }
 
 void writer_task_event(struct writer *writer, const struct task_event *event)
 {
-	PUT(writer, event->kind, event->flags, event->time, event->pid,
-	    zigzag_encode((u64)event->tid - event->pid), event->parent_pid,
-	    zigzag_encode((u64)event->parent_tid - event->parent_pid), event->status, event->name,
-	    event->cwd);
+	PUT(writer, event->kind, event->flags);
+	put_time(writer, event->time);
+	put_thread(writer, event->pid, event->tid);
+	PUT(writer, event->parent_pid, zigzag_encode((u64)event->parent_tid - event->parent_pid),
+	    event->status, event->name, event->cwd);
 	put_bytes(writer, event->args, MIN(event->args_size, MAX_TEXT));
 	end_record(writer, TAG_TASK);
 }
@@ -310,8 +355,12 @@ void writer_loss(struct writer *writer, enum loss_cause cause, u64 count)
 
 struct error *writer_commit(struct writer *writer, bool last)
 {
-	flush_samples(writer);
-	flush_chunk(writer, CHUNK_BALANCED | (last ? CHUNK_LAST : 0));
+	u32 flags = CHUNK_BALANCED | (last ? CHUNK_LAST : 0);
+
+	if (writer->samples.count)
+		flush_samples(writer, flags);
+	else
+		flush_chunk(writer, flags | CHUNK_CHAINED);
 	errno = writer->failure;
 	return writer->failure ? error_from_errno("cannot write the recording") : NULL;
 }

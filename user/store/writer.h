@@ -22,7 +22,7 @@ u32 writer_string(struct writer *writer, const char *text);
 u32 writer_dso(struct writer *writer, const struct dso *dso);
 u32 writer_symbol(struct writer *writer, const struct symbol *symbol);
 u32 writer_frame(struct writer *writer, const struct frame *frame);
-u32 writer_stack(struct writer *writer, const u32 *innermost_first, size_t count);
+u32 writer_stack(struct writer *writer, const u32 *outermost_first, size_t count);
 
 /* For a symbol whose name was not known at first. */
 void writer_name_symbol(struct writer *writer, u32 symbol, const char *name);

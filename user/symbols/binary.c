@@ -136,14 +136,6 @@ void binary_destroy(struct binary *binary)
 	free(binary);
 }
 
-u64 binary_address(const struct binary *binary, u64 offset)
-{
-	vec_for_each(segment, &binary->segments)
-		if (offset - segment->offset < segment->size)
-			return offset - segment->offset + segment->address;
-	return offset;
-}
-
 const struct function *binary_extent(struct binary *binary, u64 address)
 {
 	return function_table_find(&binary->functions, address)	    ?:

@@ -32,11 +32,18 @@ struct binary {
  */
 struct binary *binary_create(Elf *elf, int fd, bool mapped, const char *path, u32 pid);
 void binary_destroy(struct binary *binary);
-/* From an offset in the file to the address that its symbols use. */
-u64 binary_address(const struct binary *binary, u64 offset);
 /* The function there, known by its symbol or by its unwind rules. NULL if there is none. */
 const struct function *binary_extent(struct binary *binary, u64 address);
 /* Returns its name, which lasts until the next call, or NULL. Sets *@start either way. */
 const char *binary_function(struct binary *binary, u64 address, u64 *start);
+
+/* From an offset in the file to the address that its symbols use. */
+static inline u64 binary_address(const struct binary *binary, u64 offset)
+{
+	vec_for_each(segment, &binary->segments)
+		if (offset - segment->offset < segment->size)
+			return offset - segment->offset + segment->address;
+	return offset;
+}
 
 #endif

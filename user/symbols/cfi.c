@@ -5,7 +5,6 @@
 #include "symbols/elf.h"
 #include "util/cursor.h"
 
-#define NO_RULE 1
 #define USUAL_ENCODING (DW_EH_PE_pcrel | DW_EH_PE_sdata4)
 
 /* Compilers all write a function's address in the same way, and any other is passed over. */
@@ -201,6 +200,7 @@ static bool translate(struct cfi *cfi, Dwarf_Frame *frame, struct unwind_rule *r
 	    dwarf_frame_cfa(frame, &operations, &count) || !count)
 		return false;
 	rule->return_register = return_register;
+	rule->nr_changed = 0;
 	rule->frame_address = keep(cfi, shape, ARCH_NR_REGS, operations, count);
 	for (int number = 0; number < ARCH_NR_REGS; number++) {
 		if (dwarf_frame_register(frame, number, room, &operations, &count))
@@ -218,36 +218,43 @@ static bool translate(struct cfi *cfi, Dwarf_Frame *frame, struct unwind_rule *r
 	return true;
 }
 
-/* A large program has a hundred thousand addresses, and a few hundred rules among them. */
-static u64 look_up(struct cfi *cfi, u64 address)
+static u32 pushed_bytes(const struct unwind_rule *rule)
 {
+	u32 most = 0;
+
+	for (u8 i = 0; i < rule->nr_changed; i++) {
+		const struct expression *location = &rule->changed[i].location;
+
+		if (location->base != BASE_FRAME || location->offset > -(int)sizeof(u64) ||
+		    rule->changed[i].number == ARCH_REG_SP)
+			return 0;
+		most = MAX(most, -(u32)location->offset);
+	}
+	return rule->frame_address.base < ARCH_NR_REGS ? most : 0;
+}
+
+/* A large program has a hundred thousand addresses, and a few hundred rules among them. */
+u64 cfi_learn(struct cfi *cfi, u64 address)
+{
+	struct unwind_rule *rule = vec_reserve(&cfi->rules, 1) + cfi->rules.count;
 	size_t operations_before = cfi->operations.count;
 	auto_free Dwarf_Frame *frame = NULL;
-	struct unwind_rule rule = {};
-	u64 found = NO_RULE;
-	bool added = false;
 	u64_vec *shape = &cfi->shape;
+	u64 found = CFI_NO_RULE;
+	bool added = false;
 
 	shape->count = 0;
 	if ((!dwarf_cfi_addrframe(cfi->tables[0], address, &frame) ||
 	     !dwarf_cfi_addrframe(cfi->tables[1], address, &frame)) &&
-	    translate(cfi, frame, &rule, shape))
+	    translate(cfi, frame, rule, shape))
 		found = interner_add(&cfi->shapes, shape->at, shape->count * sizeof(u64), &added) +
 			2;
-	if (added)
-		*vec_push(&cfi->rules) = rule;
-	else
+	if (added) {
+		rule->pushed_bytes = pushed_bytes(rule);
+		cfi->rules.count++;
+	} else {
 		cfi->operations.count = operations_before;
-	return found;
-}
-
-const struct unwind_rule *cfi_rule(struct cfi *cfi, u64 address)
-{
-	u64 found = map_get(&cfi->rule_of, address);
-
-	if (!found) {
-		found = look_up(cfi, address);
-		map_set(&cfi->rule_of, address, found);
 	}
-	return found == NO_RULE ? NULL : &cfi->rules.at[found - 2];
+	map_set(&cfi->rule_of, address, found);
+	return found;
 }

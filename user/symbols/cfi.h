@@ -9,6 +9,7 @@
 #include "symbols/table.h"
 #include "util/map.h"
 
+#define CFI_NO_RULE 1
 #define BASE_FRAME ARCH_NR_REGS
 #define BASE_NONE (ARCH_NR_REGS + 1)
 
@@ -23,6 +24,7 @@ struct expression {
 /* How to get from a frame's registers to its caller's. */
 struct unwind_rule {
 	struct expression frame_address;
+	u32 pushed_bytes; /* if all that changes is saved this close below a simple frame address */
 	bool outermost;
 	bool signal; /* the caller was interrupted, so its address is exact */
 	u8 return_register;
@@ -41,7 +43,7 @@ struct section_bytes {
 /* All zeros is a binary with no tables. */
 struct cfi {
 	Dwarf_CFI *tables[2]; /* .eh_frame, and .debug_frame, which its Dwarf owns */
-	struct map rule_of;   /* by address: an index + 2, or 1 if there is no rule */
+	struct map rule_of;   /* by address: an index + 2, or CFI_NO_RULE */
 	struct interner shapes;
 	u64_vec shape; /* of the rule in hand */
 	VEC(struct unwind_rule) rules;
@@ -58,8 +60,16 @@ struct cfi {
 /* @dwarf may be NULL. Both must outlive it, and need their files only now. */
 void cfi_init(struct cfi *cfi, Elf *elf, Dwarf *dwarf);
 void cfi_deinit(struct cfi *cfi);
+/* Makes the entry in ->rule_of, and returns it. */
+u64 cfi_learn(struct cfi *cfi, u64 address);
+
 /* NULL if no table covers it. The rule moves at the next call. */
-const struct unwind_rule *cfi_rule(struct cfi *cfi, u64 address);
+static inline const struct unwind_rule *cfi_rule(struct cfi *cfi, u64 address)
+{
+	u64 found = map_get(&cfi->rule_of, address) ?: cfi_learn(cfi, address);
+
+	return found == CFI_NO_RULE ? NULL : &cfi->rules.at[found - 2];
+}
 
 /* The stretch of code that one entry of .eh_frame covers, or NULL. It lasts until the next call. */
 const struct function *cfi_function(struct cfi *cfi, u64 address);

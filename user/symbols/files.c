@@ -298,15 +298,12 @@ static Elf *open_unchanged(const struct mapped_file *file, int fd, bool *mapped)
 	return NULL;
 }
 
-struct binary *mapped_file_binary(struct mapped_file *file)
+struct binary *mapped_file_parse(struct mapped_file *file)
 {
 	auto_close int fd = -1;
 	bool mapped = false;
 	Elf *elf = NULL;
 
-	/* Only this thread sets it. */
-	if (file->parsed)
-		return file->binary;
 	pthread_mutex_lock(&file->table->lock);
 	file->parsed = true;
 	fd = file->fd;

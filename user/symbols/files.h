@@ -60,9 +60,14 @@ void file_table_deinit(struct file_table *table);
 struct mapped_file *file_table_pin(struct file_table *table, const struct mapping_notice *notice);
 struct mapped_file *mapped_file_get(struct mapped_file *file);
 void mapped_file_put(struct mapped_file *file);
-/* Parses it on first use. NULL if it cannot be read. */
-struct binary *mapped_file_binary(struct mapped_file *file);
+struct binary *mapped_file_parse(struct mapped_file *file);
 /* Frees what was parsed, if nothing has mapped it since then. Only for the thread that parses. */
 bool mapped_file_unload(struct mapped_file *file, u64 unused_since);
+
+/* Parses it on first use. NULL if it cannot be read. Only this thread sets ->parsed. */
+static inline struct binary *mapped_file_binary(struct mapped_file *file)
+{
+	return file->parsed ? file->binary : mapped_file_parse(file);
+}
 
 #endif

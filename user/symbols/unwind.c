@@ -31,29 +31,56 @@ static inline bool evaluate(const struct machine *machine, const struct cfi *cfi
 	return !is_location || machine_read(machine, *result, result);
 }
 
-static enum step follow_rule(struct walk *walk, const struct cfi *cfi,
-			     const struct unwind_rule *rule)
+/* Nearly every rule only pops registers, and then one test shows that they are all in the copy. */
+static bool pop_registers(struct machine *machine, const struct unwind_rule *rule)
 {
-	struct machine *machine = &walk->machine;
-	u64 *regs = machine->regs, sp = regs[ARCH_REG_SP], values[ARCH_NR_REGS];
+	u64 frame, end;
 
-	if (rule->outermost)
-		return STEP_OUTERMOST;
+	if (!rule->pushed_bytes)
+		return false;
+	frame = machine->regs[rule->frame_address.base] + rule->frame_address.offset;
+	end = frame - machine->stack_start;
+	if (end > machine->stack_size || end < rule->pushed_bytes)
+		return false;
+	for (size_t i = 0, count = rule->nr_changed; i < count; i++)
+		memcpy(&machine->regs[rule->changed[i].number],
+		       machine->stack + end + rule->changed[i].location.offset, sizeof(u64));
+	machine->regs[ARCH_REG_SP] = frame;
+	return true;
+}
+
+static bool evaluate_registers(struct machine *machine, const struct cfi *cfi,
+			       const struct unwind_rule *rule)
+{
+	u64 *regs = machine->regs, values[ARCH_NR_REGS];
+
 	if (!evaluate(machine, cfi, &rule->frame_address, false, &machine->frame_address))
-		return STEP_FAILED;
+		return false;
 	for (u8 i = 0; i < rule->nr_changed; i++) {
 		u8 number = rule->changed[i].number;
 
 		if (evaluate(machine, cfi, &rule->changed[i].location, true, &values[i]))
 			continue;
 		if (number == rule->return_register)
-			return STEP_FAILED;
+			return false;
 		/* In an epilogue its slot is below the stack pointer, and it is already restored. */
 		values[i] = number == ARCH_REG_SP ? machine->frame_address : regs[number];
 	}
 	regs[ARCH_REG_SP] = machine->frame_address;
 	for (u8 i = 0; i < rule->nr_changed; i++)
 		regs[rule->changed[i].number] = values[i];
+	return true;
+}
+
+static enum step follow_rule(struct walk *walk, const struct cfi *cfi,
+			     const struct unwind_rule *rule)
+{
+	u64 *regs = walk->machine.regs, sp = regs[ARCH_REG_SP];
+
+	if (rule->outermost)
+		return STEP_OUTERMOST;
+	if (!pop_registers(&walk->machine, rule) && !evaluate_registers(&walk->machine, cfi, rule))
+		return STEP_FAILED;
 	regs[ARCH_REG_PC] = arch_return_address(regs[rule->return_register]);
 	if (regs[ARCH_REG_SP] <= sp && !walk->exact && !rule->signal)
 		return STEP_FAILED;

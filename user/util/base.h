@@ -60,9 +60,9 @@ __attribute__((returns_nonnull)) void *vec_grow(void *at, size_t *capacity, size
 	(vec_reserve(vec, more), (vec)->count += (more), (vec)->at + (vec)->count - (more))
 #define vec_push(vec) vec_extend(vec, 1)
 /* These add zeroed elements until there is one at @index, which they evaluate more than once. */
-#define vec_reach(vec, index)                                        \
-	({                                                           \
-		while ((vec)->count <= (index))                      \
+#define vec_reach(vec, index)                                         \
+	({                                                            \
+		while ((vec)->count <= (index))                       \
 			memset(vec_push(vec), 0, sizeof(*(vec)->at)); \
 	})
 #define vec_slot(vec, index) (vec_reach(vec, index), (vec)->at + (index))
@@ -95,15 +95,22 @@ typedef VEC(u64) u64_vec;
 
 void bytes_append(byte_vec *bytes, const void *data, size_t size);
 
-/* Unsigned LEB128. */
-static inline void bytes_put_varint(byte_vec *bytes, u64 value)
-{
-	u8 *at = vec_reserve(bytes, 10) + bytes->count;
+#define VARINT_MAX_BYTES 10
 
+/* Unsigned LEB128. Returns its end. */
+static inline u8 *varint_write(u8 *at, u64 value)
+{
 	for (; value >= 0x80; value >>= 7)
 		*at++ = value | 0x80;
 	*at++ = value;
-	bytes->count = at - bytes->at;
+	return at;
+}
+
+static inline void bytes_put_varint(byte_vec *bytes, u64 value)
+{
+	u8 *end = varint_write(vec_reserve(bytes, VARINT_MAX_BYTES) + bytes->count, value);
+
+	bytes->count = end - bytes->at;
 }
 
 /* @value * @part / @whole, which does not overflow on the way. */

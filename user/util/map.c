@@ -1,28 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/map.h"
 
-static u64 mix(u64 value)
-{
-	unsigned __int128 product = (unsigned __int128)value * 0x9e3779b97f4a7c15ULL;
-
-	return (u64)product ^ (u64)(product >> 64);
-}
-
-/* The slot that holds @key, or the empty one where it would go. */
-static struct map_slot *probe(const struct map *map, u64 key)
-{
-	size_t mask = map->capacity - 1, index = mix(key) & mask;
-
-	while (map->slots[index].value && map->slots[index].key != key)
-		index = (index + 1) & mask;
-	return &map->slots[index];
-}
-
-u64 map_get(const struct map *map, u64 key)
-{
-	return map->count ? probe(map, key)->value : 0;
-}
-
 static void grow(struct map *map)
 {
 	struct map old = *map;
@@ -30,7 +8,7 @@ static void grow(struct map *map)
 	map->capacity = old.capacity ? old.capacity * 2 : 16;
 	map->slots = xcalloc_array(map->capacity, sizeof(*map->slots));
 	map_for_each(slot, &old)
-		*probe(map, slot->key) = *slot;
+		*map_probe(map, slot->key) = *slot;
 	free(old.slots);
 }
 
@@ -45,7 +23,7 @@ static void vacate(struct map *map, struct map_slot *slot)
 		struct map_slot moved = map->slots[i];
 
 		map->slots[i].value = 0;
-		*probe(map, moved.key) = moved;
+		*map_probe(map, moved.key) = moved;
 	}
 }
 
@@ -55,7 +33,7 @@ void map_set(struct map *map, u64 key, u64 value)
 
 	if (map->count * 4 >= map->capacity * 3)
 		grow(map);
-	slot = probe(map, key);
+	slot = map_probe(map, key);
 	if (value) {
 		map->count += !slot->value;
 		*slot = (struct map_slot){ key, value };
@@ -83,11 +61,11 @@ static u64 hash_bytes(const u8 *bytes, size_t size)
 
 	for (; size >= 8; bytes += 8, size -= 8) {
 		memcpy(&word, bytes, 8);
-		hash = mix(hash ^ word);
+		hash = map_mix(hash ^ word);
 	}
 	for (word = 1; size; size--)
 		word = word << 8 | *bytes++;
-	return mix(hash ^ word);
+	return map_mix(hash ^ word);
 }
 
 static size_t start_of(const struct interner *interner, u32 id)

@@ -15,7 +15,28 @@ struct map {
 	size_t count;
 };
 
-u64 map_get(const struct map *map, u64 key);
+static inline u64 map_mix(u64 value)
+{
+	unsigned __int128 product = (unsigned __int128)value * 0x9e3779b97f4a7c15ULL;
+
+	return (u64)product ^ (u64)(product >> 64);
+}
+
+/* The slot that holds @key, or the empty one where it would go. */
+static inline struct map_slot *map_probe(const struct map *map, u64 key)
+{
+	size_t mask = map->capacity - 1, index = map_mix(key) & mask;
+
+	while (map->slots[index].value && map->slots[index].key != key)
+		index = (index + 1) & mask;
+	return &map->slots[index];
+}
+
+static inline u64 map_get(const struct map *map, u64 key)
+{
+	return map->count ? map_probe(map, key)->value : 0;
+}
+
 /* Setting 0 removes the key. */
 void map_set(struct map *map, u64 key, u64 value);
 /* Empties it, and keeps its memory. */
