@@ -13,8 +13,8 @@ from statistics import median
 
 from figures import Figure
 from harness import HarnessError, debug_kernel, perf
-from harness.host import JOBS, call
-from native import ENVIRONMENT, WPLAT, cost
+from harness.host import ENVIRONMENT, JOBS, call
+from native import WPLAT, cost
 
 # The debug kernel's sanitizers would only make each compilation longer.
 SANITIZERS = re.compile("KASAN|UBSAN")

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Times programs on this machine, and fetches the project that the smaller builds compile."""
 
-import os
 import subprocess
 import time
 from pathlib import Path
@@ -13,9 +12,6 @@ from harness.archive import open_archive
 from harness.host import call
 
 WPLAT = CHECKOUT / "build/wplat"
-# The make that started the benchmark must not lend its flags or variables to the builds.
-ENVIRONMENT = {key: value for key, value in os.environ.items()
-               if not key.startswith(("MAKE", "MFLAGS"))}
 
 
 class Cost(NamedTuple):

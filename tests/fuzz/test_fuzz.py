@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from harness import perf
+from released import V1_FULL
 from support import ROOT, WORKLOADS, records_of, wplat
 
 SCRIPT = ["./play", "fork=2", "[", "spin=a:0.01", "exec", "threads=1", "[", "]", "]", "join"]
@@ -21,7 +22,7 @@ def seed_recording(work, corpus):
         path = corpus / f"file{number}"
         wplat("record", "--engine", "perf", "-o", path, *options, "--", *SCRIPT, cwd=work)
         (corpus / f"records{number}").write_bytes(records_of(path))
-    (corpus / "module").write_bytes(records_of(ROOT / "tests/fixtures/v1.wplat"))
+    (corpus / "module").write_bytes(records_of(V1_FULL))
 
 
 def seed_perf_data(work, corpus):

@@ -11,6 +11,7 @@ import pytest
 
 import invented
 from invented import Call, Recording, Sample
+from released import V1
 from support import ROOT, SECOND, WORKLOADS, report, totals, wplat
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -92,7 +93,7 @@ def test_fail_over(folder, limit, status):
 
 
 def test_a_recording_that_was_cut_short_cannot_pass(folder):
-    whole = (ROOT / "tests/fixtures/v1.wplat").read_bytes()
+    whole = V1.read_bytes()
     (folder / "cut").write_bytes(whole[:-1])
     wplat("diff", "cut", "cut", cwd=folder)
     assert "needs whole recordings" in \

@@ -6,7 +6,8 @@ import json
 import pytest
 
 from story import MS, Story, small_build
-from support import ROOT, wplat
+from released import V1
+from support import wplat
 
 
 @pytest.fixture(scope="module")
@@ -274,5 +275,5 @@ def test_mistakes(build, typed, status, message):
 @pytest.mark.parametrize("typed", ["path", "waits --off-cpu", "export --weight off-cpu -o -"
                                    " --format svg"])
 def test_an_ordinary_recording_says_how_to_get_wake_ups(typed):
-    done = wplat(*typed.split(), "-i", ROOT / "tests/fixtures/v1.wplat", status=1)
+    done = wplat(*typed.split(), "-i", V1, status=1)
     assert "wplat record --off-cpu" in done.stderr

@@ -9,11 +9,11 @@ from xml.etree import ElementTree
 import pytest
 
 import invented
+from released import V1
 from support import ROOT, SECOND, WORKLOADS, totals, wplat
 from viewers import flamegraph, pprof, speedscope
 
 SVG = "{http://www.w3.org/2000/svg}"
-V1 = ROOT / "tests/fixtures/v1.wplat"
 
 
 @pytest.fixture

@@ -9,9 +9,9 @@ import subprocess
 
 import pytest
 
-from support import ROOT, WPLAT, wplat
+from released import V1
+from support import WPLAT, wplat
 
-V1 = ROOT / "tests/fixtures/v1.wplat"
 BEGINNINGS = {"svg": b"<?xml", "folded": b"[idle] ", "pprof": b"\x1f\x8b"}
 
 

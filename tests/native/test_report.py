@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Reading recordings and command lines, as a user does it. Nothing here records."""
 
-import json
 import os
 import pty
 import re
@@ -13,12 +12,9 @@ from contextlib import suppress
 
 import pytest
 
-from support import ROOT, WPLAT, Played, near, report, totals, wplat
+from released import TABLES, V1
+from support import WPLAT, report, totals, wplat
 
-FIXTURES = ROOT / "tests/fixtures"
-V1 = FIXTURES / "v1.wplat"
-TABLES = dict(re.findall(r"^\$ wplat (.*)\n([^$]*\n)(?:\n|\Z)", (FIXTURES / "v1.txt").read_text(),
-                         re.MULTILINE))
 TABLE = TABLES["report"]
 USAGE = 2
 
@@ -28,43 +24,12 @@ def scope(*args, path=V1):
     return only
 
 
-def assert_has_fields(actual, expected):
-    """A later release may add fields to its JSON, and may change none."""
-    if isinstance(expected, dict):
-        for key, value in expected.items():
-            assert_has_fields(actual[key], value)
-    elif isinstance(expected, list):
-        for pair in zip(actual, expected, strict=True):
-            assert_has_fields(*pair)
-    else:
-        assert actual == expected
-
-
 def assert_refused(done, *parts):
     """One message with its remedy under it, and no result."""
     assert done.stdout == ""
     assert re.fullmatch(r"wplat: .+\n(  .+\n)+", done.stderr)
     for part in parts:
         assert str(part) in done.stderr
-
-
-@pytest.mark.parametrize("typed", TABLES)
-def test_version_1_gives_the_same_tables(typed):
-    done = wplat(*typed.split(), "-i", V1)
-    assert done.stdout == TABLES[typed]
-    assert re.fullmatch(r"(wplat: \S+ lacks symbols .*\n)*", done.stderr)
-
-
-def test_version_1_gives_the_same_numbers():
-    whole = report(V1, "-s", "tid,comm", engine="module")
-    assert whole["complete"]
-    assert_has_fields(whole, json.loads((FIXTURES / "v1.json").read_text()))
-
-
-def test_version_1_agrees_with_what_its_workload_measured():
-    played, wall = Played((FIXTURES / "v1.played").read_text()), totals(scope())
-    for name in ("configure", "compile", "pack"):
-        assert wall[name] == near(played.wall(name))
 
 
 @pytest.mark.parametrize("key", "comm pid tid dso sym cpu cgroup parallelism".split())

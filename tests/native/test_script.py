@@ -7,10 +7,10 @@ from collections import Counter
 import pytest
 
 import invented
-from support import ROOT, report, totals, wplat
+from released import V1
+from support import report, totals, wplat
 from viewers import speedscope
 
-V1 = ROOT / "tests/fixtures/v1.wplat"
 ENTRY = re.compile(r"(?P<comm>\S.*?) +(?P<tid>\d+) \[\d{3}\] +(?P<time>\d+\.\d{6}): +"
                    r"(?P<period>\d+) (?P<event>\S+): \n(?P<stack>(\t *[\da-f]+ .+ \(\S+\)\n)+)\n")
 

@@ -16,6 +16,7 @@ JOBS = f"-j{len(os.sched_getaffinity(0))}"
 
 # An outer make's flags and variables must not reach a kernel or module build.
 _NOT_INHERITED = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "MAKEOVERRIDES", "CC", "CFLAGS", "LDFLAGS"}
+ENVIRONMENT = {key: value for key, value in os.environ.items() if key not in _NOT_INHERITED}
 
 
 def note(message: str) -> None:
@@ -39,9 +40,8 @@ def call(*command: str | Path, cwd: Path | None = None, stdin: str = "",
     """Run a program quietly and return its standard output. A failure shows what it printed."""
     words = [str(word) for word in command]
     require(words[0])
-    inherited = {key: value for key, value in os.environ.items() if key not in _NOT_INHERITED}
     done = subprocess.run(words, cwd=cwd, input=stdin, capture_output=True, errors="replace",
-                          env=inherited | {"LC_ALL": "C"} | (env or {}))
+                          env=ENVIRONMENT | {"LC_ALL": "C"} | (env or {}))
     if done.returncode != 0:
         raise HarnessError(f"{shlex.join(words)} exited with status {done.returncode}:\n"
                            + tail(done.stdout + done.stderr, 200))
