@@ -255,7 +255,8 @@ def test_nothing_is_hooked_while_nothing_records(guest):
     guest.run("set -e\n" + "".join(
         f"echo p:hooks/at{number} {place} >>{tracing}/kprobe_events\n"
         for number, place in enumerate(places))
-        + f"echo {' '.join(shared)} 'hooks:*' >{tracing}/set_event")
+        + f"""echo 0 >{tracing}/options/record-cmd
+              echo {' '.join(shared)} 'hooks:*' >{tracing}/set_event""")
     try:
         expect(guest, *START[:-1], f"sh {activity}", "start", "sleep 1000", f"sh {activity}",
                "stop", f"sh {activity}", f"sh {activity}")
