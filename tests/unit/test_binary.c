@@ -28,10 +28,30 @@ static void a_mapped_binary_may_shrink_while_it_is_read(void **state)
 	binary_destroy(binary);
 }
 
+/* The rule for an address must not depend on which others were asked for before it. */
+static void a_rule_is_the_same_however_it_was_learnt(void **state)
+{
+	auto_close int fd = file_open_regular("/proc/self/exe");
+	struct binary *binary = binary_create(elf_open(fd), fd, false, "program", 0);
+	struct cfi *cfi = &binary->cfi;
+	u64 first = binary->segments.at->address, count = MIN(binary->segments.at->size, 50000);
+	auto_free u64 *alone = xcalloc_array(count, sizeof(u64));
+
+	for (u64 i = 0; i < count; i++) {
+		alone[i] = cfi_learn(cfi, first + i);
+		map_deinit(&cfi->rule_of);
+	}
+	assert_true(cfi->rules.count > 10);
+	for (u64 i = 0; i < count; i++)
+		assert_int_equal(cfi_learn(cfi, first + i), alone[i]);
+	binary_destroy(binary);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_mapped_binary_may_shrink_while_it_is_read),
+		cmocka_unit_test(a_rule_is_the_same_however_it_was_learnt),
 	};
 
 	return cmocka_run_group_tests_name("binary", tests, NULL, NULL);

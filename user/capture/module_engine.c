@@ -18,7 +18,7 @@
 #define STACK_BYTES (256 << 10) /* only the part in use is copied */
 #define SIDEBAND_RING_BYTES (256 << 10)
 #define READ_BYTES (256 << 10)
-#define QUIET_INTERVAL (100 * NS_PER_MS)
+#define QUIET_INTERVAL (250 * NS_PER_MS)
 /* The wakers are the caller's, the device, and then each CPU's side band. */
 #define FIRST_SIDEBAND_WAKER 2
 

@@ -8,6 +8,7 @@
 #include "util/map.h"
 
 #define CHUNK_TARGET (4U << 20)
+#define COMPRESSION_LEVEL 2 /* the next searches twice, and saves 1% */
 #define SAMPLES_PER_RECORD 65536
 #define MAX_TEXT (1U << 20)
 /* Past these the tables start afresh, so a long recording repeats itself and does not grow. */
@@ -93,9 +94,6 @@ static void flush_chunk(struct writer *writer, u32 flags)
 	size_t bound = ZSTD_compressBound(header.size), stored;
 
 	vec_reserve(&writer->stored, sizeof(header) + bound);
-	/* Samples seldom repeat, so a search for matches is wasted on them. */
-	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel,
-			       flags & CHUNK_CHAINED ? ZSTD_CLEVEL_DEFAULT : 1);
 	if (flags & CHUNK_CHAINED)
 		ZSTD_CCtx_refPrefix(writer->zstd, writer->history.at, writer->history.count);
 	stored = ZSTD_compress2(writer->zstd, writer->stored.at + sizeof(header), bound,
@@ -138,6 +136,7 @@ struct writer *writer_create(int fd)
 	writer->zstd = ZSTD_createCCtx();
 	if (!writer->zstd)
 		abort();
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
 	write_out(writer, &header, sizeof(header));
 	return writer;
 }

@@ -234,19 +234,16 @@ static u32 pushed_bytes(const struct unwind_rule *rule)
 }
 
 /* A large program has a hundred thousand addresses, and a few hundred rules among them. */
-u64 cfi_learn(struct cfi *cfi, u64 address)
+static u64 intern_rule(struct cfi *cfi, Dwarf_Frame *frame)
 {
 	struct unwind_rule *rule = vec_reserve(&cfi->rules, 1) + cfi->rules.count;
 	size_t operations_before = cfi->operations.count;
-	auto_free Dwarf_Frame *frame = NULL;
 	u64_vec *shape = &cfi->shape;
 	u64 found = CFI_NO_RULE;
 	bool added = false;
 
 	shape->count = 0;
-	if ((!dwarf_cfi_addrframe(cfi->tables[0], address, &frame) ||
-	     !dwarf_cfi_addrframe(cfi->tables[1], address, &frame)) &&
-	    translate(cfi, frame, rule, shape))
+	if (translate(cfi, frame, rule, shape))
 		found = interner_add(&cfi->shapes, shape->at, shape->count * sizeof(u64), &added) +
 			2;
 	if (added) {
@@ -254,6 +251,25 @@ u64 cfi_learn(struct cfi *cfi, u64 address)
 		cfi->rules.count++;
 	} else {
 		cfi->operations.count = operations_before;
+	}
+	return found;
+}
+
+/* One row of a table covers most of a function, so its rule is also kept under its last address. */
+u64 cfi_learn(struct cfi *cfi, u64 address)
+{
+	auto_free Dwarf_Frame *frame = NULL;
+	u64 found = CFI_NO_RULE;
+	Dwarf_Addr end;
+
+	if (!dwarf_cfi_addrframe(cfi->tables[0], address, &frame) ||
+	    !dwarf_cfi_addrframe(cfi->tables[1], address, &frame)) {
+		dwarf_frame_info(frame, NULL, &end, NULL);
+		found = map_get(&cfi->rule_of, end - 1);
+		if (!found) {
+			found = intern_rule(cfi, frame);
+			map_set(&cfi->rule_of, end - 1, found);
+		}
 	}
 	map_set(&cfi->rule_of, address, found);
 	return found;
