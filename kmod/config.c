@@ -123,7 +123,7 @@ static int take_target(struct wplat_recording *rec, struct genl_info *info)
 	struct wplat_target *target = &rec->target;
 	int err;
 
-	target->recorder = pid_nr(rec->owner_pid);
+	target->recorder = rec->owner_pid;
 	target->machine = rec->flags & WPLAT_F_MACHINE;
 	target->split = get_u32(info, WPLAT_A_SPLIT, WPLAT_SPLIT_NONE);
 	target->split_depth = get_u32(info, WPLAT_A_SPLIT_DEPTH, 0);
@@ -137,6 +137,12 @@ static int take_target(struct wplat_recording *rec, struct genl_info *info)
 	if (target->split_depth && target->split != WPLAT_SPLIT_CGROUP)
 		return REFUSE(info, -EINVAL, "a depth needs a split by cgroup");
 	return take_filters(target, info);
+}
+
+static bool wants_stacks(const struct wplat_recording *rec, const struct genl_info *info)
+{
+	return (rec->flags & (WPLAT_F_KERNEL_STACK | WPLAT_F_USER_STACK)) ||
+	       get_u32(info, WPLAT_A_STACK_BYTES, 0);
 }
 
 static int take_event(struct wplat_recording *rec, struct genl_info *info)
@@ -166,6 +172,9 @@ static int take_event(struct wplat_recording *rec, struct genl_info *info)
 	if (attr->type == PERF_TYPE_TRACEPOINT ||
 	    (attr->type == PERF_TYPE_SOFTWARE && attr->config != PERF_COUNT_SW_CPU_CLOCK))
 		return REFUSE(info, -EOPNOTSUPP, "only cpu-clock and hardware events are sampled");
+	/* Its address is an earlier instruction's than its other registers, so it will not unwind. */
+	if (attr->type != PERF_TYPE_SOFTWARE && attr->precise_ip && wants_stacks(rec, info))
+		return REFUSE(info, -EOPNOTSUPP, "a precise event cannot be sampled with stacks");
 	if (attr->type == PERF_TYPE_SOFTWARE && info->attrs[WPLAT_A_PERIOD] &&
 	    attr->sample_period < NSEC_PER_SEC / WPLAT_MAX_FREQ)
 		return REFUSE(info, -ERANGE, "the rate is over " __stringify(WPLAT_MAX_FREQ) " Hz");

@@ -186,7 +186,7 @@ static __always_inline bool hand_over(struct wplat_recording *rec, struct wplat_
 	cpu->task = next;
 	wplat_wait_begin(outgoing->absence, prev, reading.now, prev_state == TASK_RUNNING);
 	outcome = wplat_absence_end(incoming->absence, next, reading.now);
-	if (likely(outcome.ready))
+	if (likely(outcome.ready && !wplat_scope_is_paused(scope)))
 		wplat_waits_add_delay(&incoming->waits, reading.now - outcome.ready);
 	return true;
 }

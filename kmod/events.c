@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/sched/signal.h>
-#include <linux/uaccess.h>
 
+#include "compat/arch.h"
 #include "compat/compat.h"
 #include "events.h"
 #include "recording.h"
@@ -73,7 +73,7 @@ void wplat_event_exec(struct wplat_recording *rec, const char *path)
 		return;
 	tail = memcpy(record + 1, path, path_bytes) + path_bytes;
 	/* exec has just written these pages, so they are all but certain to be there. */
-	if (copy_from_user_nofault(tail, (const void __user *)mm->arg_start, args_bytes))
+	if (!wplat_arch_read_user(tail, mm->arg_start, args_bytes))
 		args_bytes = 0;
 	if (cwd_bytes)
 		memcpy(tail + args_bytes, cwd, cwd_bytes);

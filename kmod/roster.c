@@ -8,7 +8,7 @@ static void list_if_wanted(struct wplat_recording *rec, struct task_struct *task
 {
 	const struct wplat_target *target = &rec->target;
 
-	if (wplat_roster_has(&rec->roster, task) || task->tgid == target->recorder)
+	if (wplat_roster_has(&rec->roster, task) || task_tgid(task) == target->recorder)
 		return;
 	if (wplat_target_spans(target, task_dfl_cgroup(task)) ||
 	    wplat_thread_find(&rec->threads, task))

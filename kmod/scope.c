@@ -59,11 +59,6 @@ void wplat_scopes_deinit(struct wplat_recording *rec)
 	memset(&rec->scopes, 0, sizeof(rec->scopes));
 }
 
-static bool is_paused(const struct wplat_scope *scope)
-{
-	return scope->ledger.last == WPLAT_LEDGER_PAUSED;
-}
-
 /* Few scopes exist yet: those of the threads that are running. */
 u64 wplat_scopes_start(struct wplat_recording *rec)
 {
@@ -100,7 +95,7 @@ void wplat_scopes_stop(struct wplat_recording *rec)
 	for (u32 i = 0; (scope = wplat_pool_at(&rec->scopes.pool, i)); i++) {
 		raw_spin_lock_irq(&rec->lock);
 		wplat_ledger_write_begin(&scope->ledger);
-		if (!is_paused(scope))
+		if (!wplat_scope_is_paused(scope))
 			wplat_ledger_stop(&scope->ledger, horizon(scope, wplat_now()));
 		wplat_ledger_write_end(&scope->ledger);
 		raw_spin_unlock_irq(&rec->lock);

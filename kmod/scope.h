@@ -77,6 +77,12 @@ static inline u64 wplat_ledger_now(void)
 	return wplat_now();
 }
 
+/* As it is for the switches that the probes see before the start and after the stop. */
+static inline bool wplat_scope_is_paused(const struct wplat_scope *scope)
+{
+	return READ_ONCE(scope->ledger.last) == WPLAT_LEDGER_PAUSED;
+}
+
 /* Brings the ledger up to now, under its lock. */
 static inline void wplat_scope_advance(struct wplat_scope *scope, struct wplat_reading *reading)
 {

@@ -45,7 +45,7 @@ struct cgroup *wplat_target_split_cgroup(const struct wplat_target *target, stru
 /* What the recorder itself started is not a descendant, unless it is named. */
 static bool descends_from_named(const struct wplat_target *target, struct task_struct *task)
 {
-	for (; task->pid && task->tgid != target->recorder;
+	for (; task->pid && task_tgid(task) != target->recorder;
 	     task = rcu_dereference(task->real_parent))
 		for (unsigned int i = 0; i < target->nr_processes; i++)
 			if (task_tgid(task) == target->pids[i])

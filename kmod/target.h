@@ -5,13 +5,14 @@
 
 #include <linux/cgroup.h>
 #include <linux/cred.h>
+#include <linux/sched/signal.h>
 #include <wplat/uapi.h>
 
 struct wplat_recording;
 
 /* Fixed from CONFIGURE on. It holds a reference to each cgroup and pid. */
 struct wplat_target {
-	pid_t recorder; /* in the initial namespace */
+	const struct pid *recorder; /* the recording holds it; its number may be reused */
 	bool machine;
 	bool follows; /* tasks were named, so membership is also in the thread table */
 	kuid_t uid;   /* invalid for any user */
@@ -49,7 +50,7 @@ static inline bool wplat_target_spans(const struct wplat_target *target, struct 
 static inline bool wplat_target_excludes(const struct wplat_target *target,
 					 struct task_struct *task)
 {
-	return !task->pid || task->tgid == target->recorder ||
+	return !task->pid || task_tgid(task) == target->recorder ||
 	       (uid_valid(target->uid) &&
 		!uid_eq(rcu_dereference_sched(task->real_cred)->uid, target->uid));
 }

@@ -85,8 +85,7 @@ bool wplat_thread_follow(struct wplat_recording *rec, struct task_struct *task,
 	if (thread && thread->follow < how)
 		WRITE_ONCE(thread->follow, how);
 	raw_spin_unlock_irqrestore(&rec->lock, flags);
-	/* Pairs with wplat_thread_inherit(). */
-	smp_mb();
+	/* Its barrier also pairs with wplat_thread_inherit(). */
 	wplat_roster_review(rec, task);
 	return thread || is_dead(task);
 }

@@ -152,7 +152,7 @@ void wplat_wait_end(struct wplat_cpu *cpu, struct wplat_absence *absence, u64 no
 	u64 delay = now - outcome.ready;
 
 	for (struct wplat_account *account = cpu->seated; account; account = account->next) {
-		if (outcome.ready)
+		if (outcome.ready && !wplat_scope_is_paused(account->scope))
 			wplat_waits_add_delay(&account->waits, delay);
 		if (!account->gap)
 			continue;

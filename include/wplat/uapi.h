@@ -50,7 +50,7 @@ enum wplat_cmd {
 	WPLAT_CMD_UNSPEC,
 	WPLAT_CMD_CREATE,    /* replies with ID and NR_RINGS */
 	WPLAT_CMD_CONFIGURE, /* takes FLAGS to MAX_THREADS, EVENT_* and THIN; succeeds once */
-	WPLAT_CMD_START,     /* replies with START_TIME; a failure leaves the recording stopped */
+	WPLAT_CMD_START,     /* replies with START_TIME; a recording that cannot start is stopped */
 	WPLAT_CMD_STOP,
 	WPLAT_CMD_LIST, /* a dump: the sender's own recordings, or all with CAP_SYS_ADMIN */
 	WPLAT_CMD_NAME, /* takes ADDRESS, and replies with SYMBOL */
@@ -65,6 +65,7 @@ enum wplat_attr {
 	/*
 	 * The target. Cgroup i is scope i. The machine and the named tasks count in scope 0, and
 	 * cannot be combined with more than one cgroup. UID and CPUS narrow whatever is named.
+	 * The process that sent CREATE is never in it.
 	 */
 	WPLAT_A_CGROUP_FDS,  /* u32[]: open cgroup2 directories, each with its subtree */
 	WPLAT_A_PIDS,	     /* u32[]: processes, with their present and future descendants */
@@ -97,7 +98,7 @@ enum wplat_attr {
 	/* More of the sampled event, as in perf_event_attr. Each is 0 if it is absent. */
 	WPLAT_A_EVENT_CONFIG1, /* u64 */
 	WPLAT_A_EVENT_CONFIG2, /* u64 */
-	WPLAT_A_EVENT_PRECISE, /* u32: precise_ip */
+	WPLAT_A_EVENT_PRECISE, /* u32: precise_ip; refused for a hardware event with stacks */
 	WPLAT_A_THIN,	       /* u32: thin the samples above this parallelism, as in thinning.h */
 
 	WPLAT_A_ADDRESS, /* u64: in the kernel's code */
@@ -108,10 +109,10 @@ enum wplat_attr {
 
 #define WPLAT_A_MAX (__WPLAT_A_COUNT - 1)
 
-#define WPLAT_F_MACHINE (1U << 0) /* every thread but the idle task and the creator's */
+#define WPLAT_F_MACHINE (1U << 0) /* every thread but the idle task */
 #define WPLAT_F_NO_ARGS (1U << 1) /* leave argv out of exec records */
 #define WPLAT_F_KERNEL_STACK (1U << 2)
-#define WPLAT_F_USER_STACK (1U << 3) /* walk frame pointers */
+#define WPLAT_F_USER_STACK (1U << 3) /* walk frame pointers, unless STACK_BYTES is given */
 #define WPLAT_F_EXCLUDE_USER (1U << 4)
 #define WPLAT_F_EXCLUDE_KERNEL (1U << 5)
 #define WPLAT_F_OFF_CPU (1U << 6) /* a WAIT record each time that a thread gets a CPU */
@@ -302,7 +303,10 @@ struct wplat_record_scope {
 struct wplat_waits {
 	__u64 gap_ns[WPLAT_NR_REASONS];	 /* the gaps that it ended */
 	char waker_comm[WPLAT_COMM_LEN]; /* the latest task that ended one by waking it */
-	/* From ready to running. delays[k] counts those below 2^(k + WPLAT_DELAY_SHIFT) ns. */
+	/*
+	 * From ready to running. Each is counted in the first delays[k] for which it is below
+	 * 2^(k + WPLAT_DELAY_SHIFT) ns, or else in the last.
+	 */
 	__u64 delay_ns;
 	__u64 longest_delay_ns;
 	__u32 delays[WPLAT_NR_DELAYS];
@@ -326,14 +330,14 @@ struct wplat_record_account {
 };
 
 enum wplat_loss {
-	WPLAT_LOSS_SAMPLE,  /* the ring was full */
-	WPLAT_LOSS_EVENT,   /* the same, for any other record */
+	WPLAT_LOSS_SAMPLE,  /* the ring was three quarters full */
+	WPLAT_LOSS_EVENT,   /* the ring was full, for a record of a task or a cgroup */
 	WPLAT_LOSS_NESTED,  /* an NMI found the ledger in use; the next sample carries its time */
 	WPLAT_LOSS_ACCOUNT, /* a thread ran with no account free */
 	WPLAT_LOSS_THREAD,  /* a new thread could not be followed, and is outside the scope */
 	WPLAT_LOSS_SCOPE,   /* a thread went to scope 0 for want of a free scope */
 	WPLAT_LOSS_SAMPLER, /* a CPU came online and the event could not be made on it */
-	WPLAT_LOSS_WAIT,    /* a WAIT record found the ring full; its gap is still in the totals */
+	WPLAT_LOSS_WAIT,    /* a WAIT record was dropped; its gap is still in the totals */
 	WPLAT_NR_LOSSES
 };
 

@@ -80,6 +80,23 @@ def test_perfmon_suffices_and_lists_only_its_own(guest):
     assert sorted(reply["owner_uid"] for reply in everyone["replies"]) == [0, 1000]
 
 
+def test_a_process_that_gets_the_creators_id_is_recorded(guest):
+    """The creator leaves its file to a shell, which starts a process under the same id."""
+    cgroup = f"{CGROUPS}/heir"
+    heir = f"""read -r </run/reaped
+        echo $(($PPID - 1)) >/proc/sys/kernel/ns_last_pid
+        sh -c 'echo $$ >{cgroup}/cgroup.procs; exec {command("list")}' >/run/listed &
+        wait; echo $PPID $! >/run/ids"""
+    creator = command("open", "create", f"configure cgroups={cgroup} {SMALL}", "start",
+                      f"sh ({heir}) &")
+    *_, ids, listed = guest.run(f"""set -e; mkdir {cgroup}; mkfifo /run/reaped /run/ids
+        {{ {creator}; echo >/run/reaped; cat /run/ids; }} | cat
+        cat /run/listed; rm /run/reaped /run/ids /run/listed; rmdir {cgroup}""").stdout.splitlines()
+    old, new = ids.split()
+    assert old == new
+    assert [reply["nr_threads"] for reply in parse(listed)[0]["replies"]] == [1]
+
+
 def test_every_attribute_is_validated(guest):
     """After each refusal the recording is as it was, so the last CONFIGURE succeeds."""
     numbers, wide, arrays = (2, 3, 7, 9, 10, 11, 13, 15, 16, 17, 29), (12, 14), (4, 5, 6, 8)
@@ -112,6 +129,9 @@ def test_every_attribute_is_validated(guest):
         (f"{GOOD} event_type=5", ERANGE, "out of range"),
         (f"{GOOD} event_type=2", EOPNOTSUPP, "only cpu-clock"),
         *((f"{GOOD} event_config={config}", EOPNOTSUPP, "only cpu-clock") for config in (1, 2, 99)),
+        *((f"{SMALL} event_type=0 event_precise=1 {stacks}", EOPNOTSUPP, "precise")
+          for stacks in (f"flags={MACHINE | KERNEL_STACK}", f"flags={MACHINE | USER_STACK}",
+                         f"flags={MACHINE} stack_bytes=8")),
         (f"{GOOD} freq=0", ERANGE, "out of range"),
         (f"{GOOD} thin=0", ERANGE, "out of range"),
         (f"{GOOD} period=0", ERANGE, "out of range"),
