@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from released import FIXTURES, TABLES, V1, V1_FULL
+from released import FIXTURES, TABLES, V1, V1_FULL, V1_LOSSY
 from support import Played, near, report, totals, wplat
 
 ANSWERS = json.loads((FIXTURES / "v1-full.json").read_text())
@@ -48,3 +48,10 @@ def test_version_1_agrees_with_what_its_workload_measured():
 def test_version_1_keeps_its_header_steps_lines_and_waits(typed):
     done = wplat(*typed.split(), "--json", "-i", V1_FULL)
     assert_has_fields(json.loads(done.stdout), ANSWERS[typed])
+
+
+def test_version_1_keeps_its_losses_and_late_names():
+    whole = json.loads(wplat("report", "--json", "-s", "sym", "-i", V1_LOSSY).stdout)
+    assert whole["losses"] == {"samples": 196}
+    wall = totals(whole["scopes"][0], "sym")
+    assert [round(wall[name] / 1e6) for name in ("late", "[lost]")] == [809, 394]
