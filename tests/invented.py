@@ -66,6 +66,7 @@ class Recording:
     def __init__(self, **info: str) -> None:
         self._records = bytearray()
         self._counts = [0] * (SAMPLES + 1)
+        self._latest = {"account": 0, "time": 0, "pid": 0}
         for key, value in info.items():
             self._add(INFO, _numbers(self._string(key.encode()), self._string(value.encode())))
 
@@ -73,6 +74,15 @@ class Recording:
         self._records += _numbers(kind, len(body)) + body
         self._counts[kind] += 1
         return self._counts[kind]
+
+    def _delta(self, field: str, value: int) -> int:
+        step, self._latest[field] = value - self._latest[field], value
+        return _zigzag(step)
+
+    def _open(self, number: int, scope: int, time: int, pid: int, comm: bytes) -> None:
+        self._add(ACCOUNT, _numbers(self._delta("account", number), scope,
+                                    self._delta("time", time), self._delta("pid", pid), 0, 0,
+                                    self._string(comm)))
 
     def _string(self, text: bytes) -> int:
         return self._add(STRING, text) if text else 0
@@ -93,9 +103,7 @@ class Recording:
                lost: int = 0) -> None:
         """One of the latest scope. Its samples, and `lost` more, share its time equally."""
         number = self._counts[ACCOUNT] + 1
-        pid_step = 10001 if number == 1 else 1
-        self._add(ACCOUNT, _numbers(_zigzag(1), self._counts[SCOPE], 0, _zigzag(pid_step), 0, 0,
-                                    self._string(comm)))
+        self._open(number, self._counts[SCOPE], 0, 10000 + number, comm)
         self._add(ACCOUNT_TIME, _numbers(0, wall_ns, cpu_ns, lost, lost))
         rows = [(number, time, 3, parallelism, 1, 0, self._stack(calls))
                 for time, calls, parallelism in samples]

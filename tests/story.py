@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from invented import (ACCOUNT, ACCOUNT_TIME, SAMPLES, SCOPE, SCOPE_TIME, Call, Recording, _column,
-                      _numbers)
+from invented import ACCOUNT_TIME, SAMPLES, SCOPE, SCOPE_TIME, Call, Recording, _column, _numbers
 
 TASK, ACCOUNT_WAITS, WAIT, OPEN_GAP = 12, 15, 16, 17
 FORK, EXEC, EXIT = 1, 3, 4
@@ -60,7 +59,6 @@ class Story(Recording):
                             "stacks": "dwarf", **info})
         self._counts += [0] * OPEN_GAP
         self._processes: list[Process] = []
-        self._latest_wait = 0
 
     def start(self, line: str, at: int, parent: Process | None = None, folder: str = "/w/app",
               missed: bool = False) -> Process:
@@ -72,7 +70,8 @@ class Story(Recording):
     def _task(self, kind: int, process: Process, at: int, flags: int = 0, *rest: int,
               args: bytes = b"") -> None:
         parent = process.parent.pid if process.parent and kind == FORK else 0
-        self._add(TASK, _numbers(kind, flags, BEGAN + at * MS, process.pid, 0, parent, 0,
+        self._add(TASK, _numbers(kind, flags, self._delta("time", BEGAN + at * MS),
+                                 self._delta("pid", process.pid), 0, parent, 0,
                                  process.status, *(rest or (0, 0)), len(args)) + args)
 
     def _life(self, process: Process) -> None:
@@ -94,28 +93,25 @@ class Story(Recording):
             gaps[REASONS.index(turn.reason)] += gap * MS - min(gap * MS, delays[-1])
             tid, name = ((0, turn.waker.encode()) if isinstance(turn.waker, str)
                          else (turn.waker.pid, turn.waker.comm))
-            step, self._latest_wait = (BEGAN + turn.start * MS - self._latest_wait,
-                                       BEGAN + turn.start * MS)
             self._add(WAIT, _numbers(
-                process.pid, 2 * step if step >= 0 else -2 * step - 1, delays[-1] + 1,
-                0 if left is None else (turn.start - left) * MS + 1, gap * MS,
+                self._delta("account", process.pid), self._delta("time", BEGAN + turn.start * MS),
+                delays[-1] + 1, 0 if left is None else (turn.start - left) * MS + 1, gap * MS,
                 REASONS.index(turn.reason), tid, self._string(name),
                 self._stack([Call(b"main"), Call(b"wait_for_" + turn.reason.encode())])))
             left = turn.end
         buckets = Counter(max(delay.bit_length() - 10, 0) for delay in delays)
-        self._add(ACCOUNT_WAITS, _numbers(process.pid, 0, sum(delays), max(delays), len(gaps),
-                                          *gaps, 24, *(buckets[k] for k in range(24))))
+        self._add(ACCOUNT_WAITS, _numbers(self._delta("account", process.pid), 0, sum(delays),
+                                          max(delays), len(gaps), *gaps, 24,
+                                          *(buckets[k] for k in range(24))))
 
     def _account(self, process: Process, running: Counter[int]) -> None:
         rows = []
         for turn in process.turns:
             stack = self._stack([Call(name.encode()) for name in turn.calls])
             rows += [(process.pid, BEGAN // 1000 + (ms + 1) * 1000, 0, running[ms], 840,
-                      840 // running[ms], stack) for ms in range(turn.start, turn.end)]
-        self._add(ACCOUNT, _numbers(process.pid, 1, BEGAN + process.turns[0].start * MS,
-                                    process.pid, 0, 0, self._string(process.comm)))
-        self._add(ACCOUNT_TIME, _numbers(process.pid, sum(MS // row[3] for row in rows),
-                                         len(rows) * MS))
+                      840 - 840 // running[ms], stack) for ms in range(turn.start, turn.end)]
+        self._open(process.pid, 1, BEGAN + process.turns[0].start * MS, process.pid, process.comm)
+        self._add(ACCOUNT_TIME, _numbers(0, sum(MS // row[3] for row in rows), len(rows) * MS))
         self._add(SAMPLES, _numbers(len(rows)) + b"".join(map(_column, zip(*rows))))
 
     def finish(self, path: Path, elapsed: int) -> Path:
