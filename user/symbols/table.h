@@ -34,8 +34,8 @@ void function_table_deinit(struct function_table *table);
 static inline bool function_table_holds(const struct function_table *table,
 					const struct function *function)
 {
-	return (size_t)function - (size_t)table->functions.at <
-	       table->functions.count * sizeof(*function);
+	return function && (size_t)function - (size_t)table->functions.at <
+				   table->functions.count * sizeof(*function);
 }
 
 static inline const char *function_name(const struct function_table *table,

@@ -60,6 +60,15 @@ void *vec_grow(void *at, size_t *capacity, size_t needed, size_t size)
 	return checked(reallocarray(at, *capacity, size));
 }
 
+void *vec_grow_zeroed(void *at, size_t *count, size_t *capacity, size_t needed, size_t size)
+{
+	if (needed > *capacity)
+		at = vec_grow(at, capacity, needed, size);
+	memset((char *)at + *count * size, 0, (needed - *count) * size);
+	*count = needed;
+	return at;
+}
+
 void bytes_append(byte_vec *bytes, const void *data, size_t size)
 {
 	if (size)

@@ -49,6 +49,8 @@ void close_indirect(const int *fd);
 
 __attribute__((returns_nonnull)) void *vec_grow(void *at, size_t *capacity, size_t needed,
 						size_t size);
+__attribute__((returns_nonnull)) void *vec_grow_zeroed(void *at, size_t *count, size_t *capacity,
+						       size_t needed, size_t size);
 
 #define vec_reserve(vec, more)                                                            \
 	((vec)->at = (vec)->at && (vec)->count + (more) <= (vec)->capacity ?              \
@@ -60,12 +62,12 @@ __attribute__((returns_nonnull)) void *vec_grow(void *at, size_t *capacity, size
 	(vec_reserve(vec, more), (vec)->count += (more), (vec)->at + (vec)->count - (more))
 #define vec_push(vec) vec_extend(vec, 1)
 /* These add zeroed elements until there is one at @index, which they evaluate more than once. */
-#define vec_reach(vec, index)                                         \
-	({                                                            \
-		while ((vec)->count <= (index))                       \
-			memset(vec_push(vec), 0, sizeof(*(vec)->at)); \
-	})
-#define vec_slot(vec, index) (vec_reach(vec, index), (vec)->at + (index))
+#define vec_reach(vec, index)                                                             \
+	((vec)->count > (index) ?                                                         \
+		 (vec)->at :                                                              \
+		 ((vec)->at = vec_grow_zeroed((vec)->at, &(vec)->count, &(vec)->capacity, \
+					      (size_t)(index) + 1, sizeof(*(vec)->at))))
+#define vec_slot(vec, index) (vec_reach(vec, index) + (index))
 #define vec_for_each(item, vec)                                                                 \
 	for (__typeof__(*(vec)->at) *item = (vec)->at; item && item < (vec)->at + (vec)->count; \
 	     item++)
