@@ -93,6 +93,7 @@ static void add_record(struct meter *meter, const struct wplat_record *record)
 		add_account(meter, (const void *)record);
 		break;
 	case WPLAT_RECORD_CHECKPOINT:
+		scope_names_end_checkpoint(&meter->names);
 		checkpoint_read_losses(record, meter->losses);
 		if (record->time > meter->swept + AFTERLIFE)
 			sweep(meter, record->time);

@@ -189,6 +189,7 @@ static struct error *take_checkpoint(struct recorder *recorder, const struct wpl
 	u64 *losses = recorder->tally.losses;
 	struct error *error;
 
+	scope_names_end_checkpoint(&recorder->scopes);
 	checkpoint_read_losses(record, losses);
 	for (int cause = 0; cause < NR_LOSS_CAUSES; cause++) {
 		if (losses[cause] != recorder->written_losses[cause])

@@ -23,11 +23,22 @@ char *scope_names_next(struct scope_names *names, const struct wplat_record_acco
 	if (names->target->split != WPLAT_SPLIT_PROCESS || !record->scope ||
 	    (!map_get(&names->unnamed, record->scope) && record->pid != record->tid))
 		return NULL;
+	if (record->pid == record->tid) {
+		if (record->header.time < map_get(&names->named_at, record->scope))
+			return NULL;
+		map_set(&names->named_at, record->scope, record->header.time);
+	}
 	map_set(&names->unnamed, record->scope, 0);
 	return xformat("%u:%.*s", record->pid, (int)sizeof(record->comm), record->comm);
 }
 
+void scope_names_end_checkpoint(struct scope_names *names)
+{
+	map_deinit(&names->named_at);
+}
+
 void scope_names_deinit(struct scope_names *names)
 {
+	map_deinit(&names->named_at);
 	map_deinit(&names->unnamed);
 }

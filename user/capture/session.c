@@ -90,6 +90,7 @@ bool session_step(struct session *session, int fd, u64 deadline)
 
 	collect(session, clock_now() >= session->next_checkpoint);
 	now = clock_now();
+	deadline = MIN(deadline, session->next_checkpoint);
 	engine->wakers.at[0] = (struct pollfd){ .fd = fd, .events = POLLIN };
 	ppoll(engine->wakers.at, engine->wakers.count,
 	      &(struct timespec){
