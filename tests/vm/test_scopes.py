@@ -86,6 +86,17 @@ def test_a_scope_for_each_cgroup_as_they_come_and_go(lab):
     assert set(lab.scopes(file="below.data")) == {"old/x", "old/y"}
 
 
+def test_a_short_process_goes_by_its_last_name(lab):
+    """Once accounts are being reused, a checkpoint gives them in any order."""
+    lab.run(f"""
+        start wplat.data -a --per process {USER}
+        for _ in {{1..30}}; do play pin=1 spin=short:0.1 >>played; done
+        finish
+    """)
+    names = {scope["name"] for scope in lab.report()["scopes"] if "short" in totals(scope)}
+    assert names == {f"{span.pid}:play" for span in lab.played.named("short")}
+
+
 def test_a_scope_for_each_process_even_with_one_pid(lab):
     lab.run(f"""
         stage pair pin=1 threads=2 [ pin=1 gate=pair.gate spin=pair:1.5 ] hold join
@@ -287,7 +298,8 @@ def test_suspend_leaves_the_ledger_whole(lab):
 
 
 def test_two_users_record_at_once(lab):
-    """Against cpu.stat, since a workload's own span includes any time that it was preempted."""
+    """A preempted workload's own span is too long. Its cpu.stat is too short, since the kernel
+    charges the preempting thread from its wake-up and not from the switch."""
     usage = lab.run("""
         cgroups a b
         stage a cgroup=a pin=1 hold spin=a:2
@@ -312,7 +324,8 @@ def test_two_users_record_at_once(lab):
     a, b = lab.scope(file="a.data"), lab.scope(file="b.data")
     for name, scope, before, after in zip("ab", (a, b), usage[:2], usage[2:], strict=True):
         assert set(totals(scope)) == {name, "play"}
-        assert sum(totals(scope).values()) == near((int(after) - int(before)) * 1000)
+        least, most = (int(after) - int(before)) * 1000, lab.played.wall(name)
+        assert 0.98 * least < sum(totals(scope).values()) < 1.02 * most
     assert totals(a, field="samples")["a"] > 4 * totals(b, field="samples")["b"] > 0
     assert (lab.folder / "owners").read_text() == "1001 600\n1002 600\n"
     assert (lab.folder / "listed").read_text().count("running") == 2
