@@ -81,16 +81,19 @@ def test_perfmon_suffices_and_lists_only_its_own(guest):
 
 
 def test_a_process_that_gets_the_creators_id_is_recorded(guest):
-    """The creator leaves its file to a shell, which starts a process under the same id."""
+    """The creator leaves its file to a shell, which starts a process under the same id.
+
+    Meanwhile the script runs only builtins, since a fork of its own could take that id.
+    """
     cgroup = f"{CGROUPS}/heir"
-    heir = f"""read -r </run/reaped
+    heir = f"""read -r _ </run/reaped
         echo $(($PPID - 1)) >/proc/sys/kernel/ns_last_pid
         sh -c 'echo $$ >{cgroup}/cgroup.procs; exec {command("list")}' >/run/listed &
         wait; echo $PPID $! >/run/ids"""
     creator = command("open", "create", f"configure cgroups={cgroup} {SMALL}", "start",
                       f"sh ({heir}) &")
     *_, ids, listed = guest.run(f"""set -e; mkdir {cgroup}; mkfifo /run/reaped /run/ids
-        {{ {creator}; echo >/run/reaped; cat /run/ids; }} | cat
+        {{ {creator}; echo >/run/reaped; read -r ids </run/ids; echo "$ids"; }} | cat
         cat /run/listed; rm /run/reaped /run/ids /run/listed; rmdir {cgroup}""").stdout.splitlines()
     old, new = ids.split()
     assert old == new
