@@ -99,4 +99,11 @@ static inline void tape_deinit(struct tape *tape)
 	close(tape->fd);
 }
 
+typedef VEC(struct sample) sample_vec;
+
+static inline void collect_sample(const struct sample *sample, void *samples)
+{
+	*vec_push((sample_vec *)samples) = *sample;
+}
+
 #endif
