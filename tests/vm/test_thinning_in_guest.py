@@ -25,6 +25,6 @@ def test_thinned_and_whole_recordings_of_one_run_agree(lab, engine):
     for function, share in ("serial_work", 1), ("parallel_work", 1 / 3):
         for field in "wall_ns", "cpu_ns":
             assert totals(thin, "sym", field)[function] == near(
-                totals(whole, "sym", field)[function], 0.05)
+                totals(whole, "sym", field)[function])
         assert totals(thin, "sym", "samples")[function] == near(
             share * totals(whole, "sym", "samples")[function], 0.2)

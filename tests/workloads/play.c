@@ -54,17 +54,20 @@ static void report(const char *name, long long from, long long to)
 		from, to);
 }
 
-/* An emulator that runs its CPUs in turn moves on at a pause, which keeps their turns short. */
+/*
+ * An emulator that runs its CPUs in turn moves on at a pause, which keeps their turns short. Timer
+ * interrupts then bunch up just after it, so the loop must come next and not the call of now().
+ */
 static inline __attribute__((always_inline)) void burn(long long until)
 {
 	while (now() < until) {
-		for (volatile int i = 0; i < 20000; i++)
-			;
 #ifdef __x86_64__
 		__builtin_ia32_pause();
 #elif defined(__aarch64__)
 		__asm__ volatile("yield");
 #endif
+		for (volatile int i = 0; i < 20000; i++)
+			;
 	}
 }
 
