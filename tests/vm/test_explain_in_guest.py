@@ -98,16 +98,10 @@ def test_the_path_of_a_known_graph(lab):
     """)
     scope, blocked = read(lab, "path"), Counter()
     rows = [row for row in scope["rows"] if re.match("fan|chain|sleep", row["comm"])]
-    # Locks sleep on PREEMPT_RT, so while all are starting the chain can wait for one of the fan.
-    detour = 0
-    while lab.guest.kernel.endswith("-rt") and any("fan" in row["comm"] for row in rows):
-        detour += rows.pop(0)["wall_ns"]
-    assert detour < 0.4 * SECOND
     assert list(dict.fromkeys(row["comm"] for row in rows)) == [
         "chain1", "sleep", "chain2", "chain3"]
     assert sum(row["wall_ns"] for row in scope["rows"]) == near(scope["elapsed_ns"], 0.01)
-    chain1 = lab.played.wall("chain1")
-    assert totals(scope)["chain1"] == pytest.approx(chain1, abs=0.02 * chain1 + detour)
+    assert totals(scope)["chain1"] == near(lab.played.wall("chain1"))
     for row in rows:
         blocked[row.get("reason")] += row["wall_ns"]
     assert blocked["timer"] == near(0.5 * SECOND, 0.1)
