@@ -2,6 +2,7 @@
 """Records in a guest, and hands the results to assertions outside it."""
 
 import itertools
+import re
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,15 @@ class Lab:
     @property
     def played(self) -> support.Played:
         return support.Played((self.folder / "played").read_text())
+
+    def traced_ns(self, tid: int) -> int:
+        """How long a thread ran under `trace_switches`. Unlike its spans, this omits preemption."""
+        switches = re.findall(r" ([\d.]+): sched_switch: .* prev_pid=(\d+) .* next_pid=(\d+) ",
+                              (self.folder / "switches").read_text())
+        came = [float(time) for time, _, following in switches if int(following) == tid]
+        left = [float(time) for time, previous, _ in switches if int(previous) == tid]
+        return round(sum(end - begin for begin, end in zip(came, left, strict=True))
+                     * support.SECOND)
 
     def report(self, *args: object, file: str = "wplat.data", engine: str = "module") -> Any:
         whole = support.report(self.folder / file, *args, engine=engine)

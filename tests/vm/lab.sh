@@ -48,3 +48,16 @@ stage() {
 }
 
 go() { for name; do : >"$name.gate"; done; }
+
+# trace_switches CPU_MASK COMMAND...: ftrace's own list of those CPUs' switches, for Lab.traced_ns().
+trace_switches() {
+	local instance=/sys/kernel/tracing/instances/lab$BASHPID
+	mkdir "$instance"
+	echo mono >"$instance/trace_clock"
+	echo "$1" >"$instance/tracing_cpumask"
+	echo sched_switch >"$instance/set_event"
+	"${@:2}"
+	echo 0 >"$instance/tracing_on"
+	cat "$instance/trace" >switches
+	rmdir "$instance"
+}

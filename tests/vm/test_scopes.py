@@ -298,9 +298,9 @@ def test_suspend_leaves_the_ledger_whole(lab):
 
 
 def test_two_users_record_at_once(lab):
-    """A preempted workload's own span is too long. Its cpu.stat is too short, since the kernel
-    charges the preempting thread from its wake-up and not from the switch."""
-    usage = lab.run("""
+    """Against ftrace. A preempted workload's own span is too long, and its cpu.stat too short: the
+    kernel charges the preempting thread from its wake-up and not from the switch."""
+    lab.run("""
         cgroups a b
         stage a cgroup=a pin=1 hold spin=a:2
         stage b cgroup=b pin=2 hold spin=b:2
@@ -315,17 +315,14 @@ def test_two_users_record_at_once(lab):
         as 1001 a.data --cgroup a -F 200
         as 1002 b.data --cgroup b -F 20
         wplat list >listed
-        grep -h usage_usec $CG/{a,b}/cpu.stat
-        go a b; wait $a $b
-        grep -h usage_usec $CG/{a,b}/cpu.stat
+        trace_switches 6 eval 'go a b; wait $a $b; sleep 0.2'
         finish
         stat -c '%u %a' a.data b.data >owners
-    """).stdout.split()[1::2]
+    """)
     a, b = lab.scope(file="a.data"), lab.scope(file="b.data")
-    for name, scope, before, after in zip("ab", (a, b), usage[:2], usage[2:], strict=True):
+    for name, scope in ("a", a), ("b", b):
         assert set(totals(scope)) == {name, "play"}
-        least, most = (int(after) - int(before)) * 1000, lab.played.wall(name)
-        assert 0.98 * least < sum(totals(scope).values()) < 1.02 * most
+        assert sum(totals(scope).values()) == near(lab.traced_ns(lab.played.one(name).tid), 0.01)
     assert totals(a, field="samples")["a"] > 4 * totals(b, field="samples")["b"] > 0
     assert (lab.folder / "owners").read_text() == "1001 600\n1002 600\n"
     assert (lab.folder / "listed").read_text().count("running") == 2
