@@ -5,7 +5,16 @@ import shlex
 
 import pytest
 
-from module_client import CGROUPS, KERNEL_STACK, OFF_CPU, check_totals, command, parse, succeeded
+from module_client import (
+    CGROUPS,
+    KERNEL_STACK,
+    OFF_CPU,
+    background,
+    check_totals,
+    command,
+    parse,
+    succeeded,
+)
 from support import near
 
 pytestmark = pytest.mark.matrix
@@ -44,3 +53,11 @@ def test_a_thread_that_is_preempted_and_then_sleeps_unseen(lab):
         sleep 0.1; taskset -pc 1 $! >/dev/null; wait
     """)
     assert totals["scopes"][0]["gaps"]["timer"] >= 0.98 * lab.played.wall("sleep")
+
+
+def test_delays_are_counted_only_between_the_start_and_the_stop(lab):
+    """The probes are live for longer than that, and these two threads switch all the while."""
+    with background(lab.guest, "job", "taskset -c 1 sh -c 'yes | cat >/dev/null'"):
+        totals = record(lab, f"flags={OFF_CPU}", "sleep 0.5")
+    assert totals["delays"] > 0
+    assert totals["delays"] == near(totals["waits"] + totals["lost_wait"])

@@ -71,6 +71,8 @@ static void take_waits(struct scope *scope, const struct wplat_record_account *r
 			errx(1, "the gaps of account %llu have shrunk", record->account);
 		scope->gaps[i] += record->waits.gap_ns[i] - before->gap_ns[i];
 	}
+	for (int i = 0; i < WPLAT_NR_DELAYS; i++)
+		rec.delays += record->waits.delays[i] - before->delays[i];
 	*before = record->waits;
 }
 
@@ -172,6 +174,7 @@ int step_finish(char *words)
 	       rec.highest_stamp);
 	printf(", \"waits\": %llu, \"waits_with_waker\": %llu, \"waits_with_stack\": %llu",
 	       rec.waits, rec.waits_with_waker, rec.waits_with_stack);
+	printf(", \"delays\": %llu", rec.delays);
 	for (int i = 0; i < WPLAT_NR_LOSSES; i++)
 		printf(", \"lost_%s\": %llu", loss_names[i], rec.losses[i]);
 	printf(", \"scopes\": [");
