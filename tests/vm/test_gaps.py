@@ -58,6 +58,7 @@ def test_a_thread_that_is_preempted_and_then_sleeps_unseen(lab):
 def test_delays_are_counted_only_between_the_start_and_the_stop(lab):
     """The probes are live for longer than that, and these two threads switch all the while."""
     with background(lab.guest, "job", "taskset -c 1 sh -c 'yes | cat >/dev/null'"):
-        totals = record(lab, f"flags={OFF_CPU}", "sleep 0.5")
+        totals = record(lab, f"flags={OFF_CPU}", "true")
     assert totals["delays"] > 0
-    assert totals["delays"] == near(totals["waits"] + totals["lost_wait"])
+    # One switch can straddle the start, and one the stop.
+    assert totals["delays"] == pytest.approx(totals["waits"] + totals["lost_wait"], abs=2)
