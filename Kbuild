@@ -1,14 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 obj-m := wplat.o
-wplat-y := $(addprefix kmod/, main.o device.o netlink.o config.o recording.o target.o pool.o \
-	scope.o account.o thread.o roster.o cpu.o checkpoint.o probes.o hotplug.o events.o \
-	sampler.o wait.o stack.o ring.o)
+# From the top down: see "Source files" in docs/module.md.
+wplat-y := $(addprefix kmod/, main.o netlink.o device.o config.o control.o \
+	reclaim.o hotplug.o probes.o checkpoint.o \
+	switch.o sampler.o wait.o events.o stack.o membership.o \
+	recording.o cpu.o thread.o account.o scope.o \
+	target.o wakeup.o ring.o pool.o goroutine.o)
 
 ccflags-y := -I$(src)/include -I$(obj)/kmod/compat -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
-# For tests only: takes samples from real NMIs, aimed at the worst moments.
-wplat-$(CONFIG_WPLAT_DEBUG) += kmod/compat/nmi.o
+# For tests only: aims real NMIs at the worst moments, and makes CPUs meet at the ledger.
+wplat-$(CONFIG_WPLAT_DEBUG) += kmod/compat/nmi.o kmod/contention.o
 ccflags-$(CONFIG_WPLAT_DEBUG) += -DCONFIG_WPLAT_DEBUG
 
 # The compiler, not the version number, says what this kernel has.

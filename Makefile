@@ -13,7 +13,7 @@ TOOL_FLAGS = $(BASE_FLAGS) -Iuser $(patsubst -I%,-isystem %,$(shell pkg-config -
 TOOL_LIBS = -pthread $(shell pkg-config --libs $(LIBRARIES)) -liberty -lresolv -lpfm -lm
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
-SOURCES := $(wildcard user/*/*.c)
+SOURCES := $(wildcard user/*/*.c user/*/*/*.c)
 OBJECTS := $(SOURCES:%.c=build/%.o)
 CHECKED_OBJECTS := $(patsubst %.c,build/checked/%.o,$(filter-out user/cmd/%,$(SOURCES)))
 UNIT_TESTS := $(patsubst %.c,build/%,$(wildcard tests/unit/test_*.c tests/unit/tsan_*.c))
@@ -23,7 +23,7 @@ WORKLOADS := $(patsubst %.c,build/%,$(wildcard tests/workloads/*.c)) \
 	build/tests/workloads/wplat-client
 BENCH_PROGRAMS := $(patsubst %.c,build/%,$(wildcard tests/bench/*.c))
 
-.PHONY: all tool module test-programs test test-kernels bench demo lint print-cflags clean
+.PHONY: all tool module test-programs check test test-kernels bench demo lint print-cflags clean
 .DELETE_ON_ERROR:
 
 all: tool
@@ -43,7 +43,7 @@ build/user/%.o: user/%.c | build/libraries-found
 	@mkdir -p $(@D)
 	$(CC) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(foreach kind,build build/checked build/fuzzed,$(kind)/user/render/assets.o): \
+$(foreach kind,build build/checked build/fuzzed,$(kind)/user/render/format/assets.o): \
 	$(wildcard user/render/assets/*.* user/render/assets/*/*)
 
 build/libraries-found:
@@ -98,6 +98,15 @@ build/tests/workloads/wplat-client: $(wildcard tests/workloads/client/* include/
 build/tests/bench/%: tests/bench/%.c $(filter-out build/user/cmd/%,$(OBJECTS))
 	@mkdir -p $(@D)
 	$(CC) $(TOOL_FLAGS) $(CFLAGS) -MMD -MP -o $@ $(filter %.c %.o,$^) -Wl,--as-needed $(TOOL_LIBS)
+
+# The native tests that make check leaves out: they start a browser, or record for seconds each.
+LONG_NATIVE_TESTS := flame html hung_outputs names perf_data perf_losses real_builds stacks
+
+check:
+	scripts/install-deps build test
+	@$(MAKE) -sj$$(nproc) tool $(UNIT_TESTS) $(WORKLOADS)
+	$(PYTHON) -m pytest -q -n 2 --dist loadgroup tests/unit tests/native \
+		$(LONG_NATIVE_TESTS:%=--ignore=tests/native/test_%.py)
 
 test:
 	scripts/install-deps build test

@@ -1,19 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "recording.h"
+#include "account.h"
+
+int wplat_accounts_init(struct wplat_accounts *accounts, u32 capacity, raw_spinlock_t *lock,
+			struct pid_namespace *pid_ns)
+{
+	accounts->lock = lock;
+	accounts->pid_ns = pid_ns;
+	return wplat_pool_init(&accounts->pool, capacity, sizeof(struct wplat_account));
+}
+
+void wplat_accounts_deinit(struct wplat_accounts *accounts)
+{
+	wplat_pool_deinit(&accounts->pool);
+}
 
 /*
  * Opens an account in each scope, all or none: from the pool, or in @spares if that is given.
  * The caller holds the recording's lock.
  */
-struct wplat_account *wplat_accounts_open(struct wplat_recording *rec, struct task_struct *task,
+struct wplat_account *wplat_accounts_open(struct wplat_accounts *accounts, struct task_struct *task,
 					  const char *comm, const struct wplat_placement *placement,
 					  struct wplat_account *spares)
 {
-	struct wplat_pool *pool = &rec->accounts.pool;
+	struct wplat_pool *pool = &accounts->pool;
 	unsigned int count = placement->count;
 	struct wplat_account *list = NULL;
 
-	lockdep_assert_held(&rec->lock);
+	lockdep_assert_held(accounts->lock);
 	if (!spares && pool->capacity - wplat_pool_used(pool) < count)
 		return NULL;
 	while (count--) {
@@ -22,11 +35,11 @@ struct wplat_account *wplat_accounts_open(struct wplat_recording *rec, struct ta
 		*account = (struct wplat_account){
 			.scope = placement->scopes[count],
 			.next = list,
-			.id = spares ? 0 : ++rec->accounts.last_id,
+			.id = spares ? 0 : ++accounts->last_id,
 			.opened = wplat_now(),
 			.cgroup_id = cgroup_id(placement->cgroup),
-			.pid = task_tgid_nr_ns(task, rec->pid_ns),
-			.tid = task_pid_nr_ns(task, rec->pid_ns),
+			.pid = task_tgid_nr_ns(task, accounts->pid_ns),
+			.tid = task_pid_nr_ns(task, accounts->pid_ns),
 			.cpu = smp_processor_id(),
 			.orphaned = spares,
 		};
@@ -44,37 +57,35 @@ static void close_spare(struct wplat_account *spare)
 	struct wplat_scope *scope = spare->scope;
 
 	for (int i = 0; i < 2; i++) {
-		scope->unaccounted[i].cpu += spare->tab.owed[i].cpu;
-		scope->unaccounted[i].wall += spare->tab.owed[i].wall;
+		scope->unaccounted[i].cpu += spare->acc.pending[i].cpu;
+		scope->unaccounted[i].wall += spare->acc.pending[i].wall;
 	}
 	scope->nr_accounts--;
 }
 
 /* @list is settled and on no CPU. The caller holds the recording's lock. */
-void wplat_accounts_close(struct wplat_recording *rec, struct wplat_account *list)
+void wplat_accounts_close(struct wplat_accounts *accounts, struct wplat_account *list)
 {
-	lockdep_assert_held(&rec->lock);
+	lockdep_assert_held(accounts->lock);
 	for (struct wplat_account *account = list; account; account = list) {
 		list = account->next;
 		if (!account->id) {
 			close_spare(account);
 			continue;
 		}
-		/* Pairs with the checkpoint's walk, which then sees the final tab. */
+		/* Pairs with the checkpoint's walk, which then sees the final accumulator. */
 		smp_store_release(&account->state, WPLAT_ACCOUNT_CLOSED);
-		WRITE_ONCE(rec->accounts.nr_closed, rec->accounts.nr_closed + 1);
+		WRITE_ONCE(accounts->nr_closed, accounts->nr_closed + 1);
 	}
-	if (wplat_accounts_want_checkpoint(&rec->accounts))
-		wplat_cpu_wake_reader(rec);
 }
 
-void wplat_account_free(struct wplat_recording *rec, struct wplat_account *account)
+void wplat_account_free(struct wplat_accounts *accounts, struct wplat_account *account)
 {
-	raw_spin_lock_irq(&rec->lock);
+	raw_spin_lock_irq(accounts->lock);
 	account->state = WPLAT_ACCOUNT_FREE;
 	account->scope->nr_accounts--;
-	wplat_pool_put(&rec->accounts.pool, account);
-	raw_spin_unlock_irq(&rec->lock);
+	wplat_pool_put(&accounts->pool, account);
+	raw_spin_unlock_irq(accounts->lock);
 }
 
 bool wplat_accounts_want_checkpoint(const struct wplat_accounts *accounts)

@@ -5,8 +5,8 @@
 
 #include <wplat/thinning.h>
 
+#include "offcpu.h"
 #include "scope.h"
-#include "wait.h"
 
 enum wplat_account_state {
 	WPLAT_ACCOUNT_FREE,
@@ -16,17 +16,18 @@ enum wplat_account_state {
 
 /*
  * An open account is written only by the CPU that its thread is on, but for the closed epoch in
- * its tab and ->reported, which belong to the checkpoint. A thread's accounts form a list, one for
- * each of its scopes.
+ * its accumulator and ->reported, which belong to the checkpoint. A thread's accounts form a list,
+ * one for each of its scopes.
  */
 struct wplat_account {
 	struct wplat_scope *scope;
 	struct wplat_account *next;
 	/* ->scope, if it is the thread's only one and no option makes more work of a switch. */
 	struct wplat_scope *plain_scope;
-	struct wplat_tab tab;
-	struct wplat_absence *absence; /* its thread's; NULL for a spare */
-	u64 gap;		       /* that it ended when it was last seated */
+	struct wplat_accumulator acc;
+	struct wplat_offcpu_state *offcpu; /* its thread's; NULL for a spare */
+	/* The idle gap that ended when this thread last got a CPU. */
+	u64 gap;
 	struct wplat_waits waits;
 	struct wplat_thinning thinning; /* the first of a list decides for all */
 	u64 id;				/* 0 for a CPU's spare */
@@ -47,13 +48,19 @@ struct wplat_accounts {
 	struct wplat_pool pool;
 	u64 last_id;
 	u32 nr_closed; /* since the last checkpoint began */
+	/* These are the recording's. */
+	raw_spinlock_t *lock;
+	struct pid_namespace *pid_ns;
 };
 
-struct wplat_account *wplat_accounts_open(struct wplat_recording *rec, struct task_struct *task,
+int wplat_accounts_init(struct wplat_accounts *accounts, u32 capacity, raw_spinlock_t *lock,
+			struct pid_namespace *pid_ns);
+void wplat_accounts_deinit(struct wplat_accounts *accounts);
+struct wplat_account *wplat_accounts_open(struct wplat_accounts *accounts, struct task_struct *task,
 					  const char *comm, const struct wplat_placement *placement,
 					  struct wplat_account *spares);
-void wplat_accounts_close(struct wplat_recording *rec, struct wplat_account *list);
-void wplat_account_free(struct wplat_recording *rec, struct wplat_account *account);
+void wplat_accounts_close(struct wplat_accounts *accounts, struct wplat_account *list);
+void wplat_account_free(struct wplat_accounts *accounts, struct wplat_account *account);
 bool wplat_accounts_want_checkpoint(const struct wplat_accounts *accounts);
 
 #endif

@@ -2,11 +2,13 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "checkpoint.h"
 #include "recording.h"
+#include "switch.h"
 
 enum stage {
 	BEGIN,
-	CUT_SCOPES,
+	END_EPOCHS,
 	COLLECT_ACCOUNTS,
 	REAP_SCOPES,
 	END,
@@ -14,7 +16,7 @@ enum stage {
 };
 
 /* These three return the size of the record that they wrote, or 0 if there is nothing to say. */
-static size_t cut_scope(struct wplat_recording *rec, struct wplat_scope *scope,
+static size_t end_epoch(struct wplat_recording *rec, struct wplat_scope *scope,
 			struct wplat_record_scope *out)
 {
 	size_t size = 0;
@@ -29,7 +31,7 @@ static size_t cut_scope(struct wplat_recording *rec, struct wplat_scope *scope,
 			.key = scope->public_key,
 			.scope = scope->id,
 		};
-		out->nr_levels = wplat_scope_cut(scope, out);
+		out->nr_levels = wplat_scope_end_epoch(scope, out);
 		scope->reported = true;
 		size = sizeof(*out) + out->nr_levels * sizeof(u64);
 	}
@@ -63,12 +65,12 @@ static size_t collect_account(struct wplat_recording *rec, struct wplat_account 
 		.waits = data_race(account->waits),
 	};
 	memcpy(out->comm, account->comm, sizeof(out->comm));
-	wplat_times_take(&account->tab.owed[wplat_ledger_closed(ledger)], &out->wall_ns,
+	wplat_times_take(&account->acc.pending[wplat_ledger_closed(ledger)], &out->wall_ns,
 			 &out->cpu_ns);
 	account->reported |= !!out->cpu_ns;
-	/* One that was closed after the cut has more to report next time. */
-	if (state == WPLAT_ACCOUNT_CLOSED && account->tab.epoch != ledger->epoch)
-		wplat_account_free(rec, account);
+	/* One that was closed after the epoch ended has more to report next time. */
+	if (state == WPLAT_ACCOUNT_CLOSED && account->acc.epoch != ledger->epoch)
+		wplat_account_free(&rec->accounts, account);
 	return out->cpu_ns ? sizeof(*out) : 0;
 }
 
@@ -81,7 +83,7 @@ static size_t reap_scope(struct wplat_recording *rec, struct wplat_scope *scope,
 		out->scope = scope->id;
 		wplat_times_take(&scope->unaccounted[wplat_ledger_closed(&scope->ledger)],
 				 &out->wall_ns, &out->cpu_ns);
-		wplat_scope_reap(rec, scope);
+		wplat_scope_reap(&rec->scopes, scope);
 	}
 	raw_spin_unlock_irq(&rec->lock);
 	return out->cpu_ns ? sizeof(*out) : 0;
@@ -103,8 +105,8 @@ static size_t sum_losses(struct wplat_recording *rec, struct wplat_record_checkp
 	return sizeof(*out) + WPLAT_NR_LOSSES * sizeof(u64);
 }
 
-/* Takes one step, which writes at most one record to @out, and returns that record's size. */
-static size_t step(struct wplat_recording *rec, void *out)
+/* Moves on by one object or stage, writes at most one record to @out, and returns its size. */
+static size_t advance(struct wplat_recording *rec, void *out)
 {
 	struct wplat_checkpoint *at = &rec->checkpoint;
 	void *object;
@@ -116,12 +118,12 @@ static size_t step(struct wplat_recording *rec, void *out)
 		WRITE_ONCE(rec->accounts.nr_closed, 0);
 		raw_spin_unlock_irq(&rec->lock);
 		break;
-	case CUT_SCOPES:
+	case END_EPOCHS:
 		object = wplat_pool_at(&rec->scopes.pool, at->index++);
 		if (object)
-			return cut_scope(rec, object, out);
+			return end_epoch(rec, object, out);
 		/* After this, no CPU adds to the epochs that were just ended. */
-		wplat_cpus_settle(rec);
+		wplat_switch_settle_cpus(rec);
 		break;
 	case COLLECT_ACCOUNTS:
 		object = wplat_pool_at(&rec->accounts.pool, at->index++);
@@ -155,7 +157,7 @@ ssize_t wplat_checkpoint_read(struct wplat_recording *rec, char __user *buffer, 
 	if (!record)
 		return -ENOMEM;
 	while (rec->checkpoint.stage != FINISHED && size - done >= most) {
-		size_t length = step(rec, record);
+		size_t length = advance(rec, record);
 
 		record->size = length;
 		if (copy_to_user(buffer + done, record, length)) {

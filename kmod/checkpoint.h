@@ -7,13 +7,6 @@
 
 struct wplat_recording;
 
-/* Where the reader has got to. The recording's mutex covers it. */
-struct wplat_checkpoint {
-	unsigned int stage;
-	u32 index;
-	bool final;
-};
-
 ssize_t wplat_checkpoint_read(struct wplat_recording *rec, char __user *buffer, size_t size);
 
 #endif

@@ -2,6 +2,7 @@
 #include <linux/slab.h>
 
 #include "config.h"
+#include "control.h"
 #include "recording.h"
 
 #define U32_ARRAY(max) NLA_POLICY_RANGE(NLA_BINARY, sizeof(u32), (max) * sizeof(u32))
@@ -163,6 +164,12 @@ static int take_event(struct wplat_recording *rec, struct genl_info *info)
 		.exclude_user = !!(rec->flags & WPLAT_F_EXCLUDE_USER),
 		.exclude_kernel = !!(rec->flags & WPLAT_F_EXCLUDE_KERNEL),
 	};
+	/*
+	 * Only a tick resets the count of overflows that throttles an event, and an idle CPU has
+	 * none. If idle overflows counted, the next thread to wake there would find the event
+	 * stopped. Some hardware PMUs refuse this flag.
+	 */
+	attr->exclude_idle = attr->type == PERF_TYPE_SOFTWARE;
 	rec->sampler.thin_above = get_u32(info, WPLAT_A_THIN, 0);
 	if (attr->freq && info->attrs[WPLAT_A_PERIOD])
 		return REFUSE(info, -EINVAL, "give a frequency or a period, not both");
@@ -198,7 +205,7 @@ static int take_memory(struct wplat_recording *rec, struct genl_info *info)
 	if (stack_bytes > WPLAT_MAX_STACK_BYTES)
 		return REFUSE(info, -ERANGE, "the stack copy is over 1 MiB");
 	rec->sampler.stack_bytes = min_t(u64, stack_bytes, rec->ring_pages * PAGE_SIZE / 4);
-	err = wplat_recording_allocate(rec, max_threads);
+	err = wplat_control_configure(rec, max_threads);
 	if (err == -E2BIG)
 		return REFUSE(info, err,
 			      "together, the recordings would take over half the memory");

@@ -8,46 +8,59 @@
 
 #include "account.h"
 #include "ring.h"
+#include "wakeup.h"
+
+struct perf_event;
+struct wplat_recording;
+
+/* What wait.c keeps on each CPU. */
+struct wplat_wait_state {
+	/* By context level: the task that is running a timer's callback. It may be preempted. */
+	struct task_struct *in_timer[4];
+	/* A stack can be read only once the switch is done, so an interrupt writes the record. */
+	struct irq_work work;
+	struct wplat_record_wait record;
+	struct wplat_stamp stamps[WPLAT_MAX_NESTING];
+	struct task_struct *task;
+};
 
 /*
- * Only this CPU changes the seat and the ring, with interrupts off and ->busy set. An NMI that
- * finds ->busy set leaves at once, so neither is ever re-entered.
+ * Only this CPU changes ->curr and the ring, with interrupts off and ->busy set. An NMI that
+ * finds ->busy set leaves at once, so neither is ever re-entered. A checkpoint reads ->busy,
+ * ->curr and ->excluded from another CPU, to decide whether to interrupt this one.
  */
 struct wplat_cpu {
-	/* Counted in at the last switch. They are what is counted out, wherever the task is now. */
-	struct wplat_account *seated;
+	/*
+	 * The accounts that the last switch counted in. The next one counts them out, wherever
+	 * their task has moved by then.
+	 */
+	struct wplat_account *curr;
 	struct task_struct *task; /* whose they are */
 	bool counting;
 	bool busy;
-	unsigned int funnel; /* its group's, in each scope */
+	unsigned int combiner; /* its group's, in each scope */
 	struct wplat_ring ring;
+	pid_t excluded; /* the latest thread that ran here and was left out for its user */
 	u64 losses[WPLAT_NR_LOSSES];
 	struct perf_event *event;
 	struct wplat_wait_state wait;
-	struct irq_work wake;
-	struct wplat_recording *rec;
+	struct wplat_wakeup_cpu wake;
+	struct wplat_recording *rec; /* for the callbacks of ->wait.work and ->kick */
 	unsigned long kicked;
 	call_single_data_t kick;
-	/* Stand in when the pool is empty. One set may be seated while the other is opened. */
+	/* Stand in when the pool is empty. One set may be ->curr while the other is opened. */
 	struct wplat_account spares[2][WPLAT_MAX_NESTING];
-	struct wplat_errand errand ____cacheline_aligned; /* other CPUs write it */
+	struct wplat_request request ____cacheline_aligned; /* other CPUs write it */
 	char cwd[PATH_MAX]; /* not built in the ring: d_path() can leave stray kernel bytes */
 };
 
-int wplat_cpus_init(struct wplat_recording *rec, unsigned int ring_pages);
-void wplat_cpus_deinit(struct wplat_recording *rec);
-void wplat_cpus_settle(struct wplat_recording *rec);
-void wplat_cpus_quiesce(struct wplat_recording *rec);
-void wplat_cpu_switch(void *data, bool preempt, struct task_struct *prev, struct task_struct *next,
-		      unsigned int prev_state);
-void wplat_cpu_set_counting(struct wplat_recording *rec, bool counting);
-void wplat_cpu_review(struct wplat_recording *rec, struct task_struct *task);
-void wplat_cpu_wake_reader(struct wplat_recording *rec);
-void wplat_cpu_lose(struct wplat_recording *rec, enum wplat_loss cause);
+int wplat_cpu_init(struct wplat_cpu *cpu, unsigned int number, unsigned int ring_pages,
+		   struct wplat_wakeup *wakeup);
+void wplat_cpu_deinit(struct wplat_cpu *cpu);
 void wplat_cpu_publish(struct wplat_cpu *cpu, struct wplat_record *record, u16 type, u16 flags,
 		       size_t size);
 
-/* An NMI on this CPU is the only observer, so compiler barriers are enough. */
+/* A compiler barrier is enough for an NMI. For a checkpoint, see needs_settling(). */
 static inline void wplat_cpu_enter(struct wplat_cpu *cpu)
 {
 	lockdep_assert_irqs_disabled();
@@ -57,8 +70,8 @@ static inline void wplat_cpu_enter(struct wplat_cpu *cpu)
 
 static inline void wplat_cpu_leave(struct wplat_cpu *cpu)
 {
-	barrier();
-	WRITE_ONCE(cpu->busy, false);
+	/* Pairs with needs_settling(). */
+	smp_store_release(&cpu->busy, false);
 }
 
 /* Bytes that a record may take at wplat_ring_cursor(), leaving @keep free. */

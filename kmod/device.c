@@ -4,17 +4,19 @@
 #include <linux/module.h>
 #include <linux/poll.h>
 
+#include "checkpoint.h"
+#include "control.h"
 #include "device.h"
 #include "recording.h"
 
 /* NULL before CREATE. Once set, it lasts as long as the file. */
 struct wplat_recording *wplat_device_recording(struct file *file)
 {
-	/* Pairs with the cmpxchg() in wplat_device_adopt(). */
+	/* Pairs with the cmpxchg() in wplat_device_bind(). */
 	return smp_load_acquire(&file->private_data);
 }
 
-bool wplat_device_adopt(struct file *file, struct wplat_recording *rec)
+bool wplat_device_bind(struct file *file, struct wplat_recording *rec)
 {
 	return !cmpxchg(&file->private_data, NULL, rec);
 }
@@ -38,7 +40,7 @@ static int device_open(struct inode *inode, struct file *file)
 static int device_release(struct inode *inode, struct file *file)
 {
 	if (file->private_data)
-		wplat_recording_destroy(file->private_data);
+		wplat_control_destroy(file->private_data);
 	return 0;
 }
 
@@ -81,9 +83,7 @@ static __poll_t device_poll(struct file *file, poll_table *table)
 
 	if (!rec)
 		return EPOLLERR;
-	poll_wait(file, &rec->readers, table);
-	/* Pairs with wplat_cpu_wake_reader(). */
-	smp_store_mb(rec->wake_wanted, 1);
+	wplat_wakeup_arm(&rec->wakeup, file, table);
 	for_each_possible_cpu(number)
 		if (wplat_ring_wants_reader(&per_cpu_ptr(rec->cpus, number)->ring))
 			events |= EPOLLIN | EPOLLRDNORM;

@@ -11,6 +11,6 @@ int wplat_device_register(void);
 void wplat_device_unregister(void);
 struct file *wplat_device_get(unsigned int fd);
 struct wplat_recording *wplat_device_recording(struct file *file);
-bool wplat_device_adopt(struct file *file, struct wplat_recording *rec);
+bool wplat_device_bind(struct file *file, struct wplat_recording *rec);
 
 #endif

@@ -15,7 +15,7 @@ static void *event_begin(struct wplat_recording *rec, size_t size)
 	if (wplat_cpu_room(cpu, 0) >= size)
 		return wplat_ring_cursor(&cpu->ring.writer);
 	wplat_cpu_leave(cpu);
-	wplat_cpu_lose(rec, WPLAT_LOSS_EVENT);
+	wplat_recording_count_loss(rec, WPLAT_LOSS_EVENT);
 	return NULL;
 }
 

@@ -7,6 +7,8 @@
 #include "hotplug.h"
 #include "netlink.h"
 #include "probes.h"
+#include "reclaim.h"
+#include "wakeup.h"
 
 static int __init wplat_init(void)
 {
@@ -15,9 +17,15 @@ static int __init wplat_init(void)
 	err = wplat_probes_find();
 	if (err)
 		return err;
-	err = wplat_hotplug_register();
+	err = wplat_wakeup_register();
 	if (err)
 		return err;
+	err = wplat_reclaim_register();
+	if (err)
+		goto undo_wakeup;
+	err = wplat_hotplug_register();
+	if (err)
+		goto undo_reclaim;
 	err = wplat_netlink_register();
 	if (err)
 		goto undo_hotplug;
@@ -31,15 +39,21 @@ undo_netlink:
 	wplat_netlink_unregister();
 undo_hotplug:
 	wplat_hotplug_unregister();
+undo_reclaim:
+	wplat_reclaim_unregister();
+undo_wakeup:
+	wplat_wakeup_unregister();
 	return err;
 }
 
-/* Every recording holds the module through its file, so there is none left here. */
+/* Every recording holds the module through its file, so only closed ones are left here. */
 static void __exit wplat_exit(void)
 {
 	wplat_device_unregister();
 	wplat_netlink_unregister();
 	wplat_hotplug_unregister();
+	wplat_reclaim_unregister();
+	wplat_wakeup_unregister();
 }
 
 module_init(wplat_init);

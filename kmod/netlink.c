@@ -5,6 +5,7 @@
 #include <linux/security.h>
 
 #include "config.h"
+#include "control.h"
 #include "device.h"
 #include "netlink.h"
 #include "recording.h"
@@ -70,16 +71,16 @@ static int reply(struct genl_info *info, struct wplat_recording *rec)
 
 static int create(struct file *file, struct genl_info *info)
 {
-	struct wplat_recording *rec = wplat_recording_create();
+	struct wplat_recording *rec = wplat_control_create();
 
 	if (rec == ERR_PTR(-EUSERS))
 		return REFUSE(info, -EUSERS,
 			      "all " __stringify(WPLAT_MAX_RECORDINGS) " recordings are in use");
 	if (IS_ERR(rec))
 		return REFUSE(info, PTR_ERR(rec), "there is no memory for a recording");
-	if (wplat_device_adopt(file, rec))
+	if (wplat_device_bind(file, rec))
 		return reply(info, rec);
-	wplat_recording_destroy(rec);
+	wplat_control_destroy(rec);
 	return REFUSE(info, -EEXIST, "this file already has a recording");
 }
 
@@ -93,11 +94,11 @@ static int advance(struct wplat_recording *rec, struct genl_info *info)
 	case WPLAT_CMD_START:
 		if (rec->state != WPLAT_STATE_CONFIGURED)
 			return REFUSE(info, -EBUSY, "a recording starts once, after CONFIGURE");
-		return wplat_recording_start(rec, info->extack) ?: reply(info, rec);
+		return wplat_control_start(rec, info->extack) ?: reply(info, rec);
 	default:
 		if (rec->state != WPLAT_STATE_RUNNING)
 			return REFUSE(info, -EBUSY, "the recording is not running");
-		wplat_recording_stop(rec);
+		wplat_control_stop(rec);
 		return 0;
 	}
 }
@@ -201,7 +202,7 @@ static int list_begin(struct netlink_callback *dump)
 static int list(struct sk_buff *skb, struct netlink_callback *dump)
 {
 	struct listing listing = { skb, dump };
-	int err = wplat_recordings_visit(&dump->args[0], list_one, &listing);
+	int err = wplat_control_visit(&dump->args[0], list_one, &listing);
 
 	return skb->len ?: err;
 }

@@ -54,6 +54,12 @@ void *wplat_pool_at(const struct wplat_pool *pool, u32 index)
 	return pool->objects + index * pool->object_size;
 }
 
+/* Freed objects are reused first, so the last one is touched only when all others are in use. */
+bool wplat_pool_has_been_full(const struct wplat_pool *pool)
+{
+	return pool->touched == pool->capacity;
+}
+
 /* Approximate without the lock. */
 u32 wplat_pool_used(const struct wplat_pool *pool)
 {

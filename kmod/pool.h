@@ -23,6 +23,7 @@ void wplat_pool_deinit(struct wplat_pool *pool);
 void *wplat_pool_get(struct wplat_pool *pool);
 void wplat_pool_put(struct wplat_pool *pool, void *object);
 void *wplat_pool_at(const struct wplat_pool *pool, u32 index);
+bool wplat_pool_has_been_full(const struct wplat_pool *pool);
 u32 wplat_pool_used(const struct wplat_pool *pool);
 
 static inline size_t wplat_pool_bytes(u32 capacity, size_t object_size)

@@ -5,8 +5,11 @@
 
 #include "compat/compat.h"
 #include "events.h"
+#include "membership.h"
 #include "probes.h"
 #include "recording.h"
+#include "switch.h"
+#include "wait.h"
 
 #include <trace/events/cgroup.h>
 #include <trace/events/sched.h>
@@ -25,10 +28,10 @@ static void on_new_task(void *data, struct task_struct *child, wplat_compat_clon
 	unsigned long irq;
 
 	local_irq_save(irq);
-	if (!wplat_thread_inherit(rec, child))
-		wplat_cpu_lose(rec, WPLAT_LOSS_THREAD);
-	wplat_roster_welcome(rec, child);
-	if (wplat_thread_is_member(rec, child)) {
+	if (!wplat_membership_inherit(rec, child))
+		wplat_recording_count_loss(rec, WPLAT_LOSS_THREAD);
+	wplat_membership_new_task(rec, child);
+	if (wplat_membership_has(rec, child)) {
 		wplat_event_fork(rec, child);
 		wplat_wait_note_wake(rec, child);
 	}
@@ -70,9 +73,9 @@ static void on_rename(void *data, struct task_struct *task, const char *comm)
 	unsigned long irq;
 
 	local_irq_save(irq);
-	if (wplat_thread_rename(data, task, comm)) {
+	if (wplat_membership_rename(data, task, comm)) {
 		wplat_event_rename(data, task, comm);
-		wplat_cpu_review(data, task);
+		wplat_switch_recheck(data, task);
 	}
 	local_irq_restore(irq);
 }
@@ -82,7 +85,7 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct 
 	unsigned long irq;
 
 	local_irq_save(irq);
-	if (wplat_thread_is_member(data, task))
+	if (wplat_membership_has(data, task))
 		wplat_event_exec(data, bprm->filename);
 	local_irq_restore(irq);
 }
@@ -92,7 +95,7 @@ static void on_exit(void *data, WPLAT_COMPAT_EXIT_PARAMS(task))
 	unsigned long irq;
 
 	local_irq_save(irq);
-	if (wplat_thread_is_member(data, task))
+	if (wplat_membership_has(data, task))
 		wplat_event_exit(data);
 	local_irq_restore(irq);
 }
@@ -102,10 +105,11 @@ static bool is_v2(const struct cgroup *cgroup)
 	return cgroup->root == &cgrp_dfl_root;
 }
 
-static void review_moved(struct wplat_recording *rec, struct task_struct *task)
+static void recheck_moved(struct wplat_recording *rec, struct task_struct *task)
 {
-	wplat_roster_review(rec, task);
-	wplat_cpu_review(rec, task);
+	wplat_membership_update_filter(rec, task);
+	if (wplat_membership_move(rec, task))
+		wplat_switch_recheck(rec, task);
 }
 
 static void on_cgroup_move(void *data, struct cgroup *to, const char *path,
@@ -121,9 +125,9 @@ static void on_cgroup_move(void *data, struct cgroup *to, const char *path,
 	if (whole_process) {
 		/* Each is asked, since a leader that has exited stays where it was. */
 		for_each_thread(task, thread)
-			review_moved(data, thread);
+			recheck_moved(data, thread);
 	} else {
-		review_moved(data, task);
+		recheck_moved(data, task);
 	}
 	local_irq_restore(irq);
 	rcu_read_unlock();
@@ -131,20 +135,23 @@ static void on_cgroup_move(void *data, struct cgroup *to, const char *path,
 
 static void on_cgroup_mkdir(void *data, struct cgroup *cgroup, const char *path)
 {
+	struct wplat_recording *rec = data;
 	unsigned long irq;
 
 	if (!is_v2(cgroup))
 		return;
 	local_irq_save(irq);
-	wplat_event_cgroup(data, cgroup, kbasename(path));
-	wplat_scopes_cgroup_made(data, cgroup);
+	wplat_event_cgroup(rec, cgroup, kbasename(path));
+	wplat_scopes_cgroup_made(&rec->scopes, cgroup);
 	local_irq_restore(irq);
 }
 
 static void on_cgroup_rmdir(void *data, struct cgroup *cgroup, const char *path)
 {
+	struct wplat_recording *rec = data;
+
 	if (is_v2(cgroup))
-		wplat_scopes_cgroup_gone(data, cgroup);
+		wplat_scopes_cgroup_gone(&rec->scopes, cgroup);
 }
 
 /* The call is never made, but it is compiled: a prototype that has changed fails the build. */
@@ -158,7 +165,7 @@ static struct probe {
 	void *function;
 	struct tracepoint *tracepoint;
 } probes[] __ro_after_init = {
-	{ PROBE(sched_switch, wplat_cpu_switch) },
+	{ PROBE(sched_switch, wplat_switch_probe) },
 	{ PROBE(task_newtask, on_new_task) },
 	{ PROBE(task_rename, on_rename) },
 	{ PROBE(sched_process_exec, on_exec) },
@@ -197,7 +204,6 @@ static void detach_first(struct wplat_recording *rec, size_t count)
 {
 	while (count--)
 		tracepoint_probe_unregister(probes[count].tracepoint, probes[count].function, rec);
-	tracepoint_synchronize_unregister();
 }
 
 int wplat_probes_attach(struct wplat_recording *rec)
@@ -213,7 +219,7 @@ int wplat_probes_attach(struct wplat_recording *rec)
 	return 0;
 }
 
-/* On return no probe is running for @rec. */
+/* Probes that have begun may still be running for @rec, as they may after a failure to attach. */
 void wplat_probes_detach(struct wplat_recording *rec)
 {
 	detach_first(rec, ARRAY_SIZE(probes));

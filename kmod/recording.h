@@ -1,23 +1,36 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A recording and its life: created, configured, running, stopped. */
+/* A recording's state, and its memory. control.c takes it through its life. */
 #ifndef WPLAT_KMOD_RECORDING_H
 #define WPLAT_KMOD_RECORDING_H
 
 #include <linux/mutex.h>
-#include <linux/wait.h>
+#include <linux/perf_event.h>
 
-#include "checkpoint.h"
 #include "cpu.h"
-#include "roster.h"
-#include "sampler.h"
 #include "target.h"
+#include "tgid_filter.h"
 #include "thread.h"
+#include "wakeup.h"
 
-struct netlink_ext_ack;
+/* What to sample, and how. */
+struct wplat_sampler {
+	struct perf_event_attr attr; /* sample_period is 0 when nothing is sampled */
+	u32 stack_bytes;
+	u32 thin_above; /* 0 for never */
+	int error;	/* of a CPU's event: it fails START, and after that is only a loss */
+};
+
+/* Where read() has got to in a checkpoint. The recording's mutex covers it. */
+struct wplat_checkpoint {
+	unsigned int stage;
+	u32 index;
+	bool final;
+};
 
 /*
  * The device file owns it. Commands hold the file, mappings hold the file, and the list of
- * recordings is left before anything is freed, so there is no count of references.
+ * recordings is left before anything is freed, so there is no count of references. Probes and
+ * interrupts can outlast the file: see reclaim.c.
  *
  * Lock order: ->mutex, the hotplug lock, the scheduler's lock, ->lock, a ledger's lock.
  */
@@ -39,32 +52,31 @@ struct wplat_recording {
 	size_t bytes; /* its part of what all recordings may take */
 	u64 began;
 	struct hlist_node hotplug;
-	bool attached; /* a CPU that joins from here on has just come online */
+	bool attached; /* CPUs join as they come online; the hotplug lock covers it */
 	struct wplat_sampler sampler;
 	struct wplat_checkpoint checkpoint;
-	wait_queue_head_t readers;
-	int wake_wanted; /* set by poll(), and cleared by the CPU that answers it */
+	struct wplat_wakeup wakeup;
+	struct work_struct reclaim;
 
 	u32 id;
 	kuid_t owner;
 	struct pid *owner_pid;
 	struct pid_namespace *pid_ns;
 
-	struct wplat_roster roster ____cacheline_aligned;
+	struct wplat_tgid_filter tgid_filter ____cacheline_aligned;
 };
 
 struct wplat_recording *wplat_recording_create(void);
-void wplat_recording_destroy(struct wplat_recording *rec);
+void wplat_recording_free(struct wplat_recording *rec);
+void wplat_recording_reserve(struct wplat_recording *rec, u32 max_threads);
+bool wplat_recordings_over_budget(void);
 int wplat_recording_allocate(struct wplat_recording *rec, u32 max_threads);
 void wplat_recording_unconfigure(struct wplat_recording *rec);
-int wplat_recording_start(struct wplat_recording *rec, struct netlink_ext_ack *extack);
-void wplat_recording_stop(struct wplat_recording *rec);
-int wplat_recordings_visit(long *slot, int (*visit)(struct wplat_recording *rec, void *context),
-			   void *context);
+void wplat_recording_count_loss(struct wplat_recording *rec, enum wplat_loss cause);
 
 static inline enum wplat_state wplat_recording_state(const struct wplat_recording *rec)
 {
-	/* Pairs with set_state(): a configured recording's rings and pools are there. */
+	/* Pairs with control.c's set_state(): once configured, the rings and pools are there. */
 	return smp_load_acquire(&rec->state);
 }
 

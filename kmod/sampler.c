@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "recording.h"
+#include "sampler.h"
 #include "stack.h"
+
+/* What perf's core puts in hw.interrupts when it throttles an event. Its name is private. */
+#define THROTTLED (~0ULL)
 
 static bool read_scope(struct wplat_scope *scope, struct wplat_reading *reading)
 {
@@ -12,15 +16,15 @@ static bool read_scope(struct wplat_scope *scope, struct wplat_reading *reading)
 	return true;
 }
 
-/* Settles the seated accounts and notes each scope's n. The carries stay where they are. */
-static bool settle_seated(struct wplat_cpu *cpu, struct wplat_stamp *stamps, unsigned int *count)
+/* Settles the current accounts and notes each scope's n. The carries stay where they are. */
+static bool settle_curr(struct wplat_cpu *cpu, struct wplat_stamp *stamps, unsigned int *count)
 {
 	struct wplat_reading reading;
 
-	for (struct wplat_account *account = cpu->seated; account; account = account->next) {
+	for (struct wplat_account *account = cpu->curr; account; account = account->next) {
 		if (!read_scope(account->scope, &reading))
 			return false;
-		wplat_tab_settle(&account->tab, &account->scope->ledger, &reading);
+		wplat_accumulator_settle(&account->acc, &account->scope->ledger, &reading);
 		stamps[(*count)++] = (struct wplat_stamp){
 			.account = account->id,
 			.parallelism = reading.running,
@@ -31,18 +35,18 @@ static bool settle_seated(struct wplat_cpu *cpu, struct wplat_stamp *stamps, uns
 
 static void take_carries(struct wplat_cpu *cpu, struct wplat_stamp *stamp)
 {
-	for (struct wplat_account *account = cpu->seated; account; account = account->next, stamp++)
-		wplat_times_take(&account->tab.carry, &stamp->wall_ns, &stamp->cpu_ns);
+	for (struct wplat_account *account = cpu->curr; account; account = account->next, stamp++)
+		wplat_times_take(&account->acc.carry, &stamp->wall_ns, &stamp->cpu_ns);
 }
 
 static void lose_sample(struct wplat_cpu *cpu, const struct wplat_stamp *stamp)
 {
-	for (struct wplat_account *account = cpu->seated; account; account = account->next) {
+	for (struct wplat_account *account = cpu->curr; account; account = account->next) {
 		WRITE_ONCE(account->lost_wall_ns, account->lost_wall_ns + stamp->wall_ns);
 		WRITE_ONCE(account->lost_cpu_ns, account->lost_cpu_ns + stamp->cpu_ns);
 		stamp++;
 	}
-	wplat_cpu_lose(cpu->rec, WPLAT_LOSS_SAMPLE);
+	wplat_recording_count_loss(cpu->rec, WPLAT_LOSS_SAMPLE);
 }
 
 static void write_sample(struct wplat_cpu *cpu, struct pt_regs *regs)
@@ -55,18 +59,18 @@ static void write_sample(struct wplat_cpu *cpu, struct pt_regs *regs)
 	size_t size, most;
 	u16 flags;
 
-	if (!settle_seated(cpu, stamps, &count)) {
-		wplat_cpu_lose(rec, WPLAT_LOSS_NESTED);
+	if (!settle_curr(cpu, stamps, &count)) {
+		wplat_recording_count_loss(rec, WPLAT_LOSS_NESTED);
 		return;
 	}
 	/* Before the start and after the stop there is no time to carry. */
-	if (!cpu->seated->tab.carry.cpu)
+	if (!cpu->curr->acc.carry.cpu)
 		return;
 	take_carries(cpu, stamps);
-	if (!wplat_thinning_keep(&cpu->seated->thinning, rec->sampler.thin_above, stamps, count))
+	if (!wplat_thinning_keep(&cpu->curr->thinning, rec->sampler.thin_above, stamps, count))
 		return;
 	size = sizeof(*sample) + count * sizeof(*stamps);
-	most = size + wplat_stack_plan(&plan, regs, rec->flags, rec->sampler.stack_bytes);
+	most = size + wplat_stack_plan(&plan, regs, cpu);
 	/* The last quarter of the ring is for forks, execs and exits, which nothing can replace. */
 	if (wplat_cpu_room(cpu, cpu->ring.writer.size / 4) < most) {
 		lose_sample(cpu, stamps);
@@ -74,8 +78,8 @@ static void write_sample(struct wplat_cpu *cpu, struct pt_regs *regs)
 	}
 	sample = wplat_ring_cursor(&cpu->ring.writer);
 	*sample = (struct wplat_record_sample){
-		.pid = cpu->seated->pid,
-		.tid = cpu->seated->tid,
+		.pid = cpu->curr->pid,
+		.tid = cpu->curr->tid,
 		.nr_stamps = count,
 		.cpu = smp_processor_id(),
 	};
@@ -90,12 +94,12 @@ void wplat_sampler_take(struct wplat_recording *rec, struct pt_regs *regs)
 	struct wplat_cpu *cpu = this_cpu_ptr(rec->cpus);
 
 	if (READ_ONCE(cpu->busy)) {
-		wplat_cpu_lose(rec, WPLAT_LOSS_NESTED);
+		wplat_recording_count_loss(rec, WPLAT_LOSS_NESTED);
 		return;
 	}
 	wplat_cpu_enter(cpu);
-	/* Between the switch probe and the switch itself, the seated task is not yet current. */
-	if (cpu->seated && cpu->seated->id && cpu->task == current)
+	/* Between the switch probe and the switch itself, ->task is not yet current. */
+	if (cpu->curr && cpu->curr->id && cpu->task == current)
 		write_sample(cpu, regs);
 	wplat_cpu_leave(cpu);
 }
@@ -105,6 +109,9 @@ static void on_overflow(struct perf_event *event, struct perf_sample_data *data,
 {
 	struct wplat_recording *rec = event->overflow_handler_context;
 
+	/* The overflow that throttles an event is still delivered, and is the last until a tick. */
+	if (event->hw.interrupts == THROTTLED)
+		wplat_recording_count_loss(rec, WPLAT_LOSS_THROTTLE);
 	if (!wplat_nmi_divert(rec, regs))
 		wplat_sampler_take(rec, regs);
 }
@@ -119,10 +126,19 @@ void wplat_sampler_start(struct wplat_recording *rec, unsigned int number)
 						 rec);
 	if (IS_ERR(event)) {
 		WRITE_ONCE(rec->sampler.error, PTR_ERR(event));
-		wplat_cpu_lose(rec, WPLAT_LOSS_SAMPLER);
+		wplat_recording_count_loss(rec, WPLAT_LOSS_SAMPLER);
 		return;
 	}
 	per_cpu_ptr(rec->cpus, number)->event = event;
+}
+
+/* On return no overflow callback is running. Unlike a release, this never takes a grace period. */
+void wplat_sampler_disable(struct wplat_recording *rec, unsigned int number)
+{
+	struct perf_event *event = per_cpu_ptr(rec->cpus, number)->event;
+
+	if (event)
+		perf_event_disable(event);
 }
 
 void wplat_sampler_stop(struct wplat_recording *rec, unsigned int number)

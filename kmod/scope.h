@@ -6,16 +6,14 @@
 #include <linux/cache.h>
 #include <linux/hashtable.h>
 #include <linux/timekeeping.h>
-#include <wplat/funnel.h>
+#include <wplat/combiner.h>
 #include <wplat/uapi.h>
 
 #include "compat/nmi.h"
 #include "pool.h"
+#include "target.h"
 
 #define WPLAT_SCOPE_READ_TRIES 16
-
-struct cgroup;
-struct wplat_recording;
 
 /*
  * The recording's lock covers all but the ledger. Only a checkpoint frees a scope, and only one
@@ -32,8 +30,8 @@ struct wplat_scope {
 	bool live;
 	bool ended; /* its cgroup or process is gone, so it gathers no more idle time */
 	bool reported;
-	struct wplat_funnel
-		funnels[]; /* one for each group of CPUs, and then the ledger's levels */
+	/* One for each group of CPUs, and then the ledger's levels. */
+	struct wplat_combiner combiners[];
 } ____cacheline_aligned;
 
 struct wplat_scopes {
@@ -42,27 +40,33 @@ struct wplat_scopes {
 	DECLARE_HASHTABLE(by_key, 12);
 	u32 next_id;
 	u64 began; /* 0 unless the ledgers are running */
+	/* These are the recording's. */
+	raw_spinlock_t *lock;
+	const struct wplat_target *target;
+	struct pid_namespace *pid_ns;
 };
 
 /* Where a thread counts. The task can move at any time, so its cgroup is read once, for all. */
 struct wplat_placement {
 	struct cgroup *cgroup;
 	unsigned int count;
+	bool overflowed; /* no scope was free, so scope 0 stands in */
 	struct wplat_scope *scopes[WPLAT_MAX_NESTING];
 };
 
-size_t wplat_scopes_bytes(const struct wplat_recording *rec);
-int wplat_scopes_init(struct wplat_recording *rec);
-void wplat_scopes_deinit(struct wplat_recording *rec);
-u64 wplat_scopes_start(struct wplat_recording *rec);
-void wplat_scopes_stop(struct wplat_recording *rec);
-void wplat_scopes_place(struct wplat_recording *rec, struct task_struct *task, bool followed,
+size_t wplat_scopes_bytes(const struct wplat_target *target);
+int wplat_scopes_init(struct wplat_scopes *scopes, raw_spinlock_t *lock,
+		      const struct wplat_target *target, struct pid_namespace *pid_ns);
+void wplat_scopes_deinit(struct wplat_scopes *scopes);
+u64 wplat_scopes_start(struct wplat_scopes *scopes);
+void wplat_scopes_stop(struct wplat_scopes *scopes);
+void wplat_scopes_place(struct wplat_scopes *scopes, struct task_struct *task, bool followed,
 			struct wplat_placement *placement);
-void wplat_scopes_cgroup_made(struct wplat_recording *rec, struct cgroup *cgroup);
-void wplat_scopes_cgroup_gone(struct wplat_recording *rec, struct cgroup *cgroup);
-void wplat_scopes_thread_gone(struct wplat_recording *rec, struct task_struct *task);
-u32 wplat_scope_cut(struct wplat_scope *scope, struct wplat_record_scope *out);
-void wplat_scope_reap(struct wplat_recording *rec, struct wplat_scope *scope);
+void wplat_scopes_cgroup_made(struct wplat_scopes *scopes, struct cgroup *cgroup);
+void wplat_scopes_cgroup_gone(struct wplat_scopes *scopes, struct cgroup *cgroup);
+void wplat_scopes_thread_gone(struct wplat_scopes *scopes, struct task_struct *task);
+u32 wplat_scope_end_epoch(struct wplat_scope *scope, struct wplat_record_scope *out);
+void wplat_scope_reap(struct wplat_scopes *scopes, struct wplat_scope *scope);
 
 /* Stands still across suspend, is safe in an NMI, and is the clock of the tool's perf events. */
 static inline u64 wplat_now(void)
@@ -87,7 +91,7 @@ static inline bool wplat_scope_is_paused(const struct wplat_scope *scope)
 static inline void wplat_scope_advance(struct wplat_scope *scope, struct wplat_reading *reading)
 {
 	wplat_ledger_write_begin(&scope->ledger);
-	wplat_ledger_step(&scope->ledger, wplat_ledger_now(), 0, reading);
+	wplat_ledger_transition(&scope->ledger, wplat_ledger_now(), 0, reading);
 	wplat_ledger_write_end(&scope->ledger);
 }
 

@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/mm.h>
+#include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
 
 #include "compat/arch.h"
+#include "goroutine.h"
+#include "recording.h"
 #include "stack.h"
 
 /* How far above the stack pointer a stack's top is still believed. */
 #define MAX_STACK_SPAN (256UL << 20)
+#define BLIND_COPIES 128 /* that the room left must hold */
+#define MIN_BLIND_COPY_BYTES 1024UL
 
 static struct pt_regs *user_regs(struct pt_regs *regs)
 {
@@ -18,23 +23,51 @@ static struct pt_regs *user_regs(struct pt_regs *regs)
 }
 
 /*
- * Copies only the live part of the stack where its top is known. The main thread's is in the mm,
+ * With no top in reach, as on a coroutine's stack, most of a copy is usually not stack. Once the
+ * reader has let the ring get half full, such copies shrink with the room that samples have left.
+ */
+static unsigned long blind_copy_limit(const struct wplat_cpu *cpu)
+{
+	size_t quarter = cpu->ring.writer.size / 4, room = wplat_cpu_room(cpu, quarter);
+
+	return room > quarter ? ULONG_MAX : max(room / BLIND_COPIES, MIN_BLIND_COPY_BYTES);
+}
+
+/*
+ * The bytes up to the nearest address that may be the stack's top. The main thread's is in the mm,
  * and the C libraries put another thread's control block just above its stack.
  */
-static void plan_copy(struct wplat_stack_plan *plan, unsigned long limit)
+static unsigned long span_to_top(struct pt_regs *user, unsigned long limit)
 {
-	unsigned long sp = user_stack_pointer(plan->user);
-	unsigned long span = min(current->mm->start_stack + 2 * sizeof(long) - sp,
-				 wplat_arch_thread_pointer() - sp);
+	unsigned long sp = user_stack_pointer(user);
+	unsigned long span = current->mm->start_stack + 2 * sizeof(long) - sp;
 
+	if (span > MAX_STACK_SPAN)
+		span = min(span, wplat_goroutine_stack_span(user));
+	span = min(span, wplat_arch_thread_pointer() - sp);
+	/* A signal stack may lie inside the thread's own, so it counts only as a last resort. */
+	if (span > limit && on_sig_stack(sp))
+		span = current->sas_ss_sp + current->sas_ss_size - sp;
+	return span;
+}
+
+/* Copies only the live part of the stack where its top is known. */
+static void plan_copy(struct wplat_stack_plan *plan, const struct wplat_cpu *cpu)
+{
+	unsigned long limit = cpu->rec->sampler.stack_bytes;
+	unsigned long span = span_to_top(plan->user, limit);
+
+	if (span > limit)
+		limit = min(limit, blind_copy_limit(cpu));
 	plan->nr_regs = WPLAT_ARCH_NR_REGS;
 	plan->top_known = span < MAX_STACK_SPAN;
 	plan->stack_bytes = round_down(min(span, limit), 8);
 }
 
-size_t wplat_stack_plan(struct wplat_stack_plan *plan, struct pt_regs *regs, u32 flags,
-			u32 stack_bytes)
+size_t wplat_stack_plan(struct wplat_stack_plan *plan, struct pt_regs *regs,
+			const struct wplat_cpu *cpu)
 {
+	u32 flags = cpu->rec->flags, stack_bytes = cpu->rec->sampler.stack_bytes;
 	bool in_user = regs && user_mode(regs);
 
 	*plan = (struct wplat_stack_plan){};
@@ -48,7 +81,7 @@ size_t wplat_stack_plan(struct wplat_stack_plan *plan, struct pt_regs *regs, u32
 		plan->max_user = 1;
 		if (current->mm && wplat_arch_user_is_64bit(plan->user)) {
 			if (stack_bytes)
-				plan_copy(plan, stack_bytes);
+				plan_copy(plan, cpu);
 			else if (flags & WPLAT_F_USER_STACK)
 				plan->max_user = WPLAT_MAX_FRAMES;
 		}

@@ -6,6 +6,8 @@
 #include <linux/ptrace.h>
 #include <wplat/uapi.h>
 
+struct wplat_cpu;
+
 /* What one sample will take, worked out before any of it is written. */
 struct wplat_stack_plan {
 	struct pt_regs *kernel;
@@ -21,8 +23,8 @@ struct wplat_stack_plan {
  * Both are safe in an NMI. The first returns the most bytes that the second will write. With
  * WPLAT_F_KERNEL_STACK, @regs may be NULL for the caller's own stack.
  */
-size_t wplat_stack_plan(struct wplat_stack_plan *plan, struct pt_regs *regs, u32 flags,
-			u32 stack_bytes);
+size_t wplat_stack_plan(struct wplat_stack_plan *plan, struct pt_regs *regs,
+			const struct wplat_cpu *cpu);
 size_t wplat_stack_write(const struct wplat_stack_plan *plan, struct wplat_record_sample *sample,
 			 u64 *out, u16 *flags);
 

@@ -8,8 +8,6 @@
 #include <linux/sched/signal.h>
 #include <wplat/uapi.h>
 
-struct wplat_recording;
-
 /* Fixed from CONFIGURE on. It holds a reference to each cgroup and pid. */
 struct wplat_target {
 	const struct pid *recorder; /* the recording holds it; its number may be reused */
@@ -29,7 +27,6 @@ struct wplat_target {
 void wplat_target_deinit(struct wplat_target *target);
 unsigned int wplat_target_nesting(const struct wplat_target *target);
 struct cgroup *wplat_target_split_cgroup(const struct wplat_target *target, struct cgroup *cgroup);
-int wplat_target_attach(struct wplat_recording *rec);
 
 /* The functions below need interrupts off, which keeps the task's cgroup and credentials alive. */
 static inline struct cgroup *wplat_task_cgroup(struct task_struct *task)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/slab.h>
 
-#include "recording.h"
+#include "thread.h"
 
 size_t wplat_threads_bytes(u32 capacity)
 {
@@ -9,8 +9,9 @@ size_t wplat_threads_bytes(u32 capacity)
 	       wplat_pool_bytes(capacity, sizeof(struct wplat_thread));
 }
 
-int wplat_threads_init(struct wplat_threads *threads, u32 capacity)
+int wplat_threads_init(struct wplat_threads *threads, u32 capacity, raw_spinlock_t *lock)
 {
+	threads->lock = lock;
 	threads->buckets = kvmalloc_array(capacity, sizeof(*threads->buckets),
 					  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!threads->buckets)
@@ -27,18 +28,13 @@ void wplat_threads_deinit(struct wplat_threads *threads)
 	threads->buckets = NULL;
 }
 
-static bool is_dead(const struct task_struct *task)
-{
-	return READ_ONCE(task->__state) == TASK_DEAD;
-}
-
 /* Finds or makes the entry. NULL if the table is full or the task is past its last switch. */
-struct wplat_thread *wplat_thread_adopt(struct wplat_recording *rec, struct task_struct *task)
+struct wplat_thread *wplat_thread_find_or_add(struct wplat_threads *threads,
+					      struct task_struct *task)
 {
-	struct wplat_threads *threads = &rec->threads;
 	struct wplat_thread *thread = wplat_thread_find(threads, task);
 
-	lockdep_assert_held(&rec->lock);
+	lockdep_assert_held(threads->lock);
 	if (thread)
 		return thread;
 	thread = wplat_pool_get(&threads->pool);
@@ -46,8 +42,9 @@ struct wplat_thread *wplat_thread_adopt(struct wplat_recording *rec, struct task
 		return NULL;
 	thread->accounts = NULL;
 	thread->cgroup_id = 0;
-	thread->absence = (struct wplat_absence){};
+	thread->offcpu = (struct wplat_offcpu_state){};
 	thread->follow = WPLAT_FOLLOW_NONE;
+	thread->outside = false;
 	memcpy(thread->comm, task->comm, WPLAT_COMM_LEN);
 	/* Pairs with wplat_thread_find(), which can stray onto an entry that is being reused. */
 	smp_store_release(&thread->task, task);
@@ -58,84 +55,17 @@ struct wplat_thread *wplat_thread_adopt(struct wplat_recording *rec, struct task
 	 * either that search finds the entry, or we see the state.
 	 */
 	smp_mb();
-	if (!is_dead(task))
+	if (!wplat_task_is_dead(task))
 		return thread;
-	wplat_thread_remove(rec, thread);
+	wplat_thread_remove(threads, thread);
 	return NULL;
 }
 
 /* The caller has seen to its accounts. */
-void wplat_thread_remove(struct wplat_recording *rec, struct wplat_thread *thread)
+void wplat_thread_remove(struct wplat_threads *threads, struct wplat_thread *thread)
 {
-	lockdep_assert_held(&rec->lock);
+	lockdep_assert_held(threads->lock);
 	hlist_nulls_del_rcu(&thread->node);
 	WRITE_ONCE(thread->task, NULL);
-	wplat_pool_put(&rec->threads.pool, thread);
-}
-
-/* Returns false if the table is full. */
-bool wplat_thread_follow(struct wplat_recording *rec, struct task_struct *task,
-			 enum wplat_follow how)
-{
-	struct wplat_thread *thread;
-	unsigned long flags;
-
-	raw_spin_lock_irqsave(&rec->lock, flags);
-	thread = wplat_thread_adopt(rec, task);
-	if (thread && thread->follow < how)
-		WRITE_ONCE(thread->follow, how);
-	raw_spin_unlock_irqrestore(&rec->lock, flags);
-	/* Its barrier also pairs with wplat_thread_inherit(). */
-	wplat_roster_review(rec, task);
-	return thread || is_dead(task);
-}
-
-static enum wplat_follow followed(struct wplat_recording *rec, struct task_struct *task)
-{
-	struct wplat_thread *thread;
-
-	if (!rec->target.follows)
-		return WPLAT_FOLLOW_NONE;
-	thread = wplat_thread_find(&rec->threads, task);
-	return thread ? READ_ONCE(thread->follow) : WPLAT_FOLLOW_NONE;
-}
-
-/* The current task has made @child. Returns false if it should be followed and cannot be. */
-bool wplat_thread_inherit(struct wplat_recording *rec, struct task_struct *child)
-{
-	/*
-	 * Pairs with wplat_thread_follow(): either we see that the parent is followed, or the walk
-	 * in wplat_target_attach() goes on to find the child in its list.
-	 */
-	smp_mb();
-	return followed(rec, current) != WPLAT_FOLLOW_TREE ||
-	       wplat_thread_follow(rec, child, WPLAT_FOLLOW_TREE);
-}
-
-/* Needs interrupts off. */
-bool wplat_thread_is_member(struct wplat_recording *rec, struct task_struct *task)
-{
-	return !wplat_target_excludes(&rec->target, task) &&
-	       (wplat_target_spans(&rec->target, wplat_task_cgroup(task)) || followed(rec, task));
-}
-
-/*
- * The tracepoint comes before task->comm changes, so the entry keeps the name. The task gets new
- * accounts when a CPU next looks at it. Needs interrupts off; returns whether it is a member.
- */
-bool wplat_thread_rename(struct wplat_recording *rec, struct task_struct *task, const char *comm)
-{
-	bool member = wplat_thread_is_member(rec, task);
-	struct wplat_thread *thread;
-
-	if (!member && !wplat_thread_find(&rec->threads, task))
-		return false;
-	raw_spin_lock(&rec->lock);
-	thread = wplat_thread_adopt(rec, task);
-	if (thread) {
-		strscpy_pad(thread->comm, comm, sizeof(thread->comm));
-		WRITE_ONCE(thread->cgroup_id, 0);
-	}
-	raw_spin_unlock(&rec->lock);
-	return member;
+	wplat_pool_put(&threads->pool, thread);
 }

@@ -5,6 +5,7 @@
 
 #include <linux/hash.h>
 #include <linux/math.h>
+#include <linux/rculist.h>
 #include <linux/rculist_nulls.h>
 
 #include "account.h"
@@ -26,26 +27,29 @@ struct wplat_thread {
 	struct task_struct *task;
 	struct wplat_account *accounts;
 	u64 cgroup_id; /* that ->accounts were opened in; 0 forces new ones */
-	struct wplat_absence absence;
+	struct wplat_offcpu_state offcpu;
 	u8 follow;
+	bool outside; /* its latest move left it in no scope */
 	char comm[WPLAT_COMM_LEN];
 };
 
 struct wplat_threads {
 	struct hlist_nulls_head *buckets; /* as many as the pool has entries */
 	struct wplat_pool pool;
+	raw_spinlock_t *lock; /* the recording's */
 };
 
 size_t wplat_threads_bytes(u32 capacity);
-int wplat_threads_init(struct wplat_threads *threads, u32 capacity);
+int wplat_threads_init(struct wplat_threads *threads, u32 capacity, raw_spinlock_t *lock);
 void wplat_threads_deinit(struct wplat_threads *threads);
-struct wplat_thread *wplat_thread_adopt(struct wplat_recording *rec, struct task_struct *task);
-void wplat_thread_remove(struct wplat_recording *rec, struct wplat_thread *thread);
-bool wplat_thread_follow(struct wplat_recording *rec, struct task_struct *task,
-			 enum wplat_follow how);
-bool wplat_thread_inherit(struct wplat_recording *rec, struct task_struct *child);
-bool wplat_thread_is_member(struct wplat_recording *rec, struct task_struct *task);
-bool wplat_thread_rename(struct wplat_recording *rec, struct task_struct *task, const char *comm);
+struct wplat_thread *wplat_thread_find_or_add(struct wplat_threads *threads,
+					      struct task_struct *task);
+void wplat_thread_remove(struct wplat_threads *threads, struct wplat_thread *thread);
+
+static inline bool wplat_task_is_dead(const struct task_struct *task)
+{
+	return READ_ONCE(task->__state) == TASK_DEAD;
+}
 
 static inline unsigned long wplat_thread_bucket(const struct wplat_threads *threads,
 						const struct task_struct *task)
@@ -62,7 +66,7 @@ static __always_inline struct wplat_thread *wplat_thread_find(const struct wplat
 
 	do {
 		hlist_nulls_for_each_entry_rcu(thread, node, &threads->buckets[bucket], node) {
-			/* Pairs with wplat_thread_adopt(). */
+			/* Pairs with wplat_thread_find_or_add(). */
 			if (likely(smp_load_acquire(&thread->task) == task))
 				return thread;
 		}

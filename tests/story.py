@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Writes the recording of a made-up build, from who ran when. Times are in milliseconds."""
 
+import os
 import shlex
 from collections import Counter
 from collections.abc import Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from invented import ACCOUNT_TIME, SAMPLES, SCOPE, SCOPE_TIME, Call, Recording, _column, _numbers
 
-TASK, ACCOUNT_WAITS, WAIT, OPEN_GAP = 12, 15, 16, 17
+TASK, ACCOUNT_WAITS, WAIT, OPEN_GAP, FILE_USES = 12, 15, 16, 17, 18
 FORK, EXEC, EXIT = 1, 3, 4
 ARGUMENTS_MISSED, PROCESS_ENDS = 2, 4
 REASONS = ["runnable", "disk", "timer", "task", "interrupt", "unknown"]
@@ -38,6 +39,9 @@ class Process:
     missed: bool
     turns: list[Turn] = field(default_factory=list)
     status: int = 0
+    max_rss_bytes: int = 0
+    reads: list[str] = field(default_factory=list)
+    writes: list[str] = field(default_factory=list)
 
     @property
     def comm(self) -> bytes:
@@ -52,12 +56,17 @@ class Process:
                                waker if reason == "task" else "", calls))
         return self
 
+    def uses(self, reads: str, writes: str = "") -> "Process":
+        """Paths with spaces between. It reads as it first runs, and writes as it ends."""
+        self.reads, self.writes = reads.split(), writes.split()
+        return self
+
 
 class Story(Recording):
     def __init__(self, cpus: int = 4, **info: str) -> None:
         super().__init__(**{"engine": "module", "cpus": str(cpus), "off-cpu": "yes",
                             "stacks": "dwarf", **info})
-        self._counts += [0] * OPEN_GAP
+        self._counts += [0] * FILE_USES
         self._processes: list[Process] = []
 
     def start(self, line: str, at: int, parent: Process | None = None, folder: str = "/w/app",
@@ -72,7 +81,8 @@ class Story(Recording):
         parent = process.parent.pid if process.parent and kind == FORK else 0
         self._add(TASK, _numbers(kind, flags, self._delta("time", BEGAN + at * MS),
                                  self._delta("pid", process.pid), 0, parent, 0,
-                                 process.status, *(rest or (0, 0)), len(args)) + args)
+                                 process.status, *(rest or (0, 0)), len(args)) + args
+                  + (_numbers(process.max_rss_bytes) if kind == EXIT else b""))
 
     def _life(self, process: Process) -> None:
         self._task(FORK, process, process.born)
@@ -81,6 +91,14 @@ class Story(Recording):
                    self._string(process.words[0].encode()), self._string(process.folder.encode()),
                    args=args)
         self._task(EXIT, process, process.turns[-1].end, PROCESS_ENDS)
+
+    def _files(self, process: Process) -> None:
+        times = process.turns[0].start * MS + 1, process.turns[-1].end * MS - 1
+        for written, paths in enumerate([process.reads, process.writes]):
+            for path in paths:
+                name = self._string(os.path.normpath(Path(process.folder, path)).encode())
+                self._add(FILE_USES,
+                          _numbers(written, process.pid, 1, BEGAN + times[written], 2 * name))
 
     def _waits(self, process: Process, running: Counter[int]) -> None:
         gaps, delays = [0] * len(REASONS), []
@@ -121,9 +139,10 @@ class Story(Recording):
         self._add(SCOPE, _numbers(1, self._string(b"build")))
         self._add(SCOPE_TIME, _numbers(1, BEGAN, elapsed * MS, max(levels) + 1,
                                        *(levels[k] * MS for k in range(max(levels) + 1))))
-        self._add(OPEN_GAP, _numbers(1, (elapsed - max(running) - 1) * MS))
+        self._add(OPEN_GAP, _numbers(1, max(elapsed - max(running) - 1, 0) * MS))
         for process in self._processes:
             self._life(process)
+            self._files(process)
             self._account(process, running)
             self._waits(process, running)
         return self.write(path)

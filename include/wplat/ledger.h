@@ -3,12 +3,13 @@
  * The ledger's arithmetic, shared by the module, the perf engine and the tests.
  *
  * A scope's ledger holds n, the number of its threads on a CPU, and two running integrals: of dt
- * and of dt / n. A thread's tab notes both when it gets a CPU and is charged the differences when
- * it leaves. Callers read the clock, and do so inside the write or read section, which puts the
- * times in the same order as the changes.
+ * and of dt / n. A change of n is a transition. A thread's accumulator notes both integrals when
+ * the thread gets a CPU, and is charged the differences when it leaves. Callers read the clock, and
+ * do so inside the write or read section, which puts the times in the same order as the changes.
  *
- * A cut ends an epoch. Tabs keep the two latest epochs apart, so that once every running tab has
- * been settled, the closed epoch can be collected without stopping anything.
+ * Each checkpoint ends an epoch. An accumulator keeps the two latest epochs apart, so once those of
+ * all running threads have been settled, which is to say charged up to now, the closed epoch can be
+ * collected without stopping anything.
  */
 #ifndef WPLAT_LEDGER_H
 #define WPLAT_LEDGER_H
@@ -42,8 +43,8 @@ struct wplat_ledger {
 	__u64 *levels;
 	__u32 peak;
 	__u32 max_running;
-	/* total at the latest cut. It is written before epoch, and stands until the next cut. */
-	struct wplat_times cut;
+	/* total when this epoch began. It is written before epoch, and stands until that ends. */
+	struct wplat_times epoch_start;
 	__u64 emptied; /* total.cpu when the latest thread left */
 	__u64 began;
 	__u64 ended;
@@ -55,14 +56,14 @@ struct wplat_reading {
 	__u32 epoch;
 	__u32 running;
 	__u64 now; /* as it was given */
-	__u64 gap; /* the idle time that a step has just ended */
+	__u64 gap; /* the idle time that a transition has just ended */
 };
 
 /* One thread's side of a ledger. It belongs to the CPU that the thread is on. */
-struct wplat_tab {
-	struct wplat_times mark;
-	struct wplat_times owed[2]; /* by the epoch's parity */
-	struct wplat_times carry;   /* since the last sample */
+struct wplat_accumulator {
+	struct wplat_times mark;       /* the integrals when it was last opened or charged */
+	struct wplat_times pending[2]; /* not yet collected, by the epoch's parity */
+	struct wplat_times carry;      /* since the last sample */
 	__u32 epoch;
 };
 
@@ -125,8 +126,8 @@ static inline __u64 wplat_ledger_gap(const struct wplat_ledger *ledger)
 }
 
 /* @change more threads are on a CPU from now on, or fewer. */
-static inline void wplat_ledger_step(struct wplat_ledger *ledger, __u64 now, int change,
-				     struct wplat_reading *reading)
+static inline void wplat_ledger_transition(struct wplat_ledger *ledger, __u64 now, int change,
+					   struct wplat_reading *reading)
 {
 	__u32 running = ledger->running + change;
 
@@ -161,9 +162,9 @@ static inline void wplat_ledger_stop(struct wplat_ledger *ledger, __u64 now)
 
 /*
  * Ends the epoch where the ledger stands, moves its levels to @levels and returns their number.
- * Every running tab must be settled before the next cut.
+ * The accumulator of every running thread must be settled before the next call.
  */
-static inline __u32 wplat_ledger_cut(struct wplat_ledger *ledger, __u64 *levels)
+static inline __u32 wplat_ledger_end_epoch(struct wplat_ledger *ledger, __u64 *levels)
 {
 	__u32 count = ledger->peak + 1;
 
@@ -172,7 +173,7 @@ static inline __u32 wplat_ledger_cut(struct wplat_ledger *ledger, __u64 *levels)
 		ledger->levels[k] = 0;
 	}
 	ledger->peak = ledger->running;
-	ledger->cut = ledger->total;
+	ledger->epoch_start = ledger->total;
 	wplat_release(&ledger->epoch, ledger->epoch + 1);
 	return count;
 }
@@ -205,33 +206,35 @@ static inline bool wplat_ledger_read(const struct wplat_ledger *ledger, __u32 se
 	return wplat_acquire(&ledger->seq) == (seq & ~1U);
 }
 
-static inline void wplat_tab_open(struct wplat_tab *tab, const struct wplat_reading *reading)
+static inline void wplat_accumulator_open(struct wplat_accumulator *acc,
+					  const struct wplat_reading *reading)
 {
-	tab->mark = reading->at;
-	tab->epoch = reading->epoch;
+	acc->mark = reading->at;
+	acc->epoch = reading->epoch;
 }
 
-static inline void wplat_tab_charge(struct wplat_tab *tab, struct wplat_times to)
+static inline void wplat_accumulator_charge(struct wplat_accumulator *acc, struct wplat_times to)
 {
-	struct wplat_times *owed = &tab->owed[tab->epoch & 1];
-	__u64 cpu = to.cpu - tab->mark.cpu, wall = to.wall - tab->mark.wall;
+	struct wplat_times *pending = &acc->pending[acc->epoch & 1];
+	__u64 cpu = to.cpu - acc->mark.cpu, wall = to.wall - acc->mark.wall;
 
-	owed->cpu += cpu;
-	owed->wall += wall;
-	tab->carry.cpu += cpu;
-	tab->carry.wall += wall;
-	tab->mark = to;
+	pending->cpu += cpu;
+	pending->wall += wall;
+	acc->carry.cpu += cpu;
+	acc->carry.wall += wall;
+	acc->mark = to;
 }
 
-/* Charges the tab up to @reading, and leaves it open from there. */
-static inline void wplat_tab_settle(struct wplat_tab *tab, const struct wplat_ledger *ledger,
-				    const struct wplat_reading *reading)
+/* Charges the accumulator up to @reading, and leaves it open from there. */
+static inline void wplat_accumulator_settle(struct wplat_accumulator *acc,
+					    const struct wplat_ledger *ledger,
+					    const struct wplat_reading *reading)
 {
-	if (tab->epoch != reading->epoch) {
-		wplat_tab_charge(tab, ledger->cut);
-		tab->epoch = reading->epoch;
+	if (acc->epoch != reading->epoch) {
+		wplat_accumulator_charge(acc, ledger->epoch_start);
+		acc->epoch = reading->epoch;
 	}
-	wplat_tab_charge(tab, reading->at);
+	wplat_accumulator_charge(acc, reading->at);
 }
 
 /*
@@ -246,7 +249,7 @@ static inline void wplat_times_take(struct wplat_times *times, __u64 *wall_ns, _
 	times->cpu -= *cpu_ns;
 }
 
-/* The index in owed[] of the epoch that the latest cut ended. Only the cutter may ask. */
+/* The index in pending[] of the epoch that ended last. Only the caller who ended it may ask. */
 static inline unsigned int wplat_ledger_closed(const struct wplat_ledger *ledger)
 {
 	return ~ledger->epoch & 1;

@@ -65,4 +65,26 @@
 
 #endif
 
+/* A debug build of the module can force the combiner's slow path: see kmod/contention.c. */
+#ifdef CONFIG_WPLAT_DEBUG
+
+enum wplat_contention {
+	WPLAT_CONTENTION_QUEUED,
+	WPLAT_CONTENTION_COMBINED,
+	WPLAT_CONTENTION_BLOCKED,
+	WPLAT_NR_CONTENTIONS
+};
+
+bool wplat_contention_forced(void);
+void wplat_contention_delay(void);
+void wplat_contention_count(enum wplat_contention kind, bool happened);
+
+#else
+
+#define wplat_contention_forced() false
+#define wplat_contention_delay() ((void)0)
+#define wplat_contention_count(...) ((void)0)
+
+#endif
+
 #endif

@@ -44,7 +44,7 @@ static inline bool wplat_thinning_keep(struct wplat_thinning *thinning, __u32 th
 	ramp = WPLAT_THINNING_ONE * WPLAT_THINNING_RAMP / age;
 	if (odds < ramp)
 		odds = ramp;
-	/* Steps of the golden ratio spread the accounts' phases evenly. */
+	/* Multiples of the golden ratio spread the accounts' phases evenly. */
 	phase = (thinning->credit + (__u32)stamps[0].account * 40503) % WPLAT_THINNING_ONE;
 	thinning->credit += odds;
 	if (phase + odds < WPLAT_THINNING_ONE)

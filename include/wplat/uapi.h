@@ -161,6 +161,7 @@ enum wplat_record_type {
 	WPLAT_RECORD_CHECKPOINT,
 	/* In the rings. */
 	WPLAT_RECORD_WAIT,
+	WPLAT_RECORD_FILE,
 };
 
 struct wplat_record {
@@ -265,7 +266,16 @@ struct wplat_record_exit {
 	struct wplat_record header;
 	__u32 pid;
 	__u32 tid;
-	__u32 status; /* as wait() gives it */
+	__u32 status;	   /* as wait() gives it */
+	__u32 max_rss_kib; /* with WPLAT_EXIT_PROCESS: its peak resident memory, or 0 if unknown */
+};
+
+#define WPLAT_FILE_WRITTEN (1U << 0) /* otherwise it was read or run */
+
+/* A process used a regular file. Followed by the absolute path, and a NUL. */
+struct wplat_record_file {
+	struct wplat_record header;
+	__u32 pid;
 	__u32 reserved;
 };
 
@@ -330,14 +340,16 @@ struct wplat_record_account {
 };
 
 enum wplat_loss {
-	WPLAT_LOSS_SAMPLE,  /* the ring was three quarters full */
-	WPLAT_LOSS_EVENT,   /* the ring was full, for a record of a task or a cgroup */
-	WPLAT_LOSS_NESTED,  /* an NMI found the ledger in use; the next sample carries its time */
-	WPLAT_LOSS_ACCOUNT, /* a thread ran with no account free */
-	WPLAT_LOSS_THREAD,  /* a new thread could not be followed, and is outside the scope */
-	WPLAT_LOSS_SCOPE,   /* a thread went to scope 0 for want of a free scope */
-	WPLAT_LOSS_SAMPLER, /* a CPU came online and the event could not be made on it */
-	WPLAT_LOSS_WAIT,    /* a WAIT record was dropped; its gap is still in the totals */
+	WPLAT_LOSS_SAMPLE,   /* the ring was three quarters full */
+	WPLAT_LOSS_EVENT,    /* the ring was full, for a record of a task or a cgroup */
+	WPLAT_LOSS_NESTED,   /* an NMI found the ledger in use; the next sample carries its time */
+	WPLAT_LOSS_ACCOUNT,  /* a thread ran with no account free */
+	WPLAT_LOSS_THREAD,   /* a new thread could not be followed, and is outside the scope */
+	WPLAT_LOSS_SCOPE,    /* a thread went to scope 0 for want of a free scope */
+	WPLAT_LOSS_SAMPLER,  /* a CPU came online and the event could not be made on it */
+	WPLAT_LOSS_WAIT,     /* a WAIT record was dropped; its gap is still in the totals */
+	WPLAT_LOSS_THROTTLE, /* the kernel stopped a CPU's event until that CPU's next tick */
+	WPLAT_LOSS_FILE,     /* a use of a file went unreported */
 	WPLAT_NR_LOSSES
 };
 

@@ -15,14 +15,16 @@ static inline void wplat_waits_add_gap(struct wplat_waits *waits, __u64 gap, __u
 	waits->gap_ns[reason] += gap - runnable;
 }
 
-static inline void wplat_waits_add_delay(struct wplat_waits *waits, __u64 delay)
+static inline __u64 wplat_delay_bucket(__u64 delay)
 {
 	__u64 bucket = 63 ^ __builtin_clzll(delay >> (WPLAT_DELAY_SHIFT - 1) | 1);
 
-	if (__builtin_expect(bucket < WPLAT_NR_DELAYS - 1, 1))
-		waits->delays[bucket]++;
-	else
-		waits->delays[WPLAT_NR_DELAYS - 1]++;
+	return __builtin_expect(bucket < WPLAT_NR_DELAYS - 1, 1) ? bucket : WPLAT_NR_DELAYS - 1;
+}
+
+static inline void wplat_waits_add_delay(struct wplat_waits *waits, __u64 delay)
+{
+	waits->delays[wplat_delay_bucket(delay)]++;
 	waits->delay_ns += delay;
 	if (delay > waits->longest_delay_ns)
 		waits->longest_delay_ns = delay;

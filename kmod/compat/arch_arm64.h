@@ -25,6 +25,11 @@ static inline unsigned long wplat_arch_thread_pointer(void)
 	return read_sysreg(tpidr_el0);
 }
 
+static inline unsigned long wplat_arch_goroutine(const struct pt_regs *regs)
+{
+	return regs->regs[28];
+}
+
 /* Pointer authentication keeps its code in the bits that no user address has. */
 static inline u64 wplat_arch_user_return_address(u64 saved)
 {

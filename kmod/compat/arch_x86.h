@@ -29,6 +29,11 @@ static inline unsigned long wplat_arch_thread_pointer(void)
 	return current->thread.fsbase;
 }
 
+static inline unsigned long wplat_arch_goroutine(const struct pt_regs *regs)
+{
+	return regs->r14;
+}
+
 static inline u64 wplat_arch_user_return_address(u64 saved)
 {
 	return saved;

@@ -7,27 +7,29 @@
 #include <linux/nmi.h>
 #include <asm/apic.h>
 #include <asm/nmi.h>
+#include <wplat/uapi.h>
 
-#include "../recording.h"
 #include "nmi.h"
 
 static unsigned int nmi_every;
 module_param(nmi_every, uint, 0444);
 MODULE_PARM_DESC(nmi_every, "Sample from NMIs, and raise one in every Nth critical section");
 
-static struct wplat_recording *victim;
+static struct wplat_recording *recording;
+static wplat_nmi_sample_t *take_sample; /* set before recording is */
 static DEFINE_PER_CPU(bool, expected);
 static DEFINE_PER_CPU(struct pt_regs *, diverted_regs);
 static DEFINE_PER_CPU(unsigned int, chances);
 
 static int handle_nmi(unsigned int type, struct pt_regs *regs)
 {
-	struct wplat_recording *rec = READ_ONCE(victim);
+	/* Pairs with wplat_nmi_attach(). */
+	struct wplat_recording *rec = smp_load_acquire(&recording);
 
 	if (!this_cpu_read(expected))
 		return NMI_DONE;
 	if (rec)
-		wplat_sampler_take(rec, this_cpu_read(diverted_regs) ?: regs);
+		take_sample(rec, this_cpu_read(diverted_regs) ?: regs);
 	this_cpu_write(expected, false);
 	return NMI_HANDLED;
 }
@@ -42,30 +44,34 @@ static void raise_nmi(struct pt_regs *regs)
 		cpu_relax();
 }
 
-static DEFINE_MUTEX(victim_mutex);
+static DEFINE_MUTEX(recording_mutex);
 
-void wplat_nmi_attach(struct wplat_recording *rec)
+void wplat_nmi_attach(struct wplat_recording *rec, wplat_nmi_sample_t *sample)
 {
-	mutex_lock(&victim_mutex);
-	if (nmi_every && !victim && !register_nmi_handler(NMI_LOCAL, handle_nmi, 0, WPLAT_NAME))
-		WRITE_ONCE(victim, rec);
-	mutex_unlock(&victim_mutex);
+	mutex_lock(&recording_mutex);
+	if (nmi_every && !recording &&
+	    !register_nmi_handler(NMI_LOCAL, handle_nmi, 0, WPLAT_NAME)) {
+		take_sample = sample;
+		/* Pairs with handle_nmi(). */
+		smp_store_release(&recording, rec);
+	}
+	mutex_unlock(&recording_mutex);
 }
 
 void wplat_nmi_detach(struct wplat_recording *rec)
 {
-	mutex_lock(&victim_mutex);
-	if (victim == rec) {
-		WRITE_ONCE(victim, NULL);
+	mutex_lock(&recording_mutex);
+	if (recording == rec) {
+		WRITE_ONCE(recording, NULL);
 		synchronize_rcu();
 		unregister_nmi_handler(NMI_LOCAL, WPLAT_NAME);
 	}
-	mutex_unlock(&victim_mutex);
+	mutex_unlock(&recording_mutex);
 }
 
 bool wplat_nmi_divert(struct wplat_recording *rec, struct pt_regs *regs)
 {
-	if (rec != READ_ONCE(victim) || in_nmi())
+	if (rec != READ_ONCE(recording) || in_nmi())
 		return false;
 	raise_nmi(regs);
 	return true;
@@ -73,6 +79,6 @@ bool wplat_nmi_divert(struct wplat_recording *rec, struct pt_regs *regs)
 
 void wplat_nmi_provoke(void)
 {
-	if (READ_ONCE(victim) && !in_nmi() && this_cpu_inc_return(chances) % nmi_every == 0)
+	if (READ_ONCE(recording) && !in_nmi() && this_cpu_inc_return(chances) % nmi_every == 0)
 		raise_nmi(NULL);
 }

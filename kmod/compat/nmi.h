@@ -8,16 +8,18 @@
 struct pt_regs;
 struct wplat_recording;
 
+typedef void wplat_nmi_sample_t(struct wplat_recording *rec, struct pt_regs *regs);
+
 #ifdef CONFIG_WPLAT_DEBUG
 
-void wplat_nmi_attach(struct wplat_recording *rec);
+void wplat_nmi_attach(struct wplat_recording *rec, wplat_nmi_sample_t *sample);
 void wplat_nmi_detach(struct wplat_recording *rec);
 bool wplat_nmi_divert(struct wplat_recording *rec, struct pt_regs *regs);
 void wplat_nmi_provoke(void);
 
 #else
 
-static inline void wplat_nmi_attach(struct wplat_recording *rec)
+static inline void wplat_nmi_attach(struct wplat_recording *rec, wplat_nmi_sample_t *sample)
 {
 }
 

@@ -3,7 +3,7 @@
 #define WPLAT_SPIN
 #include <err.h>
 #include <stdio.h>
-#include <wplat/funnel.h>
+#include <wplat/combiner.h>
 
 #include "util/base.h"
 
@@ -14,24 +14,25 @@
 /* Laid out as the module's scope is. */
 static struct shared {
 	struct wplat_ledger ledger;
-	struct wplat_funnel funnels[MAX_CPUS / WPLAT_FUNNEL_CPUS];
+	struct wplat_combiner combiners[MAX_CPUS / WPLAT_COMBINER_CPUS];
 	u64 levels[MAX_CPUS + 1];
 } shared;
 
 static wplat_own_line u64 baton;
 
 static struct cpu {
-	wplat_own_line struct wplat_errand errand;
+	wplat_own_line struct wplat_request request;
 	pthread_t thread;
 	int place;
 } cpus[MAX_CPUS];
 
-static void step(struct cpu *cpu, int change)
+static void transition(struct cpu *cpu, int change)
 {
-	struct wplat_funnel *funnel = &shared.funnels[cpu->place / WPLAT_FUNNEL_CPUS];
+	struct wplat_combiner *combiner = &shared.combiners[cpu->place / WPLAT_COMBINER_CPUS];
 	struct wplat_reading reading;
 
-	wplat_funnel_step(funnel, &shared.ledger, clock_now, change, &cpu->errand, &reading);
+	wplat_combiner_transition(combiner, &shared.ledger, clock_now, change, &cpu->request,
+				  &reading);
 }
 
 /* With another thread running meanwhile, as there is whenever lines are fought over. */
@@ -40,19 +41,19 @@ static int lines_written(int change)
 	static struct shared before;
 	int lines = 0;
 
-	step(cpus, 2);
+	transition(cpus, 2);
 	memcpy(&before, &shared, sizeof(shared));
-	step(cpus, change);
+	transition(cpus, change);
 	for (size_t at = 0; at < sizeof(shared); at += LINE)
 		lines += memcmp((char *)&before + at, (char *)&shared + at, LINE) != 0;
-	step(cpus, -2 - change);
+	transition(cpus, -2 - change);
 	return lines;
 }
 
 static void *come_and_go(void *cpu)
 {
 	for (int round = 0; round < ROUNDS; round++)
-		step(cpu, round % 2 ? -1 : 1);
+		transition(cpu, round % 2 ? -1 : 1);
 	return NULL;
 }
 
@@ -105,9 +106,9 @@ int main(void)
 		errx(1, "contention takes two CPUs");
 	wplat_ledger_init(&shared.ledger, shared.levels, MAX_CPUS);
 	wplat_ledger_start(&shared.ledger, clock_now());
-	printf("{\"threads\": %d, \"group\": %d", count, WPLAT_FUNNEL_CPUS);
+	printf("{\"threads\": %d, \"group\": %d", count, WPLAT_COMBINER_CPUS);
 	printf(", \"lines_in_handover\": %d", lines_written(0));
-	printf(", \"lines_in_step\": %d", lines_written(-1));
+	printf(", \"lines_in_transition\": %d", lines_written(-1));
 	printf(", \"alone_ns\": %f", run(come_and_go, 1, &allowed));
 	printf(", \"contended_ns\": %f", run(come_and_go, count, &allowed) / count);
 	printf(", \"transfer_ns\": %f}\n", run(pass_baton, 2, &allowed) / 2);

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""One scope's ledger under contention. A step is a switch that changes the number running."""
+"""One scope's ledger under contention. A transition is a change in the number running."""
 
 import json
 from collections.abc import Iterator
@@ -16,13 +16,14 @@ LEAST_MILLIONS = 5
 
 
 def _projections(measured: dict[str, float], cpus: int) -> tuple[float, float]:
-    """Millions of steps a second when every CPU is waiting: with funnels, and without."""
+    """Millions of transitions a second when every CPU is waiting: with combiners, and without."""
     transfer = max(TRANSFER_NS[cpus], measured["transfer_ns"])
-    turn = measured["alone_ns"] + (LOCK_TRANSFERS + measured["lines_in_step"] - 1) * transfer
+    moves = LOCK_TRANSFERS + measured["lines_in_transition"] - 1
+    turn = measured["alone_ns"] + moves * transfer
     groups = cpus / measured["group"]
-    # While one half of a group is carried to the ledger, the other half gathers.
+    # While one half of a group is applied to the ledger, the other half gathers.
     batch = measured["group"] / 2
-    # The carrier takes the funnel and its list, then reads and answers each errand.
+    # The combining CPU takes the combiner and its list, then reads and answers each request.
     trip = turn + (2 + 2 * batch) * transfer
     return 1000 * groups * batch / max(groups * turn, trip), 1000 / turn
 
@@ -31,13 +32,14 @@ def measure() -> Iterator[Figure]:
     measured = json.loads(call(PROGRAMS / "contend"))
     yield Figure("Shared cache lines written by a switch within a scope", "",
                  measured["lines_in_handover"], most=0)
-    yield Figure("Shared cache lines written by a step", "", measured["lines_in_step"])
-    yield Figure("A step, on one thread", "ns", measured["alone_ns"])
+    yield Figure("Shared cache lines written by a transition", "",
+                 measured["lines_in_transition"])
+    yield Figure("A transition, on one thread", "ns", measured["alone_ns"])
     yield Figure("Moving a cache line between two of these CPUs", "ns", measured["transfer_ns"])
-    yield Figure(f"Steps a second, by {measured['threads']} threads that do nothing else",
+    yield Figure(f"Transitions a second, by {measured['threads']} threads that do nothing else",
                  "million", 1000 / measured["contended_ns"])
     for cpus in TRANSFER_NS:
-        funnelled, plain = _projections(measured, cpus)
-        yield Figure(f"Projection: steps a second on {cpus} CPUs", "million", funnelled,
+        combined, plain = _projections(measured, cpus)
+        yield Figure(f"Projection: transitions a second on {cpus} CPUs", "million", combined,
                      least=LEAST_MILLIONS if cpus == 128 else None)
-        yield Figure("Projection: the same with a lock and no funnels", "million", plain)
+        yield Figure("Projection: the same with a lock and no combiners", "million", plain)

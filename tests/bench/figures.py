@@ -1,9 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """A measurement, its target, and its row in a Markdown table."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 HEADER = "| What | wplat | perf | Ratio | Target |\n|---|---|---|---|---|"
+
+
+class Row(Protocol):
+    """What a part yields. One whose rows are not figures has a HEADER of its own."""
+
+    @property
+    def missed(self) -> bool: ...
+
+    def row(self) -> str: ...
 
 
 def _number(value: float) -> str:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Times programs on this machine, and fetches the project that the smaller builds compile."""
+"""Times programs on this machine, and fetches the projects that the smaller builds compile."""
 
 import subprocess
 import time
@@ -35,11 +35,16 @@ def cost(*command: str | Path) -> Cost:
     return first if first.seconds > 15 else min(first, _cost_once(command), _cost_once(command))
 
 
-def lua() -> Path:
-    """The folder with Lua's sources and their Makefile."""
+def upstream(name: str, package: str) -> Path:
+    """The folder with the sources that Debian's `package` is made from."""
     def fill(folder: Path, scratch: Path) -> None:
         with open_archive("bookworm", HOST, sources=True) as archive:
-            tarball = archive.download_upstream("lua5.4", scratch)
+            tarball = archive.download_upstream(package, scratch)
         call("tar", "--extract", "--strip-components=1", "--file", tarball, "--directory", folder)
 
-    return cache.entry("lua", "lua5.4", "fetching Lua's source", fill) / "src"
+    return cache.entry(name, package, f"fetching the source of {package}", fill)
+
+
+def lua() -> Path:
+    """The folder with Lua's sources and their Makefile."""
+    return upstream("lua", "lua5.4") / "src"

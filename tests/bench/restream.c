@@ -8,10 +8,10 @@
 #include <linux/perf_event.h>
 #include <stdio.h>
 
-#include "capture/child.h"
-#include "capture/engine.h"
-#include "capture/merge.h"
-#include "capture/pipeline.h"
+#include "capture/base/merge.h"
+#include "capture/recorder/pipeline.h"
+#include "capture/session/child.h"
+#include "capture/session/engine_choice.h"
 
 #define NR_RINGS 256
 /* What so many CPUs give between two drains, at the default rate. */
@@ -90,7 +90,7 @@ static double replay(const struct capture_options *options, const record_vec *st
 	}
 	check(pipeline_deinit(&pipeline));
 	merge_deinit(&merge);
-	return ratio(pipeline.tally.nr_samples * NS_PER_S, clock_now() - began);
+	return ratio(pipeline.progress.nr_samples * NS_PER_S, clock_now() - began);
 }
 
 int main(int argc, char **argv)

@@ -5,25 +5,27 @@
 
 #include <stdint.h>
 
-#include "render/annotation_table.h"
-#include "render/diff_json.h"
-#include "render/diff_svg.h"
-#include "render/diff_text.h"
-#include "render/family_table.h"
-#include "render/folded.h"
-#include "render/html.h"
-#include "render/header.h"
-#include "render/path_table.h"
-#include "render/pprof.h"
-#include "analysis/folds.h"
-#include "analysis/nameless.h"
-#include "analysis/strip.h"
-#include "render/report_json.h"
-#include "render/report_text.h"
-#include "render/script.h"
-#include "render/svg.h"
-#include "render/trace.h"
-#include "render/waits_table.h"
+#include "analysis/profile/nameless.h"
+#include "analysis/timeline/strip.h"
+#include "render/export/diff_svg.h"
+#include "render/export/folded.h"
+#include "render/export/pprof.h"
+#include "render/export/script.h"
+#include "render/export/svg.h"
+#include "render/export/trace.h"
+#include "render/html/html.h"
+#include "render/text/annotation_table.h"
+#include "render/text/diff_json.h"
+#include "render/text/diff_text.h"
+#include "render/text/file_table.h"
+#include "render/text/header.h"
+#include "render/text/forecast_table.h"
+#include "render/text/path_table.h"
+#include "render/text/process_tree_table.h"
+#include "render/text/report_json.h"
+#include "render/text/report_text.h"
+#include "render/text/waits_table.h"
+#include "render/tui/expand_state.h"
 #include "util/file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -35,8 +37,9 @@ static inline void exercise_reports(FILE *out, struct selection *selection)
 	};
 	struct profile profile;
 
-	for (enum key key = 0; key < NR_KEYS; key++)
-		options.keys.at[options.keys.count++] = key;
+	for (enum key key = 0; key < nr_key_infos; key++)
+		if (key_is_offered(&key_infos[key], false))
+			key_list_add(&options.keys, key);
 	for (int hierarchy = 0; hierarchy < 2; hierarchy++) {
 		options.hierarchy = hierarchy;
 		profile_init(&profile, selection, &options);
@@ -84,23 +87,39 @@ static inline void exercise_graphs(FILE *out, struct selection *selection)
 
 static inline void exercise_steps(FILE *out, struct selection *selection)
 {
-	auto_free struct findings *findings = findings_create(selection);
-	auto_free struct estimate *estimates =
-		xcalloc_array(selection->scopes.count, sizeof(*estimates));
-	struct profile_options options = { .keys = { { KEY_STEP }, 1 } };
-	relative_vec relatives = {};
-	change_vec changes = {};
+	struct predictor *predictors = predictors_create(selection);
+	auto_free struct findings *findings = findings_create(selection, predictors);
+	auto_free u64 *slack_ns = predictors_slack_create(predictors, selection);
+	struct profile_options options = { .keys = { { KEY_STEP }, 1 }, .slack_ns = slack_ns };
+	struct forecast_options asked = { .best_order = true };
+	process_row_vec processes = {};
+	struct file_costs files;
+	struct estimate *estimates;
+	struct forecast forecast;
 	struct profile profile;
 
-	error_destroy(changes_parse(&changes, "sh=2x"));
-	error_destroy(what_if_estimate(selection, &changes, estimates));
+	error_destroy(changes_parse(&asked.changes, "sh=2x"));
+	error_destroy(estimates_create(&estimates, selection, predictors, &asked.changes));
 	profile_init(&profile, selection, &options);
-	report_text_write(out, &(struct report){ &profile, &changes, findings, estimates });
+	report_text_write(
+		out, &(struct report){ &profile, &asked.changes, predictors, findings, estimates });
 	profile_deinit(&profile);
-	changes_deinit(&changes);
-	family_find(selection, 0, &relatives);
-	family_text_write(out, selection, &relatives);
-	vec_deinit(&relatives);
+	*vec_push(&asked.cpus) = 16;
+	if (predictors && selection->scopes.count == 1) {
+		forecast_init(&forecast, predictors, &asked, estimates);
+		forecast_text_write(out, selection, &asked, &forecast);
+		forecast_deinit(&forecast);
+	}
+	vec_deinit(&asked.cpus);
+	changes_deinit(&asked.changes);
+	estimates_destroy(estimates, selection);
+	predictors_destroy(predictors, selection);
+	process_tree_find(selection, 0, (struct order){}, &processes);
+	process_tree_text_write(out, selection, &processes);
+	vec_deinit(&processes);
+	file_costs_init(&files, selection, &(struct file_cost_options){});
+	file_text_write(out, &files);
+	file_costs_deinit(&files);
 	trace_write(out, selection, METRIC_WALL);
 	html_write(out, selection, METRIC_WALL);
 }
@@ -114,13 +133,13 @@ static inline void exercise_waits(FILE *out, struct selection *selection)
 		struct waits_view view = { selection, &options, {}, {} };
 
 		waits_find(selection, &options, &view.waits);
-		delays_find(selection, &view.delays);
+		delays_find(selection, options.order, &view.delays);
 		(blocked ? waits_json_write : waits_text_write)(out, &view);
 		vec_deinit(&view.waits);
 		vec_deinit(&view.delays);
 	}
 	paths_init(&paths, selection);
-	path_text_write(out, &paths, 1);
+	path_text_write(out, &paths, 1, (struct order){});
 	path_json_write(out, &paths);
 	paths_deinit(&paths);
 }
@@ -133,16 +152,19 @@ static inline void exercise_annotation(FILE *out, struct selection *selection)
 	struct listing listing = { .instructions = { code, ARRAY_SIZE(code), 0 },
 				   .files = { &file, 1, 0 } };
 	struct annotation annotation;
-	routine_vec routines = {};
+	sampled_function_vec functions = {};
+	struct table stacks;
 
-	error_destroy(routines_find(selection, "serial_work", &routines));
-	if (routines.count) {
-		annotation_init(&annotation, selection, routines.at, &listing, 1, false);
+	sampled_functions_query(&stacks, selection);
+	error_destroy(sampled_functions_find(selection, &stacks, "serial_work", &functions));
+	if (functions.count) {
+		annotation_init(&annotation, selection, &stacks, functions.at, &listing, 1, false);
 		annotation_text_write(out, &annotation);
 		annotation_json_write(out, &annotation);
 		annotation_deinit(&annotation);
 	}
-	vec_deinit(&routines);
+	vec_deinit(&functions);
+	table_deinit(&stacks);
 }
 
 /* Against the part of itself that ran alone, so that the two sides differ. */
@@ -173,22 +195,24 @@ static inline void exercise_outlines(struct selection *selection)
 		{ .children = true, .callees = true, .order = ORDER_NAME },
 		{ .focus = "main", .order = ORDER_PARALLELISM },
 	};
-	struct timeline *timelines = timelines_create(selection, 16);
 	outline_line_vec lines = {};
 	struct outline outline;
-	struct pieces pieces;
+	struct timelines timelines;
+	struct stack_table stacks;
 	struct strip strip;
 
-	pieces_init(&pieces, selection, &(struct key_list){ { KEY_PID, KEY_SYM }, 2 });
+	timelines_init(&timelines, selection, 16);
+	stack_table_init(&stacks, selection, &(struct key_list){ { KEY_PID, KEY_SYM }, 2 });
 	for (size_t i = 0; i < ARRAY_SIZE(choices) && selection->scopes.count; i++) {
-		outline_init(&outline, &pieces, &choices[i]);
-		folds_lay_out(&(struct folds){ .all = FOLD_DEEP }, &outline, &lines);
+		outline_init(&outline, &stacks, &choices[i]);
+		expand_state_lay_out(&(struct expand_state){ .all = EXPAND_DEEP }, &outline,
+				     &lines);
 		outline_deinit(&outline);
-		strip_of_timeline(&strip, timelines, selection->rec->began, 7 << i);
+		strip_of_timeline(&strip, timelines.at, selection->rec->began, 7 << i);
 	}
-	pieces_deinit(&pieces);
+	table_deinit(&stacks.table);
 	vec_deinit(&lines);
-	timelines_destroy(timelines, selection);
+	timelines_deinit(&timelines);
 }
 
 /* A report that shows no code leaves frames and stacks unread, and so unchecked. */
@@ -209,12 +233,34 @@ static inline void exercise_without_code(FILE *out, const void *data, size_t siz
 	}
 	if (selection_init(&selection, &rec, &filter))
 		abort();
-	findings = findings_create(&selection);
+	findings = findings_create(&selection, NULL);
 	profile_init(&profile, &selection, &options);
 	report_text_write(out, &(struct report){ .profile = &profile, .findings = findings });
 	profile_deinit(&profile);
 	selection_deinit(&selection);
 	recording_deinit(&rec);
+}
+
+/* The middle third, where nothing or one thread ran, under a step. */
+static inline void exercise_stretch(FILE *out, const struct recording *rec)
+{
+	struct filter filter = { .time = { true, { .fraction = 0.3 }, { .fraction = 0.7 } } };
+	struct selection selection;
+	struct error *error = selection_init(&selection, rec, &filter);
+
+	if (error) {
+		error_destroy(error);
+		return;
+	}
+	exercise_reports(out, &selection);
+	folded_write(out, &selection, METRIC_WALL);
+	trace_write(out, &selection, METRIC_WALL);
+	if (!ranges_parse("0-1", &filter.parallelism))
+		abort();
+	*vec_push(&filter.steps) = "*";
+	exercise_waits(out, &selection);
+	selection_deinit(&selection);
+	filter_deinit(&filter);
 }
 
 /* Returns whether it opened. */
@@ -224,7 +270,8 @@ static inline bool exercise(const void *data, size_t size)
 	struct selection selection;
 	struct filter filter = {};
 	struct recording rec;
-	struct error *error = recording_init(&rec, data, size, "input", READ_DETAILS);
+	struct error *error =
+		recording_init(&rec, data, size, "input", READ_DETAILS | READ_ALL_FILES);
 
 	exercise_without_code(out, data, size);
 	if (error) {
@@ -243,6 +290,7 @@ static inline bool exercise(const void *data, size_t size)
 	header_text_write(out, &rec);
 	header_json_write(out, &rec);
 	exercise_outlines(&selection);
+	exercise_stretch(out, &rec);
 	selection_deinit(&selection);
 	recording_deinit(&rec);
 	return true;

@@ -2,7 +2,7 @@
 /* Whatever the importer accepts must come out as a recording that opens. */
 #include <sys/mman.h>
 
-#include "capture/perf_import.h"
+#include "capture/import/perf_import.h"
 #include "exercise.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

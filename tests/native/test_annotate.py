@@ -121,3 +121,20 @@ def test_mistakes(recorded, args, message):
 def test_kernel_code_has_no_file(tmp_path):
     invented.build(tmp_path / "wplat.data")
     assert "no file to disassemble" in annotate(tmp_path, "vfs_read", status=1).stderr
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a link to another user")
+def test_another_users_link_is_not_followed(tmp_path):
+    record(tmp_path, "-g")
+
+    def plant(path):
+        path.rename(tmp_path / f"real-{path.name}")
+        path.symlink_to(tmp_path / f"real-{path.name}")
+        assert "the hot line" in annotate(tmp_path, "work").stdout
+        os.lchown(path, 1000, 1000)
+
+    plant(tmp_path / "app")
+    assert "another user's link" in annotate(tmp_path, "work", status=1).stderr
+    os.lchown(tmp_path / "app", 0, 0)
+    plant(tmp_path / "src/loops.c")
+    assert "the hot line" not in annotate(tmp_path, "work").stdout

@@ -187,8 +187,8 @@ def test_a_diagnosis(doctor, changes, severity, problem, fix, engine):
 
 
 def test_every_diagnosis_has_a_test_and_is_in_the_manual():
-    source = (ROOT / "user/analysis/diagnosis.c").read_text()
-    known = set(re.findall(r'fault\(exam, [^,]+,\s+"([^"]+)"', source))
+    source = (ROOT / "user/doctor/diagnosis.c").read_text()
+    known = set(re.findall(r'fault\(checker, [^,]+,\s+"([^"]+)"', source))
     assert known == {ailment[2] for ailment in AILMENTS} | IN_GUESTS
     guest_tests = (ROOT / "tests/vm/test_installed.py").read_text()
     assert {name for name in IN_GUESTS if f'"{name}"' not in guest_tests} == set()

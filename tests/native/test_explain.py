@@ -33,14 +33,14 @@ def findings(path, *args):
     return wplat("report", "-i", path, *args).stdout.partition("Findings\n")[2].splitlines()
 
 
-def test_a_step_takes_in_its_shell_its_passes_and_its_errands(build):
+def test_a_step_takes_in_its_shell_its_passes_and_its_utilities(build):
     rows = scope("report", build, "-s", "step")["rows"]
     assert [(row["step"], row["wall_ns"] // MS, row["cpu_ns"] // MS, row["start_ns"] // MS,
              row["duration_ns"] // MS, row["exit_status"]) for row in rows] == [
         ("compile src/a.c", 316, 416, 10, 416, 0),
+        ("link app", 100, 100, 430, 300, 0),
         ("xz <b>app", 198, 198, 732, 258, 3),
         ("compile src/b.c", 100, 200, 10, 200, 0),
-        ("link app", 100, 100, 430, 300, 0),
         ("driver make", 26, 26, 0, 1000, 0)]
 
 
@@ -48,15 +48,20 @@ def test_the_step_table(build):
     assert wplat("report", "-i", build, "-s", "step", "--percent-limit", "15").stdout == """\
 build: 1.00 s elapsed, 940 ms CPU, 0.9 of 4 CPUs busy on average
 
-    Wall  Latency       CPU  Overhead  Parallelism     Start  Duration     Exit  Step
-  316 ms    31.6%    416 ms     44.3%          1.3    0.01 s    416 ms        0  compile src/a.c
-  260 ms    26.0%                                                                [idle]
-  198 ms    19.8%    198 ms     21.1%          1.0    0.73 s    258 ms        3  xz <b>app
+    Wall    Idle  Latency     CPU  Parallelism   Start  Duration  Slack  Step
+  316 ms            31.6%  416 ms          1.3  0.01 s    416 ms    0 s  compile src/a.c
+  100 ms  180 ms    28.0%  100 ms          1.0  0.43 s    300 ms    0 s  link app
+  198 ms   60 ms    25.8%  198 ms          1.0  0.73 s    258 ms    0 s  xz <b>app (exit 3)
 
 Findings
-  - 'compile src/a.c' ran alone for 216 ms (22%).
-  - 'xz <b>app' ran alone for 198 ms (20%).
-  - Nothing ran for 180 ms (18%), while ld waited for the disk.
+  - 'compile src/a.c' took 416 ms (42%), mostly alone. Split it in two, or make it twice as fast, \
+to save about 208 ms.
+  - Nothing ran for 180 ms (18%), while 'link app' waited for the disk. Keep those files in \
+memory, to save about 180 ms.
+  - 'xz <b>app' took 258 ms (26%), mostly alone. Split it in two, or make it twice as fast, to \
+save about 129 ms.
+  - Nothing ran for 60 ms (6%), while 'xz <b>app' waited for signer, outside the scope. Do away \
+with that wait, to save about 60 ms.
 """
 
 
@@ -118,6 +123,36 @@ def test_paths_are_shown_from_where_the_driver_works(tmp_path):
                                          "compile gen/b.c": 3}
 
 
+def test_different_work_of_one_name_is_told_apart(tmp_path):
+    story = Story()
+    make = story.start("make", 0).runs(0, 1)
+    for at, (line, folder) in enumerate([
+            ("cc -c x.c -o debug.o", ""), ("cc -O2 -c x.c -o release.o", ""),
+            ("cc -c y.c -o y.o", ""), ("cc -c y.c -o ./y.o", ""), ("python3 -m gen", "/m1"),
+            ("python3 -m gen", "/m2"), ("python3 -m pack", "/m1"), ("python3 -m pack", "/m1")], 1):
+        story.start(line, 10 * at, make, "/w/app" + folder).runs(10 * at, 11 * at)
+    assert steps_of(story, tmp_path) == {
+        "driver make": 1, "compile x.c -o debug.o": 1, "compile x.c -o release.o": 2,
+        "compile y.c": 7, "script gen in m1": 5, "script gen in m2": 6, "script pack": 15}
+    both = scope("report", tmp_path / "story", "--step", "compile x.c", "--what-if", "x.c=2x")
+    assert both["rows"][0]["wall_ns"] == both["what_if"]["affected_wall_ns"] == 3 * MS
+
+
+def test_go_programs_go_by_their_folders(tmp_path):
+    story = Story()
+    go = story.start("go build ./...", 0).runs(0, 1)
+    for at, line in enumerate([
+            "compile -V=full", "compile -o /t/b1/_pkg_.a -p main -pack ./one/m.go",
+            "compile -o /t/b2/_pkg_.a -p main -pack ./two/m.go",
+            "link -o /t/b2/exe/a.out -importcfg /t/b2/cfg /t/b2/_pkg_.a",
+            "link -o /t/b1/exe/a.out -importcfg /t/b1/cfg /t/b1/_pkg_.a",
+            "link -o /t/b3/exe/a.out -importcfg /t/b3/cfg /cache/x.a"], 1):
+        story.start(line, 10 * at, go).runs(10 * at, 11 * at)
+    assert steps_of(story, tmp_path) == {
+        "driver go": 2, "package ./one": 2, "package ./two": 3, "link ./two": 4, "link ./one": 5,
+        "link a.out": 6}
+
+
 def test_runs_of_one_name_share_a_row(tmp_path):
     story = Story()
     story.start("cc -c t.c", 100).runs(100, 200)
@@ -127,7 +162,21 @@ def test_runs_of_one_name_share_a_row(tmp_path):
     (row,) = scope("report", path, "-s", "step")["rows"]
     assert (row["runs"], row["start_ns"], row["duration_ns"], row["signal"]) == (
         3, 100 * MS, 160 * MS, 9)
-    assert "SIGKILL  compile t.c (3 runs)\n" in wplat("report", path, "-s", "step").stdout
+    assert "compile t.c (3 runs) (SIGKILL)\n" in wplat("report", path, "-s", "step").stdout
+
+
+def test_a_step_has_the_peak_memory_of_its_largest_process(tmp_path):
+    story = Story()
+    gcc = story.start("gcc -c a.c", 0).runs(0, 1).runs(20, 21)
+    cc1 = story.start("cc1 a.c", 1, gcc).runs(1, 20)
+    story.start("app", 30).runs(30, 90)
+    gcc.max_rss_bytes, cc1.max_rss_bytes = 2_000_000, 50_000_000
+    path = story.finish(tmp_path / "story", 90)
+    for view, expected in [("--sort=step", [50_000_000, None]),
+                           ("--tree", [2_000_000, 50_000_000, None])]:
+        rows = scope("report", path, view, "--order-by", "rss")["rows"]
+        assert [row.get("max_rss_bytes") for row in rows] == expected
+        assert "  50.0 MB  " in wplat("report", path, view).stdout
 
 
 def test_the_tree_has_inclusive_times(build):
@@ -171,7 +220,9 @@ def test_percentiles_of_delay(tmp_path):
 def test_the_path_leaves_out_what_finished_early(build):
     lines = wplat("path", build, "--percent-limit", "5").stdout.splitlines()
     assert [line[59:] for line in lines[3:]] == [
-        "compile src/a.c", "link app, waiting for the disk", "xz <b>app", "[others, each under 5%]"]
+        "compile src/a.c",
+        "link app, waiting for the disk (waited for 'compile src/a.c' with a slot free)",
+        "xz <b>app (waited for 'link app' with a slot free)", "[others, each under 5%]"]
     rows = scope("path", build)["rows"]
     assert sum(row["wall_ns"] for row in rows) == 1000 * MS
     assert ms([row for row in rows if row["comm"] == "ld"], "state", "reason") == [
@@ -191,16 +242,19 @@ def test_steps_that_take_turns_get_a_line_each(tmp_path):
                                                                 ("  1.50 s", "xz")]
 
 
-@pytest.mark.parametrize("typed, elapsed, cautious", [
-    ("xz=2x", 901, 901), ("xz = 2,", 901, 901), ("squeeze=2×", 901, 901), ("xz=0.5X", 1198, 1198),
-    ("src/b.c=4x", 925, 1000), ("compile=2x", 792, 892), ("xz=2x, src/b.c=4x", 826, 901)])
-def test_what_if(build, typed, elapsed, cautious):
+@pytest.mark.parametrize("typed, elapsed", [
+    ("xz=2x", 871), ("xz = 2,", 871), ("squeeze=2×", 901), ("xz=0.5X", 1258), ("src/b.c=4x", 1000),
+    ("src/b.c=0.25x", 1384), ("compile=2x", 792), ("compile src/*=2x", 792), ("src/a.c=4x", 784),
+    ("xz=2x, src/b.c=4x", 871), ("link=2x", 860), ("make=2x", 987)])
+def test_what_if(build, typed, elapsed):
+    """A step's waiting goes with it, and a function's does not. b.c has 216 ms of slack."""
     estimate = scope("report", build, "--what-if", typed)["what_if"]
     assert estimate["estimated_elapsed_ns"] == pytest.approx(elapsed * MS, abs=MS)
-    assert estimate["cautious_elapsed_ns"] == pytest.approx(cautious * MS, abs=MS)
-    text = wplat("report", build, "--what-if", typed).stdout
-    assert "Estimate: " in text
-    assert ("ran alone" in text) == (elapsed != cautious)
+    assert estimate["cautious_elapsed_ns"] == pytest.approx(elapsed * MS, abs=MS)
+    assert estimate["low_ns"] < estimate["estimated_elapsed_ns"] < estimate["high_ns"]
+    assert "would become about " in wplat("report", build, "--what-if", typed).stdout
+    (same,) = scope("predict", build, "--what-if", typed)["predictions"]
+    assert same["elapsed_ns"] == estimate["estimated_elapsed_ns"]
 
 
 def test_a_serial_build_and_a_crowded_one_are_told(tmp_path):
@@ -208,7 +262,8 @@ def test_a_serial_build_and_a_crowded_one_are_told(tmp_path):
     for at in range(0, 1000, 50):
         story.start(f"cc -c {at}.c", at).runs(at, at + 50)
     assert findings(story.finish(tmp_path / "serial", 1000)) == [
-        "  - It never used more than one CPU: 1.00 s (100%) went by on one. Is -j missing?"]
+        "  - It never used more than one CPU: 1.00 s (100%) went by on one. Run its work side by "
+        "side, to save up to 750 ms."]
     story = Story(cpus=1)
     for at in range(0, 1000, 200):
         story.start(f"cc -c {at}.c", 0).runs(at, at + 200, ready=0)
@@ -230,7 +285,7 @@ def test_a_stretch_of_time(build, typed):
     rows = scope("report", build, "--time", typed)["rows"]
     assert sum(row["wall_ns"] for row in rows) == pytest.approx(200 * MS, abs=MS)
     assert ms(rows, "comm")[:2] == [("ld", 100), ("xz", 68)]
-    assert "  200 ms    20.0%" in wplat("report", build, "--time", typed).stdout
+    assert "  200 ms    50.0%" in wplat("report", build, "--time", typed).stdout
 
 
 def test_sorting_by_time(build):

@@ -10,6 +10,7 @@ from selenium.webdriver import Keys
 
 import invented
 from browser import Browser
+from simulated import TICK, Simulated
 from story import MS, Story, small_build
 from support import ROOT, totals, wplat
 
@@ -55,15 +56,21 @@ def assert_same_numbers(page, path, *args):
     for view, name, key in [("Steps", "Step", "step"), ("Commands", "Command", "comm")]:
         page.click(view)
         expected = scope(path, "-s", key, *args)
-        assert column(page, name) == +totals(expected, key)
-        assert column(page, name, "CPU") == +totals(expected, key, "cpu_ns")
+        # A stretch with no room to spare may have been scaled to fit, which rounds each row.
+        slack = 20 if expected.get("stretch", {}).get("unplaced_ns") == 0 else 0
+        for title, field in (("Wall", "wall_ns"), ("CPU", "cpu_ns")):
+            assert column(page, name, title) == pytest.approx(+totals(expected, key, field),
+                                                              rel=0, abs=slack)
+        if key == "step":
+            assert column(page, name, "Idle") == +totals(expected, key, "idle_ns")
     page.click("Functions")
     expected = {(row["sym"], row["dso"]): row["wall_ns"]
                 for row in scope(path, "-s", "sym,dso", *args)["rows"]}
     rows = [row for row in page.rows() if row["Function"] != "[idle]"]
     assert len(rows) >= min(len(expected), 50)
     for row in rows:
-        assert row["Wall"] == pytest.approx(expected[row["Function"], row["Object"]], abs=1000)
+        key = row["Function"], row["Object"] or row["Function"]
+        assert row["Wall"] == pytest.approx(expected[key], abs=1000)
 
 
 def flame_figure(page, selector="#flame-status"):
@@ -96,6 +103,27 @@ def test_dragging_filters_everything(view, real):
         page)
     page.click("Show all")
     assert scope(real)["cpu_ns"] == flame_figure(page)
+
+
+@pytest.mark.parametrize("seed", [0, 2, 3, 6, 14])
+def test_a_range_holds_its_own_length(view, tmp_path, seed):
+    made = Simulated(seed, tmp_path / "data")
+    page, last = view(made.path), made.length * TICK // 10**6
+    start, end = last // 3 / 1000, 2 * last // 3 / 1000
+    for field, value in (("#to", end), ("#from", start)):
+        page.find(field).send_keys(Keys.CONTROL, "a", Keys.NULL, str(value), Keys.ENTER)
+    assert_same_numbers(page, made.path, "--time", f"{start},{end}")
+    page.click("Commands")
+    assert sum(row["Wall"] for row in page.rows()) == pytest.approx((end - start) * 1e9, abs=10)
+
+
+def test_counts_of_events_are_not_shown_as_time(view, tmp_path):
+    story = Story(weights="cpu", unit="events", event="page-faults", clock="no")
+    story.start("app", 0).runs(0, 3)
+    page = view(story.finish(tmp_path / "story", 3))
+    assert (page.text("#cpu-title"), page.text("#cpu")) == ("Events", "3,000,000 page-faults")
+    assert page.text("#flame-status").startswith("3,000,000 page-faults")
+    assert [row["Events"] for row in page.rows()] == [3_000_000]
 
 
 def test_zooming_searching_and_filtering_the_flame_graph(view, real):
@@ -144,8 +172,8 @@ def test_the_timeline_by_keyboard(view, tmp_path):
         "compile src/b.c · 200 ms from 0.01 s · wall 100 ms · CPU 200 ms · exit 0")
     timeline.send_keys(Keys.DOWN, Keys.ENTER)
     assert page.text("#timeline-status").endswith("on the critical path")
-    assert {row["Step"]: row["Wall"] for row in page.rows()} == {"[idle]": 200 * MS,
-                                                                 "link app": 100 * MS}
+    assert [(row["Step"], row["Wall"], row["Idle"]) for row in page.rows()] == [
+        ("link app", 100 * MS, 180 * MS), ("[idle]", "", 20 * MS)]
     timeline.send_keys(Keys.ESCAPE, Keys.ESCAPE, "+", "+", Keys.RIGHT * 4, Keys.ENTER)
     assert [page.find(field).get_property("value") for field in ("#from", "#to")] == ["0.5", "0.75"]
     page.mouse("#timeline", 0.5, 60).perform()

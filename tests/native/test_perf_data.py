@@ -75,6 +75,35 @@ def test_each_kind_of_file(tmp_path, run, old, options):
     assert sum(row["samples"] for row in scope["rows"]) == events.count(b"cpu-clock")
 
 
+@pytest.mark.parametrize("rate", ["-c 1", "-F 4000"])
+def test_page_faults_are_counts_and_never_time(tmp_path, run, rate):
+    run("perf", "record", "-N", "-e", "page-faults", *rate.split(), "-o", "perf.data",
+        "--", *SCRIPT)
+    faults = sum(map(int, run("perf", "script", "-F", "period").split()))
+    (scope,) = read(tmp_path)["scopes"]
+    assert sum(row["events"] for row in scope["rows"]) == scope["events"] == faults > 0
+    assert {row["cpu_ns"] for row in [scope, *scope["rows"]]} == {0}
+
+    def shown(*args):
+        return wplat(*args, "-i", tmp_path / "perf.data").stdout
+
+    folded = shown("export", "--format", "folded", "-o", "-").splitlines()
+    assert sum(int(line.split()[-1]) for line in folded) == faults
+    assert f"{faults:,} events" in shown("export", "--format", "svg", "-o", "-")
+    headline, _, table = shown("report", "--children").partition("\n")
+    assert headline.endswith(f"{faults:,} events") and "Events  Overhead" in table
+    assert " us" not in table and " ms" not in table
+
+
+def test_without_switches_time_stays_where_it_was_sampled(tmp_path, run):
+    run("perf", "record", "-N", "-e", "cpu-clock", "-o", "perf.data", "--", WORKLOADS / "play",
+        *["sleep=0.0002", "solo=burst:0.0002"] * 500)
+    rows = read(tmp_path, "-s", "time", "--time-quantum", "50ms")["scopes"][0]["rows"]
+    assert len(rows) > 3
+    for row in rows:
+        assert row["cpu_ns"] == pytest.approx(row["samples"] * 250_000, abs=500_000)
+
+
 def test_a_replaced_program_is_named_from_perfs_copy(tmp_path, run):
     run("perf", "record", "--switch-events", "-e", "cpu-clock:u", "-o", "perf.data", "--", *SCRIPT)
     (tmp_path / "play").unlink()

@@ -104,3 +104,11 @@ def test_an_estimate_comes_true(tmp_path):
 
     estimate = build("before", 3)["what_if"]["estimated_elapsed_ns"]
     assert estimate == near(build("after", 0.75)["elapsed_ns"], 0.05)
+
+
+def test_a_busy_runtime_that_joins_its_idle_threads_was_not_blocked(tmp_path):
+    wplat("record", "--engine", "perf", "--off-cpu", "--", "node", "-e",
+          "for (const end = Date.now() + 1500; Date.now() < end;);", cwd=tmp_path)
+    (scope,) = json.loads(wplat("path", "--json", cwd=tmp_path).stdout)["scopes"]
+    states = totals(scope, "state")
+    assert states["running"] + states["runnable"] > 1.4e9

@@ -40,6 +40,12 @@ def test_other_unwind_tables(tmp_path, compiler, flags):
     assert stacks.of(f"{MAIN};chain;realigned;leaf") > 0.9
 
 
+def test_go_is_unwound_from_the_instruction_that_it_preempted(tmp_path):
+    program = build(tmp_path / "preempted", "preempted")
+    assert record(tmp_path, program).stacks().of(
+        rf"{MAIN};interrupted;runtime\.asyncPreempt\.abi0") > 0.9
+
+
 def test_code_without_unwind_tables_is_cut(tmp_path):
     program = build(tmp_path / "calls", "calls", "-fno-asynchronous-unwind-tables")
     assert record(tmp_path, program, "recursion", 100, 5).stacks().of(r"\[cut\];.*leaf") > 0.9
@@ -132,7 +138,7 @@ def test_a_real_build_unwinds_whole_into_a_small_file(tmp_path):
     for part in ("user", "include"):
         shutil.copytree(ROOT / part, tmp_path / part)
     objects = [f"build/{source.relative_to(ROOT).with_suffix('.o')}"
-               for source in ROOT.glob("user/capture/*.c")]
+               for source in ROOT.glob("user/capture/*/*.c")]
     recording = record(tmp_path, "make", "-sj2", "-f", ROOT / "Makefile", "CFLAGS=-O2", *objects,
                        how=["-g", "-F", "4000"])
     stacks = recording.stacks()

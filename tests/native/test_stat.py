@@ -68,6 +68,13 @@ def test_the_figures_follow_from_what_was_played():
     assert [bound["speedup"] for bound in scope["amdahl"]] == [1, 1, 1]
 
 
+def test_the_text_gives_no_bound_that_more_jobs_could_beat(tmp_path):
+    (tmp_path / "Makefile").write_text(f"all: a b\na b:\n\t{PLAY} solo=$@:0.05 >/dev/null\n")
+    text = wplat(*STAT, "--", "make", "-s", "-j1", cwd=tmp_path).stdout
+    assert "serial fraction" in text and text.endswith("wplat record and then wplat predict.\n")
+    assert "Amdahl" not in text and "Speed-up" not in text
+
+
 def test_an_ordinary_user_gets_switches_and_no_false_zero():
     nobody = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
     with tempfile.TemporaryDirectory() as folder:

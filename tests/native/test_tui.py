@@ -42,6 +42,16 @@ def test_the_first_screen_has_the_figures_of_the_plain_report(terminal):
     assert sorted(lines[first:first + 9]) == sorted(line.split() for line in plain)
 
 
+def test_steps_have_the_idle_time_of_the_plain_report(terminal):
+    story.small_build(terminal.folder / "wplat.data")
+    screen = re.sub("[▏▎▍▌▋▊▉█▸▾]", "", browse(terminal, "-s step"))
+    lines = [" ".join(line.split()) for line in screen.splitlines()]
+    first = lines.index("316 ms 31.6% 416 ms 44.3% 1.3 compile src/a.c")
+    assert lines[first + 1:first + 3] == ["100 ms 180 ms 28.0% 100 ms 10.6% 1.0 link app",
+                                          "198 ms 60 ms 25.8% 198 ms 21.1% 1.0 xz <b>app"]
+    assert lines[first + 5] == "20 ms 2.0% [idle]"
+
+
 CLOSED = ["4.00 s ▸ ld", "3.00 s ▸ cc", "2.00 s   [idle]", "1.00 s ▸ sh"]
 
 

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include "burn.h"
@@ -141,6 +142,30 @@ KEPT static void recursion(void)
 	STAY();
 }
 
+/*
+ * When only user mode is sampled, a program's first sample carries all the kernel's time for its
+ * exec. Here that sample is taken before the descent.
+ */
+KEPT static void late_recursion(void)
+{
+	BURN(ms / 4);
+	recursion();
+	STAY();
+}
+
+/* Its stack is at the bottom of a large block, with nothing to mark where it ends. */
+KEPT static void coroutine(void)
+{
+	static char arena[1 << 20];
+	ucontext_t caller, callee;
+
+	getcontext(&callee);
+	callee.uc_link = &caller;
+	callee.uc_stack = (stack_t){ .ss_sp = memset(arena, 1, sizeof(arena)), .ss_size = 1 << 16 };
+	makecontext(&callee, recursion, 0);
+	swapcontext(&caller, &callee);
+}
+
 KEPT static void large_frame(void)
 {
 	char *block = memset(alloca(depth), 1, depth);
@@ -178,9 +203,10 @@ static const struct {
 	const char *name;
 	void (*run)(void);
 } shapes[] = {
-	SHAPE(chain),	  SHAPE(callback),    SHAPE(no_return),	  SHAPE(threads),
-	SHAPE(forked),	  SHAPE(interrupted), SHAPE(other_stack), SHAPE(vdso),
-	SHAPE(recursion), SHAPE(large_frame), SHAPE(branches),	  SHAPE(reading),
+	SHAPE(chain),	       SHAPE(callback),	   SHAPE(no_return),   SHAPE(threads),
+	SHAPE(forked),	       SHAPE(interrupted), SHAPE(other_stack), SHAPE(vdso),
+	SHAPE(recursion),      SHAPE(large_frame), SHAPE(branches),    SHAPE(reading),
+	SHAPE(late_recursion), SHAPE(coroutine),
 };
 
 int main(int argc, char **argv)

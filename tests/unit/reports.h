@@ -5,7 +5,7 @@
 
 #include "fixtures.h"
 
-#include "analysis/report.h"
+#include "analysis/build/report.h"
 
 /* A thread under one name, and its exact time. */
 struct thread {
@@ -72,7 +72,7 @@ static inline void add_sample(struct writer *writer, u64 account, u32 stack, u64
 }
 
 /* A report's options, as they are typed. */
-struct query {
+struct typed {
 	const char *keys;
 	const char *scope;
 	const char *parallelism;
@@ -85,11 +85,11 @@ struct query {
 
 typedef void renderer(FILE *out, const struct report *report);
 
-static inline char *render(const struct recording *rec, renderer *write_to, struct query query)
+static inline char *render(const struct recording *rec, renderer *write_to, struct typed query)
 {
 	struct profile_options options = { .hierarchy = query.hierarchy,
 					   .percent_limit = query.limit };
-	const char *lists[NR_KEYS] = {
+	const char *lists[MAX_KEYS] = {
 		[KEY_COMM] = query.comms, [KEY_DSO] = query.dsos, [KEY_SYM] = query.symbols
 	};
 	struct filter filter = { .scope = query.scope };
@@ -102,7 +102,7 @@ static inline char *render(const struct recording *rec, renderer *write_to, stru
 	assert_no_error(key_list_parse(&options.keys, query.keys ?: "comm"));
 	if (query.parallelism)
 		assert_true(ranges_parse(query.parallelism, &filter.parallelism));
-	for (int key = 0; key < NR_KEYS; key++)
+	for (int key = 0; key < MAX_KEYS; key++)
 		if (lists[key])
 			*vec_push(&filter.lists[key]) = lists[key];
 	assert_no_error(selection_init(&selection, rec, &filter));
@@ -117,7 +117,7 @@ static inline char *render(const struct recording *rec, renderer *write_to, stru
 
 #define assert_renders(write_to, rec, expected, ...)                                           \
 	do {                                                                                   \
-		auto_free char *actual = render(rec, write_to, (struct query){ __VA_ARGS__ }); \
+		auto_free char *actual = render(rec, write_to, (struct typed){ __VA_ARGS__ }); \
                                                                                                \
 		assert_string_equal(actual, expected);                                         \
 	} while (0)

@@ -5,6 +5,7 @@
 
 #include "symbols/binary.h"
 #include "symbols/elf.h"
+#include "util/path_walk.h"
 
 /* Its own program, which it maps and then empties as cp would. */
 static void a_mapped_binary_may_shrink_while_it_is_read(void **state)
@@ -31,7 +32,7 @@ static void a_mapped_binary_may_shrink_while_it_is_read(void **state)
 /* The rule for an address must not depend on which others were asked for before it. */
 static void a_rule_is_the_same_however_it_was_learnt(void **state)
 {
-	auto_close int fd = file_open_regular("/proc/self/exe");
+	auto_close int fd = path_open_regular("/proc/self/exe");
 	struct binary *binary = binary_create(elf_open(fd), fd, false, "program", 0);
 	struct cfi *cfi = &binary->cfi;
 	u64 first = binary->segments.at->address, count = MIN(binary->segments.at->size, 50000);

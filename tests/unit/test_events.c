@@ -2,11 +2,11 @@
 #include <linux/perf_event.h>
 #include <sys/stat.h>
 
-#include "analysis/statistics.h"
-#include "capture/event_sysfs.h"
-#include "render/stat_csv.h"
-#include "render/stat_json.h"
-#include "render/stat_text.h"
+#include "analysis/stat/statistics.h"
+#include "capture/event/sysfs.h"
+#include "render/text/stat_csv.h"
+#include "render/text/stat_json.h"
+#include "render/text/stat_text.h"
 
 #include "fixtures.h"
 
@@ -255,9 +255,10 @@ static void runs_give_means_spreads_and_bounds(void **state)
 	assert_contains(text, "(2,000 to 4,000)  (scaled: counted 25.0% of the time)\n");
 	assert_contains(text, "not counted  r3c\n");
 	assert_contains(text, "4    4.00 s    50.0%  ####################\n");
-	assert_contains(text, "8    6.00 s     1.33x\n");
-	assert_contains(text, "16    5.00 s     1.60x\n");
-	assert_contains(text, "any number    4.00 s     2.00x\n");
+	assert_contains(text, "{\"cpus\":8,\"elapsed_ns\":6000000000,\"speedup\":1.333}");
+	assert_contains(text, "{\"cpus\":16,\"elapsed_ns\":5000000000,\"speedup\":1.600}");
+	assert_contains(text, "{\"cpus\":null,\"elapsed_ns\":4000000000,\"speedup\":2.000}");
+	assert_contains(text, "\n4000000000,ns,amdahl-any,");
 	assert_contains(text, "\n3000,,cycles,100,25.00,33.33%,\"a,\"\"b\"\"\\x0a\"\n");
 	assert_contains(text, "\n<not counted>,,r3c,0,0.00,,");
 	assert_contains(text, "\"state\":\"counted\",\"count\":3000,\"running_percent\":25.000");

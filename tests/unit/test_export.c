@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "fixtures.h"
 
-#include "render/folded.h"
-#include "render/gzip.h"
-#include "render/pprof.h"
-#include "render/protobuf.h"
-#include "render/script.h"
-#include "render/spelling.h"
-#include "render/svg.h"
+#include "render/export/folded.h"
+#include "render/export/pprof.h"
+#include "render/export/script.h"
+#include "render/export/svg.h"
+#include "render/format/gzip.h"
+#include "render/format/protobuf.h"
+#include "render/format/spelling.h"
 
 typedef void exporter(FILE *out, struct selection *selection, enum metric metric);
 

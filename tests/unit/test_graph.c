@@ -3,7 +3,7 @@
 
 #include "fixtures.h"
 
-#include "analysis/profile.h"
+#include "analysis/profile/profile.h"
 
 /* A stack is one letter for each function, from the outside in. A capital is an inlined one. */
 struct given {
@@ -58,13 +58,13 @@ static const struct recording *record(struct tape *tape, const struct given *sam
 static void write_row(FILE *out, const struct names *names, const struct scope_profile *scope,
 		      const struct row *row)
 {
-	fprintf(out, "%s %llu/%llu", names_text(names, row->values[0]), row->total.weight.wall_ns,
-		row->self.weight.wall_ns);
+	fprintf(out, "%s %llu/%llu", names_text(names, row->values[0]), row->total.cost.wall_ns,
+		row->self.cost.wall_ns);
 	for (u32 i = 0; i < row->nr_branches; i++) {
 		const struct branch *branch = &scope->branches.at[row->first_branch + i];
 
 		fprintf(out, " %.*s%s=%llu", (int)branch->level, ">>>>>>>>",
-			names_text(names, branch->name), branch->measure.weight.wall_ns);
+			names_text(names, branch->name), branch->measure.cost.wall_ns);
 		assert_int_equal(branch->inlined, isupper(*names_text(names, branch->name)) != 0);
 	}
 	fputs("; ", out);

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "reports.h"
 
+#include "analysis/query/on_cpu.h"
+
 /* A row is "KEYS WALL/CPU/SAMPLES;", with a > for each level of depth. */
 static void write_row(FILE *out, const struct profile *profile, const struct row *row)
 {
@@ -14,8 +16,8 @@ static void write_row(FILE *out, const struct profile *profile, const struct row
 		else
 			fprintf(out, "%s ", names_text(&profile->selection->names, row->values[i]));
 	}
-	fprintf(out, "%llu/%llu/%llu;", row->self.weight.wall_ns, row->self.weight.cpu_ns,
-		row->nr_samples);
+	fprintf(out, "%llu/%llu/%llu;", row->self.cost.wall_ns, row->self.cost.cpu_ns,
+		row->self.cost.nr_samples);
 }
 
 static void write_outline(FILE *out, const struct report *report)
@@ -26,8 +28,8 @@ static void write_outline(FILE *out, const struct report *report)
 			recording_string(profile->selection->rec, scope->scope->name));
 		vec_for_each(row, &scope->rows)
 			write_row(out, profile, row);
-		if (scope->idle.weight.wall_ns)
-			fprintf(out, " idle %llu", scope->idle.weight.wall_ns);
+		if (scope->idle.cost.wall_ns)
+			fprintf(out, " idle %llu", scope->idle.cost.wall_ns);
 	}
 }
 
@@ -121,29 +123,32 @@ struct sums {
 	u64 nr_samples[NR_ACCOUNTS];
 };
 
-static void sum_slice(const struct slice *slice, void *context)
+static void sum_sample(const struct weighted_sample *sample, void *context)
 {
+	const struct account *account = sample->labels.account;
 	struct sums *sums = context;
-	size_t index = slice->account - sums->rec->accounts.at;
+	size_t index = account - sums->rec->accounts.at;
 
-	/* A slice that went below zero would wrap around, and still add up. */
-	assert_in_range(slice->weight.wall_ns, 0, slice->account->total.wall_ns);
-	assert_in_range(slice->weight.cpu_ns, 0, slice->account->total.cpu_ns);
-	if (slice->kind == SLICE_UNSAMPLED)
-		assert_int_equal(slice->account->nr_samples, 0);
-	if (slice->kind == SLICE_LOST)
-		assert_int_not_equal(slice->account->lost.cpu_ns, 0);
-	weight_add(&sums->time[index], slice->weight);
-	sums->nr_samples[index] += slice->kind == SLICE_SAMPLED;
+	/* A weight that went below zero would wrap around, and still add up. */
+	assert_in_range(sample->weight.wall_ns, 0, account->total.wall_ns);
+	assert_in_range(sample->weight.cpu_ns, 0, account->total.cpu_ns);
+	if (sample->stand_in == NAME_UNSAMPLED)
+		assert_int_equal(account->nr_samples, 0);
+	if (sample->stand_in == NAME_LOST)
+		assert_int_not_equal(account->lost.cpu_ns, 0);
+	weight_add(&sums->time[index], sample->weight);
+	sums->nr_samples[index] += sample->count;
 }
 
-static void slices_add_up_to_the_nanosecond(void **state)
+static void samples_add_up_to_the_nanosecond(void **state)
 {
 	struct thread threads[NR_ACCOUNTS] = {};
 	u64 seed = 1, nr_samples[NR_ACCOUNTS] = {};
 	struct tape tape;
 	struct writer *writer = tape_init(&tape);
 	struct sums sums = { .rec = &tape.rec };
+	struct selection selection;
+	struct filter filter = {};
 
 	add_scope(writer, 0, "scope", LEVELS(1));
 	for (int i = 0; i < NR_ACCOUNTS; i++) {
@@ -163,7 +168,9 @@ static void slices_add_up_to_the_nanosecond(void **state)
 		if (i % 1000 == 0)
 			assert_no_error(writer_commit(writer, false));
 	}
-	slices_for_each(tape_finish(&tape), sum_slice, &sums);
+	assert_no_error(selection_init(&selection, tape_finish(&tape), &filter));
+	on_cpu_for_each_sample(&selection, sum_sample, &sums);
+	selection_deinit(&selection);
 	for (int i = 0; i < NR_ACCOUNTS; i++) {
 		assert_int_equal(sums.time[i].wall_ns, threads[i].total.wall_ns);
 		assert_int_equal(sums.time[i].cpu_ns, threads[i].total.cpu_ns);
@@ -257,7 +264,7 @@ int main(void)
 		build_test(filters_select_slices_and_leave_out_idle),
 		build_test(the_limit_is_a_share_of_the_elapsed_time),
 		cmocka_unit_test(sort_keys_are_read_as_perf_spells_them),
-		cmocka_unit_test(slices_add_up_to_the_nanosecond),
+		cmocka_unit_test(samples_add_up_to_the_nanosecond),
 		cmocka_unit_test(wall_and_cpu_time_are_shared_out_separately),
 		cmocka_unit_test(what_is_not_known_has_a_stand_in),
 		cmocka_unit_test(named_scopes_keep_their_order_and_their_own_rows),

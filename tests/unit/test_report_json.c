@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "reports.h"
 
-#include "render/json.h"
-#include "render/report_json.h"
+#include "render/format/json.h"
+#include "render/text/report_json.h"
 
 /* Scripts rely on these fields. Others may be added. */
 static void assert_has_fields(json_object *actual, json_object *expected)
@@ -26,7 +26,7 @@ static void assert_has_fields(json_object *actual, json_object *expected)
 /* json-c takes single quotes in @fields. The report itself must be strict JSON. */
 static void assert_json(const struct recording *rec, const char *keys, const char *fields)
 {
-	auto_free char *text = render(rec, report_json_write, (struct query){ .keys = keys });
+	auto_free char *text = render(rec, report_json_write, (struct typed){ .keys = keys });
 	json_object *expected = json_tokener_parse(fields), *actual;
 	json_tokener *strict = json_tokener_new();
 

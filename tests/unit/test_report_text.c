@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "reports.h"
 
-#include "render/report_text.h"
-#include "render/style.h"
+#include "render/format/style.h"
+#include "render/text/report_text.h"
 
 #define TITLES "\n    Wall  Latency       CPU  Overhead  Parallelism  "
 #define assert_table(...) assert_renders(report_text_write, __VA_ARGS__)
@@ -41,7 +41,7 @@ static void a_process_is_shown_under_its_latest_name(void **state)
 	add_thread(writer, (struct thread){ 1, "make", .pid = 7, .total = { 100, 100 } });
 	add_thread(writer,
 		   (struct thread){ 2, "cc1", .pid = 7, .opened = 100, .total = { 1900, 1900 } });
-	text = render(tape_finish(&tape), report_text_write, (struct query){ .keys = "pid" });
+	text = render(tape_finish(&tape), report_text_write, (struct typed){ .keys = "pid" });
 	tape_deinit(&tape);
 	assert_contains(text, "  7:cc1\n");
 }
@@ -118,7 +118,7 @@ static void a_long_name_is_kept_whole_and_moves_no_other_row(void **state)
 	add_thread(writer, (struct thread){ 1, name, "g", .total = { 1, 1 } });
 	add_thread(writer, (struct thread){ 2, "y", "g", .total = { 1, 1 } });
 	text = render(tape_finish(&tape), report_text_write,
-		      (struct query){ .keys = "comm,cgroup" });
+		      (struct typed){ .keys = "comm,cgroup" });
 	assert_contains(text, long_row);
 	assert_contains(text, short_row);
 	tape_deinit(&tape);

@@ -108,6 +108,7 @@ static void write_event(struct model *model, int i)
 		.cwd = any_string(model),
 		.args = model->texts[i],
 		.args_size = random_below(&model->seed, sizeof(model->texts[i])),
+		.max_rss_bytes = any_u64(model),
 	};
 	writer_task_event(model->writer, event);
 }
@@ -233,6 +234,7 @@ static void check_event(const struct task_event *read, const struct task_event *
 	assert_same(read, written, name);
 	assert_same(read, written, cwd);
 	assert_same(read, written, args_size);
+	assert_same(read, written, max_rss_bytes);
 	assert_memory_equal(read->args, written->args, written->args_size);
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analysis/step_pairs.h"
+#include "analysis/diff/step_pairs.h"
 
 #include "fixtures.h"
 

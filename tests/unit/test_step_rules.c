@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The names that command lines get. */
-#include "analysis/step_rules.h"
+#include "analysis/model/step_rules.h"
 #include "fixtures.h"
 #include "util/path.h"
 
@@ -11,7 +11,7 @@ static void assert_named(const char *line, const char *expected)
 {
 	auto_free char *copy = xformat("%s", line);
 	const char *words[MAX_WORDS] = {};
-	struct ruling ruling;
+	struct rule_match match;
 	size_t count = 0;
 
 	for (char *rest = copy, *word; (word = strsep(&rest, " "));) {
@@ -19,10 +19,10 @@ static void assert_named(const char *line, const char *expected)
 			*tilde = ' ';
 		words[count++] = word;
 	}
-	ruling = step_rules_apply(
+	match = step_rules_apply(
 		&(struct command){ "", words, "/home/me/app/src", "/home/me/app" });
-	assert_string_equal(ruling.name, expected);
-	free(ruling.name);
+	assert_string_equal(match.name, expected);
+	rule_match_deinit(&match);
 }
 
 static void compilers(void **state)
@@ -64,6 +64,8 @@ static void rust_and_go(void **state)
 	assert_named("/go/pkg/tool/compile -o /w/_pkg_.a -p net/http -pack a.go",
 		     "package net/http");
 	assert_named("/go/pkg/tool/link -o /w/exe/a.out -importcfg /w/cfg", "link a.out");
+	assert_named("compile -o /w/_pkg_.a -p main -pack ../cmd/one/m.go", "package ./cmd/one");
+	assert_named("compile -o /w/_pkg_.a -p main -pack ../m.go", "package main");
 	assert_named("link a b", "link a b");
 	assert_named("go build ./...", "driver go");
 }

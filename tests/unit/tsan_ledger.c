@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Threads stand for CPUs that switch, hand over and sample, while the main thread cuts and
+ * Threads stand for CPUs that switch and sample, while the main thread ends epochs and
  * collects. Each reading of the clock is a tick of its own, noted with what happened at it, and
  * the model then replays the ticks one by one.
  */
@@ -25,8 +25,8 @@
 struct tick {
 	enum {
 		NOTHING,
-		SEAT,
-		CUT
+		SWITCH,
+		END_EPOCH
 	} kind;
 	int cpu;
 	int task;
@@ -42,8 +42,8 @@ struct epoch {
 static struct cpu {
 	pthread_t thread;
 	unsigned short seed[3];
-	int seated;
-	struct wplat_tab tabs[TASKS];
+	int curr;
+	struct wplat_accumulator accs[TASKS];
 	__u64 sampled[TASKS];
 	__u64 retries;
 	int answered; /* the latest call that it has settled for */
@@ -66,20 +66,20 @@ static __u64 read_clock(void)
 }
 
 /* With few real cores, threads would hardly ever meet in the places that matter. */
-static void dawdle(struct cpu *cpu)
+static void maybe_yield(struct cpu *cpu)
 {
 	if (!(nrand48(cpu->seed) % 32))
 		sched_yield();
 }
 
-static __u64 step(struct cpu *cpu, int change, struct wplat_reading *reading)
+static __u64 transition(struct cpu *cpu, int change, struct wplat_reading *reading)
 {
 	__u64 tick;
 
 	wplat_ledger_write_begin(&ledger);
 	tick = read_clock();
-	dawdle(cpu);
-	wplat_ledger_step(&ledger, tick * TICK, change, reading);
+	maybe_yield(cpu);
+	wplat_ledger_transition(&ledger, tick * TICK, change, reading);
 	wplat_ledger_write_end(&ledger);
 	return tick;
 }
@@ -90,35 +90,35 @@ static __u64 look(struct cpu *cpu, struct wplat_reading *reading)
 		__u32 seq = wplat_ledger_read_begin(&ledger);
 		__u64 tick;
 
-		dawdle(cpu);
+		maybe_yield(cpu);
 		tick = read_clock();
 		if (wplat_ledger_read(&ledger, seq, tick * TICK, reading))
 			return tick;
 		cpu->retries++;
 	}
-	return step(cpu, 0, reading);
+	return transition(cpu, 0, reading);
 }
 
-static void seat(struct cpu *cpu, int task)
+static void switch_to(struct cpu *cpu, int task)
 {
-	int change = (task != IDLE) - (cpu->seated != IDLE);
+	int change = (task != IDLE) - (cpu->curr != IDLE);
 	struct wplat_reading reading;
-	__u64 tick = change ? step(cpu, change, &reading) : look(cpu, &reading);
+	__u64 tick = change ? transition(cpu, change, &reading) : look(cpu, &reading);
 
-	dawdle(cpu);
-	if (cpu->seated != IDLE)
-		wplat_tab_settle(&cpu->tabs[cpu->seated], &ledger, &reading);
+	maybe_yield(cpu);
+	if (cpu->curr != IDLE)
+		wplat_accumulator_settle(&cpu->accs[cpu->curr], &ledger, &reading);
 	if (task != IDLE)
-		wplat_tab_open(&cpu->tabs[task], &reading);
-	cpu->seated = task;
-	ticks[tick] = (struct tick){ SEAT, (int)(cpu - cpus), task, reading.running };
+		wplat_accumulator_open(&cpu->accs[task], &reading);
+	cpu->curr = task;
+	ticks[tick] = (struct tick){ SWITCH, (int)(cpu - cpus), task, reading.running };
 }
 
 static void sample(struct cpu *cpu, int task)
 {
 	__u64 wall, time;
 
-	wplat_times_take(&cpu->tabs[task].carry, &wall, &time);
+	wplat_times_take(&cpu->accs[task].carry, &wall, &time);
 	cpu->sampled[task] += wall;
 }
 
@@ -126,12 +126,12 @@ static void act(struct cpu *cpu)
 {
 	int task = (int)(nrand48(cpu->seed) % (TASKS + 2));
 
-	seat(cpu, task < TASKS ? task : IDLE);
-	if (cpu->seated != IDLE && nrand48(cpu->seed) % 2)
-		sample(cpu, cpu->seated);
+	switch_to(cpu, task < TASKS ? task : IDLE);
+	if (cpu->curr != IDLE && nrand48(cpu->seed) % 2)
+		sample(cpu, cpu->curr);
 }
 
-/* A CPU may act before and after a cut, but settles for each one before the next. */
+/* A CPU may act before and after an epoch ends, but settles before the next one does. */
 static void *run_cpu(void *argument)
 {
 	struct cpu *cpu = argument;
@@ -143,7 +143,7 @@ static void *run_cpu(void *argument)
 			else
 				sched_yield();
 		}
-		seat(cpu, cpu->seated);
+		switch_to(cpu, cpu->curr);
 		wplat_release(&cpu->answered, call);
 	}
 	return NULL;
@@ -162,48 +162,49 @@ static void checkpoint(int number)
 	if (number == EPOCHS - 1)
 		wplat_ledger_stop(&ledger, tick * TICK);
 	wplat_ledger_advance(&ledger, tick * TICK);
-	wplat_ledger_cut(&ledger, epoch->levels);
+	wplat_ledger_end_epoch(&ledger, epoch->levels);
 	wplat_ledger_write_end(&ledger);
-	ticks[tick].kind = CUT;
+	ticks[tick].kind = END_EPOCH;
 	sched_yield();
 	wplat_release(&calls, number + 1);
 	for (int cpu = 0; cpu < CPUS; cpu++) {
 		while (wplat_acquire(&cpus[cpu].answered) <= number)
 			sched_yield();
 		for (int task = 0; task < TASKS; task++)
-			wplat_times_take(&cpus[cpu].tabs[task].owed[wplat_ledger_closed(&ledger)],
-					 &epoch->wall[cpu][task], &epoch->cpu[cpu][task]);
+			wplat_times_take(
+				&cpus[cpu].accs[task].pending[wplat_ledger_closed(&ledger)],
+				&epoch->wall[cpu][task], &epoch->cpu[cpu][task]);
 	}
 }
 
-static __u32 count_running(const int *seated)
+static __u32 count_running(const int *curr)
 {
 	__u32 running = 0;
 
 	for (int cpu = 0; cpu < CPUS; cpu++)
-		running += seated[cpu] != IDLE;
+		running += curr[cpu] != IDLE;
 	return running;
 }
 
 static void replay(void)
 {
-	int seated[CPUS] = { [0 ... CPUS - 1] = IDLE }, number = 0;
+	int curr[CPUS] = { [0 ... CPUS - 1] = IDLE }, number = 0;
 	struct epoch model = { 0 };
 
 	for (const struct tick *tick = ticks + 1; number < EPOCHS; tick++) {
-		__u32 running = count_running(seated);
+		__u32 running = count_running(curr);
 
 		model.levels[running] += TICK;
 		for (int cpu = 0; running && cpu < CPUS; cpu++) {
-			if (seated[cpu] == IDLE)
+			if (curr[cpu] == IDLE)
 				continue;
-			model.wall[cpu][seated[cpu]] += TICK / running;
-			model.cpu[cpu][seated[cpu]] += TICK;
+			model.wall[cpu][curr[cpu]] += TICK / running;
+			model.cpu[cpu][curr[cpu]] += TICK;
 		}
-		if (tick->kind == SEAT) {
-			seated[tick->cpu] = tick->task;
-			assert_int_equal(tick->running, count_running(seated));
-		} else if (tick->kind == CUT) {
+		if (tick->kind == SWITCH) {
+			curr[tick->cpu] = tick->task;
+			assert_int_equal(tick->running, count_running(curr));
+		} else if (tick->kind == END_EPOCH) {
 			assert_memory_equal(&collected[number++], &model, sizeof(model));
 			model = (struct epoch){ 0 };
 		}
@@ -229,7 +230,7 @@ static void every_epoch_matches_the_model(void **state)
 	wplat_ledger_start(&ledger, 0);
 	for (int cpu = 0; cpu < CPUS; cpu++) {
 		cpus[cpu].seed[1] = cpu;
-		cpus[cpu].seated = IDLE;
+		cpus[cpu].curr = IDLE;
 		assert_int_equal(pthread_create(&cpus[cpu].thread, NULL, run_cpu, &cpus[cpu]), 0);
 	}
 	for (int number = 0; number < EPOCHS; number++)

@@ -49,6 +49,14 @@ stage() {
 
 go() { for name; do : >"$name.gate"; done; }
 
+# limit_sample_rate HZ: sets the kernel's limit until the script ends.
+limit_sample_rate() {
+	rate_limit=/proc/sys/kernel/perf_event_max_sample_rate
+	usual_rate=$(<"$rate_limit")
+	trap 'echo "$usual_rate" >"$rate_limit"' EXIT
+	echo "$1" >"$rate_limit"
+}
+
 # trace_switches CPU_MASK COMMAND...: ftrace's own list of those CPUs' switches, for Lab.traced_ns().
 trace_switches() {
 	local instance=/sys/kernel/tracing/instances/lab$BASHPID

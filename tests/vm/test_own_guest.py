@@ -21,8 +21,11 @@ def own_guest(kernel_name):
 
 
 def test_attaching_to_four_running_threads_reads_four(own_guest):
+    """Kernel threads such as kdamond would take turns with the four, so those that can move do."""
     with Lab(own_guest) as lab:
         lab.run("""
+            echo 1 >/sys/devices/virtual/workqueue/cpumask
+            for pid in $(pgrep -P 2); do taskset -p 1 $pid &>/dev/null || true; done
             stage job threads=4 [ pin=1 spin=busy:600 ] sleep=0.5 hold
             record -p $job -d 2 -e cpu-clock:u -F 50 --max-threads 256
         """)

@@ -132,18 +132,21 @@ def test_attaching_to_a_sleeper_reads_one(lab):
 
 
 def test_one_thread_one_user_and_one_cpu(lab):
+    """A thread's own spans include what kernel threads took from it, so ftrace is the judge."""
     lab.run(f"""
         stage job pin=1 threads=1 [ pin=2 gate=job.gate spin=chosen:1.5 ] hold spin=main:1 join
         stage other uid=1234 pin=3 hold spin=theirs:1.5
         start thread.data -t "$(ls /proc/$job/task | grep -vx $job)" -d 600 {USER}
         start user.data -u 1234 {USER}
         start cpu.data -C 1 {USER}
-        go job other; wait $job $other
+        work() {{ go job other; wait $job $other; }}
+        trace_switches e work
         finish
     """)
-    assert_walls(lab.scope(file="thread.data"), lab.played, "chosen")
-    assert_walls(lab.scope(file="user.data"), lab.played, "theirs")
-    assert_walls(lab.scope(file="cpu.data"), lab.played, "main")
+    for file, name in ("thread.data", "chosen"), ("user.data", "theirs"), ("cpu.data", "main"):
+        scope, tid = lab.scope("-s", "comm,tid", file=file), lab.played.one(name).tid
+        assert totals(scope, "tid")[tid] == near(lab.traced_ns(tid)), name
+        assert set(totals(scope)) & {span.name for span in lab.played} == {name}
     assert len(lab.scope(file="cpu.data")["parallelism_ns"]) == 2
 
 

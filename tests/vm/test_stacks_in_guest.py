@@ -3,7 +3,7 @@
 
 import pytest
 
-from stacks import ENTRY, LIBC, MAIN, Recording, build, run
+from stacks import ENTRY, LIBC, MAIN, PROGRAMS, Recording, build, run
 from support import ROOT
 
 SPINNER = """
@@ -52,13 +52,15 @@ def test_a_real_compile_unwinds_whole(lab):
 
 
 def test_signal_frames_threads_the_vdso_and_large_stacks(lab):
+    """An emulated recorder cannot keep up with these stacks, so the ring holds all of them."""
     program = build(lab.folder / "calls", "calls")
     lab.run(f"""
         cp {program} prog
-        record -g -F 200 -e cpu-clock:u -- taskset -c 1 sh -c '
+        record -g -F 200 -m 32M -e cpu-clock:u -- taskset -c 1 sh -c '
             ./prog interrupted 200; ./prog threads 100; ./prog vdso 300
-            ./prog large_frame 200 200000; ./prog recursion 200 9000'
+            ./prog large_frame 200 200000; ./prog late_recursion 400 9000'
     """)
+    assert lab.report()["lost_records"] == 0
     stacks = recording(lab).stacks()
     for function, stack in {
         "last_words": f"{MAIN};interrupted;trap;[^;]+;handler;last_words;leaf.*",
@@ -69,6 +71,25 @@ def test_signal_frames_threads_the_vdso_and_large_stacks(lab):
         assert stacks.under(function).of(stack) > 0.9
     inside = recording(lab).stacks("--dsos", "[vdso]").under("vdso")
     assert inside.of(f"{MAIN};vdso;clock_gettime;.+") == 1
+
+
+def test_go_loses_no_samples_at_the_defaults(lab):
+    run("go", "build", "-o", lab.folder / "goroutines", PROGRAMS / "goroutines.go")
+    lab.run(f"cp {lab.folder}/goroutines prog; record -g -- taskset -c 1-3 ./prog")
+    assert lab.report()["lost_records"] == 0
+    stacks = recording(lab).stacks().under("main.spin")
+    start = r"runtime\.goexit[^;]*;(?:main\.main\.[^;]+;)+"
+    assert stacks.of(start + r"(main\.descend;)*main\.spin(;.*)?") > 0.99
+    deep = stacks.under("main.descend")
+    assert deep.of(start + r"(main\.descend;){500}main\.spin(;.*)?") > 0.99
+
+
+def test_a_stack_with_no_known_top_is_cut_short_rather_than_lost(lab):
+    program = build(lab.folder / "calls", "calls")
+    lab.run(f"cp {program} prog; record -g -- taskset -c 1 ./prog coroutine 300 20")
+    assert lab.report()["lost_records"] == 0
+    stacks = recording(lab).stacks().under("leaf")
+    assert stacks.of(r"[^;]+(;[^;]+)?;recursion(;descend){20};leaf.*") == 1
 
 
 def test_a_fork_with_no_exec_and_another_library_at_the_same_address(lab):

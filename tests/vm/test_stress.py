@@ -10,6 +10,7 @@ import random
 import re
 import shlex
 import subprocess
+from contextlib import contextmanager
 from errno import EFAULT, ENOBUFS, ENOMEM
 
 import pytest
@@ -26,10 +27,17 @@ MODULE = "/run/wplat.ko"
 LANES = 3
 STORM = f"{CGROUPS}/storm"
 PLACES = [f"{STORM}/{name}" for name in ("a", "a/deep", "b", "c")]
+# A closed recording is freed in the background, after a few grace periods.
+NO_RING = ("sh n=0; while grep -q wplat_ring_init /proc/vmallocinfo; do"
+           " [ $((n += 1)) -lt 100 ] || exit; sleep 0.1; done")
 
 
 def on_debug(test):
     return pytest.mark.debug_kernel(pytest.mark.xdist_group("stress")(test))
+
+
+def on_concurrent_debug(test):
+    return pytest.mark.debug_kernel(pytest.mark.xdist_group("concurrent")(test))
 
 
 def leave_host_root(guest):
@@ -48,9 +56,9 @@ def leave_host_root(guest):
         pivot_root /var/tmp /var/tmp/dev/shm""")
 
 
-@pytest.fixture(scope="module")
-def debug_guest():
-    with Guest("debug", CPUS, 1024, steady=True) as guest:
+@contextmanager
+def checked_guest(**options):
+    with Guest("debug", CPUS, 1024, **options) as guest:
         leave_host_root(guest)
         yield guest
         if guest.alive:
@@ -58,11 +66,32 @@ def debug_guest():
             guest.run("grep 'debug_locks: *1' /proc/lockdep_stats")
 
 
+@pytest.fixture(scope="module")
+def debug_guest():
+    with checked_guest(steady=True) as guest:
+        yield guest
+
+
+@pytest.fixture(scope="module")
+def concurrent_guest():
+    with checked_guest(concurrent=True) as guest:
+        assert guest.host_threads() == CPUS
+        yield guest
+
+
 def run_loaded(guest, *steps, parameters=""):
     """Run the steps between a load and an unload, and see that no ring is left before that."""
     load = f"load {MODULE} {parameters}".strip()
-    no_ring = "sh ! grep wplat_ring_init /proc/vmallocinfo"
-    return succeeded(run(guest, load, *steps, no_ring, "unload"))[1:-2]
+    return succeeded(run(guest, load, *steps, NO_RING, "unload"))[1:-2]
+
+
+def run_contended(guest, *steps, parameters=""):
+    """The same, with CPUs made to meet at the ledgers, which they must be seen to have done."""
+    *lines, _ = run_loaded(guest, *steps, "sh grep . /sys/module/wplat/parameters/nr_* >/run/met",
+                           parameters=f"contend_every=2 {parameters}")
+    met = dict(re.findall(r"nr_(\w+):(\d+)", guest.run("cat /run/met").stdout))
+    assert int(met["queued"]) > 1000 and int(met["combined"]) and int(met["blocked"]), met
+    return lines
 
 
 def churn(guest, workers):
@@ -126,14 +155,14 @@ def storm_script(dice, pid, suspend_depth):
         cat /run/lane*"""
 
 
-def weather_the_storm(guest, suspend_depth):
+def weather_the_storm(guest, suspend_depth, runner=run_loaded):
     with churn(guest, 3) as pid:
         script = storm_script(random.Random(SEED), pid, suspend_depth)
         guest.run(f"echo {shlex.quote(script)} >/run/storm")
         # This recording spans every change, and is not read until the end.
         spanning = begin(
             f"configure flags={MACHINE | OFF_CPU} freq=10 ring_pages=1 max_threads=1024")
-        lines = run_loaded(guest, *spanning, "sh bash /run/storm", "stop", "finish", "close")
+        lines = runner(guest, *spanning, "sh bash /run/storm", "stop", "finish", "close")
     *short, spanning = finished = [line for line in lines if line["step"] == "finish"]
     assert len(short) == 12
     for totals in finished:
@@ -219,8 +248,12 @@ def test_every_allocation_can_fail(debug_guest):
     try:
         tried = [first for at in range(1, len(life))
                  for first, _ in fail_each_allocation(debug_guest, life[:at], life[at], ["close"])]
+        # A slab takes a new page now and then, which shifts the count, so a round can skip a site.
+        debug_guest.run("echo 99 >/sys/kernel/debug/fail_page_alloc/min-order")
+        tried += [first for at in (2, 3)
+                  for first, _ in fail_each_allocation(debug_guest, life[:at], life[at], ["close"])]
     finally:
-        succeeded(run(debug_guest, "sh ! grep wplat_ring_init /proc/vmallocinfo", "unload"))
+        succeeded(run(debug_guest, NO_RING, "unload"))
     assert {line.get("message") for line in tried} >= {
         "there is no memory for the answer", "there is no memory for the list of tasks",
         "there is no memory for the rings and tables",
@@ -235,3 +268,37 @@ def test_ten_thousand_malformed_messages(debug_guest):
     assert fuzzed["refused"] == 10000 and fuzzed["accepted"] > 0
     assert fuzzed["explained"] > 5000, "most must get as far as their attributes"
     check_totals(totals, CPUS)
+
+
+def pipes(guest):
+    """Chains of processes that wake one another, and so switch as often as they can."""
+    chain = "cat /dev/zero | cat | cat | cat >/dev/null"
+    return background(guest, "pipes", f"bash -c '{chain} & {chain}'")
+
+
+@on_concurrent_debug
+def test_storm_on_concurrent_cpus(concurrent_guest):
+    weather_the_storm(concurrent_guest, "core", run_contended)
+
+
+@on_concurrent_debug
+def test_switches_checkpoints_and_nmis_on_concurrent_cpus(concurrent_guest):
+    """Each switch changes two ledgers, and the checkpoints follow one another closely."""
+    configure = f"configure cgroups={CGROUPS},{CGROUPS}/pipes freq=25 ring_pages=32 max_threads=256"
+    with pipes(concurrent_guest):
+        *_, totals, _ = run_contended(concurrent_guest, *begin(configure), *["record 0"] * 200,
+                                      "stop", "finish", "close", parameters="nmi_every=20")
+    check_totals(totals, CPUS)
+    assert [scope["peak"] for scope in totals["scopes"]] == [CPUS, CPUS]
+    assert totals["checkpoints"] > 200 and totals["samples"] > 0 and totals["lost_nested"] > 0
+
+
+@on_concurrent_debug
+def test_unloading_under_probes_on_concurrent_cpus(concurrent_guest):
+    """STOP and close() do not wait for the probes that other CPUs are in."""
+    busy = begin(f"configure flags={MACHINE | OFF_CPU} freq=25 {SMALL}")
+    contended = "sh read n </sys/module/wplat/parameters/nr_queued && [ $n -gt 0 ]"
+    steps = [f"load {MODULE} contend_every=1", *busy, "close", contended, *busy, "close",
+             "unload"] * 3
+    with pipes(concurrent_guest):
+        assert len(succeeded(run(concurrent_guest, *steps))) == len(steps)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/input.h"
 #include "cmd/verbs.h"
-#include "render/annotation_table.h"
-#include "render/style.h"
+#include "render/format/style.h"
+#include "render/text/annotation_table.h"
 
 #define DEFAULT_LIMIT 1
 #define MAX_NOTES 3
@@ -33,6 +33,7 @@ static const struct option_spec options[] = {
 
 struct request {
 	struct input input;
+	struct table stacks;
 	const char *name;
 	struct listing_request code;
 	double percent_limit;
@@ -69,11 +70,11 @@ static void parse(struct request *request, struct cmdline *line)
 }
 
 static struct error *check_has_file(const struct selection *selection,
-				    const struct routine *routine)
+				    const struct sampled_function *function)
 {
-	const struct dso *dso = routine_dso(routine, selection->rec);
+	const struct dso *dso = sampled_function_dso(function, selection->rec);
 	const char *path = recording_string(selection->rec, dso->path);
-	const char *name = names_text(&selection->names, routine->name);
+	const char *name = names_text(&selection->names, function->name);
 
 	if (*path != '/' || dso->flags & (DSO_KERNEL | DSO_GENERATED))
 		return error_remedy(error_create("%s is in %s, which has no file to disassemble",
@@ -86,9 +87,9 @@ static struct error *check_has_file(const struct selection *selection,
 }
 
 static void describe_code(struct listing_request *code, const struct recording *rec,
-			  const struct routine *routine)
+			  const struct sampled_function *function)
 {
-	const struct dso *dso = routine_dso(routine, rec);
+	const struct dso *dso = sampled_function_dso(function, rec);
 	u64 date = strtoull(recording_info(rec, "date"), NULL, 10);
 
 	/* The date of a copy says nothing. */
@@ -96,27 +97,29 @@ static void describe_code(struct listing_request *code, const struct recording *
 		code->recorded = (time_t)(date + (rec->ended - rec->began) / NS_PER_S + 1);
 	code->path = code->path ?: recording_string(rec, dso->path);
 	code->build_id = recording_string(rec, dso->build_id);
-	code->start = rec->symbols.at[routine->symbol].address;
-	code->last = routine->last_address;
+	code->start = rec->symbols.at[function->symbol].address;
+	code->last = function->last_address;
 }
 
-static void note_others(const struct request *request, const routine_vec *routines)
+static void note_others(const struct request *request, const sampled_function_vec *functions)
 {
 	const struct selection *selection = &request->input.selection;
 	const struct recording *rec = selection->rec;
+	enum metric metric = metric_of_overhead(rec);
 
-	if (routines->at->hosts)
+	if (functions->at->hosts)
 		message_note("%s is inlined, so this is the function that holds most of it",
 			     request->name);
-	for (size_t i = 1; request->name && i < MIN(routines->count, MAX_NOTES + 1); i++) {
-		const struct routine *other = &routines->at[i];
+	for (size_t i = 1; request->name && i < MIN(functions->count, MAX_NOTES + 1); i++) {
+		const struct sampled_function *other = &functions->at[i];
 
 		message_note(
-			"it is also in %s of %s, in the scope %s, with %s of CPU time: choose by name, --dsos or --scope",
+			"it is also in %s of %s, in the scope %s, with %s%s: choose by name, --dsos or --scope",
 			names_text(&selection->names, other->name),
-			recording_string(rec, routine_dso(other, rec)->path),
-			recording_string(rec, rec->scopes.at[other->scope].name),
-			style_time(other->measure.weight.cpu_ns).text);
+			recording_string(rec, sampled_function_dso(other, rec)->path),
+			recording_string(rec, selection_scope(selection, other->place)->name),
+			style_cost(metric, other->measure.cost.of[metric]).text,
+			metric == METRIC_CPU ? " of CPU time" : " events");
 	}
 }
 
@@ -144,16 +147,16 @@ static void note_doubts(const struct listing_request *code, const struct listing
 	}
 }
 
-static void show(struct request *request, const struct routine *routine)
+static void show(struct request *request, const struct sampled_function *function)
 {
 	struct annotation annotation;
 	struct listing listing;
 
-	message_check(check_has_file(&request->input.selection, routine));
-	describe_code(&request->code, &request->input.rec, routine);
+	message_check(check_has_file(&request->input.selection, function));
+	describe_code(&request->code, &request->input.rec, function);
 	message_check(listing_init(&listing, &request->code));
-	annotation_init(&annotation, &request->input.selection, routine, &listing,
-			request->percent_limit, request->full || request->json);
+	annotation_init(&annotation, &request->input.selection, &request->stacks, function,
+			&listing, request->percent_limit, request->full || request->json);
 	(request->json ? annotation_json_write : annotation_text_write)(stdout, &annotation);
 	fflush(stdout);
 	note_doubts(&request->code, &listing);
@@ -164,14 +167,17 @@ static void show(struct request *request, const struct routine *routine)
 static int run_annotate(struct cmdline *line)
 {
 	struct request request = { .percent_limit = DEFAULT_LIMIT };
-	routine_vec routines = {};
+	sampled_function_vec functions = {};
 
 	parse(&request, line);
 	input_open(&request.input, false);
-	message_check(routines_find(&request.input.selection, request.name, &routines));
-	show(&request, routines.at);
-	note_others(&request, &routines);
-	vec_deinit(&routines);
+	sampled_functions_query(&request.stacks, &request.input.selection);
+	message_check(sampled_functions_find(&request.input.selection, &request.stacks,
+					     request.name, &functions));
+	show(&request, functions.at);
+	note_others(&request, &functions);
+	vec_deinit(&functions);
+	table_deinit(&request.stacks);
 	input_close(&request.input);
 	return EXIT_SUCCESS;
 }

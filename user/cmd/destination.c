@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "cmd/destination.h"
+#include "util/file.h"
 
 /* The new file, until it takes the target's place. It is here for the signal handler. */
 static char *volatile temporary;
@@ -70,7 +72,6 @@ static struct error *open_temporary(struct destination *destination, mode_t mode
 	struct error *error;
 	int fd;
 
-	destination->target = realpath(destination->path, NULL) ?: xformat("%s", destination->path);
 	temporary = xformat("%s.XXXXXX", destination->target);
 	guard_temporary();
 	fd = mkostemp(temporary, O_CLOEXEC);
@@ -85,6 +86,17 @@ static struct error *open_temporary(struct destination *destination, mode_t mode
 	close_indirect(&fd);
 	forget_temporary(destination);
 	return error;
+}
+
+/*
+ * The kernel follows the links and says where they led. It applies the checks on other users' links
+ * and files that it would for a shell's ">", some of which depend on O_CREAT.
+ */
+static char *resolve(const char *path)
+{
+	auto_close int fd = open(path, O_WRONLY | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0600);
+
+	return fd < 0 ? NULL : file_read_link("/proc/self/fd/%d", fd);
 }
 
 struct error *destination_check(const char *path, const char *input)
@@ -108,6 +120,8 @@ struct error *destination_open(struct destination *destination, const char *path
 	*destination = (struct destination){ .path = path };
 	if (error)
 		return error;
+	if (!exists && errno != ENOENT)
+		return cannot_write(path);
 	/* The second test finds /dev/stdout, which may be appending to a file. */
 	if (!strcmp(path, "-") || (exists && is_same_file(&status, "-", STDOUT_FILENO))) {
 		destination->file = stdout;
@@ -118,7 +132,8 @@ struct error *destination_open(struct destination *destination, const char *path
 		destination->file = fopen(path, "we");
 		return destination->file ? NULL : cannot_write(path);
 	}
-	if (exists && access(path, W_OK))
+	destination->target = exists ? resolve(path) : xformat("%s", path);
+	if (!destination->target)
 		return cannot_write(path);
 	return open_temporary(destination, exists ? status.st_mode & ACCESSPERMS : new_file_mode());
 }

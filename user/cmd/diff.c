@@ -3,12 +3,13 @@
 
 #include "cmd/destination.h"
 #include "cmd/input.h"
+#include "cmd/key_help.h"
 #include "cmd/verbs.h"
-#include "render/diff_json.h"
-#include "render/diff_svg.h"
-#include "render/diff_text.h"
-#include "render/header.h"
-#include "render/style.h"
+#include "render/export/diff_svg.h"
+#include "render/format/style.h"
+#include "render/text/diff_json.h"
+#include "render/text/diff_text.h"
+#include "render/text/header.h"
 
 #define EXIT_SLOWER 3
 #define DEFAULT_LIMIT 0.1
@@ -21,8 +22,7 @@ enum {
 };
 
 static const struct option_spec options[] = {
-	{ 's', "sort", "KEYS",
-	  "comm (default), step, dso, sym, srcline, cpu, cgroup or parallelism" },
+	{ 's', "sort", "KEYS", shared_key_help },
 	{ OPTION_PERCENT_LIMIT, "percent-limit", "N",
 	  "add up the changes under N% in one row (default 0.1)" },
 	{ OPTION_FAIL_OVER, "fail-over", "LIMIT",
@@ -85,10 +85,13 @@ static void settle(struct request *request, struct cmdline *line)
 	if (!diff->keys.count)
 		cmdline_check(key_list_parse(&diff->keys, "comm"));
 	for (size_t i = 0; i < diff->keys.count; i++)
-		if (!diff_takes_key(diff->keys.at[i]))
+		if (key_infos[diff->keys.at[i]].local)
 			cmdline_refuse(line,
 				       "the key %s means nothing from one recording to the next",
 				       key_infos[diff->keys.at[i]].name);
+	diff->by_cpu =
+		input_order(request->inputs, METRIC_BIT(METRIC_WALL) | METRIC_BIT(METRIC_CPU), 0)
+			.metric == METRIC_CPU;
 	if (diff->percent_limit < 0)
 		diff->percent_limit = request->json ? 0 : DEFAULT_LIMIT;
 	if (request->metric != METRIC_WALL && !request->svg)
@@ -124,6 +127,7 @@ static void open_side(struct request *request, enum side side)
 {
 	struct input *input = &request->inputs[side];
 
+	input->is_one_of_two = true;
 	input_open(input, true);
 	request->diff.sides[side] = &input->selection;
 	if (input->rec.weights == WEIGHTS_CPU)
@@ -145,6 +149,9 @@ static void warn_of_differences(const struct request *request)
 {
 	const struct input *before = &request->inputs[BEFORE], *after = &request->inputs[AFTER];
 
+	if (before->filter.time.given)
+		message_note(
+			"the rows are those of the stretch; the headline and --fail-over are of the whole recordings");
 	for (const struct fact *fact = facts; fact->key; fact++) {
 		auto_free char *first = header_fact_text(fact, &before->rec);
 		auto_free char *second = header_fact_text(fact, &after->rec);
@@ -281,7 +288,7 @@ const struct verb diff_verb = {
 		"   +17 ms     94 ms    111 ms      +33 ms    1.3 -> 1.4  compile test/example.c\n"
 		"   +50 ms    682 ms    732 ms      +16 ms    1.6 -> 1.5  [21 smaller changes]\n"
 		"  -649 ms    2.35 s    1.70 s     -129 ms    1.2 -> 1.5  [total]\n",
-	.options =
-		(const struct option_spec *const[]){ input_options, options, filter_options, NULL },
+	.options = (const struct option_spec *const[]){ input_options, options, order_options,
+							filter_options, NULL },
 	.run = run_diff,
 };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/verbs.h"
-#include "render/diagnosis.h"
+#include "doctor/diagnosis_output.h"
 
 enum {
 	OPTION_JSON = 0x100,
@@ -18,8 +18,8 @@ static int run_doctor(struct cmdline *line)
 {
 	struct diagnosis diagnosis;
 	const char *root = "";
-	struct survey survey;
-	struct trial trial;
+	struct system_info info;
+	struct engine_probe probe;
 	bool json = false;
 
 	for (int key; (key = cmdline_next(line));) {
@@ -29,13 +29,13 @@ static int run_doctor(struct cmdline *line)
 			root = line->value;
 	}
 	cmdline_expect_end(line);
-	survey_init(&survey, root);
-	trial_init(&trial);
-	diagnosis_init(&diagnosis, &survey, &trial);
+	system_info_init(&info, root);
+	engine_probe_init(&probe);
+	diagnosis_init(&diagnosis, &info, &probe);
 	(json ? diagnosis_write_json : diagnosis_write_text)(stdout, &diagnosis);
 	diagnosis_deinit(&diagnosis);
-	trial_deinit(&trial);
-	survey_deinit(&survey);
+	engine_probe_deinit(&probe);
+	system_info_deinit(&info);
 	return diagnosis.failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

@@ -5,11 +5,11 @@
 #include "cmd/destination.h"
 #include "cmd/verbs.h"
 #include "cmd/weight.h"
-#include "render/folded.h"
-#include "render/html.h"
-#include "render/pprof.h"
-#include "render/svg.h"
-#include "render/trace.h"
+#include "render/export/folded.h"
+#include "render/export/pprof.h"
+#include "render/export/svg.h"
+#include "render/export/trace.h"
+#include "render/html/html.h"
 
 #define FORMAT_NAMES "svg, html, folded, pprof or trace"
 #define MAX_ENDINGS 3
@@ -81,7 +81,7 @@ static void parse(struct request *request, struct cmdline *line)
 		} else if (key == OPTION_FORMAT) {
 			request->format = format_named(line);
 		} else if (key == OPTION_WEIGHT) {
-			request->metric = weight_parse(line, &request->input);
+			request->metric = weight_parse(line);
 			request->has_metric = true;
 		} else {
 			input_take_option(&request->input, line, key);
@@ -117,11 +117,10 @@ static int run_export(struct cmdline *line)
 	auto_free char *default_path = NULL;
 
 	parse(&request, line);
-	input_open(&request.input, request.format->whole);
-	if (!request.has_metric)
-		request.metric = metric_is_recorded(METRIC_WALL, &request.input.rec) ? METRIC_WALL :
-										       METRIC_CPU;
-	input_require(&request.input, request.metric);
+	request.input.ignores_code = request.format->write == trace_write;
+	input_open(&request.input, request.format->whole || request.metric == METRIC_OFF_CPU);
+	request.metric = request.has_metric ? input_require(&request.input, request.metric) :
+					      metric_default(&request.input.rec);
 	default_path = xformat("wplat%s", request.format->endings[0]);
 	write_to(request.output ?: default_path, &request);
 	if (!request.output)

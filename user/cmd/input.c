@@ -1,20 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "capture/perf_import.h"
+#include "capture/import/perf_import.h"
 #include "cmd/input.h"
 #include "cmd/window.h"
-#include "render/style.h"
+#include "render/format/style.h"
 #include "util/file.h"
 
 enum {
 	OPTION_SCOPE = 0x200,
 	OPTION_PARALLELISM,
-	OPTION_TIME
+	OPTION_TIME,
+	OPTION_STEP,
+	OPTION_ORDER
 };
 
 const struct option_spec input_options[] = {
@@ -25,10 +28,16 @@ const struct option_spec input_options[] = {
 
 const struct option_spec filter_options[] = {
 	{ OPTION_PARALLELISM, "parallelism", "LIST", "only time with so many running: 1, 1-2, 8-" },
-	{ OPTION_TIME, "time", "FROM,TO", "only this stretch, as in 2,5 or 1.5s, or 10%-50%" },
+	{ OPTION_TIME, "time", "FROM,TO", "only this stretch, as in 2,5 or 10%-50% or 03:12,+2s" },
+	{ OPTION_STEP, "step", "GLOB", "only these steps, with all that they started" },
 	{ 'c', "comms", "LIST", "only these commands" },
 	{ 'd', "dsos", "LIST", "only these programs and libraries" },
 	{ 'S', "symbols", "LIST", "only these functions" },
+	{},
+};
+
+const struct option_spec order_options[] = {
+	{ OPTION_ORDER, "order-by", "COLUMN", "rank the rows by this, as in cpu, duration or max" },
 	{},
 };
 
@@ -47,6 +56,12 @@ bool input_take_option(struct input *input, struct cmdline *line, int key)
 		return true;
 	case OPTION_TIME:
 		input->filter.time = window_parse(line);
+		return true;
+	case OPTION_STEP:
+		*vec_push(&input->filter.steps) = line->value;
+		return true;
+	case OPTION_ORDER:
+		input->order = line->value;
 		return true;
 	case 'c':
 		*vec_push(&input->filter.lists[KEY_COMM]) = line->value;
@@ -135,15 +150,22 @@ static void warn_of_gaps(const struct input *input)
 		message_warn(error_create("%s is %s; this shows its first %s", input->path,
 					  rec->end == RECORDING_DAMAGED ? "damaged" : "cut short",
 					  style_time(rec->scopes.at[0].elapsed_ns).text));
-	message_losses(rec->losses);
+	for (int cause = 0; cause < NR_LOSS_CAUSES; cause++)
+		if (rec->losses[cause] && loss_infos[cause].remedy)
+			message_note("in %s, %s %s", input->path,
+				     style_count(rec->losses[cause]).text, loss_infos[cause].what);
 	if (rec->weights == WEIGHTS_CPU)
 		message_warn(error_remedy(
-			error_create(
-				"%s has no context switches, so it shows CPU time and no wall time",
-				input->path),
+			error_create("%s has no context switches, so it shows %s and no wall time",
+				     input->path, metric_infos[metric_of_overhead(rec)].noun),
 			"record with: wplat record, perf record --latency, or perf record --switch-events"));
-	if (*recording_info(rec, "unit"))
-		message_note("its event is no clock, so one event is shown as one nanosecond");
+}
+
+static void note_filter(struct input *input)
+{
+	if (matcher_lacks_steps(&input->selection.matcher))
+		message_warn(error_remedy(error_create("--step matches no step of %s", input->path),
+					  "list them with: wplat report -s step"));
 }
 
 void input_open(struct input *input, bool details)
@@ -151,30 +173,52 @@ void input_open(struct input *input, bool details)
 	const struct filter *filter = &input->filter;
 	u32 how = READ_MAPPED;
 	auto_close int fd = -1;
+	struct error *error;
 
+	/* A large array that has a mapping of its own grows without a copy, and is given back. */
+	mallopt(M_MMAP_THRESHOLD, 128 << 10);
 	input->path = input->path ?: "wplat.data";
 	fd = strcmp(input->path, "-") != 0 ? open(input->path, O_RDONLY | O_CLOEXEC) :
 					     dup(STDIN_FILENO);
 	message_check(map_file(input, fd));
 	if (perf_file_has_magic(input->bytes, input->size))
 		message_check(import_perf_data(input));
-	if (details || filter->time.given || filter->blocked)
+	if (details || filter->time.given || filter->steps.count)
 		how |= READ_DETAILS;
-	if (input->ignores_code && !filter->lists[KEY_DSO].count && !filter->lists[KEY_SYM].count)
+	if (input->needs_all_files)
+		how |= READ_ALL_FILES;
+	if (input->ignores_code && !filter_needs_code(filter))
 		how |= READ_NO_CODE;
 	message_check(recording_init(&input->rec, input->bytes, input->size, input->path, how));
-	message_check(selection_init(&input->selection, &input->rec, &input->filter));
+	error = selection_init(&input->selection, &input->rec, &input->filter);
+	if (error && input->is_one_of_two)
+		message_note("in %s:", input->path);
+	message_check(error);
 	warn_of_gaps(input);
+	note_filter(input);
 }
 
-void input_require(const struct input *input, enum metric metric)
+struct order input_order(const struct input *input, u32 metrics, u32 kinds)
 {
+	struct order order;
+
+	cmdline_check(order_parse(&order, input->order, metrics, kinds));
+	return order;
+}
+
+enum metric input_require(const struct input *input, enum metric metric)
+{
+	if (metric == METRIC_CPU)
+		return metric_of_overhead(&input->rec);
 	if (!metric_is_recorded(metric, &input->rec))
 		message_check(error_remedy(
-			error_create("%s has no %s", input->path, metric_infos[metric].title),
+			error_create("%s has no %s", input->path, metric_infos[metric].noun),
+			metric == METRIC_EVENTS ?
+				"those are counted only in a perf.data of an event that is no clock" :
 			metric == METRIC_OFF_CPU ?
 				"record with: wplat record --off-cpu" :
 				"record with wplat record, or use --weight cpu"));
+	return metric;
 }
 
 void input_close(struct input *input)

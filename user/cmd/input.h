@@ -3,21 +3,23 @@
 #ifndef WPLAT_CMD_INPUT_H
 #define WPLAT_CMD_INPUT_H
 
-#include "analysis/metric.h"
-#include "analysis/selection.h"
+#include "analysis/query/order.h"
 #include "cmd/cmdline.h"
 
 struct input {
 	const char *path;
 	struct filter filter;
-	bool ignores_code; /* the verb will not look at frames or stacks */
+	const char *order; /* as typed */
+	bool is_one_of_two;
+	bool ignores_code;    /* the verb will not look at frames or stacks */
+	bool needs_all_files; /* with details: the reads of sources too */
 	void *bytes;
 	size_t size;
 	struct recording rec;
 	struct selection selection;
 };
 
-extern const struct option_spec input_options[], filter_options[];
+extern const struct option_spec input_options[], filter_options[], order_options[];
 
 /* Returns whether @key was one of ours. */
 bool input_take_option(struct input *input, struct cmdline *line, int key);
@@ -25,8 +27,10 @@ bool input_take_option(struct input *input, struct cmdline *line, int key);
 void input_take_rest(struct input *input, struct cmdline *line);
 /* Exits on failure, and warns of whatever is missing from the recording. */
 void input_open(struct input *input, bool details);
-/* Exits unless the recording has @metric. */
-void input_require(const struct input *input, enum metric metric);
+/* Exits unless --order-by names one of these columns, as for order_parse(). */
+struct order input_order(const struct input *input, u32 metrics, u32 kinds);
+/* Exits unless the recording has @metric. Events stand in for CPU time, so it returns which. */
+enum metric input_require(const struct input *input, enum metric metric);
 void input_close(struct input *input);
 
 #endif

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <pwd.h>
 
-#include "capture/module_link.h"
+#include "capture/module/link.h"
 #include "cmd/verbs.h"
-#include "render/style.h"
+#include "render/format/style.h"
 
 static void put_recording(const struct module_recording *recording)
 {

@@ -2,6 +2,7 @@
 #include <wplat/uapi.h>
 #include <wplat/version.h>
 
+#include "cmd/key_help.h"
 #include "cmd/usage.h"
 #include "cmd/verbs.h"
 
@@ -20,6 +21,7 @@ int main(int argc, char **argv)
 {
 	int status = EXIT_SUCCESS;
 
+	key_help_init();
 	if (argc < 2) {
 		usage_write_overview(stderr);
 		return EXIT_USAGE;

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "cmd/message.h"
-#include "render/style.h"
+#include "render/format/style.h"
 #include "util/text.h"
 
 #define ERASE_LINE "\033[K"

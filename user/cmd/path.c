@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/input.h"
 #include "cmd/verbs.h"
-#include "render/path_table.h"
+#include "render/text/path_table.h"
 
 #define DEFAULT_PERCENT_LIMIT 0.5
 
@@ -17,9 +17,14 @@ static const struct option_spec options[] = {
 	{},
 };
 
-static void note_limits(const struct recording *rec)
+static void note_limits(const struct paths *paths)
 {
-	if (!recording_says(rec, "engine", "module"))
+	const struct recording *rec = paths->selection->rec;
+
+	if (filter_needs_code(paths->selection->filter))
+		message_note(
+			"only the blocked parts of a path have a stack, so --symbols and --dsos keep no others");
+	if (paths->by_wakeups && !recording_says(rec, "engine", "module"))
 		message_note(
 			"the perf engine sees no wake-up, so this follows only forks and exits: "
 			"a wait on a pipe or a lock shows as blocked");
@@ -32,6 +37,7 @@ static int run_path(struct cmdline *line)
 	double percent_limit = DEFAULT_PERCENT_LIMIT;
 	struct input input = {};
 	struct paths paths;
+	struct order order;
 	bool json = false;
 
 	for (int key; (key = cmdline_next(line));) {
@@ -43,15 +49,17 @@ static int run_path(struct cmdline *line)
 			input_take_option(&input, line, key);
 	}
 	input_take_rest(&input, line);
+	order = input_order(&input, METRIC_BIT(METRIC_WALL), ORDER_BY_START | ORDER_BY_DURATION);
 	input_open(&input, true);
-	input_require(&input, METRIC_OFF_CPU);
 	paths_init(&paths, &input.selection);
+	if (paths.by_wakeups || input.rec.weights == WEIGHTS_CPU)
+		input_require(&input, METRIC_OFF_CPU);
 	if (json)
 		path_json_write(stdout, &paths);
 	else
-		path_text_write(stdout, &paths, percent_limit);
+		path_text_write(stdout, &paths, percent_limit, order);
 	if (!fflush(stdout))
-		note_limits(&input.rec);
+		note_limits(&paths);
 	paths_deinit(&paths);
 	input_close(&input);
 	return EXIT_SUCCESS;
@@ -61,14 +69,14 @@ const struct verb path_verb = {
 	.name = "path",
 	.summary = "show the chain of steps that set the elapsed time",
 	.usage = "[OPTIONS]",
-	.examples =
-		"  wplat path                     the critical path, after: wplat record --off-cpu\n"
-		"  wplat path --percent-limit 5   only its long steps\n",
+	.examples = "  wplat path                     the critical path\n"
+		    "  wplat path --percent-limit 5   only its long steps\n",
 	.description =
-		"Starting from the last thread to run, it goes back in time, and at each wake-up "
-		"moves to the thread that did the waking. The parts add up to the elapsed time.\n"
-		"This is the chain of the run that was recorded. A job that waited for a free job "
-		"slot follows the job that gave the slot up, whether or not it needed its output.",
+		"Starting from the end, it goes back in time, and at each wait moves to what ended "
+		"it. The parts add up to the elapsed time. Each job of a build says what it started "
+		"after: a file that it read, a step that held it back, or only a free slot.\n"
+		"A build needs no special recording. Anything else needs --off-cpu, with which the "
+		"path follows wake-ups from thread to thread.",
 	.sample =
 		"$ wplat path --percent-limit 5\n"
 		"sh: 13.3 s elapsed; the path ran for 11.2 s, was runnable for 1.65 s and blocked for 448 ms\n"
@@ -79,6 +87,7 @@ const struct verb path_verb = {
 		"  3.22 s    889 ms     6.7%    622 ms    184 ms     82 ms  script configure\n"
 		"  4.86 s    1.57 s    11.8%    1.42 s    143 ms    3.8 ms  compile src/api.c\n"
 		"...\n",
-	.options = (const struct option_spec *const[]){ input_options, options, NULL },
+	.options = (const struct option_spec *const[]){ input_options, options, order_options,
+							filter_options, NULL },
 	.run = run_path,
 };

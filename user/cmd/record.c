@@ -2,22 +2,29 @@
 #include <stdint.h>
 #include <unistd.h>
 
-#include "cmd/job.h"
+#include "cmd/invocation.h"
 #include "cmd/record_summary.h"
 #include "cmd/sampling.h"
 #include "cmd/verbs.h"
-#include "render/style.h"
+#include "cmd/watchdog.h"
+#include "render/format/style.h"
 #include "store/output.h"
+#include "util/output_wait.h"
 #include "util/text.h"
 
 #define PROGRESS_INTERVAL (250 * NS_PER_MS)
 
 enum {
-	OPTION_NO_EFFECT = 0x100
+	OPTION_NO_EFFECT = 0x100,
+	OPTION_FILES,
+	OPTION_NO_FILES
 };
 
 static const struct option_spec options[] = {
 	{ 'o', "output", "FILE", "default wplat.data; the previous one becomes FILE.old" },
+	{ OPTION_FILES, "files", NULL,
+	  "record every file that is read, not only those that the run wrote" },
+	{ OPTION_NO_FILES, "no-files", NULL, "record no reads or writes of files" },
 	{ OPTION_NO_EFFECT, "latency", NULL, NULL },
 	{},
 };
@@ -35,63 +42,75 @@ static char *typed_options(const struct cmdline *line)
 }
 
 /* Returns the path of the recording. */
-static const char *parse(struct job *job, struct cmdline *line)
+static const char *parse(struct invocation *invocation, struct cmdline *line)
 {
 	const char *path = "wplat.data";
 
+	invocation->options.file_uses = true;
 	for (int key; (key = cmdline_next(line));) {
 		if (key == 'o')
 			path = line->value;
-		else if (!job_take_option(job, line, key))
-			sampling_take_option(&job->options, line, key);
+		else if (key == OPTION_FILES)
+			invocation->options.files = true;
+		else if (key == OPTION_NO_FILES)
+			invocation->options.file_uses = false;
+		else if (!invocation_take_option(invocation, line, key))
+			sampling_take_option(&invocation->options, line, key);
 	}
 	if (!strcmp(path, "-"))
 		cmdline_refuse(line, "-o takes a file: standard output belongs to the command");
-	sampling_settle(&job->options, line);
-	job_settle(job, line);
-	job->options.typed = typed_options(line);
+	if (invocation->options.files && !invocation->options.file_uses)
+		cmdline_refuse(line,
+			       "--files and --no-files contradict each other: give one of them");
+	sampling_settle(&invocation->options, line);
+	invocation_settle(invocation, line);
+	invocation->options.typed = typed_options(line);
 	return path;
 }
 
 /* A line would get mixed up with what a recorded command prints, so the title bar is used then. */
-static void show_progress(const struct job *job, u64 *next)
+static void show_progress(const struct invocation *invocation, u64 *next)
 {
-	const struct session *session = &job->session;
+	const struct session *session = &invocation->session;
 	u64 now = clock_now();
 
-	if (job->quiet || now < *next)
+	if (invocation->quiet || now < *next)
 		return;
 	*next = now + PROGRESS_INTERVAL;
 	message_progress(
-		job->options.target.command && isatty(STDOUT_FILENO),
+		invocation->options.target.command && isatty(STDOUT_FILENO),
 		"recording: %s, %s samples, %s%s", style_time(now - session->engine->began).text,
-		style_count(session->tally.nr_samples).text, style_bytes(session->tally.bytes).text,
-		job->duration || job->options.command ? "" : "; Ctrl-C ends it");
+		style_count(session->progress.nr_samples).text,
+		style_bytes(session->progress.bytes).text,
+		invocation->duration || invocation->options.command ? "" : "; Ctrl-C ends it");
 }
 
-static void record_until_done(struct job *job)
+static void record_until_done(struct invocation *invocation)
 {
 	auto_free char *status = NULL;
 	u64 next_progress = 0;
 
-	while (job_step(job, UINT64_MAX))
-		show_progress(job, &next_progress);
+	while (invocation_step(invocation, UINT64_MAX))
+		show_progress(invocation, &next_progress);
 	message_clear_progress();
-	status = xformat("%d", job->child.status);
-	if (job->options.command)
-		session_note(&job->session, "status", job->child.pid ? "running" : status);
+	status = xformat("%d", invocation->child.status);
+	if (invocation->options.command)
+		session_note(&invocation->session, "status",
+			     invocation->child.pid ? "running" : status);
 }
 
-static struct error *record(struct job *job, struct output *output)
+static struct error *record(struct invocation *invocation, struct output *output)
 {
 	/* Up to here the previous recording is untouched, and the command has not run. */
-	struct error *error = job_go_live(job, output->fd), *unpublished;
+	struct error *error = invocation_go_live(invocation, output->fd), *unpublished;
 
 	if (error)
 		return error;
+	output_wait_begin();
 	unpublished = output_publish(output);
-	record_until_done(job);
-	error = session_finish(&job->session);
+	output_wait_end();
+	record_until_done(invocation);
+	error = session_finish(&invocation->session);
 	if (error && error->code)
 		error = error_remedy(error, "%s holds what came before; free some space, or use -o",
 				     output->path);
@@ -99,16 +118,21 @@ static struct error *record(struct job *job, struct output *output)
 		error_destroy(error ? unpublished : NULL);
 		return error ?: unpublished;
 	}
-	record_summary_show(&job->session, output->path, job->quiet);
+	record_summary_show(&invocation->session, output->path, invocation->quiet);
 	return NULL;
 }
 
-static struct error *open_output(const struct job *job, struct output *output, const char *path)
+static struct error *open_output(const struct invocation *invocation, struct output *output,
+				 const char *path)
 {
-	struct error *error = output_init(output, path);
+	struct error *error;
 
-	if (!error && job->under_sudo && output->temporary &&
-	    fchown(output->fd, job->invoker.uid, job->invoker.gid))
+	output_wait_begin();
+	error = output_init(output, path);
+	watchdog_note_open(output->fd);
+	output_wait_end();
+	if (!error && invocation->under_sudo && output->temporary &&
+	    fchown(output->fd, invocation->invoker.uid, invocation->invoker.gid))
 		message_warn(error_from_errno("%s will belong to root", path));
 	return error;
 }
@@ -116,20 +140,21 @@ static struct error *open_output(const struct job *job, struct output *output, c
 static int run_record(struct cmdline *line)
 {
 	struct output output = { .fd = -1 };
-	struct job job = {};
-	const char *path = parse(&job, line);
-	struct error *error = job_init(&job) ?: job_prepare(&job);
+	struct invocation invocation = {};
+	const char *path = parse(&invocation, line);
+	struct error *error =
+		invocation_init(&invocation, path) ?: open_output(&invocation, &output, path);
 	int status;
 
-	error = error ?: open_output(&job, &output, path) ?: record(&job, &output);
+	error = error ?: invocation_prepare(&invocation) ?: record(&invocation, &output);
 	status = error ? EXIT_FAILURE : EXIT_SUCCESS;
 	if (error)
 		message_error(error);
 	/* The recorder's thread must be gone before its file is closed. */
-	session_deinit(&job.session);
+	session_deinit(&invocation.session);
 	output_deinit(&output);
-	status = job_end(&job) ?: status;
-	job_deinit(&job);
+	status = invocation_end(&invocation) ?: status;
+	invocation_deinit(&invocation);
 	return status;
 }
 
@@ -157,7 +182,7 @@ const struct verb record_verb = {
 	.sample = "$ wplat record -g -- make -s -j2\n"
 		  "wplat: using the perf engine: the wplat module is not loaded\n"
 		  "wplat: wrote wplat.data: 3.43 s elapsed, 1,925 samples, 60.0 kB\n",
-	.options = (const struct option_spec *const[]){ target_options, options, job_options,
+	.options = (const struct option_spec *const[]){ target_options, options, invocation_options,
 							sampling_options, detail_options,
 							engine_options, NULL },
 	.takes_command = true,

@@ -1,23 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/message.h"
 #include "cmd/record_summary.h"
-#include "render/style.h"
+#include "render/format/style.h"
 
 /* The machine's figure comes from clock ticks, so less than this is noise. */
 #define NOTABLE_CPU_NS (200 * NS_PER_MS)
 /* A scope that gathered less than this has only its own start and end to show. */
 #define TRIVIAL_CPU_NS (NS_PER_MS / 10)
 
-static void note_empty_scopes(const struct target *target, const struct tally *tally)
+static void note_empty_scopes(const struct target *target, const struct recorder_progress *progress)
 {
 	if (target->split || !target->cgroups.count) {
-		if (tally->cpu_ns[0] < TRIVIAL_CPU_NS)
+		if (progress->cpu_ns[0] < TRIVIAL_CPU_NS)
 			message_warn(error_remedy(error_create("nothing ran in the scope"),
 						  "record while it is at work"));
 		return;
 	}
 	vec_for_each(cgroup, &target->cgroups)
-		if (tally->cpu_ns[cgroup - target->cgroups.at] < TRIVIAL_CPU_NS)
+		if (progress->cpu_ns[cgroup - target->cgroups.at] < TRIVIAL_CPU_NS)
 			message_warn(error_remedy(
 				error_create("nothing ran in the cgroup '%s'", cgroup->name),
 				"find where the work runs with: wplat record -a --per cgroup"));
@@ -31,10 +31,10 @@ static void note_escape(const struct session *session)
 	for (size_t i = 0; i < MAX(target->cgroups.count, 1); i++)
 		if (target->split || i >= target->cgroups.count ||
 		    !target_cgroup_is_nested(target, &target->cgroups.at[i]))
-			inside += session->tally.cpu_ns[i];
+			inside += session->progress.cpu_ns[i];
 	outside = session->machine_cpu_ns - MIN(session->machine_cpu_ns, inside);
 	if (target->machine || outside <= inside ||
-	    outside < MAX(NOTABLE_CPU_NS, session->tally.elapsed_ns / 10))
+	    outside < MAX(NOTABLE_CPU_NS, session->progress.elapsed_ns / 10))
 		return;
 	message_warn(error_remedy(
 		error_create(
@@ -45,10 +45,10 @@ static void note_escape(const struct session *session)
 
 static void note_silent_event(const struct session *session)
 {
-	const struct tally *tally = &session->tally;
+	const struct recorder_progress *progress = &session->progress;
 
-	if (!tally->nr_samples && !tally->losses[LOSS_SAMPLE] &&
-	    tally->cpu_ns[0] > NOTABLE_CPU_NS && !event_is_clock(&session->options->event))
+	if (!progress->nr_samples && !progress->losses[LOSS_SAMPLE] &&
+	    progress->cpu_ns[0] > NOTABLE_CPU_NS && !event_is_clock(&session->options->event))
 		message_warn(error_remedy(
 			error_create("the event %s gave no samples", session->options->event.name),
 			"some virtual machines accept it and never count: leave out -e"));
@@ -63,19 +63,20 @@ void record_summary_note_target(const struct session *session)
 			message_note(
 				"the cgroup '%s' was removed meanwhile, and is idle from then on",
 				cgroup->name);
-	note_empty_scopes(target, &session->tally);
+	note_empty_scopes(target, &session->progress);
 	note_escape(session);
 }
 
 void record_summary_show(const struct session *session, const char *path, bool quiet)
 {
-	const struct tally *tally = &session->tally;
+	const struct recorder_progress *progress = &session->progress;
 
 	if (!quiet)
 		message_note("wrote %s: %s elapsed, %s samples, %s", path,
-			     style_time(tally->elapsed_ns).text,
-			     style_count(tally->nr_samples).text, style_bytes(tally->bytes).text);
-	message_losses(tally->losses);
+			     style_time(progress->elapsed_ns).text,
+			     style_count(progress->nr_samples).text,
+			     style_bytes(progress->bytes).text);
+	message_losses(progress->losses);
 	if (quiet)
 		return;
 	if (session->options->counted.count)

@@ -3,7 +3,7 @@
 #ifndef WPLAT_CMD_RECORD_SUMMARY_H
 #define WPLAT_CMD_RECORD_SUMMARY_H
 
-#include "capture/session.h"
+#include "capture/session/session.h"
 
 void record_summary_show(const struct session *session, const char *path, bool quiet);
 /* The part of it that says if the target seems to have missed the work. */

@@ -1,19 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
+#include <strings.h>
 
 #include "cmd/input.h"
+#include "cmd/key_help.h"
+#include "cmd/report_files.h"
 #include "cmd/report_notes.h"
 #include "cmd/report_tui.h"
 #include "cmd/verbs.h"
-#include "render/family_table.h"
-#include "render/header.h"
-#include "render/report_json.h"
-#include "render/report_text.h"
+#include "render/text/header.h"
+#include "render/text/process_tree_table.h"
+#include "render/text/report_json.h"
+#include "render/text/report_text.h"
 
 #define DEFAULT_GRAPH_LIMIT 0.5
 #define DEFAULT_TREE_LIMIT 0.5
 #define DEFAULT_QUANTUM (100 * NS_PER_MS)
 #define MAX_QUANTA 1000000
+#define MAX_QUANTA_OF_ALL_SCOPES 10000000
 
 enum {
 	OPTION_JSON = 0x100,
@@ -24,14 +28,14 @@ enum {
 	OPTION_QUANTUM,
 	OPTION_WHAT_IF,
 	OPTION_TUI,
+	OPTION_SYSTEM_FILES,
 	OPTION_HEADER,
 	OPTION_HEADER_ONLY,
 	OPTION_NO_EFFECT
 };
 
 static const struct option_spec options[] = {
-	{ 's', "sort", "KEYS",
-	  "comm, step, pid, tid, dso, sym, srcline, cpu, cgroup, parallelism, time" },
+	{ 's', "sort", "KEYS", key_help },
 	{ OPTION_TREE, "tree", NULL, "the process tree, each process with its descendants" },
 	{ 'H', "hierarchy", NULL, "nest the keys (default comm,dso,sym)" },
 	{ OPTION_CHILDREN, "children", NULL, "count what a function calls in its time" },
@@ -40,7 +44,9 @@ static const struct option_spec options[] = {
 	  "a tree under each row: caller, callee or none (and a limit in %)" },
 	{ OPTION_PERCENT_LIMIT, "percent-limit", "N",
 	  "leave out rows under N% of the elapsed time" },
-	{ OPTION_QUANTUM, "time-quantum", "TIME", "the stretches of --sort time (default 100ms)" },
+	{ OPTION_QUANTUM, "time-quantum", "TIME", "the buckets of --sort time (default 100ms)" },
+	{ OPTION_SYSTEM_FILES, "system-files", NULL,
+	  "with --sort file: also installed headers and tools" },
 	{ OPTION_WHAT_IF, "what-if", "NAME=4x",
 	  "estimate the elapsed time with that so much faster" },
 	{ OPTION_HEADER, "header", NULL, "first say how and where it was recorded" },
@@ -59,6 +65,8 @@ struct request {
 	bool json;
 	bool tree;
 	bool tui;
+	bool by_file;
+	bool system_files;
 	int header;	/* the option that asked for it, or 0 */
 	bool advise;	/* end with findings */
 	bool any_graph; /* its direction is ours to choose */
@@ -91,11 +99,60 @@ static void take_graph(struct request *request, struct cmdline *line)
 	}
 }
 
+static void take_keys(struct request *request, const struct cmdline *line)
+{
+	auto_free char *words = xformat("%s", line->value);
+
+	for (char *rest = words, *word; (word = strsep(&rest, ", "));) {
+		if (!strcasecmp(word, FILE_KEY))
+			request->by_file = true;
+		else
+			cmdline_check(key_list_parse(&request->profile.keys, word));
+	}
+}
+
+static void settle_files(struct request *request, struct cmdline *line, bool stacks)
+{
+	struct profile_options *profile = &request->profile;
+
+	if (stacks || profile->hierarchy || profile->keys.count || request->changes.count ||
+	    request->tree || request->tui)
+		cmdline_refuse(
+			line,
+			"--sort file is a view of its own: it takes filters, and no other key, stacks, --tree, --tui or --what-if");
+	profile->percent_limit = MAX(profile->percent_limit, 0);
+	profile->order = input_order(&request->input, FILE_COST_METRICS, FILE_COST_ORDERS);
+	request->input.needs_all_files = true;
+}
+
+static void settle_order(struct request *request)
+{
+	bool has_runs = request->tree || key_list_has(&request->profile.keys, KEY_STEP);
+	u32 metrics = request->tree || request->tui ?
+			      METRIC_BIT(METRIC_WALL) | METRIC_BIT(METRIC_CPU) :
+			      metrics_of_reports();
+	u32 kinds = ORDER_BY_PARALLELISM;
+
+	if (has_runs && !request->tui)
+		kinds |= ORDER_BY_START | ORDER_BY_DURATION | ORDER_BY_RSS;
+	if (has_runs && !request->tui && !request->tree) {
+		kinds |= ORDER_BY_RUNS | ORDER_BY_SLACK;
+		metrics |= METRIC_BIT(METRIC_IDLE);
+	}
+	request->profile.order = input_order(&request->input, metrics, kinds);
+}
+
 static void settle(struct request *request, struct cmdline *line)
 {
 	struct profile_options *profile = &request->profile;
 	bool stacks = profile->children || profile->graph || request->any_graph;
 
+	if (request->by_file) {
+		settle_files(request, line, stacks);
+		return;
+	}
+	if (request->system_files)
+		cmdline_refuse(line, "--system-files is for the report by file: add --sort file");
 	if (profile->hierarchy && profile->children)
 		cmdline_refuse(
 			line,
@@ -121,9 +178,11 @@ static void settle(struct request *request, struct cmdline *line)
 		profile->graph = profile->children || !key_list_has_code(&profile->keys) ?
 					 GRAPH_CALLEES :
 					 GRAPH_CALLERS;
-	request->advise = !request->json && !stacks && !request->changes.count &&
-			  !filter_narrows(&request->input.filter) && profile->keys.count == 1 &&
-			  (profile->keys.at[0] == KEY_COMM || profile->keys.at[0] == KEY_STEP);
+	request->advise = !filter_narrows(&request->input.filter) && !request->tree &&
+			  (request->json ||
+			   (!stacks && !request->changes.count && profile->keys.count == 1 &&
+			    (profile->keys.at[0] == KEY_COMM || profile->keys.at[0] == KEY_STEP)));
+	settle_order(request);
 	request->input.filter.with_callers = profile->children;
 	/* Its rows hold self time, so they are flat. */
 	profile->hierarchy &= !request->json;
@@ -144,7 +203,9 @@ static void parse(struct request *request, struct cmdline *line)
 
 	for (int key; (key = cmdline_next(line));) {
 		if (key == 's')
-			cmdline_check(key_list_parse(&profile->keys, line->value));
+			take_keys(request, line);
+		else if (key == OPTION_SYSTEM_FILES)
+			request->system_files = true;
 		else if (key == 'H')
 			profile->hierarchy = true;
 		else if (key == OPTION_PERCENT_LIMIT)
@@ -174,20 +235,28 @@ static void parse(struct request *request, struct cmdline *line)
 
 static void report_tree(struct request *request)
 {
-	relative_vec relatives = {};
+	process_row_vec processes = {};
 
-	family_find(&request->input.selection, request->profile.percent_limit, &relatives);
-	(request->json ? family_json_write : family_text_write)(stdout, &request->input.selection,
-								&relatives);
-	vec_deinit(&relatives);
+	process_tree_find(&request->input.selection, request->profile.percent_limit,
+			  request->profile.order, &processes);
+	(request->json ? process_tree_json_write :
+			 process_tree_text_write)(stdout, &request->input.selection, &processes);
+	vec_deinit(&processes);
 }
 
 static void check_quantum(const struct request *request)
 {
-	const struct recording *rec = &request->input.rec;
+	const struct selection *selection = &request->input.selection;
+	u64 longest = 0, all = 0;
 
+	for (u32 place = 0; place < selection->scopes.count; place++) {
+		u64 quanta = selection->stretches[place].elapsed_ns / request->profile.quantum_ns;
+
+		longest = MAX(longest, quanta);
+		all += quanta;
+	}
 	if (key_list_has(&request->profile.keys, KEY_TIME) &&
-	    (rec->ended - rec->began) / request->profile.quantum_ns > MAX_QUANTA)
+	    (longest > MAX_QUANTA || all > MAX_QUANTA_OF_ALL_SCOPES))
 		message_check(error_remedy(
 			error_create("this would cut the recording into over a million stretches"),
 			"give a longer --time-quantum"));
@@ -196,27 +265,50 @@ static void check_quantum(const struct request *request)
 static void report_profile(struct request *request)
 {
 	struct selection *selection = &request->input.selection;
-	struct report report = { .changes = &request->changes };
+	bool by_step = key_list_has(&request->profile.keys, KEY_STEP);
 	auto_free struct findings *findings = NULL;
-	auto_free struct estimate *estimates = NULL;
+	struct predictor *predictors = NULL;
+	struct estimate *estimates = NULL;
+	auto_free u64 *slack_ns = NULL;
 	struct profile profile;
 
 	check_quantum(request);
+	if (request->profile.order.metric == METRIC_EVENTS)
+		input_require(&request->input, METRIC_EVENTS);
+	if (request->advise || request->changes.count || by_step)
+		predictors = predictors_create(selection);
 	if (request->changes.count) {
 		input_require(&request->input, METRIC_WALL);
-		report.estimates = estimates =
-			xcalloc_array(selection->scopes.count, sizeof(*estimates));
-		message_check(what_if_estimate(selection, &request->changes, estimates));
+		message_check(
+			estimates_create(&estimates, selection, predictors, &request->changes));
 	}
 	if (request->advise)
-		findings = findings_create(selection);
-	report.findings = findings;
+		findings = findings_create(selection, predictors);
+	if (by_step)
+		slack_ns = predictors_slack_create(predictors, selection);
+	request->profile.slack_ns = slack_ns;
 	profile_init(&profile, selection, &request->profile);
-	report.profile = &profile;
-	(request->json ? report_json_write : report_text_write)(stdout, &report);
+	(request->json ? report_json_write : report_text_write)(
+		stdout,
+		&(struct report){ &profile, &request->changes, predictors, findings, estimates });
 	if (!request->json && !fflush(stdout))
 		report_notes_print(&profile);
 	profile_deinit(&profile);
+	estimates_destroy(estimates, selection);
+	predictors_destroy(predictors, selection);
+}
+
+static void report_view(struct request *request)
+{
+	struct file_cost_options files = { request->system_files, request->profile.percent_limit,
+					   request->profile.order };
+
+	if (request->by_file)
+		report_files(&request->input, &files, request->json);
+	else if (request->tree)
+		report_tree(request);
+	else
+		report_profile(request);
 }
 
 /* Returns whether the report follows it. */
@@ -240,10 +332,11 @@ static int run_report(struct cmdline *line)
 		return report_tui_run(&request.input, &request.profile);
 	request.input.ignores_code =
 		!profile_needs_code(&request.profile) && !request.changes.count;
-	input_open(&request.input, request.advise || request.tree || request.changes.count ||
-					   key_list_has(&request.profile.keys, KEY_STEP));
+	input_open(&request.input, request.advise || request.tree || request.by_file ||
+					   request.changes.count ||
+					   key_list_needs_details(&request.profile.keys));
 	if (!request.header || report_header(&request))
-		(request.tree ? report_tree : report_profile)(&request);
+		report_view(&request);
 	changes_deinit(&request.changes);
 	input_close(&request.input);
 	return EXIT_SUCCESS;
@@ -257,6 +350,7 @@ const struct verb report_verb = {
 		"  wplat report                          by command\n"
 		"  wplat report --tui                    browse it: functions, callers, search\n"
 		"  wplat report -s step                  by what each process did\n"
+		"  wplat report -s file                  what a change to each file would rebuild\n"
 		"  wplat report --what-if xz=4x          what a faster xz would gain\n"
 		"  wplat report -s sym --parallelism 1   the functions that ran alone\n"
 		"  wplat report --hierarchy              commands, their libraries, their functions\n"
@@ -279,7 +373,7 @@ const struct verb report_verb = {
 		  "  436 ms    12.7%    438 ms     22.5%          1.0  cc1\n"
 		  "   87 ms     2.5%     87 ms      4.5%          1.0  fractal\n"
 		  "...\n",
-	.options =
-		(const struct option_spec *const[]){ input_options, options, filter_options, NULL },
+	.options = (const struct option_spec *const[]){ input_options, options, order_options,
+							filter_options, NULL },
 	.run = run_report,
 };

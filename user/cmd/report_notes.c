@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analysis/nameless.h"
+#include "analysis/profile/nameless.h"
 #include "cmd/message.h"
 #include "cmd/report_notes.h"
 
@@ -26,8 +26,9 @@ static void note_missing_detail(const struct profile *profile)
 		message_note("this recording has no call stacks: record with -g");
 	nameless_find(profile, &list);
 	for (size_t i = 0; i < MIN(list.count, MAX_NAMELESS_NOTES); i++)
-		message_note("%s lacks symbols for %.1f%% of the time: %s",
+		message_note("%s lacks symbols for %.1f%% of the %s: %s",
 			     recording_string(rec, list.at[i].dso->path), list.at[i].measure.share,
+			     profile->selection->counts_events ? "events" : "time",
 			     how_to_name(list.at[i].dso));
 	vec_deinit(&list);
 }
@@ -41,8 +42,8 @@ static void note_few_samples(const struct profile *profile)
 			continue;
 		message_note(
 			"%s rests on %llu sample%s, too few to rank it: record for longer, or raise -F",
-			row == scope->rows.at ? "the first row" : "a leading row", row->nr_samples,
-			row->nr_samples == 1 ? "" : "s");
+			row == scope->rows.at ? "the first row" : "a leading row",
+			row->self.cost.nr_samples, row->self.cost.nr_samples == 1 ? "" : "s");
 		return;
 	}
 }

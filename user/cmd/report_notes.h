@@ -3,7 +3,7 @@
 #ifndef WPLAT_CMD_REPORT_NOTES_H
 #define WPLAT_CMD_REPORT_NOTES_H
 
-#include "analysis/profile.h"
+#include "analysis/profile/profile.h"
 
 void report_notes_print(const struct profile *profile);
 

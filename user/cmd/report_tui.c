@@ -1,27 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cmd/browser_keys.h"
 #include "cmd/report_tui.h"
 #include "cmd/signals.h"
+#include "render/tui/browser_keys.h"
 
 #define TIMELINE_BUCKETS (2 * STRIP_MAX_COLUMNS)
 
 /* The strip shows every level of parallelism, whatever the table is narrowed to. */
-static struct timeline *whole_timelines(struct input *input)
+static void find_timelines(struct timelines *timelines, struct input *input)
 {
 	range_vec chosen = input->filter.parallelism;
-	struct timeline *timelines;
 
 	input->filter.parallelism = (range_vec){};
-	timelines = timelines_create(&input->selection, TIMELINE_BUCKETS);
+	timelines_init(timelines, &input->selection, TIMELINE_BUCKETS);
 	input->filter.parallelism = chosen;
-	return timelines;
 }
 
 int report_tui_run(struct input *input, const struct profile_options *profile)
 {
 	struct browser browser = {};
 	auto_free char *title = NULL;
-	struct timeline *timelines;
+	struct timelines timelines;
 	struct signals signals;
 	struct error *error;
 
@@ -32,8 +30,8 @@ int report_tui_run(struct input *input, const struct profile_options *profile)
 	input_open(input, true);
 	title = xformat("wplat report: %s", input->path);
 	browser.view.title = title;
-	timelines = whole_timelines(input);
-	browser.view.timelines = timelines;
+	find_timelines(&timelines, input);
+	browser.view.timelines = timelines.at;
 	browser_configure(&browser, &input->filter, profile);
 	browser_load(&browser, &input->selection);
 
@@ -42,7 +40,7 @@ int report_tui_run(struct input *input, const struct profile_options *profile)
 	while (browser_take_keys(&browser) && !signals_take(&signals, &(struct child){}))
 		screen_wait(&browser.screen, signals.fd);
 	browser_deinit(&browser);
-	timelines_destroy(timelines, &input->selection);
+	timelines_deinit(&timelines);
 	input_close(input);
 	return EXIT_SUCCESS;
 }

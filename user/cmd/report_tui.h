@@ -3,7 +3,7 @@
 #ifndef WPLAT_CMD_REPORT_TUI_H
 #define WPLAT_CMD_REPORT_TUI_H
 
-#include "analysis/profile.h"
+#include "analysis/profile/profile.h"
 #include "cmd/input.h"
 
 /* Opens @input, and browses it until the reader quits. Returns the exit status. */

@@ -4,7 +4,9 @@
 #include <stdint.h>
 #include <unistd.h>
 
-#include "capture/engine.h"
+#include "capture/perf/refusal.h"
+#include "capture/session/engine_choice.h"
+#include "cmd/message.h"
 #include "cmd/sampling.h"
 
 #define DEFAULT_FREQUENCY 997 /* prime, so as not to keep step with a timer */
@@ -22,7 +24,7 @@ enum {
 };
 
 const struct option_spec sampling_options[] = {
-	{ 'F', "freq", "HZ", "samples a second on each CPU (default 997)" },
+	{ 'F', "freq", "HZ", "samples a second on each CPU (default 997), or: max" },
 	{ 'c', "count", "PERIOD", "sample every PERIOD events instead" },
 	{ 'e', "event", "EVENTS",
 	  "as in perf, such as: cpu-clock (default), page-faults, cycles or cache-misses" },
@@ -103,13 +105,21 @@ static void take_engine(struct capture_options *options, struct cmdline *line)
 		cmdline_refuse_value(line, "auto, module or perf");
 }
 
+/* The kernel lowers its limit by itself when sampling interrupts take too long. */
+static u32 max_frequency(void)
+{
+	long allowed = perf_setting("perf_event_max_sample_rate", WPLAT_MAX_FREQ);
+
+	return allowed > 0 ? MIN(allowed, WPLAT_MAX_FREQ) : WPLAT_MAX_FREQ;
+}
+
 bool sampling_take_option(struct capture_options *options, struct cmdline *line, int key)
 {
 	switch (key) {
 	case 'F':
 		options->frequency = strcmp(line->value, "max") != 0 ?
 					     cmdline_number(line, line->value, 1, WPLAT_MAX_FREQ) :
-					     WPLAT_MAX_FREQ;
+					     max_frequency();
 		break;
 	case 'c':
 		options->period = cmdline_number(line, line->value, 1, INT64_MAX);
@@ -172,6 +182,20 @@ static void choose_event(struct capture_options *options)
 		events_deinit(&options->counted);
 }
 
+/* As perf does. The module cannot see the limit, and would be throttled down to it. */
+static u32 allowed_frequency(u32 wanted)
+{
+	u32 allowed = max_frequency();
+
+	if (wanted <= allowed)
+		return wanted;
+	message_warn(error_remedy(
+		error_create("sampling at %u Hz, not %u: that is kernel.perf_event_max_sample_rate",
+			     allowed, wanted),
+		"use a lower -F, or: sudo sysctl kernel.perf_event_max_sample_rate=%u", wanted));
+	return allowed;
+}
+
 void sampling_settle(struct capture_options *options, struct cmdline *line)
 {
 	choose_event(options);
@@ -181,7 +205,7 @@ void sampling_settle(struct capture_options *options, struct cmdline *line)
 	if (options->frequency && options->period)
 		cmdline_refuse(line, "-F and -c both set the rate: give one of them");
 	if (!options->period)
-		options->frequency = options->frequency ?: DEFAULT_FREQUENCY;
+		options->frequency = allowed_frequency(options->frequency ?: DEFAULT_FREQUENCY);
 	else if (event_is_clock(&options->event) && options->period < NS_PER_S / WPLAT_MAX_FREQ)
 		cmdline_refuse(line, "a clock's period is in nanoseconds, and at least %llu",
 			       NS_PER_S / WPLAT_MAX_FREQ);

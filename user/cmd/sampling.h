@@ -3,7 +3,7 @@
 #ifndef WPLAT_CMD_SAMPLING_H
 #define WPLAT_CMD_SAMPLING_H
 
-#include "capture/options.h"
+#include "capture/base/options.h"
 #include "cmd/cmdline.h"
 
 extern const struct option_spec sampling_options[], detail_options[], engine_options[];

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/verbs.h"
 #include "cmd/weight.h"
-#include "render/script.h"
+#include "render/export/script.h"
 
 enum {
 	OPTION_WEIGHT = 0x100
@@ -20,13 +20,13 @@ static int run_script(struct cmdline *line)
 
 	for (int key; (key = cmdline_next(line));) {
 		if (key == OPTION_WEIGHT)
-			metric = weight_parse(line, &input);
+			metric = weight_parse(line);
 		else
 			input_take_option(&input, line, key);
 	}
 	input_take_rest(&input, line);
-	input_open(&input, false);
-	input_require(&input, metric);
+	input_open(&input, metric == METRIC_OFF_CPU);
+	metric = input_require(&input, metric);
 	script_write(stdout, &input.selection, metric);
 	input_close(&input);
 	return EXIT_SUCCESS;

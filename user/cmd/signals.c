@@ -11,13 +11,14 @@ struct error *signals_init(struct signals *signals)
 	sigset_t taken, blocked;
 
 	sigemptyset(&taken);
-	sigaddset(&taken, SIGCHLD);
 	sigaddset(&taken, SIGINT);
 	sigaddset(&taken, SIGQUIT);
 	sigaddset(&taken, SIGTERM);
 	/* Under nohup it stays ignored. */
 	if (sigaction(SIGHUP, NULL, &hangup) || hangup.sa_handler != SIG_IGN)
 		sigaddset(&taken, SIGHUP);
+	signals->stops = taken;
+	sigaddset(&taken, SIGCHLD);
 	/* With these two blocked, a write fails instead. */
 	blocked = taken;
 	sigaddset(&blocked, SIGPIPE);

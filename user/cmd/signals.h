@@ -3,10 +3,11 @@
 #ifndef WPLAT_CMD_SIGNALS_H
 #define WPLAT_CMD_SIGNALS_H
 
-#include "capture/child.h"
+#include "capture/session/child.h"
 
 struct signals {
 	int fd;
+	sigset_t stops;	   /* those that end a recording */
 	sigset_t original; /* the mask that the command must get */
 };
 

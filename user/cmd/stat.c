@@ -28,7 +28,7 @@ static const struct option_spec options[] = {
 };
 
 struct request {
-	struct job job;
+	struct invocation invocation;
 	struct stat_output output;
 	u32 nr_runs;
 	const char *pre;
@@ -51,30 +51,30 @@ static void count_page_faults(event_vec *events)
 
 static void settle(struct request *request, struct cmdline *line)
 {
-	struct job *job = &request->job;
+	struct invocation *invocation = &request->invocation;
 
-	job_settle(job, line);
-	sampling_decline(&job->options);
-	count_page_faults(&job->options.counted);
+	invocation_settle(invocation, line);
+	sampling_decline(&invocation->options);
+	count_page_faults(&invocation->options.counted);
 	request->summary |= !request->interval;
 	if (request->nr_runs == 1)
 		return;
 	if (request->interval)
 		cmdline_refuse(line, "-I follows one run, so it cannot go with -r");
-	if (!job->options.command && !job->duration)
+	if (!invocation->options.command && !invocation->duration)
 		cmdline_refuse(line, "-r needs a command or -d, to end each run");
-	if (job->options.target.split == WPLAT_SPLIT_PROCESS)
+	if (invocation->options.target.split == WPLAT_SPLIT_PROCESS)
 		cmdline_refuse(line,
 			       "each run has new processes, so -r cannot go with --per process");
 }
 
 static void parse(struct request *request, struct cmdline *line)
 {
-	struct job *job = &request->job;
+	struct invocation *invocation = &request->invocation;
 
 	for (int key; (key = cmdline_next(line));) {
 		if (key == 'e')
-			cmdline_check(events_parse(&job->options.counted, line->value));
+			cmdline_check(events_parse(&invocation->options.counted, line->value));
 		else if (key == 'r')
 			request->nr_runs = cmdline_number(line, line->value, 1, MAX_RUNS);
 		else if (key == OPTION_PRE)
@@ -87,25 +87,25 @@ static void parse(struct request *request, struct cmdline *line)
 							   MOST_INTERVAL_MS);
 		else if (key == OPTION_SUMMARY)
 			request->summary = true;
-		else if (!job_take_option(job, line, key) &&
+		else if (!invocation_take_option(invocation, line, key) &&
 			 !stat_output_take_option(&request->output, line, key))
-			sampling_take_option(&job->options, line, key);
+			sampling_take_option(&invocation->options, line, key);
 	}
 	settle(request, line);
 }
 
-static struct error *run_hook(struct job *job, const char *option, const char *script)
+static struct error *run_hook(struct invocation *invocation, const char *option, const char *script)
 {
 	char *command[] = { "/bin/sh", "-c", (char *)script, NULL };
 	struct error *error;
 	struct child child;
 
-	if (!script || job->interrupted)
+	if (!script || invocation->interrupted)
 		return NULL;
-	error = job_hold(job, &child, command) ?: child_release(&child);
+	error = invocation_hold(invocation, &child, command) ?: child_release(&child);
 	child_abandon(&child);
-	job->interrupted |= signals_wait_for(&job->signals, &child);
-	if (error || !child.status || job->interrupted)
+	invocation->interrupted |= signals_wait_for(&invocation->signals, &child);
+	if (error || !child.status || invocation->interrupted)
 		return error;
 	return error_remedy(
 		error_create("%s failed with status %d: %s", option, child.status, script),
@@ -126,13 +126,13 @@ static struct error *show(struct request *request, struct statistics stats,
 /* Adds what has been counted since the last call to @run, and shows it if it is an interval. */
 static struct error *take(struct request *request, struct totals *run)
 {
-	struct session *session = &request->job.session;
+	struct session *session = &request->invocation.session;
 	struct statistics stats = request->whole;
 	struct error *error = NULL;
 	struct totals part;
 
 	stats.time_ns = session_take_totals(session, &part);
-	stat_notes_add_losses(&request->job, stats.losses);
+	stat_notes_add_losses(&request->invocation, stats.losses);
 	if (request->interval)
 		error = show(request, stats, &part, 1);
 	totals_add(run, &part);
@@ -142,65 +142,69 @@ static struct error *take(struct request *request, struct totals *run)
 
 static struct error *measure(struct request *request, struct totals *run)
 {
-	struct job *job = &request->job;
-	u64 began = job->session.engine->began, interval = request->interval;
+	struct invocation *invocation = &request->invocation;
+	u64 began = invocation->session.engine->began, interval = request->interval;
 	u64 next = interval ? began + interval : UINT64_MAX;
 	struct error *error = NULL;
 
-	request->whole.engine = job->session.engine->type->name;
-	while (!error && job_step(job, next)) {
+	request->whole.engine = invocation->session.engine->type->name;
+	while (!error && invocation_step(invocation, next)) {
 		if (!interval || clock_now() < next)
 			continue;
 		error = take(request, run);
 		next = began + roundup(clock_now() - began + 1, interval);
 	}
-	error = error ?: session_finish(&job->session) ?: take(request, run);
+	error = error ?: session_finish(&invocation->session) ?: take(request, run);
 	if (error)
 		return error;
-	stat_notes_add_losses(job, request->whole.losses);
-	if (!job->quiet)
-		stat_notes_show(job, run);
+	stat_notes_add_losses(invocation, request->whole.losses);
+	if (!invocation->quiet)
+		stat_notes_show(invocation, run);
 	return NULL;
 }
 
 static struct error *run_once(struct request *request)
 {
-	struct job *job = &request->job;
-	struct error *error = run_hook(job, "--pre", request->pre);
+	struct invocation *invocation = &request->invocation;
+	struct error *error = run_hook(invocation, "--pre", request->pre);
 	struct totals run = {};
 
-	if (error || job->interrupted)
+	if (error || invocation->interrupted)
 		return error;
-	error = job_prepare(job) ?: job_go_live(job, -1) ?: measure(request, &run);
-	request->status = job_end(job);
-	job->quiet = true;
+	error = invocation_prepare(invocation)		   ?:
+			invocation_go_live(invocation, -1) ?:
+							     measure(request, &run);
+	request->status = invocation_end(invocation);
+	invocation->quiet = true;
 	/* A run that was cut short would pull the mean down. */
-	if (error || (request->runs.count && (request->status || job->interrupted)))
+	if (error || (request->runs.count && (request->status || invocation->interrupted)))
 		totals_deinit(&run);
 	else
 		*vec_push(&request->runs) = run;
-	return error ?: run_hook(job, "--post", request->post);
+	return error ?: run_hook(invocation, "--post", request->post);
 }
 
 static struct error *run_all(struct request *request)
 {
-	struct job *job = &request->job;
+	struct invocation *invocation = &request->invocation;
 	struct error *error = NULL;
-	bool quiet = job->quiet;
+	bool quiet = invocation->quiet;
 	u32 started = 0;
 
-	while (!error && !request->status && !job->interrupted && started < request->nr_runs) {
+	while (!error && !request->status && !invocation->interrupted &&
+	       started < request->nr_runs) {
 		if (request->nr_runs > 1 && !quiet)
-			message_progress(job->options.command, "run %u of %u", started + 1,
+			message_progress(invocation->options.command, "run %u of %u", started + 1,
 					 request->nr_runs);
 		error = run_once(request);
 		started++;
 	}
 	message_clear_progress();
 	if (!error && request->nr_runs > 1 && request->runs.count < request->nr_runs)
-		message_warn(error_create("%s, so the figures are those of %zu of the %u runs",
-					  job->interrupted ? "interrupted" : "the command failed",
-					  request->runs.count, request->nr_runs));
+		message_warn(
+			error_create("%s, so the figures are those of %zu of the %u runs",
+				     invocation->interrupted ? "interrupted" : "the command failed",
+				     request->runs.count, request->nr_runs));
 	return error;
 }
 
@@ -215,14 +219,14 @@ static void fail_on(struct request *request, struct error *error)
 static int run_stat(struct cmdline *line)
 {
 	struct request request = { .nr_runs = 1 };
-	struct job *job = &request.job;
+	struct invocation *invocation = &request.invocation;
 
 	parse(&request, line);
-	request.whole.nr_cpus = target_nr_cpus(&job->options.target);
-	request.whole.split = job->options.target.split;
-	fail_on(&request, job_init(job)					 ?:
-				  stat_output_open(&request.output, job) ?:
-									   run_all(&request));
+	request.whole.nr_cpus = target_nr_cpus(&invocation->options.target);
+	request.whole.split = invocation->options.target.split;
+	fail_on(&request, invocation_init(invocation, request.output.path)	?:
+				  stat_output_open(&request.output, invocation) ?:
+										  run_all(&request));
 	message_losses(request.whole.losses);
 	if (request.summary && request.runs.count)
 		fail_on(&request,
@@ -231,7 +235,7 @@ static int run_stat(struct cmdline *line)
 		totals_deinit(run);
 	vec_deinit(&request.runs);
 	stat_output_close(&request.output);
-	job_deinit(job);
+	invocation_deinit(invocation);
 	return request.status;
 }
 
@@ -240,12 +244,12 @@ const struct verb stat_verb = {
 	.summary = "time a command or any other target, and say how parallel it is",
 	.usage = "[OPTIONS] [-- COMMAND...]",
 	.examples =
-		"  wplat stat -- make -j8                           times, parallelism and Amdahl's bound\n"
+		"  wplat stat -- make -j8                           times and parallelism\n"
 		"  wplat stat -r 5 --pre 'make clean' -- make -j8   the mean and spread of five builds\n"
 		"  wplat stat --cgroup build -I 1000                a cgroup, second by second\n"
 		"  wplat stat -e cycles,instructions -- make -j8    with hardware counters\n",
 	.description =
-		"Counts the running threads of a target as record does, but takes no samples and writes no recording. It prints the elapsed, CPU and idle time, the average parallelism, the serial fraction, context switches, page faults, the time at each parallelism, and the least time that Amdahl's law allows on more CPUs.\n"
+		"Counts the running threads of a target as record does, but takes no samples and writes no recording. It prints the elapsed, CPU and idle time, the average parallelism, the serial fraction, context switches, page faults and the time at each parallelism.\n"
 		"Events that take turns on the hardware are scaled, and show the share of the time for which they were counted. One that is not supported, permitted or counted says so, and never reads as zero.\n"
 		"With --json or -x and without -o, what the command prints goes to standard error. The exit status is the command's, and -r stops at the first run that fails.",
 	.sample = "$ wplat stat -- make -s -j2 release CFLAGS=-O0\n"
@@ -264,13 +268,10 @@ const struct verb stat_verb = {
 		  "              1    571 ms    37.3%  ###############\n"
 		  "              2    925 ms    60.4%  ########################\n"
 		  "\n"
-		  "           CPUs   Elapsed  Speed-up  (at best, by Amdahl's law)\n"
-		  "              4    1.07 s     1.43x\n"
-		  "              8    838 ms     1.83x\n"
-		  "     any number    607 ms     2.52x\n",
+		  "For the time on more CPUs or jobs, use wplat record and then wplat predict.\n",
 	.options =
 		(const struct option_spec *const[]){ target_options, options, stat_output_options,
-						     job_options, engine_options, NULL },
+						     invocation_options, engine_options, NULL },
 	.takes_command = true,
 	.run = run_stat,
 };

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analysis/statistics.h"
-#include "capture/perf_refusal.h"
+#include "analysis/stat/statistics.h"
+#include "capture/perf/refusal.h"
 #include "cmd/record_summary.h"
 #include "cmd/stat_notes.h"
 
@@ -40,24 +40,24 @@ static void note_coverage(const struct totals *run)
 	}
 }
 
-void stat_notes_show(const struct job *job, const struct totals *run)
+void stat_notes_show(const struct invocation *invocation, const struct totals *run)
 {
 	note_refusals(run);
-	if (job->session.counters.no_cgroups)
+	if (invocation->session.counters.no_cgroups)
 		message_warn(error_remedy(
 			error_create(
 				"the cgroup has no perf_event controller, so events are counted in the threads that it began with, and in their children"),
 			"unless cgroup v1 holds that controller, enabling any other brings it:\n"
 			"echo +pids | sudo tee /sys/fs/cgroup/cgroup.subtree_control"));
-	if (job->session.counters.of_threads)
+	if (invocation->session.counters.of_threads)
 		note_coverage(run);
-	record_summary_note_target(&job->session);
+	record_summary_note_target(&invocation->session);
 }
 
-void stat_notes_add_losses(const struct job *job, u64 sum[NR_LOSS_CAUSES])
+void stat_notes_add_losses(const struct invocation *invocation, u64 sum[NR_LOSS_CAUSES])
 {
 	static const u8 causes[] = { LOSS_ACCOUNT, LOSS_THREAD, LOSS_SCOPE, LOSS_PERF };
 
 	for (size_t i = 0; i < ARRAY_SIZE(causes); i++)
-		sum[causes[i]] += job->session.meter->losses[causes[i]];
+		sum[causes[i]] += invocation->session.stat_sink->losses[causes[i]];
 }

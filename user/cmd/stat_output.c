@@ -3,9 +3,11 @@
 #include <unistd.h>
 
 #include "cmd/stat_output.h"
-#include "render/stat_csv.h"
-#include "render/stat_json.h"
-#include "render/stat_text.h"
+#include "cmd/watchdog.h"
+#include "render/text/stat_csv.h"
+#include "render/text/stat_json.h"
+#include "render/text/stat_text.h"
+#include "util/output_wait.h"
 
 enum {
 	OPTION_APPEND = 0x500
@@ -45,23 +47,28 @@ static struct error *cannot_write(const struct stat_output *output)
 		"name another file with -o FILE");
 }
 
-static int open_file(const struct stat_output *output, const struct job *job)
+static int open_file(const struct stat_output *output, const struct invocation *invocation)
 {
 	int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (output->append ? O_APPEND : O_TRUNC);
 	int fd = open(output->path, flags | O_EXCL, 0666);
 
 	if (fd < 0)
 		return open(output->path, flags, 0666);
-	if (job->under_sudo && fchown(fd, job->invoker.uid, job->invoker.gid))
+	if (invocation->under_sudo && fchown(fd, invocation->invoker.uid, invocation->invoker.gid))
 		message_warn(error_from_errno("%s will belong to root", output->path));
 	return fd;
 }
 
-struct error *stat_output_open(struct stat_output *output, const struct job *job)
+struct error *stat_output_open(struct stat_output *output, const struct invocation *invocation)
 {
-	int fd = output->path ? open_file(output, job) :
-				fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	int fd;
 
+	output_wait_begin();
+	fd = output->path ? open_file(output, invocation) :
+			    fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	if (fd >= 0)
+		watchdog_note_open(fd);
+	output_wait_end();
 	output->file = fd < 0 ? NULL : fdopen(fd, "w");
 	if (!output->file)
 		return cannot_write(output);
@@ -73,6 +80,9 @@ struct error *stat_output_open(struct stat_output *output, const struct job *job
 
 struct error *stat_output_write(struct stat_output *output, const struct statistics *stats)
 {
+	bool failed;
+
+	output_wait_begin();
 	if (output->json) {
 		stat_json_write(output->file, stats);
 	} else if (output->separator) {
@@ -82,7 +92,9 @@ struct error *stat_output_write(struct stat_output *output, const struct statist
 		stat_text_write(output->file, stats, !output->used || !stats->time_ns);
 	}
 	output->used = true;
-	return fflush(output->file) || ferror(output->file) ? cannot_write(output) : NULL;
+	failed = fflush(output->file) || ferror(output->file);
+	output_wait_end();
+	return failed ? cannot_write(output) : NULL;
 }
 
 void stat_output_close(struct stat_output *output)

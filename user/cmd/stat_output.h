@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-#include "analysis/statistics.h"
-#include "cmd/job.h"
+#include "analysis/stat/statistics.h"
+#include "cmd/invocation.h"
 
 struct stat_output {
 	const char *path;
@@ -23,7 +23,7 @@ extern const struct option_spec stat_output_options[];
 /* Returns whether @key was one of ours. */
 bool stat_output_take_option(struct stat_output *output, struct cmdline *line, int key);
 /* Call it before any command is forked, since it can take standard output away from them. */
-struct error *stat_output_open(struct stat_output *output, const struct job *job);
+struct error *stat_output_open(struct stat_output *output, const struct invocation *invocation);
 struct error *stat_output_write(struct stat_output *output, const struct statistics *stats);
 void stat_output_close(struct stat_output *output);
 

@@ -65,18 +65,9 @@ static void take_cpus(struct cmdline *line, u32_vec *cpus)
 
 static void take_cgroups(struct cmdline *line, struct target_request *request)
 {
-	auto_free char *copy = xformat("%s", line->value);
 	size_t before = request->cgroups.count;
 
-	for (char *rest = copy, *name; (name = strsep(&rest, ",\r\n"));) {
-		size_t length;
-
-		name += strspn(name, " ");
-		for (length = strlen(name); length && name[length - 1] == ' ';)
-			length--;
-		if (length)
-			*vec_push(&request->cgroups) = xstrndup_text(name, length);
-	}
+	cgroup_list_parse(line->value, &request->cgroups);
 	if (request->cgroups.count == before)
 		cmdline_refuse_value(line, "the name of a cgroup");
 	if (request->cgroups.count > WPLAT_MAX_CGROUPS)

@@ -3,12 +3,13 @@
 #ifndef WPLAT_CMD_TARGET_H
 #define WPLAT_CMD_TARGET_H
 
-#include "capture/options.h"
+#include "capture/base/options.h"
+#include "cmd/cgroup_list.h"
 #include "cmd/cmdline.h"
 
 struct target_request {
 	bool all;
-	VEC(char *) cgroups;
+	name_vec cgroups;
 	const char *user;
 	bool follows_command;
 };

@@ -4,14 +4,16 @@
 #include <stdio_ext.h>
 #include <unistd.h>
 
-#include "capture/reel.h"
-#include "cmd/browser_keys.h"
-#include "cmd/muffle.h"
+#include "capture/session/rotator.h"
+#include "cmd/key_help.h"
+#include "cmd/output_capture.h"
 #include "cmd/sampling.h"
 #include "cmd/verbs.h"
-#include "render/report_json.h"
-#include "render/report_text.h"
-#include "render/style.h"
+#include "render/format/style.h"
+#include "render/text/report_json.h"
+#include "render/text/report_text.h"
+#include "render/tui/browser_keys.h"
+#include "util/output_wait.h"
 
 #define LEAST_DELAY (100 * NS_PER_MS)
 #define MOST_DELAY (600 * NS_PER_S)
@@ -28,7 +30,7 @@ enum {
 
 static const struct option_spec options[] = {
 	{ OPTION_DELAY, "delay", "SECONDS", "the length of each interval (default 1)" },
-	{ 's', "sort", "KEYS", "comm, pid, tid, dso, sym, srcline, cpu, cgroup, parallelism" },
+	{ 's', "sort", "KEYS", live_key_help },
 	{ OPTION_PARALLELISM, "parallelism", "LIST", "only time with so many running: 1, 1-2, 8-" },
 	{ OPTION_PERCENT_LIMIT, "percent-limit", "N",
 	  "leave out rows under N% of the interval (default 1 with --stdio)" },
@@ -45,14 +47,14 @@ struct opened_interval {
 };
 
 struct top {
-	struct job job;
+	struct invocation invocation;
 	u64 delay;
 	int form; /* OPTION_STDIO, OPTION_JSON or OPTION_TUI */
 	struct filter filter;
 	struct profile_options profile;
 
-	struct reel reel;
-	struct muffle muffle;
+	struct rotator rotator;
+	struct output_capture output;
 	struct browser browser;
 	struct strip_history history;
 	struct opened_interval *shown; /* in the browser */
@@ -75,8 +77,8 @@ static void take_option(struct top *top, struct cmdline *line, int key)
 		top->profile.percent_limit = cmdline_percent(line, line->value);
 	} else if (key == OPTION_STDIO || key == OPTION_JSON || key == OPTION_TUI) {
 		top->form = top->form == OPTION_JSON ? OPTION_JSON : key;
-	} else if (!job_take_option(&top->job, line, key)) {
-		sampling_take_option(&top->job.options, line, key);
+	} else if (!invocation_take_option(&top->invocation, line, key)) {
+		sampling_take_option(&top->invocation.options, line, key);
 	}
 }
 
@@ -86,11 +88,11 @@ static void parse(struct top *top, struct cmdline *line)
 
 	for (int key; (key = cmdline_next(line));)
 		take_option(top, line, key);
-	sampling_settle(&top->job.options, line);
-	job_settle(&top->job, line);
-	top->job.options.no_args = true;
-	top->job.options.in_intervals = true;
-	if (top->job.options.counted.count)
+	sampling_settle(&top->invocation.options, line);
+	invocation_settle(&top->invocation, line);
+	top->invocation.options.no_args = true;
+	top->invocation.options.in_intervals = true;
+	if (top->invocation.options.counted.count)
 		cmdline_refuse(line, "top samples one event; wplat stat counts several");
 	if (!profile->keys.count)
 		cmdline_check(key_list_parse(&profile->keys, "comm,sym"));
@@ -125,7 +127,7 @@ static void opened_destroy(struct opened_interval *opened)
 static void print(struct top *top, struct selection *selection)
 {
 	const struct recording *rec = selection->rec;
-	u64 began = top->job.session.engine->began;
+	u64 began = top->invocation.session.engine->began;
 	struct profile profile;
 	struct report report = { .profile = &profile, .changes = &(change_vec){} };
 
@@ -134,9 +136,11 @@ static void print(struct top *top, struct selection *selection)
 		printf("%s--- %s to %s ---\n", top->nr_printed++ ? "\n" : "",
 		       style_offset(rec->began - MIN(began, rec->began)).text,
 		       style_offset(rec->ended - began).text);
+	output_wait_begin();
 	(top->form == OPTION_JSON ? report_json_write : report_text_write)(stdout, &report);
 	profile_deinit(&profile);
 	top->unread = fflush(stdout) || ferror(stdout);
+	output_wait_end();
 	/* That is how head and less say that they have had enough. */
 	if (top->unread && errno == EPIPE) {
 		__fpurge(stdout);
@@ -161,7 +165,7 @@ static struct opened_interval *browse(struct top *top, struct opened_interval *o
 static struct error *show_interval(struct top *top)
 {
 	struct opened_interval *opened = xnew(struct opened_interval);
-	struct error *error = reel_take(&top->reel, &opened->interval);
+	struct error *error = rotator_take(&top->rotator, &opened->interval);
 
 	if (error) {
 		free(opened);
@@ -179,33 +183,33 @@ static struct error *show_interval(struct top *top)
 /* The first multiple of the delay that leaves neither this interval nor the last a sliver. */
 static u64 next_cut(const struct top *top)
 {
-	u64 began = top->job.session.engine->began;
+	u64 began = top->invocation.session.engine->began;
 	u64 offset = roundup(clock_now() - began + top->delay / 2, top->delay);
 
-	if (top->job.duration && offset + top->delay / 10 > top->job.duration)
+	if (top->invocation.duration && offset + top->delay / 10 > top->invocation.duration)
 		return UINT64_MAX;
 	return began + offset;
 }
 
 static struct error *watch(struct top *top)
 {
-	struct session *session = &top->job.session;
+	struct session *session = &top->invocation.session;
 	struct error *error = NULL;
 
 	for (u64 next = next_cut(top); !error && !top->unread;) {
-		bool busy = reel_is_busy(&top->reel), due = !busy && clock_now() >= next;
+		bool busy = rotator_is_busy(&top->rotator), due = !busy && clock_now() >= next;
 
 		if (due) {
-			reel_prepare(session);
+			rotator_prepare(session);
 			next = next_cut(top);
 		}
-		if (!job_step(&top->job, due ? 0 : busy ? UINT64_MAX : next))
+		if (!invocation_step(&top->invocation, due ? 0 : busy ? UINT64_MAX : next))
 			break;
 		if (due)
-			error = reel_cut(&top->reel, session);
-		else if (reel_is_ready(&top->reel, session))
+			error = rotator_rotate(&top->rotator, session);
+		else if (rotator_is_ready(&top->rotator, session))
 			error = show_interval(top);
-		muffle_drain(&top->muffle);
+		output_capture_drain(&top->output);
 		if (top->form == OPTION_TUI && !browser_take_keys(&top->browser))
 			break;
 	}
@@ -226,51 +230,52 @@ static struct error *open_browser(struct top *top)
 
 static struct error *run_session(struct top *top)
 {
-	struct error *error = job_go_live(&top->job, top->reel.fd);
+	struct error *error = invocation_go_live(&top->invocation, top->rotator.fd);
 
 	if (!error && top->form == OPTION_TUI)
 		error = open_browser(top);
 	error = error ?: watch(top);
 	screen_deinit(&top->browser.screen);
-	error = error ?: session_finish(&top->job.session);
+	error = error ?: session_finish(&top->invocation.session);
 	/* Printed intervals leave out no time, so that they can be added up. */
-	for (int left = 1 + reel_is_busy(&top->reel);
+	for (int left = 1 + rotator_is_busy(&top->rotator);
 	     left && !error && top->form != OPTION_TUI && !top->unread; left--)
 		error = show_interval(top);
 	if (!error)
-		message_losses(top->job.session.tally.losses);
+		message_losses(top->invocation.session.progress.losses);
 	return error;
 }
 
 static int run_top(struct cmdline *line)
 {
-	struct top top = { .delay = NS_PER_S, .profile.percent_limit = -1, .muffle.fd = -1 };
+	struct top top = { .delay = NS_PER_S, .profile.percent_limit = -1, .output.fd = -1 };
 	struct error *error;
-	bool muffled;
+	bool captured;
 	int status;
 
 	parse(&top, line);
 	/* This comes first, since it notes the signal mask that the command must get. */
-	message_check(job_init(&top.job));
+	message_check(invocation_init(&top.invocation, NULL));
 	choose_form(&top);
-	muffled = top.form == OPTION_TUI && top.job.options.command;
-	error = reel_init(&top.reel);
+	captured = top.form == OPTION_TUI && top.invocation.options.command;
+	error = rotator_init(&top.rotator);
 	if (!error)
-		error = muffled ? muffle_prepare(&top.muffle, &top.job) : job_prepare(&top.job);
+		error = captured ? output_capture_prepare(&top.output, &top.invocation) :
+				   invocation_prepare(&top.invocation);
 	error = error ?: run_session(&top);
 	browser_deinit(&top.browser);
 	status = error ? EXIT_FAILURE : EXIT_SUCCESS;
 	if (error)
 		message_error(error);
-	session_deinit(&top.job.session);
-	if (muffled)
-		muffle_release(&top.muffle, &top.job);
-	status = job_end(&top.job) ?: status;
+	session_deinit(&top.invocation.session);
+	if (captured)
+		output_capture_release(&top.output, &top.invocation);
+	status = invocation_end(&top.invocation) ?: status;
 	opened_destroy(top.shown);
 	strip_history_deinit(&top.history);
-	reel_deinit(&top.reel);
+	rotator_deinit(&top.rotator);
 	filter_deinit(&top.filter);
-	job_deinit(&top.job);
+	invocation_deinit(&top.invocation);
 	return status;
 }
 
@@ -300,7 +305,7 @@ const struct verb top_verb = {
 		  "  132 ms    13.2%    193 ms     11.7%          1.5  bash\n"
 		  "   32 ms     3.2%     46 ms      2.8%          1.4    [unsampled]\n"
 		  "...\n",
-	.options = (const struct option_spec *const[]){ target_options, options, job_options,
+	.options = (const struct option_spec *const[]){ target_options, options, invocation_options,
 							sampling_options, engine_options, NULL },
 	.takes_command = true,
 	.run = run_top,

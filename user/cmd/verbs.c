@@ -8,6 +8,7 @@ const struct verb *const verbs[] = {
 	&report_verb,
 	&waits_verb,
 	&path_verb,
+	&predict_verb,
 	&export_verb,
 	&script_verb,
 	&stat_verb,

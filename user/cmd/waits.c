@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analysis/metric.h"
+#include "analysis/query/metrics.h"
 #include "cmd/input.h"
+#include "cmd/key_help.h"
 #include "cmd/verbs.h"
-#include "render/waits_table.h"
+#include "render/text/waits_table.h"
 
 #define DEFAULT_PERCENT_LIMIT 0.1
 
@@ -13,6 +14,7 @@ enum {
 };
 
 static const struct option_spec options[] = {
+	{ 's', "sort", "KEYS", wait_key_help },
 	{ 'g', "call-graph", NULL, "show the stack that waited" },
 	{ OPTION_OFF_CPU, "off-cpu", NULL, "every thread's sleep, idle scope or not" },
 	{ OPTION_PERCENT_LIMIT, "percent-limit", "N",
@@ -31,6 +33,17 @@ static void note_limits(const struct recording *rec, const struct wait_options *
 		message_note("this recording has no call stacks: record with -g");
 }
 
+static void note_filter(const struct input *input)
+{
+	const struct filter *filter = &input->filter;
+
+	if ((filter->time.given || filter->parallelism.count) &&
+	    !recording_has_every_wait(&input->rec))
+		message_note(
+			"short gaps and waits for a CPU were only added up, so this leaves out "
+			"those of threads that also ran at other times: record with --off-cpu");
+}
+
 static int run_waits(struct cmdline *line)
 {
 	struct wait_options wanted = { .percent_limit = -1 };
@@ -39,7 +52,9 @@ static int run_waits(struct cmdline *line)
 	bool json = false;
 
 	for (int key; (key = cmdline_next(line));) {
-		if (key == 'g')
+		if (key == 's')
+			cmdline_check(key_list_parse_for_waits(&wanted.keys, line->value));
+		else if (key == 'g')
 			wanted.stacks = true;
 		else if (key == OPTION_OFF_CPU)
 			wanted.blocked = true;
@@ -53,13 +68,16 @@ static int run_waits(struct cmdline *line)
 	if (wanted.percent_limit < 0)
 		wanted.percent_limit = json ? 0 : DEFAULT_PERCENT_LIMIT;
 	input_take_rest(&input, line);
+	wanted.order = input_order(&input, WAIT_METRICS, 0);
 	input_open(&input, true);
 	input_require(&input, wanted.blocked ? METRIC_OFF_CPU : METRIC_WALL);
 	waits_find(&input.selection, &wanted, &view.waits);
-	delays_find(&input.selection, &view.delays);
+	delays_find(&input.selection, wanted.order, &view.delays);
 	(json ? waits_json_write : waits_text_write)(stdout, &view);
-	if (!fflush(stdout))
+	if (!fflush(stdout)) {
 		note_limits(&input.rec, &wanted);
+		note_filter(&input);
+	}
 	vec_deinit(&view.waits);
 	vec_deinit(&view.delays);
 	input_close(&input);
@@ -70,9 +88,10 @@ const struct verb waits_verb = {
 	.name = "waits",
 	.summary = "show why nothing was running",
 	.usage = "[OPTIONS]",
-	.examples = "  wplat waits             idle time by reason, and run-queue delays\n"
-		    "  wplat waits -g          with the stacks that waited\n"
-		    "  wplat waits --off-cpu   all sleep, and who ended it\n",
+	.examples = "  wplat waits                  idle time by reason, and run-queue delays\n"
+		    "  wplat waits -s step,reason   what each step of a build waited for\n"
+		    "  wplat waits -g               with the stacks that waited\n"
+		    "  wplat waits --off-cpu        all sleep, and who ended it\n",
 	.description =
 		"Each idle gap is charged to the thread that ended it. The reason is disk, timer, "
 		"outside (a named process outside the scope woke it), interrupt (the network or "
@@ -88,6 +107,7 @@ const struct verb waits_verb = {
 		  "  138 ms     1.0%  unknown    gcc\n"
 		  "  106 ms     0.8%  runnable   bash\n"
 		  "...\n",
-	.options = (const struct option_spec *const[]){ input_options, options, NULL },
+	.options = (const struct option_spec *const[]){ input_options, options, order_options,
+							filter_options, NULL },
 	.run = run_waits,
 };

@@ -3,10 +3,10 @@
 #ifndef WPLAT_CMD_WEIGHT_H
 #define WPLAT_CMD_WEIGHT_H
 
-#include "analysis/metric.h"
+#include "analysis/query/metrics.h"
 #include "cmd/input.h"
 
-/* The metric that the latest option names. It sets @input to select that, or exits. */
-enum metric weight_parse(const struct cmdline *line, struct input *input);
+/* The metric that the latest option names. It exits if there is none. */
+enum metric weight_parse(const struct cmdline *line);
 
 #endif

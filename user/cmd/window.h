@@ -3,7 +3,7 @@
 #ifndef WPLAT_CMD_WINDOW_H
 #define WPLAT_CMD_WINDOW_H
 
-#include "analysis/window.h"
+#include "analysis/query/window.h"
 #include "cmd/cmdline.h"
 
 /* The window that the latest option names. Exits if it names none. */

@@ -52,6 +52,7 @@ enum record_tag {
 	TAG_ACCOUNT_WAITS,
 	TAG_WAIT,
 	TAG_OPEN_GAP,
+	TAG_FILE_USES,
 };
 
 /* Strings, DSOs, symbols, frames and stacks are numbered from 1 as they appear; 0 is none. */
@@ -144,6 +145,7 @@ enum task_event_kind {
 #define TASK_ARGS_MISSED (1U << 1)
 #define TASK_PROCESS_ENDS (1U << 2)
 #define TASK_STATUS_UNKNOWN (1U << 3)
+#define TASK_ID_REUSED (1U << 4) /* it was found under an id that an earlier process had */
 
 struct task_event {
 	u64 time;
@@ -157,10 +159,21 @@ struct task_event {
 	u32 name; /* the new comm, or the path that was executed */
 	u32 cwd;
 	u32 args_size;
-	const char *args; /* each ends in a NUL */
+	const char *args;  /* each ends in a NUL */
+	u64 max_rss_bytes; /* on the exit that ends a process: its peak, or 0 if that is unknown */
 };
 
-/* The first ones are those of enum wplat_loss. */
+#define FILE_WRITTEN (1U << 0) /* otherwise it was read, run or mapped */
+
+/* A process used a regular file. The time lies within that process's life. */
+struct file_use {
+	u64 time; /* a write's is when the file was closed, or was given this name */
+	u32 pid;
+	u32 path; /* a string: absolute, and spelled in one way throughout a recording */
+	u32 flags;
+};
+
+/* Those up to LOSS_FILE_USE have their numbers in enum wplat_loss. */
 enum loss_cause {
 	LOSS_SAMPLE,
 	LOSS_EVENT,
@@ -170,9 +183,14 @@ enum loss_cause {
 	LOSS_SCOPE,
 	LOSS_SAMPLER,
 	LOSS_WAIT,
+	LOSS_FILE_USE = WPLAT_LOSS_FILE,
 	LOSS_MAPPING = 16, /* side-band records */
 	LOSS_PERF,	   /* records of any kind, in a perf ring */
 	LOSS_THROTTLE,
+	LOSS_SLOW_FILE = 24, /* this and the next three count files whose names are missing */
+	LOSS_NO_ROOM,
+	LOSS_REFUSED_FILE,
+	LOSS_LONG_JIT_MAP,
 	NR_LOSS_CAUSES
 };
 

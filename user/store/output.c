@@ -27,9 +27,15 @@ struct error *output_init(struct output *output, const char *path)
 	bool exists = !stat(path, &status);
 
 	*output = (struct output){ .fd = -1, .path = path };
-	/* A device or a pipe is written to as it is. A folder fails here. */
+	/* The kernel may refuse to follow a link that another user has left. */
+	if (!exists && errno != ENOENT)
+		return cannot_write(path);
+	/*
+	 * A device or a pipe is written to as it is. A folder fails here. Only with O_CREAT does the
+	 * kernel refuse another user's FIFO in a sticky folder.
+	 */
 	if (!*path || (exists && !S_ISREG(status.st_mode))) {
-		output->fd = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+		output->fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0600);
 		return output->fd < 0 ? cannot_write(path) : NULL;
 	}
 	if (exists && access(path, W_OK) && status.st_uid == geteuid())

@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 #include <zstd.h>
 
+#include "store/file_uses.h"
 #include "store/records.h"
 #include "store/samples.h"
 
@@ -18,7 +19,7 @@ static void release_pages(const struct recording *rec, const u8 *from, const u8 
 }
 
 /* Finds how much of the file is sound: up to the last balanced chunk before any trouble. */
-static void survey(struct recording *rec, struct cursor file)
+static void find_sound_part(struct recording *rec, struct cursor file)
 {
 	struct cursor rest = file;
 
@@ -60,7 +61,7 @@ struct unpacker {
 	bool chained; /* the chunk in hand is */
 };
 
-/* Reads the chunk at the start of @file, which survey() has passed. */
+/* Reads the chunk at the start of @file, which find_sound_part() has passed. */
 static bool for_each_record(struct unpacker *unpacker, struct cursor *file, record_visitor *visit,
 			    void *context)
 {
@@ -139,7 +140,7 @@ static bool load(struct recording *rec)
 		release_pages(rec, chunk, file.at);
 	}
 	unpacker_deinit(&unpacker);
-	return valid && depths_are_allowed(rec);
+	return valid && depths_are_allowed(rec) && file_uses_finish(rec);
 }
 
 static struct error *check_header(struct cursor *file, const char *name)
@@ -182,7 +183,7 @@ struct error *recording_init(struct recording *rec, const void *bytes, size_t si
 	if (error)
 		return error;
 	add_blank_entries(rec);
-	survey(rec, file);
+	find_sound_part(rec, file);
 	rec->good_bytes = sizeof(struct file_header) + rec->file.left;
 	if (!load(rec))
 		error = error_create("%s holds a record that makes no sense", name);
@@ -211,6 +212,8 @@ void recording_deinit(struct recording *rec)
 	vec_for_each(account, &rec->accounts)
 		free(account->waits);
 	vec_deinit(&rec->waits);
+	vec_deinit(&rec->file_uses);
+	vec_deinit(&rec->encoded_reads);
 	vec_deinit(&rec->infos);
 	vec_deinit(&rec->text);
 	vec_deinit(&rec->strings);
@@ -226,7 +229,7 @@ void recording_deinit(struct recording *rec)
 	map_deinit(&rec->account_index);
 }
 
-struct replay {
+struct sample_walk {
 	const struct recording *rec;
 	sample_visitor *visit;
 	void *context;
@@ -243,41 +246,41 @@ static void prefetch_frames(const struct recording *rec, const struct sample *sa
 		__builtin_prefetch(&rec->frames.at[rec->stacks.at[samples[i].stack].frame]);
 }
 
-static void replay_samples(struct sample *samples, size_t count, void *context)
+static void visit_samples(struct sample *samples, size_t count, void *context)
 {
-	struct replay *replay = context;
+	struct sample_walk *walk = context;
 
-	if (replay->rec->how & READ_NO_CODE)
+	if (walk->rec->how & READ_NO_CODE)
 		for (size_t i = 0; i < count; i++)
 			samples[i].stack = 0;
 	else
-		prefetch_frames(replay->rec, samples, count);
+		prefetch_frames(walk->rec, samples, count);
 	for (struct sample *sample = samples; sample < samples + count; sample++) {
-		if (!replay->number || replay->id != sample->account) {
-			replay->id = sample->account;
-			replay->number = map_get(&replay->rec->account_index, sample->account);
+		if (!walk->number || walk->id != sample->account) {
+			walk->id = sample->account;
+			walk->number = map_get(&walk->rec->account_index, sample->account);
 		}
-		sample->account = replay->number - 1;
-		if (replay->rec->accounts.at[sample->account].labelled)
-			replay->visit(sample, replay->context);
+		sample->account = walk->number - 1;
+		if (walk->rec->accounts.at[sample->account].labelled)
+			walk->visit(sample, walk->context);
 	}
 }
 
-static bool replay_record(void *context, u64 tag, struct cursor *in)
+static bool visit_record(void *context, u64 tag, struct cursor *in)
 {
-	return tag != TAG_SAMPLES || samples_decode(in, replay_samples, context);
+	return tag != TAG_SAMPLES || samples_decode(in, visit_samples, context);
 }
 
 void recording_for_each_sample(const struct recording *rec, sample_visitor *visit, void *context)
 {
-	struct replay replay = { rec, visit, context, 0, 0 };
+	struct sample_walk walk = { rec, visit, context, 0, 0 };
 	const u8 *end = rec->file.at + rec->file.left, *done = rec->file.at;
 	struct unpacker unpacker = {};
 
 	vec_for_each(chunk, &rec->chunks_with_samples) {
 		struct cursor file = cursor_over(*chunk, end - *chunk);
 
-		for_each_record(&unpacker, &file, replay_record, &replay);
+		for_each_record(&unpacker, &file, visit_record, &walk);
 		release_pages(rec, done, file.at);
 		done = file.at;
 	}

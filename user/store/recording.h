@@ -66,6 +66,7 @@ struct recording {
 	VEC(struct account) accounts;
 	VEC(struct task_event) task_events; /* with details, they have their arguments */
 	VEC(struct wait) waits;		    /* only with details; ->account is an index */
+	VEC(struct file_use) file_uses; /* only with details; in any order; see READ_ALL_FILES */
 	u64 losses[NR_LOSS_CAUSES];
 
 	/* The reader's own. */
@@ -75,12 +76,14 @@ struct recording {
 	u32 newest_frame_used;
 	struct bases bases;
 	u32 how;
+	byte_vec encoded_reads; /* records of file uses, each after its length */
 	VEC(const u8 *) chunks_with_samples;
 };
 
-#define READ_DETAILS (1U << 0) /* arguments and waits */
-#define READ_NO_CODE (1U << 1) /* no frames or stacks: every stack reads as 0 */
-#define READ_MAPPED (1U << 2)  /* the bytes are a mapped file, whose pages can be let go */
+#define READ_DETAILS (1U << 0)	 /* arguments, waits and uses of files */
+#define READ_NO_CODE (1U << 1)	 /* no frames or stacks: every stack reads as 0 */
+#define READ_MAPPED (1U << 2)	 /* the bytes are a mapped file, whose pages can be let go */
+#define READ_ALL_FILES (1U << 3) /* with details: also the reads of files that nothing wrote */
 
 /* The bytes must outlive it. @name is for messages. */
 struct error *recording_init(struct recording *rec, const void *bytes, size_t size,
@@ -103,6 +106,19 @@ static inline bool recording_has_details(const struct recording *rec)
 static inline bool recording_says(const struct recording *rec, const char *key, const char *value)
 {
 	return !strcmp(recording_info(rec, key), value);
+}
+
+/* A perf.data whose event says nothing of time has counts in the place of CPU weights. */
+static inline bool recording_counts_events(const struct recording *rec)
+{
+	return *recording_info(rec, "unit");
+}
+
+/* Whether there is a record of each time that a thread got a CPU. */
+static inline bool recording_has_every_wait(const struct recording *rec)
+{
+	return recording_says(rec, "off-cpu", "yes") && !rec->losses[LOSS_WAIT] &&
+	       !rec->losses[LOSS_PERF];
 }
 
 static inline u64 scope_end(const struct scope *scope)

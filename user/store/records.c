@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdint.h>
 
+#include "store/file_uses.h"
 #include "store/records.h"
 #include "store/samples.h"
 
@@ -263,33 +264,33 @@ static void load_wait(struct recording *rec, struct cursor *in)
 	*vec_push(&rec->waits) = wait;
 }
 
-struct tally {
+struct sample_loader {
 	struct recording *rec;
 	struct cursor *in;
 	struct account *account;
 };
 
-static void tally_samples(struct sample *samples, size_t count, void *context)
+static void add_to_accounts(struct sample *samples, size_t count, void *context)
 {
-	struct tally *tally = context;
+	struct sample_loader *loader = context;
 	u32 highest = 0;
 
 	for (const struct sample *sample = samples; sample < samples + count; sample++) {
-		if (!tally->account || tally->account->label.id != sample->account)
-			tally->account = account_with_id(tally->rec, sample->account);
-		weight_add(&tally->account->sampled, sample->weight);
-		tally->account->sampled_alone_ns +=
+		if (!loader->account || loader->account->label.id != sample->account)
+			loader->account = account_with_id(loader->rec, sample->account);
+		weight_add(&loader->account->sampled, sample->weight);
+		loader->account->sampled_alone_ns +=
 			sample->parallelism == 1 ? sample->weight.wall_ns : 0;
-		tally->account->nr_samples++;
+		loader->account->nr_samples++;
 		highest = MAX(highest, sample->stack);
 	}
-	if (!(tally->rec->how & READ_NO_CODE))
-		tally->in->failed |= highest >= tally->rec->stacks.count;
+	if (!(loader->rec->how & READ_NO_CODE))
+		loader->in->failed |= highest >= loader->rec->stacks.count;
 }
 
 static void load_samples(struct recording *rec, struct cursor *in)
 {
-	samples_decode(in, tally_samples, &(struct tally){ rec, in, NULL });
+	samples_decode(in, add_to_accounts, &(struct sample_loader){ rec, in, NULL });
 }
 
 static void load_task_event(struct recording *rec, struct cursor *in)
@@ -308,6 +309,7 @@ static void load_task_event(struct recording *rec, struct cursor *in)
 	event->name = field_string(rec, in);
 	event->cwd = field_string(rec, in);
 	args = cursor_take(in, field(in));
+	event->max_rss_bytes = field(in);
 	if (args.left && recording_has_details(rec)) {
 		event->args = memcpy(xcalloc_array(args.left + 1, 1), args.at, args.left);
 		event->args_size = args.left;
@@ -342,6 +344,7 @@ bool record_load(struct recording *rec, u64 tag, struct cursor *in)
 		[TAG_WAIT] = load_wait,
 		[TAG_OPEN_GAP] = load_open_gap,
 		[TAG_SYMBOL_NAME] = load_symbol_name,
+		[TAG_FILE_USES] = file_uses_load,
 	};
 
 	if (rec->how & READ_NO_CODE && (tag == TAG_FRAME || tag == TAG_STACKS))

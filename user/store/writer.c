@@ -2,10 +2,11 @@
 #include <errno.h>
 #include <zstd.h>
 
+#include "store/file_uses.h"
 #include "store/samples.h"
 #include "store/writer.h"
-#include "util/file.h"
 #include "util/map.h"
+#include "util/output_wait.h"
 
 #define CHUNK_TARGET (4U << 20)
 #define COMPRESSION_LEVEL 2 /* the next searches twice, and saves 1% */
@@ -82,7 +83,7 @@ static void write_out(struct writer *writer, const void *data, size_t size)
 {
 	if (writer->failure)
 		return;
-	if (file_write_all(writer->fd, data, size))
+	if (output_write_all(writer->fd, data, size))
 		writer->failure = errno;
 	else
 		writer->size += size;
@@ -343,7 +344,18 @@ void writer_task_event(struct writer *writer, const struct task_event *event)
 	PUT(writer, event->parent_pid, zigzag_encode((u64)event->parent_tid - event->parent_pid),
 	    event->status, event->name, event->cwd);
 	put_bytes(writer, event->args, MIN(event->args_size, MAX_TEXT));
+	if (event->max_rss_bytes)
+		PUT(writer, event->max_rss_bytes);
 	end_record(writer, TAG_TASK);
+}
+
+void writer_file_uses(struct writer *writer, struct file_use *uses, size_t count)
+{
+	file_uses_sort(uses, count);
+	for (size_t done = 0; done < count;) {
+		done += file_uses_encode(uses + done, count - done, &writer->record);
+		end_record(writer, TAG_FILE_USES);
+	}
 }
 
 void writer_loss(struct writer *writer, enum loss_cause cause, u64 count)

@@ -41,6 +41,8 @@ void writer_account_waits(struct writer *writer, u64 account, const struct wplat
 void writer_wait(struct writer *writer, const struct wait *wait);
 void writer_sample(struct writer *writer, const struct sample *sample);
 void writer_task_event(struct writer *writer, const struct task_event *event);
+/* Sorts them. The more that come at once, the less room each takes. */
+void writer_file_uses(struct writer *writer, struct file_use *uses, size_t count);
 void writer_loss(struct writer *writer, enum loss_cause cause, u64 count);
 
 /* Writes out all so far. Call it when the totals balance: a reader can stop here. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbols/binary.h"
 #include "symbols/plt.h"
+#include "symbols/symfile.h"
 
 /* Returns the lowest address, which is where libdwfl must think it is for there to be no bias. */
 static u64 read_segments(struct binary *binary, Elf *elf)
@@ -27,6 +28,12 @@ static u32 rank_of(const GElf_Sym *symbol, const char *name, size_t length)
 	       (GELF_ST_BIND(symbol->st_info) == STB_LOCAL) << 23 | MIN(length, 0xffff);
 }
 
+static bool is_go_preemption(const char *name)
+{
+	return *name == 'r' && (!strcmp(name, "runtime.asyncPreempt.abi0") ||
+				!strcmp(name, "runtime.asyncPreempt"));
+}
+
 /* libdwfl takes .symtab, here or in the debug file, or else .dynsym with MiniDebugInfo. */
 static void read_functions(struct binary *binary, Dwfl_Module *module, Elf *elf)
 {
@@ -51,6 +58,9 @@ static void read_functions(struct binary *binary, Dwfl_Module *module, Elf *elf)
 		*vec_push(&binary->functions.functions) =
 			(struct function){ address, symbol.st_size, i,
 					   .rank = rank_of(&symbol, name, length) };
+		if (is_go_preemption(name))
+			binary->go_preemption =
+				(struct function){ .start = address, .size = symbol.st_size };
 	}
 	function_table_sort(&binary->functions);
 }
@@ -114,11 +124,12 @@ struct binary *binary_create(Elf *elf, int fd, bool mapped, const char *path, u3
 	read_functions(binary, module, elf);
 	read_stubs(binary, elf, mapped ? -1 : fd);
 	if (mapped)
-		elf_shed_pages(elf);
+		elf_release_pages(elf);
 	dwarf = read_dwarf(module, &search);
 	lines_init(&binary->lines, dwarf);
 	cfi_init(&binary->cfi, elf, dwarf);
 	elf_cntl(elf, ELF_C_FDDONE);
+	binary->copied = search.copied;
 	return binary;
 }
 
@@ -133,6 +144,7 @@ void binary_destroy(struct binary *binary)
 	free(binary->latest_name);
 	vec_deinit(&binary->segments);
 	dwfl_end(binary->dwfl);
+	symfile_release_budget(binary->copied);
 	free(binary);
 }
 

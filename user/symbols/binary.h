@@ -17,6 +17,8 @@ struct binary {
 	Dwfl *dwfl;		      /* owns the Elf and the Dwarf */
 	VEC(struct segment) segments; /* the executable ones */
 	u64 entry;
+	struct function go_preemption; /* runtime.asyncPreempt; its size is 0 if there is none */
+	u64 copied; /* bytes of the budget for copies that its debug file holds */
 	bool stripped;
 	Dwfl_Module *module;
 	struct function_table functions; /* each ->name is an index into the module's symbols */

@@ -13,6 +13,8 @@ struct debug_search {
 	const char *path;
 	u32 pid;	/* a process that has it mapped, and may have another root; or 0 */
 	bool too_large; /* set if the debug file's DWARF must not be read */
+	bool missed;	/* libdwfl asks for the symbols and again for the DWARF */
+	u64 copied;	/* bytes of the budget for copies that the debug file holds */
 };
 
 /*

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "symbols/elf.h"
+#include "symbols/symfile.h"
 
 /* libdw holds all of a binary's DWARF in memory, so one with more than this has no lines. */
 #define MAX_DEBUG_INFO_BYTES (512ULL << 20)
@@ -46,15 +45,20 @@ static void replace_lost_page(int number, siginfo_t *fault, void *context)
 	raise(number);
 }
 
-Elf *elf_open_mapped(int fd)
+void elf_survive_truncation(void)
 {
 	sigaction(SIGBUS,
 		  &(struct sigaction){ .sa_sigaction = replace_lost_page, .sa_flags = SA_SIGINFO },
 		  NULL);
+}
+
+Elf *elf_open_mapped(int fd)
+{
+	elf_survive_truncation();
 	return open_by(fd, ELF_C_READ_MMAP);
 }
 
-void elf_shed_pages(Elf *elf)
+void elf_release_pages(Elf *elf)
 {
 	size_t size;
 	char *image = elf_rawfile(elf, &size);
@@ -64,22 +68,58 @@ void elf_shed_pages(Elf *elf)
 		madvise(image, size, MADV_DONTNEED);
 }
 
-void elf_snapshot(int fd)
-{
-	auto_close int copy = memfd_create("wplat", MFD_CLOEXEC);
-	struct stat before, after;
-	off_t done = 0;
+struct extent {
+	u64 start;
+	u64 end;
+};
 
-	if (copy < 0 || fstat(fd, &before))
-		return;
-	while (done < before.st_size)
-		if (sendfile(copy, fd, &done, before.st_size - done) <= 0)
-			return;
-	if (fstat(fd, &after) ||
-	    memcmp(&before.st_mtim, &after.st_mtim, sizeof(after.st_mtim)) != 0 ||
-	    futimens(copy, (struct timespec[]){ before.st_atim, before.st_mtim }))
-		return;
-	dup3(copy, fd, O_CLOEXEC);
+static int by_start(const void *left, const void *right)
+{
+	return COMPARE(((const struct extent *)left)->start, ((const struct extent *)right)->start);
+}
+
+/* The whole pages of a section. */
+static struct extent pages_of(Elf *elf, const char *name, u64 file_size)
+{
+	u64 page = getpagesize(), start, end;
+	GElf_Shdr header;
+
+	if (!elf || !elf_find_section(elf, name, &header) || header.sh_offset > file_size ||
+	    header.sh_size > file_size - header.sh_offset)
+		return (struct extent){};
+	start = roundup(header.sh_offset, page);
+	end = (header.sh_offset + header.sh_size) & -page;
+	return start < end ? (struct extent){ start, end } : (struct extent){};
+}
+
+bool elf_copy_tables(int from, int to, u64 room, const void *unused)
+{
+	static const char *const skipped[] = { ".text", ".rodata", ".data" };
+	struct extent holes[ARRAY_SIZE(skipped) + 1];
+	u64 at = 0, needed = 0;
+	struct stat status;
+	Elf *elf;
+
+	if (fstat(from, &status))
+		return false;
+	elf = elf_open(from);
+	for (size_t i = 0; i < ARRAY_SIZE(skipped); i++)
+		holes[i] = pages_of(elf, skipped[i], status.st_size);
+	elf_end(elf);
+	holes[ARRAY_SIZE(skipped)] = (struct extent){ status.st_size, status.st_size };
+	qsort(holes, ARRAY_SIZE(holes), sizeof(*holes), by_start);
+	/* Each hole becomes the part before it. */
+	for (size_t i = 0; i < ARRAY_SIZE(holes); i++) {
+		struct extent part = { at, MAX(at, holes[i].start) };
+
+		at = MAX(at, holes[i].end);
+		needed += roundup(part.end - part.start, getpagesize());
+		holes[i] = part;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(holes); i++)
+		if (needed > room || !symfile_copy_range(from, to, holes[i].start, holes[i].end))
+			return false;
+	return true;
 }
 
 void build_id_format(const u8 *bytes, size_t size, char hex[BUILD_ID_HEX_SIZE])

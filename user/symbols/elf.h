@@ -14,9 +14,11 @@ Elf *elf_open(int fd);
 /* It costs only the pages that are used. If the file shrinks, the part that has gone is zeros. */
 Elf *elf_open_mapped(int fd);
 /* For a mapped file: gives back the pages that have been used so far. */
-void elf_shed_pages(Elf *elf);
-/* Points @fd at a copy in memory with the same mtime, unless the file changes meanwhile. */
-void elf_snapshot(int fd);
+void elf_release_pages(Elf *elf);
+/* For a file that libdwfl will map: has the same effect on shrinking as elf_open_mapped(). */
+void elf_survive_truncation(void);
+/* An symfile_copier. It leaves holes for the code and data, which naming does not read. */
+bool elf_copy_tables(int from, int to, u64 room, const void *unused);
 void build_id_format(const u8 *bytes, size_t size, char hex[BUILD_ID_HEX_SIZE]);
 /* Leaves "" if there is none. */
 void elf_build_id(Elf *elf, char hex[BUILD_ID_HEX_SIZE]);

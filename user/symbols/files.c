@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "symbols/files.h"
-#include "util/file.h"
+#include "util/path_walk.h"
 
-/* cp and mold write over a file in place, so one that a build has just made is copied. */
-#define MAX_SNAPSHOT_AGE_S 3600
+/* A larger file takes too long to copy while the rings wait. */
 #define MAX_SNAPSHOT_BYTES (16 << 20)
+#define SETTLED_AGE_S 3600
 
 void file_table_init(struct file_table *table, bool live)
 {
@@ -18,7 +18,7 @@ void file_table_init(struct file_table *table, bool live)
 void file_table_deinit(struct file_table *table)
 {
 	vec_for_each(slot, &table->files) {
-		close_indirect(&(*slot)->fd);
+		symfile_close(&(*slot)->input);
 		binary_destroy((*slot)->binary);
 		free((*slot)->path);
 		free(*slot);
@@ -27,12 +27,13 @@ void file_table_deinit(struct file_table *table)
 	interner_deinit(&table->keys);
 	interner_deinit(&table->builds);
 	map_deinit(&table->latest);
+	map_deinit(&table->deferred);
 }
 
 /* A file opened for a mapping, and what it turned out to be. */
 struct candidate {
-	int fd;
-	struct stat status;
+	enum symfile_result result;
+	struct symfile input;
 	char build_id[BUILD_ID_HEX_SIZE];
 };
 
@@ -51,52 +52,72 @@ static bool written_since(const struct stat *status, u64 time)
 	       nanoseconds(now) - nanoseconds(status->st_mtim) < clock_now() - time;
 }
 
-static bool try_path(struct candidate *found, const char *path, const struct mapping_notice *notice,
-		     bool live)
+static bool read_build_id(int fd, char build_id[BUILD_ID_HEX_SIZE])
 {
-	int fd = file_open_regular(path);
-	Elf *elf = fd < 0 ? NULL : elf_open(fd);
-	bool same = elf && !fstat(fd, &found->status);
+	Elf *elf = elf_open(fd);
+	bool is_elf = elf;
 
-	elf_build_id(elf, found->build_id);
+	elf_build_id(elf, build_id);
 	elf_end(elf);
-	if (same && *notice->build_id)
-		same = !strcmp(found->build_id, notice->build_id);
-	else if (same && live)
-		same = found->status.st_ino == notice->inode &&
-		       !written_since(&found->status, notice->time);
-	if (same)
-		found->fd = fd;
-	else
-		close_indirect(&fd);
-	return same;
+	return is_elf;
+}
+
+/* In a file from another machine, a mapping with no build id has nothing to be checked by. */
+static enum symfile_result check_build_id(int fd, const struct stat *status, const void *context)
+{
+	const struct mapping_notice *notice = context;
+	char build_id[BUILD_ID_HEX_SIZE];
+
+	if (!read_build_id(fd, build_id) ||
+	    (*notice->build_id && strcmp(build_id, notice->build_id) != 0))
+		return SYMFILE_MISSING;
+	return SYMFILE_OPENED;
+}
+
+static enum symfile_result check_live(int fd, const struct stat *status, const void *context)
+{
+	const struct mapping_notice *notice = context;
+
+	if (!*notice->build_id &&
+	    (status->st_ino != notice->inode || written_since(status, notice->time)))
+		return SYMFILE_MISSING;
+	return check_build_id(fd, status, context);
 }
 
 /* The path means something only in the process's own root, and may be gone or reused by now. */
-static void find_file(struct candidate *found, const struct mapping_notice *notice,
-		      const char *path, bool live)
+static struct candidate find_file(const struct mapping_notice *notice, const char *path, bool live,
+				  bool local_only)
 {
-	char *paths[] = {
-		live ? xformat("/proc/%u/root%s", notice->pid, path) : NULL,
-		xformat("%s", path),
-		live ? xformat("/proc/%u/map_files/%llx-%llx", notice->pid, notice->start,
-			       notice->end) :
-		       NULL,
-		live ? xformat("/proc/%u/exe", notice->pid) : NULL,
-		/* perf keeps a copy of each binary that it has sampled. */
+	/* perf keeps a copy of each binary that it has sampled. */
+	auto_free char *cached =
 		!live && *notice->build_id ?
 			xformat("%s/.debug/.build-id/%.2s/%s/elf", getenv("HOME") ?: "",
 				notice->build_id, notice->build_id + 2) :
-			NULL,
+			NULL;
+	struct symfile_request places[] = {
+		{ .pid = live ? notice->pid : 0, .path = path },
+		{ .path = live ? path : cached },
+		{ .pid = notice->pid, .start = notice->start, .end = notice->end },
+		{ .pid = notice->pid },
 	};
+	size_t count = live ? ARRAY_SIZE(places) : 1 + !!cached;
+	struct candidate found = { .input.fd = -1 };
 
-	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
-		if (found->fd < 0 && paths[i])
-			try_path(found, paths[i], notice, live);
-		free(paths[i]);
+	for (size_t i = 0; i < count && found.result != SYMFILE_OPENED; i++) {
+		enum symfile_result result;
+
+		places[i].local_only = local_only;
+		places[i].check = live ? check_live : check_build_id;
+		places[i].copy = elf_copy_tables;
+		places[i].context = notice;
+		result = symfile_open(&found.input, &places[i]);
+		found.result = MAX(found.result, result);
 	}
-	if (found->fd < 0)
-		memcpy(found->build_id, notice->build_id, sizeof(found->build_id));
+	if (found.result == SYMFILE_OPENED && !*notice->build_id)
+		read_build_id(found.input.fd, found.build_id);
+	else
+		memcpy(found.build_id, notice->build_id, sizeof(found.build_id));
+	return found;
 }
 
 /* Returns with the lock held. */
@@ -117,7 +138,7 @@ static struct mapped_file *lock_entry(struct file_table *table, enum file_kind k
 				      .kind = kind,
 				      .serial = id + 1,
 				      .path = xformat("%s", path),
-				      .fd = -1 };
+				      .input.fd = -1 };
 	memcpy(file->build_id, build_id, strlen(build_id));
 	*vec_push(&table->files) = file;
 	return file;
@@ -136,7 +157,7 @@ static struct mapped_file *get_if_pinned(struct mapped_file *file)
 	if (!file)
 		return NULL;
 	pthread_mutex_lock(&file->table->lock);
-	if (file->parsed || file->fd >= 0)
+	if (file->parsed || file->input.fd >= 0)
 		return unlock_with_reference(file);
 	pthread_mutex_unlock(&file->table->lock);
 	return NULL;
@@ -145,18 +166,24 @@ static struct mapped_file *get_if_pinned(struct mapped_file *file)
 /* A build id need not cover the symbols: it survives stripping, and renaming a function. */
 static bool is_replaced(const struct mapped_file *file, u32 pid)
 {
-	auto_free char *inside = xformat("/proc/%u/root%s", pid, file->path);
+	auto_close int handle = -1;
 	struct stat status;
+	u64 server = 0;
 
-	return file->table->live && (!stat(inside, &status) || !stat(file->path, &status)) &&
-	       nanoseconds(status.st_mtim) != nanoseconds(file->status.st_mtim);
+	if (!file->table->live)
+		return false;
+	handle = path_walk(pid, file->path, &server);
+	if (handle < 0 && !server)
+		handle = path_walk(0, file->path, &server);
+	return !fstat(handle, &status) &&
+	       nanoseconds(status.st_mtim) != nanoseconds(file->input.status.st_mtim);
 }
 
 static char *version_of(const struct candidate *found)
 {
-	const struct stat *status = &found->status;
+	const struct stat *status = &found->input.status;
 
-	if (found->fd < 0)
+	if (found->input.fd < 0)
 		return xformat("missing");
 	if (*found->build_id)
 		return xformat("%llu", nanoseconds(status->st_mtim));
@@ -164,23 +191,45 @@ static char *version_of(const struct candidate *found)
 		       nanoseconds(status->st_mtim));
 }
 
-/* Takes over the candidate's descriptor. */
+/* Takes over the candidate's input. */
 static struct mapped_file *pin_candidate(struct file_table *table, struct candidate *found,
 					 const struct mapping_notice *notice, const char *path)
 {
 	auto_free char *version = version_of(found);
 	struct mapped_file *file = lock_entry(table, FILE_ON_DISK, path, found->build_id, version);
 
-	if (file->parsed || file->fd >= 0) {
-		close_indirect(&found->fd);
-	} else if (found->fd >= 0) {
-		if (table->live && notice->time && found->status.st_size <= MAX_SNAPSHOT_BYTES &&
-		    time(NULL) - found->status.st_ctime < MAX_SNAPSHOT_AGE_S)
-			elf_snapshot(found->fd);
-		file->fd = found->fd;
-		file->status = found->status;
+	if (file->parsed || file->input.fd >= 0) {
+		symfile_close(&found->input);
+	} else if (found->input.fd >= 0) {
+		if (table->live && notice->time &&
+		    found->input.status.st_size <= MAX_SNAPSHOT_BYTES)
+			symfile_snapshot(&found->input, elf_copy_tables);
+		file->input = found->input;
 		file->pid = table->live ? notice->pid : 0;
 	}
+	return unlock_with_reference(file);
+}
+
+/* Without a build id, there is no telling whether it is still the file that was parsed. */
+static struct mapped_file *pin_deferred(struct file_table *table,
+					const struct mapping_notice *notice, const char *path)
+{
+	auto_free char *key = xformat("%s:%llu %s", notice->build_id, notice->inode, path);
+	u32 build = interner_add_text(&table->builds, key);
+	struct mapped_file *file = map_get_pointer(&table->deferred, build);
+
+	pthread_mutex_lock(&table->lock);
+	if (!file || (file->parsed && (file->failed || !*notice->build_id))) {
+		auto_free char *version = xformat("deferred:%zu", table->files.count);
+
+		pthread_mutex_unlock(&table->lock);
+		file = lock_entry(table, FILE_ON_DISK, path, notice->build_id, version);
+		file->deferred = true;
+		file->inode = *notice->build_id ? 0 : notice->inode;
+		map_set_pointer(&table->deferred, build, file);
+	}
+	if (!file->references)
+		file->time = notice->time;
 	return unlock_with_reference(file);
 }
 
@@ -189,26 +238,37 @@ static struct mapped_file *pin_anonymous(struct file_table *table)
 	return unlock_with_reference(lock_entry(table, FILE_ANONYMOUS, "[anon]", "", ""));
 }
 
+/* Some JITs map their code from a file in memory, once to write and once to run. */
+static bool may_be_generated(const struct mapping_notice *notice)
+{
+	return !*notice->build_id && !strncmp(notice->path, "/memfd:", 7);
+}
+
 static struct mapped_file *pin_from_disk(struct file_table *table,
 					 const struct mapping_notice *notice, const char *path)
 {
 	auto_free char *key = xformat("%s %s", notice->build_id, path);
 	u32 build = interner_add_text(&table->builds, key);
 	struct mapped_file *file = get_if_pinned(map_get_pointer(&table->latest, build));
-	struct candidate found = { .fd = -1 };
+	struct candidate found;
 
 	if (file && !is_replaced(file, notice->pid))
 		return file;
-	find_file(&found, notice, path, table->live);
-	if (file && found.fd < 0)
+	found = find_file(notice, path, table->live, true);
+	if (found.result == SYMFILE_OPENED && !symfile_may_be_held(&found.input)) {
+		symfile_close(&found.input);
+		found.result = SYMFILE_NO_ROOM;
+	}
+	if (file && found.result == SYMFILE_MISSING)
 		return file;
 	if (file)
 		mapped_file_put(file);
-	/* Some JITs map their code from a file in memory, once to write and once to run. */
-	if (found.fd < 0 && !*notice->build_id && !strncmp(path, "/memfd:", 7))
+	if (found.result == SYMFILE_SLOW || found.result == SYMFILE_NO_ROOM)
+		return pin_deferred(table, notice, path);
+	if (found.result != SYMFILE_OPENED && may_be_generated(notice))
 		return pin_anonymous(table);
 	file = pin_candidate(table, &found, notice, path);
-	if (*notice->build_id && found.fd >= 0)
+	if (*notice->build_id && found.result == SYMFILE_OPENED)
 		map_set_pointer(&table->latest, build, file);
 	return file;
 }
@@ -233,7 +293,10 @@ struct mapped_file *file_table_pin(struct file_table *table, const struct mappin
 		return unlock_with_reference(
 			lock_entry(table, notice->start >> 32 ? FILE_VDSO : FILE_ON_DISK, path,
 				   notice->build_id, notice->start >> 32 ? "" : "32"));
-	return is_anonymous(path) ? pin_anonymous(table) : pin_from_disk(table, notice, path);
+	if (is_anonymous(path) || (notice->outsider && may_be_generated(notice)))
+		return pin_anonymous(table);
+	return notice->outsider ? pin_deferred(table, notice, path) :
+				  pin_from_disk(table, notice, path);
 }
 
 struct mapped_file *mapped_file_get(struct mapped_file *file)
@@ -247,8 +310,7 @@ void mapped_file_put(struct mapped_file *file)
 {
 	pthread_mutex_lock(&file->table->lock);
 	if (!--file->references) {
-		close_indirect(&file->fd);
-		file->fd = -1;
+		symfile_close(&file->input);
 		file->released = clock_now();
 	}
 	pthread_mutex_unlock(&file->table->lock);
@@ -276,45 +338,72 @@ static Elf *open_vdso(const struct mapped_file *file)
 static bool is_large_and_settled(const struct stat *status)
 {
 	return status->st_size > MAX_SNAPSHOT_BYTES &&
-	       time(NULL) - status->st_mtime > MAX_SNAPSHOT_AGE_S;
+	       time(NULL) - status->st_mtime > SETTLED_AGE_S;
 }
 
 /* Holding a file open does not stop anyone from writing over it. */
-static Elf *open_unchanged(const struct mapped_file *file, int fd, bool *mapped)
+static Elf *open_unchanged(const struct symfile *input, const char *expected_id, bool *mapped)
 {
 	char build_id[BUILD_ID_HEX_SIZE];
 	struct stat status;
 	Elf *elf;
 
-	if (fstat(fd, &status))
+	if (fstat(input->fd, &status))
 		return NULL;
-	*mapped = is_large_and_settled(&status);
-	elf = *mapped ? elf_open_mapped(fd) : elf_open(fd);
+	/* A mapping would keep a copy alive outside the budget. */
+	*mapped = !input->copied && is_large_and_settled(&status);
+	elf = *mapped ? elf_open_mapped(input->fd) : elf_open(input->fd);
 	elf_build_id(elf, build_id);
-	if (*file->build_id ? !strcmp(build_id, file->build_id) :
-			      nanoseconds(status.st_mtim) == nanoseconds(file->status.st_mtim))
+	if (*expected_id ? !strcmp(build_id, expected_id) :
+			   nanoseconds(status.st_mtim) == nanoseconds(input->status.st_mtim))
 		return elf;
 	elf_end(elf);
 	return NULL;
 }
 
-struct binary *mapped_file_parse(struct mapped_file *file)
+static struct symfile open_deferred(struct mapped_file *file, struct mapping_notice *notice)
 {
-	auto_close int fd = -1;
+	struct candidate found;
+
+	/* If there is an inode, any build id is only what the file had when it was last parsed. */
+	if (!file->inode)
+		memcpy(notice->build_id, file->build_id, sizeof(notice->build_id));
+	found = find_file(notice, file->path, file->table->live, false);
+	symfile_count_loss(found.result);
+	memcpy(file->build_id, found.build_id, sizeof(file->build_id));
+	file->pid = file->table->live ? notice->pid : 0;
+	return found.input;
+}
+
+struct binary *mapped_file_parse(struct mapped_file *file, u32 pid, u64 start, u64 end)
+{
+	struct mapping_notice notice = {
+		.pid = pid, .start = start, .end = end, .inode = file->inode
+	};
 	bool mapped = false;
+	struct symfile input;
 	Elf *elf = NULL;
 
 	pthread_mutex_lock(&file->table->lock);
 	file->parsed = true;
-	fd = file->fd;
-	file->fd = -1;
+	file->failed = false;
+	notice.time = file->time;
+	input = file->input;
+	file->input.fd = -1;
+	file->input.copied = 0;
 	pthread_mutex_unlock(&file->table->lock);
+	if (file->deferred)
+		input = open_deferred(file, &notice);
 	if (file->kind == FILE_VDSO)
 		elf = open_vdso(file);
-	else if (fd >= 0)
-		elf = open_unchanged(file, fd, &mapped);
+	else if (input.fd >= 0)
+		elf = open_unchanged(&input, file->build_id, &mapped);
 	if (elf)
-		file->binary = binary_create(elf, fd, mapped, file->path, file->pid);
+		file->binary = binary_create(elf, input.fd, mapped, file->path, file->pid);
+	symfile_close(&input);
+	pthread_mutex_lock(&file->table->lock);
+	file->failed = !file->binary;
+	pthread_mutex_unlock(&file->table->lock);
 	return file->binary;
 }
 

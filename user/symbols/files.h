@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The files that processes have mapped, held open so that deleting them loses nothing. */
+/*
+ * The files that processes have mapped. Those of the scope are held open, so that deleting them
+ * loses nothing. The rest are deferred: they are not touched unless a sample needs them.
+ */
 #ifndef WPLAT_SYMBOLS_FILES_H
 #define WPLAT_SYMBOLS_FILES_H
 
 #include <pthread.h>
-#include <sys/stat.h>
 
 #include "symbols/binary.h"
+#include "symbols/symfile.h"
 #include "util/map.h"
 
 /* What the kernel says of an executable mapping. */
@@ -19,6 +22,7 @@ struct mapping_notice {
 	u64 inode; /* where there is no build id */
 	char build_id[BUILD_ID_HEX_SIZE];
 	const char *path;
+	bool outsider; /* the process is probably not in the scope */
 };
 
 enum file_kind {
@@ -27,19 +31,22 @@ enum file_kind {
 	FILE_ANONYMOUS, /* code made at run time */
 };
 
-/* The table's lock covers ->references, ->released, ->fd and ->parsed. */
+/* The table's lock covers ->references, ->released, ->input, ->time, ->parsed and ->failed. */
 struct mapped_file {
 	struct file_table *table;
 	enum file_kind kind;
 	u32 serial; /* never reused */
 	char *path;
 	char build_id[BUILD_ID_HEX_SIZE];
-	struct stat status;
 	u32 pid; /* the process that it was opened for, if that is on this machine */
 	u32 references;
 	u64 released; /* when the last of them went */
-	int fd;
+	struct symfile input;
+	bool deferred; /* it is known only by its build id, or by the next two */
+	u64 inode;
+	u64 time;
 	bool parsed;
+	bool failed; /* there is no ->binary */
 	struct binary *binary;
 };
 
@@ -49,9 +56,10 @@ struct file_table {
 	bool live; /* the processes are on this machine, now */
 	struct interner keys;
 	VEC(struct mapped_file *) files; /* by key */
-	/* These two are the pinning thread's alone. */
+	/* The rest is the pinning thread's alone. */
 	struct interner builds; /* a build id and a path */
 	struct map latest;	/* by build: the file that was last found for it */
+	struct map deferred;	/* the same, for deferred files */
 };
 
 void file_table_init(struct file_table *table, bool live);
@@ -60,14 +68,9 @@ void file_table_deinit(struct file_table *table);
 struct mapped_file *file_table_pin(struct file_table *table, const struct mapping_notice *notice);
 struct mapped_file *mapped_file_get(struct mapped_file *file);
 void mapped_file_put(struct mapped_file *file);
-struct binary *mapped_file_parse(struct mapped_file *file);
+/* @pid has it mapped from @start to @end. */
+struct binary *mapped_file_parse(struct mapped_file *file, u32 pid, u64 start, u64 end);
 /* Frees what was parsed, if nothing has mapped it since then. Only for the thread that parses. */
 bool mapped_file_unload(struct mapped_file *file, u64 unused_since);
-
-/* Parses it on first use. NULL if it cannot be read. Only this thread sets ->parsed. */
-static inline struct binary *mapped_file_binary(struct mapped_file *file)
-{
-	return file->parsed ? file->binary : mapped_file_parse(file);
-}
 
 #endif

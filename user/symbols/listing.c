@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <dwarf.h>
+#include <errno.h>
 #include <sys/stat.h>
 
 #include "symbols/binary.h"
 #include "symbols/listing.h"
-#include "util/file.h"
 #include "util/map.h"
+#include "util/path_walk.h"
 
 #define LONGEST_INSTRUCTION 15
 #define OTHER_BINARY                                                            \
@@ -126,12 +127,17 @@ static struct error *disassemble(struct listing *listing, const struct listing_r
 
 struct error *listing_init(struct listing *listing, const struct listing_request *request)
 {
-	auto_close int fd = file_open_regular(request->path);
+	auto_close int fd = path_open_regular(request->path);
 	struct error *error;
 	struct stat status;
 	Elf *elf;
 
 	*listing = (struct listing){};
+	if (fd < 0 && errno == ELOOP)
+		return error_remedy(
+			error_create("cannot read %s: it is behind another user's link, or a loop",
+				     request->path),
+			"name the file itself with --binary FILE");
 	if (fd < 0 || fstat(fd, &status))
 		return error_remedy(error_from_errno("cannot read %s", request->path),
 				    OTHER_BINARY);

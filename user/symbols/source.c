@@ -4,12 +4,13 @@
 #include "symbols/source.h"
 #include "util/file.h"
 #include "util/path.h"
+#include "util/path_walk.h"
 
 #define MAX_SOURCE_BYTES (256 << 20)
 
 static bool load(struct source_file *file, const char *path)
 {
-	auto_close int fd = file_open_regular(path);
+	auto_close int fd = path_open_regular(path);
 	struct stat status;
 
 	if (fd < 0 || fstat(fd, &status) || status.st_size > MAX_SOURCE_BYTES)

@@ -42,6 +42,15 @@ static inline const struct mapping *space_find_near(const struct space *space, u
 		       space_find(space, address);
 }
 
+/* Parses its file on first use. NULL if that cannot be read. Only this thread sets ->parsed. */
+static inline struct binary *mapping_binary(const struct mapping *mapping, u32 pid)
+{
+	struct mapped_file *file = mapping->file;
+
+	return file->parsed ? file->binary :
+			      mapped_file_parse(file, pid, mapping->start, mapping->end);
+}
+
 static inline u64 mapping_offset(const struct mapping *mapping, u64 address)
 {
 	return address - mapping->start + mapping->offset;

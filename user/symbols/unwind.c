@@ -12,6 +12,7 @@ enum step {
 };
 
 struct walk {
+	u32 pid;
 	const struct space *space;
 	struct machine machine;
 	bool exact; /* the program counter is not a return address */
@@ -167,22 +168,27 @@ static bool is_bare_entry_code(struct binary *binary, u64 address)
 
 static enum step step(struct walk *walk, const struct mapping *mapping, u64 address)
 {
-	struct binary *binary = mapped_file_binary(mapping->file);
+	struct binary *binary = mapping_binary(mapping, walk->pid);
 	const struct unwind_rule *rule;
+	enum step result;
 
 	if (!binary)
 		return guess(walk, mapping->file->kind == FILE_ANONYMOUS);
 	address = binary_address(binary, mapping_offset(mapping, address));
 	rule = cfi_rule(&binary->cfi, address);
-	if (rule)
-		return follow_rule(walk, &binary->cfi, rule);
-	return is_bare_entry_code(binary, address) ? STEP_OUTERMOST : guess(walk, false);
+	if (!rule)
+		return is_bare_entry_code(binary, address) ? STEP_OUTERMOST : guess(walk, false);
+	result = follow_rule(walk, &binary->cfi, rule);
+	/* Go's signal handler fakes a call of it from any instruction, and no rule says so. */
+	walk->exact |= address - binary->go_preemption.start < binary->go_preemption.size;
+	return result;
 }
 
-bool unwind_stack(const struct space *space, const u64 *regs, const void *stack, size_t stack_size,
-		  size_t limit, u64_vec *addresses)
+bool unwind_stack(u32 pid, const struct space *space, const u64 *regs, const void *stack,
+		  size_t stack_size, size_t limit, u64_vec *addresses)
 {
 	struct walk walk = {
+		.pid = pid,
 		.space = space,
 		.machine = { .stack_start = regs[ARCH_REG_SP],
 			     .stack = stack,

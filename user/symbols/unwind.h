@@ -9,7 +9,7 @@
  * Appends an address inside each frame's code, innermost first, at most @limit of them. @regs are
  * as in a sample. Returns whether it reached the thread's entry point.
  */
-bool unwind_stack(const struct space *space, const u64 *regs, const void *stack, size_t stack_size,
-		  size_t limit, u64_vec *addresses);
+bool unwind_stack(u32 pid, const struct space *space, const u64 *regs, const void *stack,
+		  size_t stack_size, size_t limit, u64_vec *addresses);
 
 #endif

@@ -69,13 +69,12 @@ int file_write_all(int fd, const void *data, size_t size)
 	return 0;
 }
 
-int file_open_regular(const char *path)
+int file_reopen_regular(int handle)
 {
-	auto_close int handle = open(path, O_PATH | O_CLOEXEC);
 	auto_free char *again = NULL;
 	struct stat status;
 
-	if (handle < 0 || fstat(handle, &status))
+	if (fstat(handle, &status))
 		return -1;
 	if (!S_ISREG(status.st_mode) || !status.st_size) {
 		errno = EINVAL;

@@ -15,8 +15,8 @@ void fclose_indirect(FILE **file);
 PRINTF_LIKE(2) char *file_read(size_t *size, const char *path_format, ...);
 PRINTF_LIKE(1) char *file_read_link(const char *path_format, ...);
 int file_write_all(int fd, const void *data, size_t size);
-/* Opens only a regular file with a size, so a path to a device or into /proc has no effect. */
-int file_open_regular(const char *path);
+/* Opens an O_PATH descriptor's file only if it is regular and has a size: no device, nor /proc. */
+int file_reopen_regular(int handle);
 
 const char *path_basename(const char *path);
 /* The entries of a directory whose names are numbers, such as the processes in /proc. */

@@ -13,7 +13,7 @@ static void grow(struct map *map)
 }
 
 /* Entries after the hole may have been put there because of it, so each is placed again. */
-static void vacate(struct map *map, struct map_slot *slot)
+static void remove_slot(struct map *map, struct map_slot *slot)
 {
 	size_t mask = map->capacity - 1;
 
@@ -38,7 +38,7 @@ void map_set(struct map *map, u64 key, u64 value)
 		map->count += !slot->value;
 		*slot = (struct map_slot){ key, value };
 	} else if (slot->value) {
-		vacate(map, slot);
+		remove_slot(map, slot);
 	}
 }
 

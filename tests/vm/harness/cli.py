@@ -31,6 +31,7 @@ def _parse() -> argparse.Namespace:
     add("--share", type=Path, metavar="DIR", help="a folder that the guest may write")
     add("--append", default="", metavar="TEXT", help="more for the kernel's command line")
     add("--icount", action="store_true", help="make a nanosecond of guest time one instruction")
+    add("--concurrent", action="store_true", help="give each CPU a thread, even under emulation")
     add("--timeout", type=float, metavar="SECONDS", help="stop the guest if the command is slower")
     add("--no-module", action="store_true", help="do not build wplat.ko")
     add("--variant", default="", metavar="NAME",
@@ -60,7 +61,8 @@ def _run(args: argparse.Namespace) -> int:
         print(perf())
     else:
         with Guest(args.kernel, args.cpus, args.memory, args.append, args.icount,
-                   share=args.share, module=not args.no_module) as guest:
+                   share=args.share, module=not args.no_module,
+                   concurrent=args.concurrent) as guest:
             return guest.run(shlex.join(args.command), args.timeout, check=False, echo=True).status
     return 0
 

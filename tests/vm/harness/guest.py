@@ -12,11 +12,12 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn, Self
 
 from . import accel, initramfs, kernel_log, programs
+from .arch import HOST
 from .errors import CommandFailed, GuestLost, HarnessError, KernelWarning
 from .host import tail
 from .kernels import DEFAULT_KERNEL, Kernel, fetch_kernel
 from .module import build_module
-from .qemu import Qemu, machine_args
+from .qemu import Qemu, machine_args, program
 from .stream import Answer
 
 _BOOT_SECONDS = 600
@@ -48,13 +49,15 @@ class Guest:
     def __init__(self, kernel: str | Kernel = DEFAULT_KERNEL, cpus: int = 4, memory_mb: int = 2048,
                  append: str = "", icount: bool = False, *, share: Path | None = None,
                  module: bool = True, qemu_args: Sequence[str] = (),
-                 steady: bool = False) -> None:
+                 steady: bool = False, concurrent: bool = False) -> None:
         self._kernel = fetch_kernel(kernel) if isinstance(kernel, str) else kernel
+        if concurrent and (steady or icount or self._kernel.arch != HOST):
+            raise HarnessError("a concurrent guest has the host's architecture and clock")
         self.kernel = self._kernel.name
         self.cpus = cpus
         self.kvm = False
         self._memory_mb = memory_mb
-        self._append = f"{_CHEAP_OPTIONS} {append}" if steady else append
+        self._append = f"{_CHEAP_OPTIONS} {append}" if steady or concurrent else append
         # While its tick is still periodic, Linux 6.1 waits for a new CPU in a loop that never
         # lets a QEMU that counts instructions give that CPU a turn.
         self._cpus_start_late = steady and kernel == "6.1" and cpus > 1
@@ -62,6 +65,7 @@ class Guest:
             self._append += " maxcpus=1"
         self._icount = icount
         self._steady = steady
+        self._concurrent = concurrent
         self._given_share = share
         self._module = module
         self._qemu_args = qemu_args
@@ -81,12 +85,13 @@ class Guest:
                 environment["WPLAT_KO"] = str(build_module(self.kernel))
             image = initramfs.build(kernel, self.share, environment, scratch)
             self.kvm = not self._icount and accel.uses_kvm(kernel, image)
-            args = machine_args(kernel, image, self.share, cpus=self.cpus, kvm=self.kvm,
+            args = machine_args(kernel, image, self.share, cpus=self.cpus,
                                 memory_mb=self._memory_mb, append=self._append, icount=self._icount)
             if self._steady and not self.kvm and not self._icount:
                 # The debug kernel needs many times as many instructions for the same work.
                 args += ["-icount", f"shift={1 if self.kernel == 'debug' else 3}"]
-            self._qemu = Qemu(kernel.arch.qemu, [*args, *self._qemu_args], scratch)
+            start = program(kernel, kvm=self.kvm, concurrent=self._concurrent)
+            self._qemu = Qemu(start, [*args, *self._qemu_args], scratch)
             cleanup.callback(self._qemu.stop)
             self.run(": boot", timeout=_BOOT_SECONDS)
             if self._cpus_start_late:
@@ -173,6 +178,10 @@ class Guest:
     def nmi(self) -> None:
         """Send an NMI, which Linux takes on CPU 0. Another thread may be inside run()."""
         self._qemu.execute("inject-nmi")
+
+    def host_threads(self) -> int:
+        """How many of the host's threads run the CPUs."""
+        return len({cpu["thread-id"] for cpu in self._qemu.execute("query-cpus-fast")})
 
     def check_leaks(self) -> None:
         """Raise if kmemleak finds memory that nothing points to. Needs the debug kernel."""

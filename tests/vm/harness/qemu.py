@@ -8,7 +8,9 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
+from . import sysroot
 from .errors import GuestLost, HarnessError
 from .host import require, tail
 from .kernels import Kernel
@@ -22,16 +24,24 @@ def _escape(path: Path) -> str:
     return str(path).replace(",", ",,")
 
 
-def machine_args(kernel: Kernel, initramfs: Path, share: Path, *, cpus: int, memory_mb: int,
-                 append: str, kvm: bool, icount: bool) -> list[str]:
+def program(kernel: Kernel, *, kvm: bool, concurrent: bool) -> list[str]:
+    """The start of the command: which QEMU, and how it runs the CPUs."""
     arch = kernel.arch
     if kvm:
-        args = ["-accel", "kvm", "-cpu", "host"]
-    else:
-        # With a thread for each CPU, the guest crashes when its kernel patches its own text.
-        args = ["-accel", "tcg,thread=single", "-cpu", arch.emulated_cpu]
-    if icount:
-        args += ["-icount", "shift=0,sleep=off"]
+        return [require(arch.qemu), "-accel", "kvm", "-cpu", "host"]
+    if not concurrent:
+        return [require(arch.qemu), "-accel", "tcg,thread=single", "-cpu", arch.emulated_cpu]
+    # Before 11.1, a thread for each CPU crashes the guest when its kernel patches its own text.
+    root = sysroot.recent_qemu()
+    return [f"{root}/usr/bin/{arch.qemu}", "-L", f"{root}/usr/share/qemu",
+            "-L", f"{root}/usr/share/seabios", "-accel", "tcg,thread=multi",
+            "-cpu", arch.emulated_cpu]
+
+
+def machine_args(kernel: Kernel, initramfs: Path, share: Path, *, cpus: int, memory_mb: int,
+                 append: str, icount: bool) -> list[str]:
+    arch = kernel.arch
+    args = ["-icount", "shift=0,sleep=off"] if icount else []
     export = "local,security_model=none,multidevs=remap"
     return args + [
         *arch.machine, "-smp", f"{cpus},sockets=1,cores={cpus}", "-m", str(memory_mb),
@@ -42,12 +52,12 @@ def machine_args(kernel: Kernel, initramfs: Path, share: Path, *, cpus: int, mem
 
 
 class Qemu:
-    def __init__(self, program: str, args: Sequence[str], scratch: Path) -> None:
+    def __init__(self, start: Sequence[str], args: Sequence[str], scratch: Path) -> None:
         self._console = scratch / "console"
         self._messages = scratch / "messages"
         self._console.touch()
         command = [
-            require("setpriv"), "--pdeathsig=KILL", require(program), "-nodefaults", "-no-reboot",
+            require("setpriv"), "--pdeathsig=KILL", *start, "-nodefaults", "-no-reboot",
             "-nic", "none", "-display", "none", "-serial", f"file:{self._console}",
             "-mon", "chardev=qmp,mode=control", "-device", "virtio-serial-pci"]
         pairs = {name: socket.socketpair() for name in ("qmp", *_PORTS)}
@@ -79,17 +89,17 @@ class Qemu:
         console = tail(self._console.read_text(errors="replace"), 100)
         return f"--- console\n{console}\n{self._messages.read_text()}".rstrip()
 
-    def _execute(self, command: str) -> None:
+    def _execute(self, command: str) -> Any:
         self.sockets["qmp"].sendall(json.dumps({"execute": command}).encode())
         for line in self._qmp_replies:
             reply = json.loads(line)
             if "error" in reply:
                 raise HarnessError(f"QEMU refused {command}: {reply['error']['desc']}")
             if "return" in reply:
-                return
+                return reply["return"]
         raise EOFError("QEMU closed its monitor")
 
-    def execute(self, command: str) -> None:
+    def execute(self, command: str) -> Any:
         """Run a QMP command, from any thread."""
         with self._qmp_lock:
             try:
@@ -97,7 +107,7 @@ class Qemu:
                 if not self._qmp_greeted:
                     self._execute("qmp_capabilities")
                     self._qmp_greeted = True
-                self._execute(command)
+                return self._execute(command)
             except (OSError, EOFError) as error:
                 raise GuestLost(f"{command} failed: {error}\n{self.last_words()}") from None
 

@@ -93,6 +93,11 @@ def busybox(arch: Arch) -> Path:
     return _fetch("busybox", BOOKWORM, ["busybox-static"], arch) / "bin/busybox"
 
 
+def recent_qemu() -> Path:
+    """A root with QEMU 11.1 or later, for guests of the host's architecture."""
+    return _fetch("qemu", TRIXIE, ["qemu-system-x86"], HOST)
+
+
 def perf(arch: Arch = HOST) -> Path:
     """A perf that has --latency. The same path runs on the host and in any guest."""
     root = _fetch("perf", TRIXIE, ["linux-perf"], arch)

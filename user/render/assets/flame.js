@@ -44,10 +44,12 @@ function part(id) {
 }
 
 /**
- * As style_time() writes it.
+ * As style_cost() writes it.
  * @param {number} ns
  */
-function timeText(ns) {
+function costText(ns) {
+	if (document.querySelector("[data-counts]"))
+		return ns.toLocaleString("en");
 	if (ns >= 999.5e6)
 		return `${(ns / 1e9).toFixed(ns < 9.995e9 ? 2 : 1)} s`;
 	if (ns >= 999.5e3)
@@ -235,7 +237,7 @@ class FlameGraph {
 		if (ns) {
 			const percent = (100 * ns / this.all.ns).toFixed(2);
 
-			this.matches.textContent = `Found: ${timeText(ns)}, ${percent}%`;
+			this.matches.textContent = `Found: ${costText(ns)}, ${percent}%`;
 		} else {
 			this.matches.textContent = query && "Nothing found";
 		}

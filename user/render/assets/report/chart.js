@@ -46,7 +46,7 @@ class Chart {
 		this.barWall = new Float64Array(bars.name.length);
 		this.barCpu = new Float64Array(bars.name.length);
 		shares.bucket.forEach((bucket, i) => {
-			this.before[bucket + 1] += shares.cpu[i];
+			this.before[bucket + 1] += shares.reach[i] || recording.info.unit ? 0 : shares.cpu[i];
 			this.barWall[shares.bar[i]] += shares.wall[i];
 			this.barCpu[shares.bar[i]] += shares.cpu[i];
 		});

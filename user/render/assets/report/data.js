@@ -15,8 +15,10 @@
  * @property {string[]} findings
  * @property {Table} bars  runs of steps
  * @property {Table} gaps
+ * @property {Table} buckets  the idle time that is known to lie in each
  * @property {Table} marks  where the critical path lies on bars
  * @property {Table} shares  exact time by bucket, bar and command
+ * @property {Table} idles  by bucket and bar: the idle time in which that step was waited for
  * @property {Table} calls  sampled time by bucket, node and parallelism, in units
  *
  * @typedef {object} Recording
@@ -133,8 +135,9 @@ async function unpack(base64) {
 	[recording.nodes] = tables.nodes;
 	recording.scopes.forEach((scope, place) => {
 		scope.bars = tables.bars[place];
+		scope.buckets = tables.buckets[place];
 		scope.gaps = tables.gaps[place];
-		for (const name of /** @type {const} */ (["marks", "shares", "calls"]))
+		for (const name of /** @type {const} */ (["marks", "shares", "idles", "calls"]))
 			scope[name] = rowsBetween(tables[name][0], "place", place, place + 1);
 	});
 	return recording;

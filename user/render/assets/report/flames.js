@@ -5,7 +5,7 @@
 
 const FLAME_ROW = 19, MAX_FLAME_ROWS = 500, NARROWEST_FRAME = 0.75;
 const FLAME_HINT = "Click a frame to zoom in. Keys: arrows move, Enter zooms in, Esc zooms out.";
-/** By enum flame_kind. @type {[string, string, string?][]} */
+/** By enum call_kind. @type {[string, string, string?][]} */
 const FLAME_KINDS = [
 	["command", "slate"], ["user code", "orange"], ["kernel", "blue"], ["no known code", "grey"],
 	["idle", "hatched", "hatched"],
@@ -18,9 +18,11 @@ class Flames {
 	constructor({ nodes, names, info }) {
 		this.canvas = byId("flame", HTMLCanvasElement);
 		this.search = byId("search", HTMLInputElement);
-		this.idle = nodes.name.length;
-		this.names = ["all", ...Array.from(nodes.name.subarray(1), id => names[id]), "[idle]"];
-		this.kinds = [...nodes.kind, FLAME_KINDS.length - 1];
+		this.unplaced = nodes.name.length;
+		this.idle = this.unplaced + 1;
+		this.names = ["all", ...Array.from(nodes.name.subarray(1), id => names[id]),
+			"[unplaced]", "[idle]"];
+		this.kinds = [...nodes.kind, FLAME_KINDS.length - 2, FLAME_KINDS.length - 1];
 		this.parents = Int32Array.from(this.names, (_, i) => i - (nodes.back[i] ?? i));
 		/** Where each subtree ends. */
 		this.ends = Int32Array.from(this.names, (_, i) => i + 1);
@@ -33,6 +35,7 @@ class Flames {
 		this.frames = [];
 		this.focus = 0;
 		this.cursor = -1;
+		this.info = info;
 		this.flat = info.stacks === "none";
 		fillLegend("flame-legend", FLAME_KINDS);
 		this.listen();
@@ -61,6 +64,8 @@ class Flames {
 
 		this.totals = stretch.callsBy(this.names.length, i => node[i], weight, levels);
 		this.totals[this.idle] = weight === "wall" && !levels[0] ? stretch.idle : 0;
+		this.totals[this.unplaced] =
+			levels[0] ? 0 : stretch.unplaced[weight === "wall" ? "wall" : "cpu"];
 		for (let i = this.idle; i > 0; i--)
 			this.totals[this.parents[i]] += this.totals[i];
 		while (this.focus && !this.totals[this.focus])
@@ -126,7 +131,7 @@ class Flames {
 				brush.outline(x, y, width - 1, FLAME_ROW - 1, node === this.cursor ? 2 : 1);
 		}
 		byId("matches").textContent = !this.matches ? "" :
-			`Matches: ${formatTime(matched)}, ${formatPercent(matched, this.totals[0])}`;
+			`Matches: ${formatCost(matched, this.info)}, ${formatPercent(matched, this.totals[0])}`;
 		byId("unzoom", HTMLButtonElement).disabled = !this.focus;
 		this.describe(this.cursor < 0 ? this.focus : this.cursor);
 	}
@@ -136,7 +141,8 @@ class Flames {
 		const ns = this.totals[node], hint = this.cursor < 0 ? ` · ${FLAME_HINT}` : "";
 
 		byId("flame-status").textContent =
-			`${formatTime(ns)}, ${formatPercent(ns, this.totals[0])}: ${this.names[node]}${hint}`;
+			`${formatCost(ns, this.info)}, ${formatPercent(ns, this.totals[0])}: ` +
+			`${this.names[node]}${hint}`;
 	}
 
 	/** @param {MouseEvent} event */

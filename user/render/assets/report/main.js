@@ -27,6 +27,9 @@ class Page {
 		for (const scope of recording.scopes)
 			append(this.scopes, "option", scope.name);
 		byId("scope-label").hidden = recording.scopes.length < 2;
+		if (recording.info.unit)
+			for (const id of ["cpu-title", "cpu-weight"])
+				showText(id, "Events");
 		if (!this.hasWall)
 			for (const input of byId("weight").querySelectorAll("input"))
 				Object.assign(input, { checked: input.value === "cpu", disabled: true });
@@ -99,12 +102,13 @@ class Page {
 	}
 
 	showSummary() {
-		const { elapsed, cpu, idle, whole } = this.stretch, cpus = Number(this.recording.info.cpus);
+		const { elapsed, cpu, idle, whole } = this.stretch, { info } = this.recording;
+		const cpus = info.unit ? 0 : Number(info.cpus);
 
 		showText("elapsed-title", whole ? "Elapsed" : "Elapsed in range");
 		showText("elapsed", formatTime(elapsed));
-		showText("cpu", formatTime(cpu));
-		showText("parallelism",
+		showText("cpu", formatCost(cpu, info));
+		showText("parallelism", info.unit ? "unknown" :
 			(elapsed ? cpu / elapsed : 0).toFixed(1) + (cpus ? ` of ${cpus}` : ""));
 		showText("efficiency", cpus ? formatPercent(cpu, elapsed * cpus, 0) : "unknown");
 		showText("idle", this.hasWall ? formatTime(idle) : "unknown");

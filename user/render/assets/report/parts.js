@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // What the views share: figures, elements and drawing.
+/* exported formatCost */
 /* exported formatTime, formatOffset, formatPercent, byId, showText, fillLegend, Brush */
 /* exported dispatchKey, matcherFor */
 "use strict";
@@ -15,6 +16,15 @@ function formatTime(ns) {
 	if (ns >= 999.5e3)
 		return `${(ns / 1e6).toFixed(ns < 9.95e6 ? 1 : 0)} ms`;
 	return `${(ns / 1e3).toFixed(ns < 9.95e3 ? 1 : 0)} us`;
+}
+
+/**
+ * A recording of an event that is no clock may have counts in the place of CPU time.
+ * @param {number} cost @param {Record<string, string>} info
+ */
+function formatCost(cost, info) {
+	return info.unit ? `${Math.round(cost).toLocaleString("en")} ${info.event || "events"}` :
+		formatTime(cost);
 }
 
 /** @param {number} ns */

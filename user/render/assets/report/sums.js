@@ -10,6 +10,8 @@
  * @property {string} name
  * @property {number} wall
  * @property {number} cpu
+ * @property {number} [idle]  the idle time in which a step was waited for
+ * @property {number} [rss]
  * @property {string} [object]
  * @property {number} [start]
  * @property {number} [duration]
@@ -22,6 +24,32 @@ const MAX_LEVEL_GROUPS = 12;
 /** @param {number} start @param {number} end @param {number} from @param {number} to */
 function overlap(start, end, from, to) {
 	return Math.max(Math.min(end, to) - Math.max(start, from), 0);
+}
+
+/** Rounded down, and exact. @param {number} value @param {number} part @param {number} whole */
+function scaleExactly(value, part, whole) {
+	return whole ? Number(BigInt(value) * BigInt(part) / BigInt(whole)) : 0;
+}
+
+/** @param {ArrayLike<number>} values */
+function sumOf(values) {
+	let sum = 0;
+
+	for (let i = 0; i < values.length; i++)
+		sum += values[i];
+	return sum;
+}
+
+/**
+ * The cells that are known to lie in those buckets. One that has a reach may lie in so many more.
+ * @param {Table} table @param {number} first @param {number} end @returns {Table}
+ */
+function cellsBetween(table, first, end) {
+	const cells = rowsBetween(table, "bucket", first, end), { bucket, reach } = cells;
+	const inside = (/** @type {number} */ _, /** @type {number} */ i) => bucket[i] + reach[i] < end;
+
+	return bucket.every(inside) ? cells : Object.fromEntries(
+		Object.entries(cells).map(([name, values]) => [name, values.filter(inside)]));
 }
 
 /**
@@ -59,24 +87,48 @@ class Stretch {
 		this.from = first * width;
 		this.to = Math.min(end * width, scope.elapsed_ns);
 		this.elapsed = this.to - this.from;
-		this.shares = rowsBetween(scope.shares, "bucket", first, end);
-		this.calls = rowsBetween(scope.calls, "bucket", first, end);
-		this.cpu = this.shares.cpu.reduce((sum, ns) => sum + ns, 0);
-		this.idle = this.whole ? scope.idle_ns : this.idleInside();
+		this.shares = cellsBetween(scope.shares, first, end);
+		this.idles = cellsBetween(scope.idles, first, end);
+		this.calls = cellsBetween(scope.calls, first, end);
+		/** What the samples' times are multiplied by, so that they fit. */
+		this.fit = 1;
+		this.idle = scope.idle_ns;
+		this.unplaced = { wall: 0, cpu: 0 };
+		if (!this.whole)
+			this.balance(first, end, count);
+		this.cpu = sumOf(this.shares.cpu) * this.fit + this.unplaced.cpu;
 	}
 
-	/** As in gaps.c, the short gaps count as spread evenly. */
-	idleInside() {
-		const { gaps, idle_ns: idle, elapsed_ns: elapsed } = this.scope;
-		let placed = 0, inside = 0;
+	/**
+	 * As balance.c does, for the time before the stretch, in it and after it.
+	 * @param {number} first @param {number} end @param {number} count
+	 */
+	balance(first, end, count) {
+		const { shares, buckets, bucket_ns: width, elapsed_ns: elapsed } = this.scope;
+		const parts = [[0, first], [first, end], [end, count]].map(([from, to]) => {
+			const cells = cellsBetween(shares, from, to), wall = sumOf(cells.wall);
+			const idle = sumOf(buckets.idle.subarray(from, to));
+			const room = Math.min(to * width, elapsed) - Math.min(from * width, elapsed) - idle;
+			const kept = Math.min(wall, room), cpu = sumOf(cells.cpu);
 
-		gaps.start.forEach((start, i) => {
-			placed += gaps.length[i];
-			inside += overlap(start, start + gaps.length[i], this.from, this.to);
+			return { idle, fit: wall ? kept / wall : 1, wall: kept, spare: room - kept,
+				cpu: wall ? scaleExactly(cpu, kept, wall) : cpu };
 		});
-		if (placed >= idle || placed >= elapsed)
-			return Math.min(inside, idle);
-		return inside + (idle - placed) * (this.elapsed - inside) / (elapsed - placed);
+		const total = (/** @type {"idle" | "wall" | "cpu" | "spare"} */ field) =>
+			sumOf(parts.map(part => part[field]));
+		const spare = total("spare"), [before, inside] = parts.map(part => part.spare);
+		const share = (/** @type {number} */ amount) =>
+			scaleExactly(amount, before + inside, spare) - scaleExactly(amount, before, spare);
+		const shortGaps = Math.min(Math.max(this.scope.idle_ns - total("idle"), 0), spare);
+		const unplaced = sumOf(shares.wall) - total("wall");
+		const both = share(Math.min(shortGaps + unplaced, spare));
+
+		this.fit = parts[1].fit;
+		this.idle = this.recording.weights === "cpu" ? 0 : parts[1].idle + share(shortGaps);
+		this.unplaced = {
+			wall: unplaced && Math.max(both - share(shortGaps), 0),
+			cpu: share(sumOf(shares.cpu) - total("cpu")),
+		};
 	}
 
 	/** @param {(share: number) => number} nameOf @returns {Map<number, Row>} */
@@ -91,6 +143,10 @@ class Stretch {
 			rows.get(name).wall += wall[i];
 			rows.get(name).cpu += cpu[i];
 		}
+		for (const row of rows.values()) {
+			row.wall = Math.round(row.wall * this.fit);
+			row.cpu = Math.round(row.cpu * this.fit);
+		}
 		return rows;
 	}
 
@@ -98,16 +154,37 @@ class Stretch {
 		return [...this.sharesBy(i => this.shares.comm[i]).values()];
 	}
 
+	/**
+	 * Gives each step's row its idle time, and returns the bars that had any.
+	 * @param {Map<number, Row>} rows
+	 */
+	chargeIdle(rows) {
+		const { bar, ns } = this.idles, charged = [];
+
+		for (let i = 0, left = this.idle; i < ns.length && left; i++) {
+			const name = this.scope.bars.name[bar[i]], part = Math.min(ns[i], left);
+			const row = rows.get(name) ?? { name: this.recording.names[name], wall: 0, cpu: 0 };
+
+			row.idle = (row.idle ?? 0) + part;
+			left -= part;
+			rows.set(name, row);
+			charged.push(bar[i]);
+		}
+		return charged;
+	}
+
 	steps() {
 		const { bars } = this.scope, covered = new Map();
 		const rows = this.sharesBy(i => bars.name[this.shares.bar[i]]);
+		const waitedFor = this.chargeIdle(rows);
 
-		for (const bar of [...new Set(this.shares.bar)].sort((a, b) => a - b)) {
+		for (const bar of [...new Set([...this.shares.bar, ...waitedFor])].sort((a, b) => a - b)) {
 			const row = /** @type {Row} */ (rows.get(bars.name[bar]));
 			const start = bars.start[bar], end = start + bars.length[bar];
 			const exit = this.recording.names[bars.exit[bar]];
 
 			row.start ??= start;
+			row.rss = Math.max(row.rss ?? 0, bars.rss[bar]);
 			row.runs = (row.runs ?? 0) + 1;
 			row.duration = (row.duration ?? 0) +
 				overlap(start, end, covered.get(row) ?? 0, Infinity);
@@ -129,7 +206,7 @@ class Stretch {
 		for (let i = 0; i < units.length; i++)
 			if (parallelism[i] >= least && parallelism[i] <= most)
 				sums[binOf(i)] += units[i];
-		return sums.map(sum => sum * this.recording.unit_ns);
+		return sums.map(sum => sum * this.recording.unit_ns * this.fit);
 	}
 
 	/** @param {Levels} levels @returns {Row[]} */

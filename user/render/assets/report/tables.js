@@ -12,12 +12,19 @@ const ROWS_AT_FIRST = 100;
  * @property {(value: number, stretch: Stretch) => string} [format]  a column without is text
  */
 
+/** A row's part of the elapsed time. @param {Row} row */
+function elapsedOf(row) {
+	return row.wall + (row.idle ?? 0);
+}
+
 /** @type {Column[]} */
 const MEASURES = [
-	{ title: "Wall", value: row => row.wall, format: formatTime },
-	{ title: "Latency", value: row => row.wall,
+	{ title: "Wall", value: row => row.idle && !row.wall ? undefined : row.wall,
+		format: formatTime },
+	{ title: "Latency", value: elapsedOf,
 		format: (ns, stretch) => formatPercent(ns, stretch.elapsed) },
-	{ title: "CPU", value: row => row.cpu || undefined, format: formatTime },
+	{ title: "CPU", value: row => row.cpu || undefined,
+		format: (cost, stretch) => formatCost(cost, stretch.recording.info) },
 	{ title: "Overhead", value: row => row.cpu || undefined,
 		format: (ns, stretch) => formatPercent(ns, stretch.cpu) },
 	{ title: "Parallelism", value: row => row.cpu && row.wall ? row.cpu / row.wall : undefined,
@@ -29,9 +36,13 @@ const TABLE_COLUMNS = {
 	steps: [
 		{ title: "Step",
 			value: row => row.name + (Number(row.runs) > 1 ? ` (${row.runs} runs)` : "") },
-		...MEASURES,
+		MEASURES[0],
+		{ title: "Idle", value: row => row.idle || undefined, format: formatTime },
+		...MEASURES.slice(1),
 		{ title: "Start", value: row => row.start, format: formatOffset },
 		{ title: "Duration", value: row => row.duration, format: formatTime },
+		{ title: "Peak RSS", value: row => row.rss || undefined,
+			format: bytes => `${(bytes / 1e6).toFixed(1)} MB` },
 		{ title: "Exit", value: row => row.exit },
 	],
 	commands: [{ title: "Command", value: row => row.name }, ...MEASURES],
@@ -70,8 +81,13 @@ class Tables {
 		this.stretch = stretch;
 		this.rows = view === "functions" ? stretch.functions(levels) :
 			view === "steps" ? stretch.steps() : stretch.commands();
-		if (stretch.idle && !filtered)
-			this.rows.push({ name: "[idle]", wall: stretch.idle, cpu: 0 });
+		const idle = stretch.idle - sumOf(this.rows.map(row => row.idle ?? 0));
+
+		if (idle && !filtered)
+			this.rows.push(view === "steps" ? { name: "[idle]", wall: 0, idle, cpu: 0 } :
+				{ name: "[idle]", wall: idle, cpu: 0 });
+		if (stretch.unplaced.wall && !filtered)
+			this.rows.push({ name: "[unplaced]", ...stretch.unplaced });
 		this.limit = ROWS_AT_FIRST;
 		if (view !== this.view) {
 			this.view = view;
@@ -82,16 +98,19 @@ class Tables {
 
 	get columns() {
 		return TABLE_COLUMNS[this.view].filter(
-			({ title }) => this.hasWall || !["Wall", "Latency", "Parallelism"].includes(title));
+			({ title }) => this.hasWall ||
+				!["Wall", "Idle", "Latency", "Parallelism"].includes(title));
 	}
 
 	makeTitles() {
 		const line = document.createElement("tr");
 
-		this.sorted = this.hasWall ? "Wall" : "CPU";
+		this.sorted = !this.hasWall ? "CPU" : this.view === "steps" ? "Latency" : "Wall";
 		this.descending = true;
 		for (const { title, format } of this.columns) {
-			append(append(line, "th", "", format ? "" : "text"), "button", title).onclick = () => {
+			const shown = title === "CPU" && this.stretch.recording.info.unit ? "Events" : title;
+
+			append(append(line, "th", "", format ? "" : "text"), "button", shown).onclick = () => {
 				this.descending = title === this.sorted ? !this.descending :
 					Boolean(format) && title !== "Start";
 				this.sorted = title;
@@ -119,7 +138,7 @@ class Tables {
 		const line = append(this.table.tBodies[0], "tr"), { stretch } = this;
 
 		line.style.setProperty("--share", this.hasWall ?
-			formatPercent(row.wall, stretch.elapsed) : formatPercent(row.cpu, stretch.cpu));
+			formatPercent(elapsedOf(row), stretch.elapsed) : formatPercent(row.cpu, stretch.cpu));
 		for (const { value, format } of this.columns) {
 			const shown = value(row);
 
@@ -134,7 +153,7 @@ class Tables {
 		const rows = this.chosenRows(), hidden = rows.length - this.limit;
 
 		for (const title of this.table.querySelectorAll("th"))
-			title.ariaSort = title.textContent !== this.sorted ? null :
+			title.ariaSort = this.columns[title.cellIndex].title !== this.sorted ? null :
 				this.descending ? "descending" : "ascending";
 		this.table.tBodies[0].replaceChildren();
 		for (const row of rows.slice(0, this.limit))

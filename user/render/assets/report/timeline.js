@@ -163,12 +163,13 @@ class Timeline {
 
 	/** @param {number} bar */
 	describe(bar, otherwise = TIMELINE_HINT) {
-		const { scope: { bars, marks }, recording: { names }, barWall, barCpu } = this.chart;
+		const { scope: { bars, marks }, recording: { names, info }, barWall, barCpu } = this.chart;
 
 		byId("timeline-status").textContent = bar < 0 ? otherwise : [
 			names[bars.name[bar]],
 			`${formatTime(bars.length[bar])} from ${formatOffset(bars.start[bar])}`,
-			`wall ${formatTime(barWall[bar])}`, `CPU ${formatTime(barCpu[bar])}`,
+			`wall ${formatTime(barWall[bar])}`,
+			`${info.unit ? "" : "CPU "}${formatCost(barCpu[bar], info)}`,
 			names[bars.exit[bar]] !== "?" && `exit ${names[bars.exit[bar]]}`,
 			marks.bar.includes(bar) && "on the critical path",
 		].filter(Boolean).join(" · ");

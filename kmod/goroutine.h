@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The bounds of Go's stacks, which lie in its heap. */
+#ifndef WPLAT_KMOD_GOROUTINE_H
+#define WPLAT_KMOD_GOROUTINE_H
+
+#include <linux/ptrace.h>
+
+/*
+ * The bytes from the user stack pointer to the top of the Go stack that it is in, or ULONG_MAX if
+ * it is in none. Safe in an NMI.
+ */
+unsigned long wplat_goroutine_stack_span(struct pt_regs *user);
+
+#endif

@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/build/remedies.h"
+#include "analysis/model/facts.h"
+#include "analysis/query/table.h"
+
+/* Parts of the elapsed time. */
+#define LEAST_ALONE 0.1
+#define LEAST_SERIAL 0.5
+/* A driver that starts its next job overlaps with the last one a little. */
+#define SERIAL_SLACK 0.03
+/* Threads waiting for each CPU, on average. */
+#define LEAST_QUEUE 0.5
+
+const char *const finding_kind_names[NR_FINDING_KINDS] = {
+	"more-jobs",	   "more-cpus", "start-earlier", "unread-dependency",
+	"repeated-probes", "split",	"speed-up",	 "wait",
+	"alone",	   "serial",	"crowded",
+};
+
+/* What is gathered about one scope. */
+struct draft {
+	struct predictor *predictor; /* if it is sound; or NULL */
+	finding_vec findings;
+	u64 lost_ns; /* the wall time that no thread is named for */
+	bool is_crowded;
+};
+
+struct builder {
+	struct selection *selection;
+	struct draft *drafts;
+	double cpus;
+};
+
+/* For a finding whose saving is only known to be at most ->saving_ns. */
+static void offer(struct builder *builder, u32 place, u64 ns, double least, struct finding finding)
+{
+	finding.measure.cost.wall_ns = ns;
+	if (ns && ratio(ns, builder->selection->stretches[place].elapsed_ns) >= least)
+		*vec_push(&builder->drafts[place].findings) = finding;
+}
+
+/* What it would save to spread that over all the CPUs. */
+static u64 spread(const struct builder *builder, u64 ns)
+{
+	return ns - (u64)((double)ns / MAX(builder->cpus, 2));
+}
+
+/* Where the simulator has found no step to speed up, as in one program, the ledger may have. */
+static bool wants_alone(const struct draft *draft)
+{
+	vec_for_each(finding, &draft->findings)
+		if (finding->kind != FINDING_ALONE)
+			return false;
+	return !draft->predictor || !predictor_has_driver(draft->predictor);
+}
+
+/* A step cannot have run alone for longer than anything did. */
+static bool may_have_run_alone(const struct builder *builder)
+{
+	for (u32 place = 0; place < builder->selection->scopes.count; place++) {
+		const struct scope *scope = selection_scope(builder->selection, place);
+
+		if (wants_alone(&builder->drafts[place]) && scope->levels.count > 1 &&
+		    ratio(scope->levels.at[1], scope->elapsed_ns) >= LEAST_ALONE)
+			return true;
+	}
+	return false;
+}
+
+static void find_alone(struct builder *builder)
+{
+	struct query query = { SOURCE_ON_CPU,
+			       { { KEY_STEP }, 1 },
+			       .metrics = METRIC_BIT(METRIC_WALL) | METRIC_BIT(METRIC_ALONE) };
+	struct table table;
+
+	if (!may_have_run_alone(builder))
+		return;
+	table_init_from(&table, builder->selection, &query);
+	for (u32 row = 0; row < table.rows.count; row++) {
+		u32 place = table_labels(&table, row)->place, step = table_value(&table, row, 0);
+		struct costs costs = table_costs(&table, row);
+
+		if (step == NAME_LOST)
+			builder->drafts[place].lost_ns = costs.wall_ns;
+		else if (wants_alone(&builder->drafts[place]))
+			offer(builder, place, costs.of[METRIC_ALONE], LEAST_ALONE,
+			      (struct finding){ FINDING_ALONE,
+						.saving_ns =
+							spread(builder, costs.of[METRIC_ALONE]),
+						.steps = { step }, .nr_steps = 1 });
+	}
+	table_deinit(&table);
+}
+
+/* With a driver, the simulator knows what more jobs would do. One program takes no -j. */
+static bool may_lack_jobs(const struct draft *draft)
+{
+	const struct jobs *jobs = draft->predictor ? &draft->predictor->graph.jobs : NULL;
+
+	if (!jobs || jobs->all.count > 1)
+		return !jobs && !draft->is_crowded;
+	vec_for_each(process, &jobs->processes)
+		if (process->cpu_ns > build_graph_scope(&draft->predictor->graph)->cpu_ns / 2)
+			return false;
+	return !predictor_has(draft->predictor, CAVEAT_CONTENDED);
+}
+
+static void find_serial(struct builder *builder, u32 place)
+{
+	const u64_vec *levels = &selection_scope(builder->selection, place)->levels;
+	u64 single = levels->count > 1 ? levels->at[1] : 0, more = builder->drafts[place].lost_ns;
+
+	for (size_t k = 2; k < levels->count; k++)
+		more += levels->at[k];
+	if (ratio(more, single) <= SERIAL_SLACK && may_lack_jobs(&builder->drafts[place]))
+		offer(builder, place, single, LEAST_SERIAL,
+		      (struct finding){ FINDING_SERIAL, .saving_ns = spread(builder, single),
+					.wholly = !more });
+}
+
+static void find_crowds(struct builder *builder)
+{
+	struct query query = { SOURCE_RUNNABLE, .metrics = METRIC_BIT(METRIC_WALL) };
+	struct table table;
+
+	table_init_from(&table, builder->selection, &query);
+	for (u32 row = 0; row < table.rows.count; row++) {
+		u32 place = table_labels(&table, row)->place;
+		u64 ns = table_costs(&table, row).wall_ns;
+		u64 elapsed_ns = builder->selection->stretches[place].elapsed_ns;
+		double queued = ratio(ns, elapsed_ns);
+
+		if (builder->drafts[place].predictor ||
+		    queued < MAX(LEAST_QUEUE * builder->cpus, 1))
+			continue;
+		builder->drafts[place].is_crowded = true;
+		offer(builder, place, ns, 0,
+		      (struct finding){ FINDING_CROWDED, .queued = queued,
+					.saving_ns = (u64)((double)elapsed_ns * queued /
+							   (queued + builder->cpus)) });
+	}
+	table_deinit(&table);
+}
+
+/* The idle time that one step ended, for one cause. */
+struct gap_row {
+	u32 place;
+	enum cause cause;
+	u64 ns;
+	u32 step;
+	u32 waker;
+};
+
+static int compare_gap_rows(const void *left, const void *right)
+{
+	const struct gap_row *a = left, *b = right;
+
+	return COMPARE(a->place, b->place)	   ?:
+		       COMPARE(a->cause, b->cause) ?:
+		       COMPARE(b->ns, a->ns)	   ?:
+						     COMPARE(a->step, b->step);
+}
+
+/* Each of those steps loses the part of its blocked time that has this cause. */
+static void try_without_wait(struct draft *draft, const struct gap_row *rows, size_t count,
+			     struct finding finding)
+{
+	const struct jobs *jobs = &draft->predictor->graph.jobs;
+	auto_free struct pace *paces = predictor_paces_create(draft->predictor);
+	struct map of_cause = {}, of_all = {};
+
+	for (const struct gap_row *row = rows; row < rows + count; row++)
+		map_set(&of_cause, row->step, map_get(&of_cause, row->step) + row->ns);
+	vec_for_each(process, &jobs->processes) {
+		u32 step = jobs->steps->all.at[process->step].name;
+
+		map_set(&of_all, step, map_get(&of_all, step) + process->idle_ns);
+	}
+	for (u32 index = 1; index < jobs->processes.count; index++) {
+		u32 step = jobs->steps->all.at[jobs->processes.at[index].step].name;
+
+		paces[index].blocked =
+			(float)MAX(1 - ratio(map_get(&of_cause, step), map_get(&of_all, step)), 0);
+	}
+	remedy_try(draft->predictor, &(struct question){ .paces = paces }, finding,
+		   &draft->findings);
+	map_deinit(&of_cause);
+	map_deinit(&of_all);
+}
+
+/* @rows are those of one scope and cause, the longest first. */
+static void offer_wait(struct builder *builder, const struct gap_row *rows, size_t count)
+{
+	struct draft *draft = &builder->drafts[rows->place];
+	struct finding finding = { FINDING_WAIT, .waker = rows->waker, .cause = rows->cause };
+	u64 total = 0;
+
+	for (size_t i = 0; i < count; i++)
+		total += rows[i].ns;
+	for (size_t i = 0; i < MIN(count, MAX_FINDING_STEPS); i++)
+		if (!i || (rows[i].ns > total / 10 && rows[i].step != rows[i - 1].step))
+			finding.steps[finding.nr_steps++] = rows[i].step;
+	finding.wholly = ratio(rows->ns, total) > 0.95;
+	finding.saving_ns = finding.measure.cost.wall_ns = total;
+	if (!draft->predictor)
+		offer(builder, rows->place, total, LEAST_SAVING, finding);
+	else if (rows->cause != CAUSE_RUNNABLE &&
+		 ratio(total, draft->predictor->elapsed_ns) >= LEAST_SAVING)
+		try_without_wait(draft, rows, count, finding);
+}
+
+static void find_waits(struct builder *builder)
+{
+	struct query query = { SOURCE_IDLE,
+			       { { KEY_STEP, KEY_WAKER, KEY_CAUSE }, 3 },
+			       METRIC_BIT(METRIC_WALL),
+			       .gaps_by_thread = true,
+			       GAP_TO_SLEEPER };
+	VEC(struct gap_row) rows = {};
+	struct table table;
+
+	table_init_from(&table, builder->selection, &query);
+	for (u32 row = 0; row < table.rows.count; row++) {
+		const struct sample_labels *labels = table_labels(&table, row);
+
+		if (labels->account)
+			*vec_push(&rows) =
+				(struct gap_row){ labels->place, labels->cause,
+						  table_costs(&table, row).wall_ns,
+						  table_value(&table, row, 0), labels->waker };
+	}
+	table_deinit(&table);
+	vec_sort(&rows, compare_gap_rows);
+	for (size_t first = 0, end = 0; first < rows.count; first = end) {
+		while (end < rows.count && rows.at[end].place == rows.at[first].place &&
+		       rows.at[end].cause == rows.at[first].cause)
+			end++;
+		offer_wait(builder, rows.at + first, end - first);
+	}
+	vec_deinit(&rows);
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+	const struct finding *a = left, *b = right;
+
+	return COMPARE(b->saving_ns, a->saving_ns) ?:
+		       COMPARE(a->kind, b->kind)   ?:
+						     COMPARE(*a->steps, *b->steps);
+}
+
+static void keep_best(struct findings *best, finding_vec *all, const struct stretch *stretch)
+{
+	vec_sort(all, compare_findings);
+	for (; best->count < MIN(all->count, MAX_FINDINGS); best->count++) {
+		struct finding *finding = &best->at[best->count];
+
+		*finding = all->at[best->count];
+		finding->measure = measure_of_elapsed(stretch, finding->measure.cost.wall_ns);
+	}
+	vec_deinit(all);
+}
+
+struct findings *findings_create(struct selection *selection, struct predictor *predictors)
+{
+	const struct recording *rec = selection->rec;
+	struct findings *findings = xcalloc_array(selection->scopes.count, sizeof(*findings));
+	auto_free struct draft *drafts = xcalloc_array(selection->scopes.count, sizeof(*drafts));
+	struct builder builder = { selection, drafts, facts_usable_cpus(rec) };
+
+	if (rec->weights == WEIGHTS_CPU)
+		return findings;
+	for (u32 place = 0; predictors && place < selection->scopes.count; place++) {
+		if (!predictor_is_sound(&predictors[place]))
+			continue;
+		drafts[place].predictor = &predictors[place];
+		remedies_find(&predictors[place], &selection->names, &drafts[place].findings);
+	}
+	if (builder.cpus > 0)
+		find_crowds(&builder);
+	if (builder.cpus == 0 || builder.cpus > 1) {
+		find_alone(&builder);
+		for (u32 place = 0; place < selection->scopes.count; place++)
+			find_serial(&builder, place);
+	}
+	find_waits(&builder);
+	for (u32 place = 0; place < selection->scopes.count; place++)
+		keep_best(&findings[place], &drafts[place].findings, &selection->stretches[place]);
+	return findings;
+}

@@ -1,0 +1,51 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/model/gaps.h"
+
+static int compare_gaps(const void *left, const void *right)
+{
+	return COMPARE(((const struct gap *)left)->start, ((const struct gap *)right)->start);
+}
+
+static void add_gap(gap_vec *gaps, const struct scope *scope, u64 length, struct gap gap)
+{
+	if (!length || gap.end <= scope->began || gap.end > scope_end(scope))
+		return;
+	gap.start = gap.end - MIN(length, gap.end - scope->began);
+	*vec_push(gaps) = gap;
+}
+
+gap_vec *gaps_create(const struct recording *rec)
+{
+	gap_vec *gaps = xcalloc_array(rec->scopes.count, sizeof(*gaps));
+
+	if (rec->weights == WEIGHTS_CPU)
+		return gaps;
+	vec_for_each(wait, &rec->waits) {
+		const struct account *account = &rec->accounts.at[wait->account];
+		struct gap gap = { .end = wait->resumed, .comm = account->label.comm };
+
+		if (!account->labelled || wait->gap_ns < WPLAT_LONG_GAP_NS)
+			continue;
+		if (wait->resumed - wait->ready < wait->gap_ns / 2) {
+			gap.cause = cause_of(rec, wait->reason, wait->waker);
+			gap.waker = wait->waker;
+		}
+		add_gap(&gaps[account->label.scope], &rec->scopes.at[account->label.scope],
+			wait->gap_ns, gap);
+	}
+	for (size_t i = 0; i < rec->scopes.count; i++) {
+		const struct scope *scope = &rec->scopes.at[i];
+
+		add_gap(&gaps[i], scope, scope->open_gap_ns,
+			(struct gap){ .end = scope_end(scope), .cause = CAUSE_UNKNOWN });
+		vec_sort(&gaps[i], compare_gaps);
+	}
+	return gaps;
+}
+
+void gaps_destroy(gap_vec *gaps, const struct recording *rec)
+{
+	for (size_t i = 0; gaps && i < rec->scopes.count; i++)
+		vec_deinit(&gaps[i]);
+	free(gaps);
+}

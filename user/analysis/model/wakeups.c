@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/model/wakeups.h"
+
+/* Between a child's exit record and its parent's return lie the freeing of it and a run queue. */
+#define LONGEST_EXIT (250 * NS_PER_MS)
+
+static int compare_wakeups(const void *left, const void *right)
+{
+	const struct wakeup *a = left, *b = right;
+
+	return COMPARE(a->scope, b->scope) ?: COMPARE(a->tid, b->tid) ?: COMPARE(a->time, b->time);
+}
+
+static const void *latest_before(const wakeup_vec *list, u32 scope, u32 tid, u64 time)
+{
+	struct wakeup wanted = { scope, tid, time, NULL };
+	size_t low = vec_count_leading(wakeup, list, compare_wakeups(wakeup, &wanted) < 0);
+
+	return low && list->at[low - 1].scope == scope && list->at[low - 1].tid == tid ?
+		       list->at[low - 1].what :
+		       NULL;
+}
+
+static void add_exit(struct wakeups *wakeups, const struct programs *programs,
+		     const struct task_event *event)
+{
+	const struct program *all = programs->all.at;
+	u32 process = all[programs_find(programs, event->pid, event->time)].process;
+	u32 waiter = event->flags & TASK_PROCESS_ENDS ? all[all[process].parent].pid : event->pid;
+
+	*vec_push(&wakeups->exits) = (struct wakeup){ 0, waiter, event->time, event };
+}
+
+void wakeups_init(struct wakeups *wakeups, const struct recording *rec,
+		  const struct programs *programs)
+{
+	*wakeups = (struct wakeups){ .rec = rec };
+	vec_for_each(wait, &rec->waits) {
+		const struct account *account = &rec->accounts.at[wait->account];
+
+		if (account->labelled)
+			*vec_push(&wakeups->waits) =
+				(struct wakeup){ account->label.scope, account->label.tid,
+						 wait->resumed, wait };
+	}
+	vec_for_each(account, &rec->accounts)
+		if (account->labelled)
+			*vec_push(&wakeups->accounts) =
+				(struct wakeup){ account->label.scope, account->label.tid,
+						 account->label.opened, account };
+	vec_for_each(event, &rec->task_events)
+		if (event->kind == TASK_EXIT)
+			add_exit(wakeups, programs, event);
+	vec_sort(&wakeups->waits, compare_wakeups);
+	vec_sort(&wakeups->accounts, compare_wakeups);
+	vec_sort(&wakeups->exits, compare_wakeups);
+}
+
+void wakeups_deinit(struct wakeups *wakeups)
+{
+	vec_deinit(&wakeups->waits);
+	vec_deinit(&wakeups->accounts);
+	vec_deinit(&wakeups->exits);
+}
+
+const struct wait *wakeups_wait(const struct wakeups *wakeups, u32 scope, u32 tid, u64 time)
+{
+	return latest_before(&wakeups->waits, scope, tid, time);
+}
+
+const struct account *wakeups_account(const struct wakeups *wakeups, u32 scope, u32 tid, u64 time)
+{
+	return latest_before(&wakeups->accounts, scope, tid, time);
+}
+
+/* The perf engine sees no wake-up. A child or a fellow thread that has just ended stands in. */
+static u32 likely_waker(const struct wakeups *wakeups, const struct wait *wait, u64 *time)
+{
+	u32 pid = wakeups->rec->accounts.at[wait->account].label.pid;
+	const struct task_event *exit = latest_before(&wakeups->exits, 0, pid, wait->resumed);
+
+	if (!exit || exit->time < wait->left || exit->time + LONGEST_EXIT < wait->resumed)
+		return 0;
+	*time = exit->time;
+	return exit->tid;
+}
+
+u32 wakeups_waker(const struct wakeups *wakeups, const struct wait *wait, u64 *time)
+{
+	u32 scope = wakeups->rec->accounts.at[wait->account].label.scope;
+	u64 when = wait->ready;
+	u32 tid = wait->reason == WPLAT_REASON_UNKNOWN ? likely_waker(wakeups, wait, &when) :
+							 wait->waker_tid;
+
+	if (!tid || !wakeups_account(wakeups, scope, tid, when))
+		return 0;
+	*time = when;
+	return tid;
+}
+
+/* A runtime that exits wakes its idle threads, and then joins them. */
+u32 wakeups_joiner(const struct wakeups *wakeups, const struct wait *wait, const struct wait *join,
+		   u64 *time)
+{
+	const struct account *accounts = wakeups->rec->accounts.at;
+	const struct account_label *joiner = &accounts[join->account].label;
+
+	if (wait->reason != WPLAT_REASON_UNKNOWN ||
+	    joiner->pid != accounts[wait->account].label.pid || wait->left >= join->left ||
+	    wait->resumed > join->left + LONGEST_EXIT || join->left > wait->resumed + LONGEST_EXIT)
+		return 0;
+	*time = MIN(join->left, wait->ready);
+	return joiner->tid;
+}

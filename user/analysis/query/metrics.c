@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/query/metrics.h"
+#include "analysis/query/on_cpu.h"
+
+#define SOURCES_OF_WAITS (SOURCE_IDLE | SOURCE_BLOCKED | SOURCE_RUNNABLE)
+
+#define OF_SAMPLE(function, value)                                \
+	static u64 function(const struct weighted_sample *sample) \
+	{                                                         \
+		return value;                                     \
+	}
+
+OF_SAMPLE(wall_of, sample->weight.wall_ns)
+OF_SAMPLE(cpu_of, sample->counts_events ? 0 : sample->weight.cpu_ns)
+OF_SAMPLE(events_of, sample->counts_events ? sample->weight.cpu_ns : 0)
+OF_SAMPLE(count_of, sample->count)
+OF_SAMPLE(idle_of, sample->idle_ns)
+OF_SAMPLE(longest_of, sample->longest_ns)
+
+static bool has_wall_time(const struct recording *rec)
+{
+	return rec->weights != WEIGHTS_CPU;
+}
+
+static bool has_cpu_time(const struct recording *rec)
+{
+	return !recording_counts_events(rec);
+}
+
+static bool has_blocked_time(const struct recording *rec)
+{
+	return recording_says(rec, "off-cpu", "yes");
+}
+
+/* clang-format off */
+const struct metric_info metric_infos[NR_METRICS] = {
+	[METRIC_WALL] = { "wall", "Wall", "wall time", METRIC_IN_NANOSECONDS,
+			  SOURCE_ON_CPU | SOURCES_OF_WAITS, wall_of, has_wall_time, "wall_ns",
+			  .event = "wall-clock" },
+	[METRIC_CPU] = { "cpu", "CPU", "CPU time", METRIC_IN_NANOSECONDS, SOURCE_ON_CPU, cpu_of,
+			 has_cpu_time, "cpu_ns", .event = "cpu-clock" },
+	[METRIC_EVENTS] = { "events", "Events", "events", METRIC_IN_COUNT, SOURCE_ON_CPU, events_of,
+			    recording_counts_events, "events", .event = "events" },
+	[METRIC_SAMPLES] = { "samples", "Samples", "samples", METRIC_IN_COUNT, SOURCE_ON_CPU, count_of,
+			     .field = "samples" },
+	[METRIC_IDLE] = { "idle", "Idle", "idle time", METRIC_IN_NANOSECONDS, SOURCE_IDLE, idle_of,
+			  .is_recorded = has_wall_time },
+	[METRIC_OFF_CPU] = { "off-cpu", "Blocked", "blocked time", METRIC_IN_NANOSECONDS, SOURCE_BLOCKED,
+			     wall_of, has_blocked_time, .event = "offcpu-time" },
+	[METRIC_WAITS] = { "count", "Times", "waits", METRIC_IN_COUNT, SOURCES_OF_WAITS,
+			   .of_sample = count_of },
+	[METRIC_LONGEST] = { "max", "Longest", "longest wait", METRIC_IN_NANOSECONDS, SOURCES_OF_WAITS,
+			     longest_of, .is_maximum = true },
+	[METRIC_ALONE] = { "alone", "Alone", "time alone", METRIC_IN_NANOSECONDS, SOURCE_ON_CPU,
+			   on_cpu_alone_ns, .is_recorded = has_wall_time },
+};
+/* clang-format on */
+
+enum metric metric_find(const char *name)
+{
+	enum metric metric = 0;
+
+	while (metric < NR_METRICS && strcmp(name, metric_infos[metric].name) != 0)
+		metric++;
+	return metric;
+}
+
+bool metric_is_recorded(enum metric metric, const struct recording *rec)
+{
+	return !metric_infos[metric].is_recorded || metric_infos[metric].is_recorded(rec);
+}
+
+u32 metrics_recorded(u32 metrics, const struct recording *rec)
+{
+	for (enum metric metric = 0; metric < NR_METRICS; metric++)
+		if (!metric_is_recorded(metric, rec))
+			metrics &= ~METRIC_BIT(metric);
+	return metrics;
+}
+
+u32 metrics_of_reports(void)
+{
+	u32 metrics = 0;
+
+	for (enum metric metric = 0; metric < NR_METRICS; metric++)
+		metrics |= metric_infos[metric].field ? METRIC_BIT(metric) : 0;
+	return metrics;
+}
+
+enum metric metric_of_overhead(const struct recording *rec)
+{
+	return has_cpu_time(rec) ? METRIC_CPU : METRIC_EVENTS;
+}
+
+enum metric metric_default(const struct recording *rec)
+{
+	return has_wall_time(rec) ? METRIC_WALL : metric_of_overhead(rec);
+}
+
+u32 metric_sources(enum metric metric)
+{
+	return metric == METRIC_OFF_CPU ? SOURCE_BLOCKED : SOURCE_ON_CPU | SOURCE_IDLE;
+}
+
+static inline void combine(u64 *sum, enum metric metric, u64 more)
+{
+	*sum = metric_infos[metric].is_maximum ? MAX(*sum, more) : *sum + more;
+}
+
+void costs_add(struct costs *sum, const struct costs *more)
+{
+	for (enum metric metric = 0; metric < NR_METRICS; metric++)
+		combine(&sum->of[metric], metric, more->of[metric]);
+}
+
+bool costs_are_zero(const struct costs *costs)
+{
+	return !costs_elapsed(costs) && !costs->cpu_ns && !costs->events;
+}
+
+void cost_array_init(struct cost_array *array, u32 metrics)
+{
+	*array = (struct cost_array){};
+	for (enum metric metric = 0; metric < NR_METRICS; metric++)
+		if (metrics & METRIC_BIT(metric))
+			array->metrics[array->width++] = metric;
+}
+
+void cost_array_deinit(struct cost_array *array)
+{
+	vec_deinit(&array->values);
+}
+
+void cost_array_grow(struct cost_array *array)
+{
+	for (u32 i = 0; i < array->width; i++)
+		*vec_push(&array->values) = 0;
+}
+
+void cost_array_add(struct cost_array *array, size_t index, const struct costs *costs)
+{
+	u64 *values = cost_array_at(array, index);
+
+	for (u32 i = 0; i < array->width; i++)
+		combine(&values[i], array->metrics[i], costs->of[array->metrics[i]]);
+}
+
+void cost_array_add_sample(struct cost_array *array, size_t index,
+			   const struct weighted_sample *sample)
+{
+	u64 *values = cost_array_at(array, index);
+
+	for (u32 i = 0; i < array->width; i++)
+		combine(&values[i], array->metrics[i],
+			metric_infos[array->metrics[i]].of_sample(sample));
+}
+
+struct costs cost_array_get(const struct cost_array *array, size_t index)
+{
+	struct costs costs = {};
+
+	for (u32 i = 0; i < array->width; i++)
+		costs.of[array->metrics[i]] = cost_array_at(array, index)[i];
+	return costs;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The sources of time off a CPU. Each gives the selected stretch, and applies no other filter. */
+#ifndef WPLAT_ANALYSIS_QUERY_OFF_CPU_H
+#define WPLAT_ANALYSIS_QUERY_OFF_CPU_H
+
+#include "analysis/query/selection.h"
+
+/* Which thread a gap goes to. */
+enum gap_rule {
+	GAP_TO_ENDER,	/* the one that ended it */
+	GAP_TO_SLEEPER, /* the same, but past one that polled, to the descendant that it polled for */
+	GAP_TO_OWNER,	/* the same, but to none for a wait for a CPU, or after a child's exit */
+};
+
+/*
+ * A scope's idle time, under a thread for each gap. What no thread explains has no account.
+ * Together they are the idle time of the stretch.
+ */
+void off_cpu_for_each_gap(struct selection *selection, enum gap_rule rule,
+			  weighted_sample_visitor *visit, void *context);
+/* Each recorded sleep. */
+void off_cpu_for_each_sleep(struct selection *selection, weighted_sample_visitor *visit,
+			    void *context);
+/* The waits for a CPU. Those of an account come as one, unless @by_length is set. */
+void off_cpu_for_each_delay(struct selection *selection, bool by_length,
+			    weighted_sample_visitor *visit, void *context);
+/* Whether that leaves none out. */
+bool off_cpu_has_every_delay(const struct selection *selection);
+/* Gives the parts of @sample, from @start to @end, that the stretch and --parallelism take. */
+void off_cpu_cut(struct selection *selection, struct weighted_sample sample, u64 start, u64 end,
+		 weighted_sample_visitor *visit, void *context);
+
+#endif

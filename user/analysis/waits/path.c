@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/model/wakeups.h"
+#include "analysis/query/off_cpu.h"
+#include "analysis/query/query.h"
+#include "analysis/waits/graph_path.h"
+
+const char *const path_state_names[NR_PATH_STATES] = { "running", "runnable", "blocked" };
+
+/* The latest sign of life in a scope. */
+struct last_seen {
+	u64 time;
+	u32 tid;
+};
+
+struct finish {
+	const struct recording *rec;
+	struct last_seen *scopes;
+};
+
+struct walk {
+	const struct wakeups *wakeups;
+	path_part_vec *parts;
+	u32 scope;
+	u64 began;
+	u64 time; /* all after it has its parts */
+	const struct wait
+		*join; /* that led to the thread in hand, which is only a guess; or NULL */
+};
+
+static void see(struct finish *finish, const struct account *account, u64 time)
+{
+	struct last_seen *last = &finish->scopes[account->label.scope];
+
+	if (account->label.tid && time > last->time &&
+	    time <= scope_end(&finish->rec->scopes.at[account->label.scope]))
+		*last = (struct last_seen){ time, account->label.tid };
+}
+
+static void see_sample(const struct sample *sample, void *context)
+{
+	struct finish *finish = context;
+
+	see(finish, &finish->rec->accounts.at[sample->account], sample->time);
+}
+
+static void find_finish(struct finish *finish, const struct wakeups *wakeups)
+{
+	const struct recording *rec = finish->rec;
+	struct map exits = {};
+
+	recording_for_each_sample(rec, see_sample, finish);
+	vec_for_each(wait, &wakeups->waits)
+		see(finish, &rec->accounts.at[((const struct wait *)wait->what)->account],
+		    wait->time);
+	vec_for_each(event, &rec->task_events)
+		if (event->kind == TASK_EXIT)
+			map_set(&exits, event->tid, event->time);
+	vec_for_each(account, &rec->accounts)
+		if (account->labelled)
+			see(finish, account,
+			    MAX(map_get(&exits, account->label.tid), account->label.opened));
+	map_deinit(&exits);
+}
+
+/* Adds the part that leads from @start up to what the walk has covered. */
+static void go_back(struct walk *walk, u64 start, struct path_part part)
+{
+	part.start = MAX(start, walk->began);
+	part.end = walk->time;
+	if (part.start >= part.end)
+		return;
+	*vec_push(walk->parts) = part;
+	walk->time = part.start;
+}
+
+/* An exec or a rename divides a time on a CPU among accounts. */
+static void go_back_running(struct walk *walk, u32 tid, u64 start)
+{
+	while (walk->time > MAX(start, walk->began)) {
+		const struct account *account =
+			wakeups_account(walk->wakeups, walk->scope, tid, walk->time);
+
+		if (!account)
+			return;
+		go_back(walk, MAX(account->label.opened, start),
+			(struct path_part){ .account = account, .state = PATH_RUNNING });
+	}
+}
+
+/* Returns the thread to follow from there, or 0. Each call moves the walk back, or ends it. */
+static u32 follow(struct walk *walk, u32 tid)
+{
+	const struct recording *rec = walk->wakeups->rec;
+	const struct wait *wait = wakeups_wait(walk->wakeups, walk->scope, tid, walk->time);
+	struct path_part part = { .state = PATH_RUNNABLE };
+	u64 ready, left = 0;
+	u32 waker, joiner;
+
+	go_back_running(walk, tid, wait ? wait->resumed : 0);
+	if (!wait)
+		return 0;
+	part.account = &rec->accounts.at[wait->account];
+	go_back(walk, wait->resumed, (struct path_part){ .account = part.account });
+	ready = wait->ready;
+	waker = wakeups_waker(walk->wakeups, wait, &ready);
+	joiner = walk->join ? wakeups_joiner(walk->wakeups, wait, walk->join, &left) : 0;
+	/* Idle threads end one after another, and none of them wakes the next. */
+	if (waker &&
+	    !(joiner && wakeups_account(walk->wakeups, walk->scope, waker, ready)->label.pid ==
+				part.account->label.pid)) {
+		go_back(walk, ready, part);
+		walk->join = wait->reason == WPLAT_REASON_UNKNOWN ? wait : NULL;
+		return waker;
+	}
+	go_back(walk, wait->ready, part);
+	part.state = PATH_BLOCKED;
+	part.cause = cause_of(rec, wait->reason, wait->waker);
+	part.waker = wait->waker;
+	part.stack = wait->stack;
+	go_back(walk, joiner ? left : wait->left, part);
+	if (joiner)
+		walk->join = NULL;
+	return joiner ?: tid;
+}
+
+static void walk_back(struct walk *walk, const struct scope *scope, u32 tid)
+{
+	struct path_part nobody = { .state = PATH_BLOCKED, .cause = CAUSE_UNKNOWN };
+
+	go_back(walk, walk->time - MIN(scope->open_gap_ns, walk->time), nobody);
+	while (tid && walk->time > walk->began)
+		tid = follow(walk, tid);
+	go_back(walk, walk->began, nobody);
+}
+
+static void reverse(path_part_vec *parts)
+{
+	for (size_t i = 0, j = parts->count; i + 1 < j--; i++) {
+		struct path_part later = parts->at[i];
+
+		parts->at[i] = parts->at[j];
+		parts->at[j] = later;
+	}
+}
+
+/* The perf engine cannot follow a wake-up from thread to thread of a driver such as cargo. */
+static bool graph_serves_better(const struct build_graph *graph)
+{
+	const struct jobs *jobs = &graph->jobs;
+	bool has_threads = false;
+
+	if (jobs->all.count < 2 || jobs->is_unfinished || jobs_miss_much(jobs))
+		return false;
+	vec_for_each(driver, &jobs->drivers)
+		has_threads |= jobs->processes.at[driver->process].nr_threads > 1;
+	vec_for_each(dependency, &graph->dependencies.all)
+		has_threads |= dependency->writer;
+	return !metric_is_recorded(METRIC_OFF_CPU, jobs->rec) ||
+	       (has_threads && !recording_says(jobs->rec, "engine", "module"));
+}
+
+struct filtering {
+	struct selection *selection;
+	struct path_part part;
+	path_part_vec kept;
+};
+
+static void keep_part(const struct weighted_sample *sample, void *context)
+{
+	struct filtering *filtering = context;
+
+	if (!matcher_takes(&filtering->selection->matcher, sample))
+		return;
+	filtering->part.start = sample->time - sample->weight.wall_ns;
+	filtering->part.end = sample->time;
+	*vec_push(&filtering->kept) = filtering->part;
+}
+
+static void filter_parts(struct selection *selection, u32 place, path_part_vec *parts)
+{
+	static const enum source sources[NR_PATH_STATES] = { SOURCE_ON_CPU, SOURCE_RUNNABLE,
+							     SOURCE_BLOCKED };
+	struct filtering filtering = { .selection = selection };
+
+	vec_for_each(part, parts) {
+		struct weighted_sample sample =
+			selection_sample(selection, part->account, sources[part->state]);
+
+		sample.labels.place = place;
+		sample.stack = part->stack;
+		filtering.part = *part;
+		off_cpu_cut(selection, sample, part->start, part->end, keep_part, &filtering);
+	}
+	vec_deinit(parts);
+	*parts = filtering.kept;
+}
+
+/* What a walk along wake-ups needs, made on first use. */
+struct wakeup_index {
+	struct wakeups wakeups;
+	struct last_seen *last; /* by scope */
+};
+
+static void follow_wakeups(struct selection *selection, struct wakeup_index *index, u32 scope,
+			   path_part_vec *parts)
+{
+	const struct recording *rec = selection->rec;
+
+	if (!index->last) {
+		index->last = xcalloc_array(rec->scopes.count, sizeof(*index->last));
+		wakeups_init(&index->wakeups, rec, &names_steps(&selection->names)->programs);
+		find_finish(&(struct finish){ rec, index->last }, &index->wakeups);
+	}
+	walk_back(&(struct walk){ &index->wakeups, parts, scope, rec->scopes.at[scope].began,
+				  .time = scope_end(&rec->scopes.at[scope]) },
+		  &rec->scopes.at[scope], index->last[scope].tid);
+}
+
+static void find_path(struct selection *selection, struct wakeup_index *index, u32 scope,
+		      path_part_vec *parts)
+{
+	bool has_graph = selection->scopes.count <= MAX_GRAPHS;
+	struct build_graph graph = {};
+
+	if (has_graph)
+		build_graph_init(&graph, &selection->names, scope);
+	if (has_graph && graph_serves_better(&graph))
+		graph_path_find(&graph, parts);
+	else
+		follow_wakeups(selection, index, scope, parts);
+	reverse(parts);
+	if (has_graph)
+		graph_path_explain(&graph, parts);
+	build_graph_deinit(&graph);
+}
+
+void paths_init(struct paths *paths, struct selection *selection)
+{
+	struct wakeup_index index = {};
+
+	*paths = (struct paths){ .selection = selection };
+	query_settle(selection);
+	for (u32 place = 0; place < selection->scopes.count; place++) {
+		path_part_vec *parts = vec_slot(&paths->scopes, place);
+
+		find_path(selection, &index, selection->scopes.at[place], parts);
+		if (filter_narrows(selection->filter))
+			filter_parts(selection, place, parts);
+	}
+	paths->by_wakeups = index.last;
+	wakeups_deinit(&index.wakeups);
+	free(index.last);
+}
+
+void paths_deinit(struct paths *paths)
+{
+	vec_for_each(parts, &paths->scopes)
+		vec_deinit(parts);
+	vec_deinit(&paths->scopes);
+}
+
+u32 path_part_comm(struct names *names, const struct path_part *part)
+{
+	return part->account ? names_string(names, part->account->label.comm) : NAME_IDLE;
+}
+
+u32 path_part_step(struct names *names, const struct path_part *part)
+{
+	return part->account ? names_step(names, part->account)->name : NAME_IDLE;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A critical path, shortened to a line for each step that matters. */
+#ifndef WPLAT_ANALYSIS_WAITS_SEGMENTS_H
+#define WPLAT_ANALYSIS_WAITS_SEGMENTS_H
+
+#include "analysis/query/order.h"
+#include "analysis/waits/path.h"
+
+struct segment {
+	u32 step; /* a name */
+	u64 start;
+	u64 end; /* where steps took turns, that of a stretch as long as all its turns */
+	u64 ns[NR_PATH_STATES];
+	struct measure measure;
+	struct path_reason after;
+	const struct path_part *longest_block; /* or NULL */
+};
+
+struct segments {
+	VEC(struct segment) shown; /* in time order */
+	struct segment rest;	   /* all the others, each under the limit */
+	struct segment whole;
+};
+
+void segments_init(struct segments *segments, const struct paths *paths, u32 place,
+		   double percent_limit);
+void segments_sort(struct segments *segments, struct order order);
+void segments_deinit(struct segments *segments);
+
+#endif

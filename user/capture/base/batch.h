@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What an engine hands to the recorder: the module's records and a few more, in time order. */
+#ifndef WPLAT_CAPTURE_BASE_BATCH_H
+#define WPLAT_CAPTURE_BASE_BATCH_H
+
+#include <wplat/uapi.h>
+
+#include "store/format.h"
+#include "symbols/spaces.h"
+
+enum {
+	RECORD_MAP = 0x100,
+	RECORD_SPACE_FORK,
+	RECORD_SPACE_DROP,
+	RECORD_LOSS,
+	RECORD_INFO, /* a bare header, then a key and a value, each with a NUL */
+	RECORD_ROTATE,
+};
+
+/* Flags for what the perf engine cannot get. */
+#define RECORD_EXEC_ARGS_MISSED (1U << 15)
+#define RECORD_EXIT_STATUS_UNKNOWN (1U << 15)
+
+struct record_map {
+	struct wplat_record header;
+	u32 pid;
+	struct mapping mapping; /* with a reference to its file */
+};
+
+struct record_space {
+	struct wplat_record header;
+	u32 pid;
+	u32 parent_pid;
+};
+
+struct record_loss {
+	struct wplat_record header;
+	enum loss_cause cause;
+	u64 count; /* more than before */
+};
+
+/* Right after a checkpoint: the file ends there, and the next one begins. */
+struct record_rotate {
+	struct wplat_record header;
+	struct writer *writer;
+};
+
+/* Returns a zeroed record of @size bytes with its header set. It moves when another is added. */
+static inline void *batch_add(byte_vec *batch, u16 type, u64 time, size_t size)
+{
+	size_t padded = roundup(size, 8);
+	struct wplat_record *record = memset(vec_extend(batch, padded), 0, padded);
+
+	*record = (struct wplat_record){ .size = padded, .type = type, .time = time };
+	return record;
+}
+
+static inline void batch_add_loss(byte_vec *batch, enum loss_cause cause, u64 count)
+{
+	struct record_loss *loss = batch_add(batch, RECORD_LOSS, 0, sizeof(*loss));
+
+	loss->cause = cause;
+	loss->count = count;
+}
+
+static inline void batch_add_info(byte_vec *batch, const char *key, const char *value)
+{
+	struct wplat_record *record =
+		batch_add(batch, RECORD_INFO, 0, sizeof(*record) + strlen(key) + strlen(value) + 2);
+
+	stpcpy(stpcpy((char *)(record + 1), key) + 1, value);
+}
+
+/* @flags are WPLAT_FILE_*. */
+static inline void batch_add_file(byte_vec *batch, u64 time, u32 pid, const char *path, u16 flags)
+{
+	size_t size = strlen(path) + 1;
+	struct wplat_record_file *record =
+		batch_add(batch, WPLAT_RECORD_FILE, time, sizeof(*record) + size);
+
+	record->header.flags = flags;
+	record->pid = pid;
+	memcpy(record + 1, path, size);
+}
+
+/* An older module gives fewer counts, and the perf engine none. */
+static inline bool checkpoint_counts(const struct wplat_record *record, enum wplat_loss cause)
+{
+	return cause < (record->size - sizeof(struct wplat_record_checkpoint)) / sizeof(u64);
+}
+
+static inline void checkpoint_read_losses(const struct wplat_record *record,
+					  u64 losses[NR_LOSS_CAUSES])
+{
+	const u64 *counts = (const void *)(record + 1);
+
+	for (u32 cause = 0; cause < WPLAT_NR_LOSSES && checkpoint_counts(record, cause); cause++)
+		losses[cause == WPLAT_LOSS_THROTTLE ? LOSS_THROTTLE : cause] = counts[cause];
+}
+
+#define batch_for_each(record, batch)                                       \
+	for (const struct wplat_record *record = (const void *)(batch)->at; \
+	     record && (const u8 *)record < (batch)->at + (batch)->count;   \
+	     record = (const void *)((const u8 *)record + record->size))
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* From cgroup ids to names, for cgroups that may be gone by the time we ask. */
+#ifndef WPLAT_CAPTURE_BASE_CGROUP_NAMES_H
+#define WPLAT_CAPTURE_BASE_CGROUP_NAMES_H
+
+#include "util/map.h"
+
+struct cgroup_names {
+	char *mount;
+	struct map by_id;
+	u64 scanned; /* when */
+};
+
+/* Unless @live, it knows only what it is told. */
+void cgroup_names_init(struct cgroup_names *names, bool live);
+void cgroup_names_deinit(struct cgroup_names *names);
+void cgroup_names_add(struct cgroup_names *names, u64 id, u64 parent_id, const char *leaf);
+const char *cgroup_names_get(struct cgroup_names *names, u64 id);
+
+#endif

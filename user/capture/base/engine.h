@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The interface that both engines implement. */
+#ifndef WPLAT_CAPTURE_BASE_ENGINE_H
+#define WPLAT_CAPTURE_BASE_ENGINE_H
+
+#include <poll.h>
+
+#include "capture/base/batch.h"
+#include "capture/base/options.h"
+
+/* Short, so that a program's file is opened before a build can delete it. */
+#define ENGINE_DRAIN_INTERVAL (10 * NS_PER_MS)
+
+struct engine {
+	const struct engine_type *type;
+	const struct capture_options *options;
+	struct file_table *files;
+	/* When one is ready, drain. POLLPRI asks for a checkpoint too. Entry 0 is the caller's. */
+	VEC(struct pollfd) wakers;
+	u64 drain_interval; /* nanoseconds until the next drain, if none is */
+	u64 began;
+	struct error *caveat; /* something that works less well than it could, or NULL */
+};
+
+struct engine_type {
+	const char *name;
+	size_t size; /* of a struct that starts with struct engine */
+	/* Does all that can be refused. Nothing is recorded yet. */
+	struct error *(*init)(struct engine *engine);
+	struct error *(*start)(struct engine *engine, byte_vec *batch);
+	void (*drain)(struct engine *engine, byte_vec *batch);
+	/* Adds balanced totals, up to a CHECKPOINT record. It follows a drain. */
+	struct error *(*checkpoint)(struct engine *engine, byte_vec *batch);
+	/* The next checkpoint is the final one. */
+	struct error *(*stop)(struct engine *engine);
+	/* Follows init, whether or not that succeeded. */
+	void (*deinit)(struct engine *engine);
+};
+
+extern const struct engine_type module_engine, perf_engine;
+
+#endif

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Makes a recording out of a perf.data file, so that every verb can read one. */
+#ifndef WPLAT_CAPTURE_IMPORT_PERF_IMPORT_H
+#define WPLAT_CAPTURE_IMPORT_PERF_IMPORT_H
+
+#include "capture/import/perf_file.h"
+
+struct error *perf_import(const void *bytes, size_t size, const char *name, int output_fd);
+
+#endif

@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The module does the counting. Mappings come from a dummy perf event on each CPU. */
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <wplat/ring.h>
+
+#include "capture/base/engine.h"
+#include "capture/base/merge.h"
+#include "capture/base/sideband.h"
+#include "capture/event/perf_ring.h"
+#include "capture/module/defaults.h"
+#include "capture/module/file.h"
+#include "capture/module/link.h"
+
+#define SIDEBAND_RING_BYTES (256 << 10)
+#define READ_BYTES (256 << 10)
+#define QUIET_INTERVAL (250 * NS_PER_MS)
+/* The wakers are the caller's, the device, and then each CPU's side band. */
+#define FIRST_SIDEBAND_WAKER 2
+
+struct cpu {
+	struct source module_source;
+	struct source sideband_source;
+	struct wplat_ring_end ring;
+	struct perf_ring sideband;
+	bool came_online;
+};
+
+struct module_engine {
+	struct engine base;
+	struct capture_options options; /* with our defaults filled in */
+	struct module_link link;
+	int fd;
+	u32 nr_cpus;
+	struct cpu *cpus;
+	struct merge merge;
+	struct sideband sideband;
+	bool missed_mappings;
+	bool took_sideband; /* in this drain */
+	byte_vec *batch;    /* during a drain */
+};
+
+static bool peek_module(struct source *source, u64 *time)
+{
+	const struct wplat_record *record =
+		wplat_ring_peek(&container_of(source, struct cpu, module_source)->ring);
+
+	if (record)
+		*time = record->time;
+	return record;
+}
+
+static void take_module(struct source *source, void *context)
+{
+	struct cpu *cpu = container_of(source, struct cpu, module_source);
+	const struct wplat_record *record = wplat_ring_cursor(&cpu->ring);
+	struct module_engine *engine = context;
+
+	cpu->came_online |= record->type == WPLAT_RECORD_CPU_ONLINE;
+	bytes_append(engine->batch, record, record->size);
+	wplat_ring_consume(&cpu->ring, record->size);
+}
+
+/* With the dummy event's settings, every record ends in its time. */
+static u64 time_of(const struct perf_event_header *record)
+{
+	return ((const u64 *)record)[record->size / sizeof(u64) - 1];
+}
+
+static bool peek_sideband(struct source *source, u64 *time)
+{
+	const struct perf_event_header *record =
+		perf_ring_peek(&container_of(source, struct cpu, sideband_source)->sideband);
+
+	if (record)
+		*time = time_of(record);
+	return record;
+}
+
+static void take_sideband(struct source *source, void *context)
+{
+	struct perf_ring *ring = &container_of(source, struct cpu, sideband_source)->sideband;
+	const struct perf_event_header *record = perf_ring_peek(ring);
+	struct cursor body = cursor_over(record + 1, record->size - sizeof(*record));
+	struct module_engine *engine = context;
+
+	engine->took_sideband = true;
+	if (record->type == PERF_RECORD_LOST) {
+		cursor_u64(&body);
+		batch_add_loss(engine->batch, LOSS_MAPPING, cursor_u64(&body));
+		engine->missed_mappings = true;
+	} else {
+		sideband_translate(&engine->sideband, record, body, time_of(record), engine->batch);
+	}
+	perf_ring_consume(ring, record);
+}
+
+/* Without it, names come from /proc at each checkpoint, and short processes have none. */
+static void open_sideband(struct module_engine *engine, u32 number)
+{
+	struct perf_ring *ring = &engine->cpus[number].sideband;
+	struct pollfd *waker = &engine->base.wakers.at[FIRST_SIDEBAND_WAKER + number];
+	struct perf_event_attr attr;
+	int fd;
+
+	if (!options_take_samples(&engine->options))
+		return;
+	perf_ring_deinit(ring);
+	perf_attr_init(&attr, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	perf_attr_add_sideband(&attr);
+	attr.watermark = 1;
+	attr.wakeup_watermark = 1;
+	waker->fd = -1;
+	fd = perf_event_open_on(&attr, -1, (int)number, 0);
+	if (fd >= 0 && !perf_ring_init(ring, fd, SIDEBAND_RING_BYTES / getpagesize())) {
+		waker->fd = fd;
+		return;
+	}
+	/* ENODEV means that the CPU is offline. */
+	if (errno != ENODEV && !engine->base.caveat)
+		engine->base.caveat = error_remedy(
+			error_from_errno(
+				"short processes will lack function names: cannot follow mappings"),
+			"run wplat with sudo, or set kernel.perf_event_paranoid to 2");
+	close_indirect(&fd);
+}
+
+static size_t ring_span(const struct module_engine *engine)
+{
+	return (1 + 2 * (size_t)engine->options.ring_pages) * getpagesize();
+}
+
+static struct error *map_ring(struct module_engine *engine, u32 number)
+{
+	struct cpu *cpu = &engine->cpus[number];
+	char *base = mmap(NULL, ring_span(engine), PROT_READ | PROT_WRITE, MAP_SHARED, engine->fd,
+			  (off_t)(number * ring_span(engine)));
+
+	if (base == MAP_FAILED)
+		return errno == ENODEV ? NULL :
+					 error_from_errno("cannot map the ring of CPU %u", number);
+	*cpu = (struct cpu){
+		.module_source = { peek_module, take_module },
+		.sideband_source = { peek_sideband, take_sideband },
+		.ring = { .control = (void *)base,
+			  .data = base + getpagesize(),
+			  .size = (u64)engine->options.ring_pages * getpagesize() },
+	};
+	*vec_push(&engine->merge.sources) = &cpu->module_source;
+	*vec_push(&engine->merge.sources) = &cpu->sideband_source;
+	open_sideband(engine, number);
+	return NULL;
+}
+
+static struct error *module_init(struct engine *base)
+{
+	struct module_engine *engine = container_of(base, struct module_engine, base);
+	struct module_recording created = {};
+	struct error *error;
+
+	engine->fd = -1;
+	engine->options = *base->options;
+	engine->sideband.files = base->files;
+	engine->sideband.filter.target = &base->options->target;
+	module_choose_defaults(&engine->options);
+	error = module_file_load() ?: module_link_init(&engine->link);
+	error = error ?: module_open_device(&engine->fd);
+	if (!error)
+		error = module_command(&engine->link, WPLAT_CMD_CREATE, engine->fd, &created);
+	if (!error)
+		error = module_configure(&engine->link, engine->fd, &engine->options);
+	engine->nr_cpus = created.nr_rings;
+	engine->cpus = xcalloc_array(engine->nr_cpus, sizeof(*engine->cpus));
+	*vec_push(&base->wakers) = (struct pollfd){ .fd = engine->fd, .events = POLLIN | POLLPRI };
+	for (u32 number = 0; !error && number < engine->nr_cpus; number++) {
+		*vec_push(&base->wakers) = (struct pollfd){ .fd = -1, .events = POLLIN };
+		error = map_ring(engine, number);
+	}
+	return error;
+}
+
+static struct error *module_start(struct engine *base, byte_vec *batch)
+{
+	struct module_engine *engine = container_of(base, struct module_engine, base);
+	const struct target *target = &engine->options.target;
+	struct module_recording started = {};
+	struct error *error;
+
+	if (options_take_samples(base->options))
+		sideband_scan(&engine->sideband, target_is_command(target) ? target->command : 0,
+			      batch);
+	error = module_command(&engine->link, WPLAT_CMD_START, engine->fd, &started);
+	base->began = started.began;
+	return error;
+}
+
+static void module_drain(struct engine *base, byte_vec *batch)
+{
+	struct module_engine *engine = container_of(base, struct module_engine, base);
+	bool quiet;
+
+	engine->batch = batch;
+	engine->took_sideband = false;
+	merge_drain(&engine->merge, clock_now(), engine);
+	/* The first mapping after a lull wakes us. While more come, they are taken in batches. */
+	quiet = !engine->took_sideband && options_take_samples(base->options) && !base->caveat;
+	base->drain_interval = quiet ? QUIET_INTERVAL : ENGINE_DRAIN_INTERVAL;
+	base->wakers.count = FIRST_SIDEBAND_WAKER + (quiet ? engine->nr_cpus : 0);
+	/* A CPU that went offline dropped its dummy event. */
+	for (u32 number = 0; number < engine->nr_cpus; number++) {
+		if (!engine->cpus[number].came_online)
+			continue;
+		engine->cpus[number].came_online = false;
+		engine->missed_mappings = options_take_samples(base->options);
+		open_sideband(engine, number);
+	}
+}
+
+static struct error *module_checkpoint(struct engine *base, byte_vec *batch)
+{
+	struct module_engine *engine = container_of(base, struct module_engine, base);
+	size_t room = READ_BYTES + WPLAT_READ_MIN(engine->nr_cpus);
+	bool done = false;
+
+	if (engine->missed_mappings || base->caveat)
+		sideband_scan(&engine->sideband, 0, batch);
+	engine->missed_mappings = false;
+	sideband_sweep(&engine->sideband, batch);
+	while (!done) {
+		byte_vec fresh = { vec_reserve(batch, room) + batch->count, 0, 0 };
+		ssize_t got = read(engine->fd, fresh.at, room);
+
+		if (got <= 0)
+			return error_from_errno("cannot read the totals from the module");
+		fresh.count = got;
+		batch->count += got;
+		batch_for_each(record, &fresh)
+			done = record->type == WPLAT_RECORD_CHECKPOINT;
+	}
+	return NULL;
+}
+
+static struct error *module_stop(struct engine *base)
+{
+	struct module_engine *engine = container_of(base, struct module_engine, base);
+
+	return module_command(&engine->link, WPLAT_CMD_STOP, engine->fd, NULL);
+}
+
+static void module_deinit(struct engine *base)
+{
+	struct module_engine *engine = container_of(base, struct module_engine, base);
+
+	for (u32 number = 0; number < engine->nr_cpus; number++) {
+		if (engine->cpus[number].ring.control)
+			munmap(engine->cpus[number].ring.control, ring_span(engine));
+		perf_ring_deinit(&engine->cpus[number].sideband);
+	}
+	free(engine->cpus);
+	merge_deinit(&engine->merge);
+	sideband_deinit(&engine->sideband);
+	close_indirect(&engine->fd);
+	module_link_deinit(&engine->link);
+}
+
+const struct engine_type module_engine = {
+	.name = "module",
+	.size = sizeof(struct module_engine),
+	.init = module_init,
+	.start = module_start,
+	.drain = module_drain,
+	.checkpoint = module_checkpoint,
+	.stop = module_stop,
+	.deinit = module_deinit,
+};

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Needs no module: the counting is done here, from a record of every context switch. */
+#include "capture/base/engine.h"
+#include "capture/perf/losses.h"
+
+#define PROBE_TIMEOUT (200 * NS_PER_MS)
+
+struct perf_engine {
+	struct engine base;
+	struct perf_events events;
+	struct merge merge;
+	struct perf_feed feed;
+	struct perf_losses losses;
+	u64 horizon; /* records up to this time have been taken */
+};
+
+static bool peek(struct source *source, u64 *time)
+{
+	struct event_ring *ring = container_of(source, struct event_ring, source);
+
+	if (!event_ring_peek(ring))
+		return false;
+	*time = ring->next.time;
+	return true;
+}
+
+static void take(struct source *source, void *context)
+{
+	struct event_ring *ring = container_of(source, struct event_ring, source);
+	struct perf_engine *engine = context;
+
+	perf_losses_before_record(&engine->losses, ring);
+	if (ring->kind == RING_PROBE) {
+		perf_feed_observe(&engine->feed, &ring->next);
+		perf_cpu_set_probe(ring->cpu, ring->cpu->probing && ring->cpu->lost_until);
+	} else {
+		perf_feed_take(&engine->feed, &ring->next);
+	}
+	perf_ring_consume(&ring->perf, ring->next.header);
+	perf_losses_after_record(&engine->losses, ring);
+}
+
+static struct error *perf_init(struct engine *base)
+{
+	struct perf_engine *engine = container_of(base, struct perf_engine, base);
+	struct perf_events *events = &engine->events;
+	struct error *error = perf_events_init(events, base->options);
+
+	perf_feed_init(&engine->feed, base->options, base->files, NULL, events->cpus.count);
+	engine->feed.cpu_wide = events->cpu_wide;
+	engine->feed.hidden_kernel_period = events->hidden_kernel_period;
+	engine->feed.tracker.counts_switches = !options_take_samples(base->options);
+	engine->feed.tracker.all_followed = !events->cpu_wide;
+	engine->losses = (struct perf_losses){ .events = events, .feed = &engine->feed };
+	vec_for_each(ring, &events->rings) {
+		ring->source = (struct source){ peek, take };
+		*vec_push(&engine->merge.sources) = &ring->source;
+		*vec_push(&base->wakers) = (struct pollfd){ .fd = ring->perf.fd, .events = POLLIN };
+	}
+	return error;
+}
+
+static void perf_drain(struct engine *base, byte_vec *batch)
+{
+	struct perf_engine *engine = container_of(base, struct perf_engine, base);
+	u64 silent_end;
+
+	if (!engine->events.disabled)
+		engine->horizon = clock_now();
+	engine->feed.tracker.batch = batch;
+	silent_end = perf_losses_silent_end(&engine->losses, engine->horizon);
+	if (silent_end) {
+		merge_drain(&engine->merge, silent_end, engine);
+		perf_losses_end_silent(&engine->losses, silent_end);
+	}
+	merge_drain(&engine->merge, engine->horizon, engine);
+	exec_watch_poll(&engine->feed.execs, batch);
+}
+
+static void probe_every_cpu(struct perf_engine *engine, byte_vec *batch)
+{
+	u64 deadline;
+
+	vec_for_each(cpu, &engine->events.cpus)
+		perf_cpu_set_probe(cpu, true);
+	deadline = clock_now() + PROBE_TIMEOUT;
+	vec_for_each(cpu, &engine->events.cpus) {
+		while (cpu->probing && clock_now() < deadline) {
+			poll(&(struct pollfd){ .fd = cpu->probe, .events = POLLIN }, 1, 1);
+			perf_drain(&engine->base, batch);
+		}
+	}
+}
+
+static struct error *perf_start(struct engine *base, byte_vec *batch)
+{
+	struct perf_engine *engine = container_of(base, struct perf_engine, base);
+	const struct target *target = &base->options->target;
+	struct sched_tracker *tracker = &engine->feed.tracker;
+
+	if (options_take_samples(base->options))
+		sideband_scan(&engine->feed.sideband, engine->feed.cpu_wide ? 0 : target->command,
+			      batch);
+	if (target->pids.count)
+		thread_table_follow(&tracker->table, &target->pids);
+	if (target->command)
+		thread_table_get(&tracker->table, target->command, target->command, NULL)
+			->process->followed = true;
+	probe_every_cpu(engine, batch);
+	perf_drain(base, batch);
+	base->began = engine->horizon;
+	user_ledgers_start(&tracker->ledgers, base->began);
+	return NULL;
+}
+
+static struct error *perf_checkpoint(struct engine *base, byte_vec *batch)
+{
+	struct perf_engine *engine = container_of(base, struct perf_engine, base);
+
+	perf_losses_checkpoint(&engine->losses, batch);
+	sideband_sweep(&engine->feed.sideband, batch);
+	sched_tracker_checkpoint(&engine->feed.tracker, engine->horizon, engine->events.disabled);
+	return NULL;
+}
+
+static struct error *perf_stop(struct engine *base)
+{
+	struct perf_engine *engine = container_of(base, struct perf_engine, base);
+
+	engine->horizon = clock_now();
+	perf_events_disable(&engine->events);
+	return NULL;
+}
+
+static void perf_deinit(struct engine *base)
+{
+	struct perf_engine *engine = container_of(base, struct perf_engine, base);
+
+	perf_events_deinit(&engine->events);
+	merge_deinit(&engine->merge);
+	perf_feed_deinit(&engine->feed);
+}
+
+const struct engine_type perf_engine = {
+	.name = "perf",
+	.size = sizeof(struct perf_engine),
+	.init = perf_init,
+	.start = perf_start,
+	.drain = perf_drain,
+	.checkpoint = perf_checkpoint,
+	.stop = perf_stop,
+	.deinit = perf_deinit,
+};

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Turns perf's records, in time order, into the records that the module gives. */
+#ifndef WPLAT_CAPTURE_PERF_FEED_H
+#define WPLAT_CAPTURE_PERF_FEED_H
+
+#include "capture/base/cgroup_names.h"
+#include "capture/base/sideband.h"
+#include "capture/perf/exec_watch.h"
+#include "capture/perf/records.h"
+#include "capture/perf/sched_tracker.h"
+
+struct perf_feed {
+	struct sched_tracker tracker;
+	struct sideband sideband;
+	struct exec_watch execs;
+	struct cgroup_names cgroups; /* as a perf.data file names them */
+	bool cpu_wide; /* the events belong to CPUs, so a thread is seen after its exit record */
+	bool weigh_by_period;	  /* as perf does */
+	bool without_switches;	  /* so nothing is known of who runs beside whom */
+	u64 hidden_kernel_period; /* the clock's period, if we were refused kernel samples */
+	u32 thin_above;
+	u64 total_period;
+	u64 nr_samples;
+};
+
+void perf_feed_init(struct perf_feed *feed, const struct capture_options *options,
+		    struct file_table *files, byte_vec *batch, u32 max_running);
+void perf_feed_deinit(struct perf_feed *feed);
+/* Takes only what every record says: which thread was on its CPU. */
+void perf_feed_observe(struct perf_feed *feed, const struct perf_record *record);
+void perf_feed_take(struct perf_feed *feed, const struct perf_record *record);
+
+#endif

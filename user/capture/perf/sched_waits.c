@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/perf/sched_waits.h"
+
+void sched_waits_end(const struct sched_tracker *tracker, struct thread *thread, u64 time)
+{
+	/* While records were being lost, it may have run. */
+	u64 left = MIN(MAX(thread->left, tracker->loss_ended), time);
+	u32 forked_by = thread->left < tracker->loss_ended ? 0 : thread->forked_by;
+	bool was_ready = forked_by || (thread->preempted && thread->left >= tracker->loss_ended);
+	bool every = tracker->off_cpu;
+	struct wplat_record_wait wait = {
+		.header = { .type = WPLAT_RECORD_WAIT, .time = time },
+		.left = forked_by ? 0 : left,
+		.ready = was_ready ? left : time,
+		.resumed = time,
+		.reason = forked_by ? WPLAT_REASON_TASK :
+			  was_ready ? WPLAT_REASON_RUNNABLE :
+				      WPLAT_REASON_UNKNOWN,
+		.waker_tid = forked_by,
+		.sample = { .pid = thread->process->pid, .tid = thread->tid },
+	};
+	struct wplat_stamp stamps[WPLAT_MAX_NESTING];
+	u16 count = 0;
+
+	thread->forked_by = 0;
+	if (tracker->ledgers.nr_lossy_cpus)
+		return;
+	for (struct user_account *account = thread->accounts; account; account = account->next) {
+		wplat_waits_add_gap(&account->record.waits, account->gap, time - wait.ready,
+				    wait.reason);
+		if (was_ready || tracker->counts_switches)
+			wplat_waits_add_delay(&account->record.waits, time - wait.ready);
+		every |= account->gap >= WPLAT_LONG_GAP_NS;
+		if (count < WPLAT_MAX_NESTING)
+			stamps[count++] = (struct wplat_stamp){ .account = account->record.account,
+								.wall_ns = account->gap };
+	}
+	if (!every || !count)
+		return;
+	wait.sample.nr_stamps = count;
+	wait.header.size = sizeof(wait) + count * sizeof(*stamps);
+	bytes_append(tracker->batch, &wait, sizeof(wait));
+	bytes_append(tracker->batch, stamps, count * sizeof(*stamps));
+}

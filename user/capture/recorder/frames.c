@@ -1,0 +1,345 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <malloc.h>
+
+#include "capture/recorder/frames.h"
+#include "symbols/jit.h"
+
+/* The keys of frames->modules. A file's is its serial number. */
+#define KERNEL_MODULE(owner) (1ULL << 32 | (owner))
+#define HIDDEN_KERNEL KERNEL_MODULE(~0U)
+#define JIT_MODULE(pid) (2ULL << 32 | (pid))
+/* An inlined function has no address of its own, so its key in module->symbols is its name. */
+#define INLINED(name) (~0ULL - (name))
+
+/* What has been written of one DSO. */
+struct module {
+	u32 dso;
+	struct map symbols;	  /* by address */
+	struct map runs;	  /* by address, or for a file by offset */
+	struct mapped_file *file; /* it holds no reference */
+	struct jit_map *jit;	  /* one of frames->jit_maps */
+	struct map nameless;	  /* a JIT's symbols that it may yet list, by address */
+};
+
+void frames_init(struct frames *frames, struct writer *writer, const struct kernel_source *past)
+{
+	*frames = (struct frames){ .writer = writer, .kernel.past = past };
+}
+
+static void module_destroy(struct module *module)
+{
+	map_deinit(&module->symbols);
+	map_deinit(&module->runs);
+	map_deinit(&module->nameless);
+	free(module);
+}
+
+static void jit_map_destroy(struct jit_map *map)
+{
+	if (map)
+		jit_map_deinit(map);
+	free(map);
+}
+
+static void forget_written(struct frames *frames)
+{
+	map_for_each(slot, &frames->modules)
+		module_destroy(map_slot_pointer(slot));
+	map_deinit(&frames->modules);
+	frames->latest_serial = 0;
+	map_deinit(&frames->markers);
+	map_deinit(&frames->kernel_runs);
+	map_deinit(&frames->kernel_marks);
+}
+
+void frames_forget_unused(struct frames *frames, u64 since)
+{
+	u64_vec keys = {};
+
+	map_for_each(slot, &frames->modules) {
+		struct module *module = map_slot_pointer(slot);
+
+		if (!module->file || !mapped_file_unload(module->file, since))
+			continue;
+		module_destroy(module);
+		*vec_push(&keys) = slot->key;
+	}
+	vec_for_each(key, &keys)
+		map_set(&frames->modules, *key, 0);
+	frames->latest_serial = 0;
+	if (keys.count)
+		malloc_trim(0);
+	vec_deinit(&keys);
+}
+
+void frames_rotate(struct frames *frames, struct writer *writer)
+{
+	frames_end_program(frames, 0);
+	frames_forget_unused(frames, ~0ULL);
+	forget_written(frames);
+	frames->writer = writer;
+}
+
+void frames_deinit(struct frames *frames)
+{
+	forget_written(frames);
+	map_for_each(slot, &frames->jit_maps)
+		jit_map_destroy(map_slot_pointer(slot));
+	map_deinit(&frames->jit_maps);
+	kernel_names_deinit(&frames->kernel);
+	interner_deinit(&frames->kernel_owners);
+	vec_deinit(&frames->places);
+}
+
+static struct module *module_for(struct frames *frames, u64 key, const char *path,
+				 const char *build_id, u32 flags)
+{
+	struct module *module = map_get_pointer(&frames->modules, key);
+	struct dso dso = { .flags = flags };
+
+	if (module)
+		return module;
+	dso.path = writer_string(frames->writer, path);
+	dso.build_id = writer_string(frames->writer, build_id);
+	module = xnew(struct module);
+	module->dso = writer_dso(frames->writer, &dso);
+	map_set_pointer(&frames->modules, key, module);
+	return module;
+}
+
+static u32 symbol_for(struct frames *frames, struct module *module, u64 key, const char *name,
+		      u64 address)
+{
+	u32 id = map_get(&module->symbols, key);
+
+	if (!id) {
+		struct symbol symbol = { module->dso, writer_string(frames->writer, name ?: ""),
+					 address };
+
+		id = writer_symbol(frames->writer, &symbol);
+		map_set(&module->symbols, key, id);
+	}
+	return id;
+}
+
+static struct frame_run known_run(const struct map *runs, u64 key)
+{
+	u64 value = map_get(runs, key);
+
+	return (struct frame_run){ value >> 32, (u32)value };
+}
+
+static struct frame_run remember_run(struct map *runs, u64 key, struct frame_run run)
+{
+	map_set(runs, key, (u64)run.first << 32 | run.count);
+	return run;
+}
+
+static struct frame_run single_run(struct frames *frames, u32 symbol, u32 offset)
+{
+	return (struct frame_run){
+		writer_frame(frames->writer, &(struct frame){ .symbol = symbol, .offset = offset }),
+		1
+	};
+}
+
+static struct frame_run plain_run(struct frames *frames, struct module *module, u64 address)
+{
+	struct frame_run run = known_run(&module->runs, address);
+	u64 start = address;
+	const char *name;
+	u32 symbol;
+
+	if (run.count)
+		return run;
+	name = module->jit ? jit_map_find(module->jit, address, &start) : NULL;
+	symbol = symbol_for(frames, module, start, name, start);
+	if (module->jit && !name)
+		map_set(&module->nameless, symbol, address);
+	return remember_run(&module->runs, address, single_run(frames, symbol, address - start));
+}
+
+static struct frame_run binary_run(struct frames *frames, struct module *module,
+				   struct binary *binary, u64 offset)
+{
+	u64 address = binary_address(binary, offset), start;
+	const char *name = binary_function(binary, address, &start);
+	u32 last = 0;
+
+	lines_find(&binary->lines, address, &frames->places);
+	vec_for_each(place, &frames->places) {
+		struct frame frame = { .file = writer_string(frames->writer, place->file ?: ""),
+				       .line = place->line };
+
+		if (place->function) {
+			frame.symbol =
+				symbol_for(frames, module,
+					   INLINED(writer_string(frames->writer, place->function)),
+					   place->function, 0);
+			frame.offset = address;
+			frame.flags = FRAME_INLINED;
+		} else {
+			frame.symbol = symbol_for(frames, module, start, name, start);
+			frame.offset = address - start;
+		}
+		last = writer_frame(frames->writer, &frame);
+	}
+	return remember_run(
+		&module->runs, offset,
+		(struct frame_run){ last + 1 - frames->places.count, frames->places.count });
+}
+
+static struct frame_run marker_in(struct frames *frames, u32 dso, const char *name)
+{
+	u32 id = map_get(&frames->markers, (size_t)name);
+
+	if (!id) {
+		struct symbol symbol = { .dso = dso, .name = writer_string(frames->writer, name) };
+
+		id = writer_frame(
+			frames->writer,
+			&(struct frame){ .symbol = writer_symbol(frames->writer, &symbol) });
+		map_set(&frames->markers, (size_t)name, id);
+	}
+	return (struct frame_run){ id, 1 };
+}
+
+struct frame_run frames_marker(struct frames *frames, const char *name)
+{
+	return marker_in(frames, 0, name);
+}
+
+bool frames_kernel_is(struct frames *frames, u64 address, bool (*test)(const char *name))
+{
+	u64 mark = map_get(&frames->kernel_marks, address);
+	struct kernel_function function;
+
+	if (!mark) {
+		kernel_names_find(&frames->kernel, address, &function);
+		mark = 1 + (function.name && test(function.name));
+		map_set(&frames->kernel_marks, address, mark);
+	}
+	return mark - 1;
+}
+
+struct frame_run frames_in_kernel(struct frames *frames, u64 address)
+{
+	struct frame_run run = known_run(&frames->kernel_runs, address);
+	struct kernel_function function;
+	struct module *module;
+	u32 symbol;
+
+	if (run.count)
+		return run;
+	if (address)
+		frames->kernel_hidden = !kernel_names_find(&frames->kernel, address, &function);
+	if (!address || frames->kernel_hidden) {
+		module = module_for(frames, HIDDEN_KERNEL, "[kernel]", "",
+				    DSO_KERNEL | DSO_UNREADABLE);
+		return marker_in(frames, module->dso, "[kernel]");
+	}
+	module = module_for(
+		frames, KERNEL_MODULE(interner_add_text(&frames->kernel_owners, function.owner)),
+		function.owner, "", DSO_KERNEL);
+	symbol = symbol_for(frames, module, function.start, function.name, function.start);
+	return remember_run(&frames->kernel_runs, address,
+			    single_run(frames, symbol, address - function.start));
+}
+
+static void refresh_jit(struct frames *frames, struct module *module, u64 time, bool force)
+{
+	struct map still_nameless = {};
+
+	if (!jit_map_refresh(module->jit, time, force))
+		return;
+	/* Any address may now hold other code. */
+	map_deinit(&module->symbols);
+	map_deinit(&module->runs);
+	map_for_each(slot, &module->nameless) {
+		u64 start;
+		const char *name = jit_map_find(module->jit, slot->value, &start);
+
+		if (name) {
+			writer_name_symbol(frames->writer, slot->key, name);
+			continue;
+		}
+		map_set(&still_nameless, slot->key, slot->value);
+		map_set(&module->symbols, slot->value, slot->key);
+	}
+	map_deinit(&module->nameless);
+	module->nameless = still_nameless;
+}
+
+static struct frame_run jit_run(struct frames *frames, u32 pid, u64 address, u64 time)
+{
+	struct module *module = module_for(frames, JIT_MODULE(pid), "[jit]", "", DSO_GENERATED);
+
+	if (!module->jit)
+		module->jit = map_get_pointer(&frames->jit_maps, pid);
+	if (!module->jit) {
+		module->jit = xnew(struct jit_map);
+		jit_map_init(module->jit, pid, !frames->kernel.past);
+		map_set_pointer(&frames->jit_maps, pid, module->jit);
+	}
+	refresh_jit(frames, module, time, false);
+	return plain_run(frames, module, address);
+}
+
+static struct module *module_of_file(struct frames *frames, u32 pid, const struct mapping *mapping)
+{
+	struct mapped_file *file = mapping->file;
+	struct binary *binary;
+
+	if (frames->latest_serial == file->serial)
+		return frames->latest_module;
+	binary = mapping_binary(mapping, pid);
+	frames->latest_serial = file->serial;
+	frames->latest_module = module_for(frames, file->serial, file->path, file->build_id,
+					   !binary	    ? DSO_UNREADABLE :
+					   binary->stripped ? DSO_STRIPPED :
+							      0);
+	frames->latest_module->file = file;
+	return frames->latest_module;
+}
+
+struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct mapping *mapping,
+				   u64 address, u64 time)
+{
+	struct binary *binary;
+	struct module *module;
+	struct frame_run run;
+
+	if (!mapping)
+		return frames_marker(frames, "[unknown]");
+	if (mapping->file->kind == FILE_ANONYMOUS)
+		return jit_run(frames, pid, address, time);
+	module = module_of_file(frames, pid, mapping);
+	address = mapping_offset(mapping, address);
+	run = known_run(&module->runs, address);
+	if (run.count)
+		return run;
+	binary = mapping_binary(mapping, pid);
+	return binary ? binary_run(frames, module, binary, address) :
+			plain_run(frames, module, address);
+}
+
+void frames_end_program(struct frames *frames, u32 pid)
+{
+	struct module *module = pid ? map_get_pointer(&frames->modules, JIT_MODULE(pid)) : NULL;
+
+	if (module) {
+		refresh_jit(frames, module, 0, true);
+		module_destroy(module);
+		map_set(&frames->modules, JIT_MODULE(pid), 0);
+	}
+	if (pid) {
+		jit_map_destroy(map_get_pointer(&frames->jit_maps, pid));
+		map_set(&frames->jit_maps, pid, 0);
+		return;
+	}
+	map_for_each(slot, &frames->modules) {
+		module = map_slot_pointer(slot);
+		if (module->jit)
+			refresh_jit(frames, module, 0, true);
+	}
+}

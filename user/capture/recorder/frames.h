@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Writes the frames for an address, with their symbols and DSO, each once. */
+#ifndef WPLAT_CAPTURE_RECORDER_FRAMES_H
+#define WPLAT_CAPTURE_RECORDER_FRAMES_H
+
+#include "capture/recorder/kernel_names.h"
+#include "store/writer.h"
+#include "symbols/spaces.h"
+
+/* Consecutive ids: a function, then those inlined into it at this address. */
+struct frame_run {
+	u32 first;
+	u32 count;
+};
+
+struct frames {
+	struct writer *writer;
+	struct kernel_names kernel;
+	bool kernel_hidden;
+	struct interner kernel_owners;
+	struct map kernel_runs;	 /* by address */
+	struct map kernel_marks; /* by address: 1 + the answer of frames_kernel_is() */
+	struct map modules;
+	struct map jit_maps; /* by pid; unlike the modules, they last from one file to the next */
+	u32 latest_serial;   /* of a file, or 0 */
+	struct module *latest_module;
+	struct map markers;
+	source_place_vec places;
+};
+
+void frames_init(struct frames *frames, struct writer *writer, const struct kernel_source *past);
+void frames_deinit(struct frames *frames);
+/* Address 0 stands for all of a kernel that we were not allowed to sample. */
+struct frame_run frames_in_kernel(struct frames *frames, u64 address);
+/* Writes nothing. Each address is tested once, so there can be only one @test of names. */
+bool frames_kernel_is(struct frames *frames, u64 address, bool (*test)(const char *name));
+/* @mapping is the one that holds @address, or NULL. */
+struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct mapping *mapping,
+				   u64 address, u64 time);
+/* For something other than code. @name is a literal. */
+struct frame_run frames_marker(struct frames *frames, const char *name);
+/* The program has ended, or with @pid 0 all of them: names the generated code that it listed late. */
+void frames_end_program(struct frames *frames, u32 pid);
+/* Lets go of the files that nothing has mapped since then. If one returns, it is written anew. */
+void frames_forget_unused(struct frames *frames, u64 since);
+/* Ends the file, and goes on with @writer. */
+void frames_rotate(struct frames *frames, struct writer *writer);
+
+#endif

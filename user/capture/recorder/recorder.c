@@ -1,0 +1,303 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/recorder/recorder.h"
+#include "capture/recorder/rotation_state.h"
+#include "capture/recorder/scope_names.h"
+#include "capture/recorder/stacks.h"
+#include "capture/recorder/tasks.h"
+#include "capture/recorder/used_files.h"
+
+/* A program that has not run for this long is parsed again when it next does. */
+#define BINARY_PATIENCE (30 * NS_PER_S)
+
+struct recorder {
+	struct writer *writer;
+	const struct target *target;
+	struct spaces spaces;
+	struct stacks stacks;
+	struct tasks tasks;
+	struct used_files files;
+	struct cgroup_names cgroups;
+	struct scope_names scopes;
+	struct map scopes_with_losses;
+	struct rotation_state *rotation; /* NULL if there will be only one file */
+	struct recorder_progress progress;
+	u64 written_losses[NR_LOSS_CAUSES];
+};
+
+struct recorder *recorder_create(struct writer *writer, const struct capture_options *options,
+				 const struct kernel_source *past)
+{
+	struct recorder *recorder = xnew(struct recorder);
+
+	recorder->writer = writer;
+	recorder->target = &options->target;
+	recorder->tasks =
+		(struct tasks){ .writer = writer, .live = !past, .no_args = options->no_args };
+	recorder->files.writer = writer;
+	stacks_init(&recorder->stacks, writer, options->stacks, past);
+	cgroup_names_init(&recorder->cgroups, !past);
+	recorder->scopes =
+		(struct scope_names){ .target = recorder->target, .cgroups = &recorder->cgroups };
+	if (options->in_intervals) {
+		recorder->rotation = xnew(struct rotation_state);
+		recorder->tasks.live = false;
+	}
+	return recorder;
+}
+
+void recorder_destroy(struct recorder *recorder)
+{
+	if (!recorder)
+		return;
+	spaces_deinit(&recorder->spaces);
+	stacks_deinit(&recorder->stacks);
+	tasks_deinit(&recorder->tasks);
+	used_files_deinit(&recorder->files);
+	cgroup_names_deinit(&recorder->cgroups);
+	scope_names_deinit(&recorder->scopes);
+	map_deinit(&recorder->scopes_with_losses);
+	if (recorder->rotation)
+		rotation_state_deinit(recorder->rotation);
+	free(recorder->rotation);
+	free(recorder);
+}
+
+const struct recorder_progress *recorder_progress(const struct recorder *recorder)
+{
+	return &recorder->progress;
+}
+
+static void take_sample(struct recorder *recorder, const struct wplat_record_sample *record)
+{
+	const struct wplat_stamp *stamps = (const void *)(record + 1);
+	u32 stack = stacks_intern(&recorder->stacks, record,
+				  spaces_get(&recorder->spaces, record->pid));
+
+	for (u32 i = 0; i < record->nr_stamps; i++)
+		writer_sample(recorder->writer,
+			      &(struct sample){
+				      .account = stamps[i].account,
+				      .time = record->header.time,
+				      .weight = { stamps[i].wall_ns, stamps[i].cpu_ns },
+				      .stack = stack,
+				      .parallelism = stamps[i].parallelism,
+				      .cpu = record->cpu,
+			      });
+	recorder->progress.nr_samples++;
+}
+
+static void take_wait(struct recorder *recorder, const struct wplat_record_wait *record)
+{
+	auto_free char *waker = xstrndup_text(record->waker_comm, sizeof(record->waker_comm));
+	const struct wplat_record_sample *sample = &record->sample;
+	const struct wplat_stamp *stamps = (const void *)(sample + 1);
+	struct wait wait = {
+		.left = record->left,
+		.ready = record->ready,
+		.resumed = record->resumed,
+		.reason = record->reason,
+		.waker_tid = record->waker_tid,
+		.waker = writer_string(recorder->writer, waker),
+	};
+
+	if (sample->nr_kernel)
+		wait.stack = stacks_intern_wait(&recorder->stacks, record,
+						spaces_get(&recorder->spaces, sample->pid));
+	for (u32 i = 0; i < sample->nr_stamps; i++) {
+		wait.account = stamps[i].account;
+		wait.gap_ns = stamps[i].wall_ns;
+		writer_wait(recorder->writer, &wait);
+	}
+}
+
+static void name_scope(struct recorder *recorder, u32 scope, const char *name)
+{
+	writer_scope(recorder->writer, scope, name);
+	if (recorder->rotation)
+		rotation_state_name_scope(recorder->rotation, scope, name);
+}
+
+static void take_scope(struct recorder *recorder, const struct wplat_record_scope *record)
+{
+	u64 began = record->began;
+
+	if (record->header.flags & WPLAT_TOTALS_FIRST)
+		name_scope(recorder, record->scope, scope_names_first(&recorder->scopes, record));
+	if (recorder->rotation)
+		began = rotation_state_take_scope(recorder->rotation, recorder->writer, record);
+	writer_scope_time(recorder->writer, record->scope, began, record->header.time,
+			  (const u64 *)(record + 1), record->nr_levels);
+	writer_open_gap(recorder->writer, record->scope, record->open_gap_ns);
+	if (!record->scope)
+		recorder->progress.elapsed_ns = record->header.time - record->began;
+}
+
+static void label_account(struct recorder *recorder, const struct wplat_record_account *record)
+{
+	auto_free char *comm = xstrndup_text(record->comm, sizeof(record->comm));
+	auto_free char *scope_name = scope_names_next(&recorder->scopes, record);
+	struct account_label label = {
+		.id = record->account,
+		.opened = record->header.time,
+		.scope = record->scope,
+		.pid = record->pid,
+		.tid = record->tid,
+		.cpu = record->cpu,
+	};
+
+	label.comm = writer_string(recorder->writer, comm);
+	label.cgroup = writer_string(recorder->writer,
+				     cgroup_names_get(&recorder->cgroups, record->cgroup_id));
+	writer_account(recorder->writer, &label);
+	if (scope_name)
+		name_scope(recorder, record->scope, scope_name);
+	tasks_note_running(&recorder->tasks, record->pid, record->header.time);
+}
+
+static void take_unaccounted(struct recorder *recorder, u32 scope, struct weight gathered)
+{
+	if (!map_get(&recorder->scopes_with_losses, scope)) {
+		u32 lost = writer_string(recorder->writer, "[lost]");
+
+		writer_account(recorder->writer,
+			       &(struct account_label){ .id = ACCOUNT_ID_LOST(scope),
+							.scope = scope,
+							.comm = lost,
+							.cgroup = lost });
+		map_set(&recorder->scopes_with_losses, scope, 1);
+	}
+	writer_account_time(recorder->writer, ACCOUNT_ID_LOST(scope), gathered, gathered);
+}
+
+static void take_account(struct recorder *recorder, const struct wplat_record_account *record)
+{
+	struct weight gathered = { record->wall_ns, record->cpu_ns };
+	struct weight lost = { record->lost_wall_ns, record->lost_cpu_ns };
+
+	recorder->progress.cpu_ns[recorder->target->split ? 0 : record->scope] += record->cpu_ns;
+	if (!record->account) {
+		take_unaccounted(recorder, record->scope, gathered);
+		return;
+	}
+	/* Each of several files needs the label, and a reader keeps the first that it finds. */
+	if (record->header.flags & WPLAT_TOTALS_FIRST || recorder->rotation)
+		label_account(recorder, record);
+	if (recorder->rotation)
+		lost = rotation_state_take_loss(recorder->rotation, record->account, lost);
+	writer_account_time(recorder->writer, record->account, gathered, lost);
+	writer_account_waits(recorder->writer, record->account, &record->waits);
+}
+
+static struct error *take_checkpoint(struct recorder *recorder, const struct wplat_record *record)
+{
+	u64 *losses = recorder->progress.losses;
+	struct error *error;
+
+	scope_names_end_checkpoint(&recorder->scopes);
+	used_files_flush(&recorder->files);
+	checkpoint_read_losses(record, losses);
+	if (record->flags & WPLAT_CHECKPOINT_FINAL &&
+	    checkpoint_counts(record, WPLAT_LOSS_THROTTLE))
+		writer_info(recorder->writer, "throttles", "counted");
+	if (record->flags & WPLAT_CHECKPOINT_FINAL)
+		frames_end_program(&recorder->stacks.frames, 0);
+	losses[LOSS_SLOW_FILE] += symfile_take_losses(SYMFILE_SLOW);
+	losses[LOSS_NO_ROOM] += symfile_take_losses(SYMFILE_NO_ROOM);
+	losses[LOSS_REFUSED_FILE] += symfile_take_losses(SYMFILE_REFUSED);
+	losses[LOSS_LONG_JIT_MAP] += symfile_take_losses(SYMFILE_TOO_LONG);
+	for (int cause = 0; cause < NR_LOSS_CAUSES; cause++) {
+		if (losses[cause] != recorder->written_losses[cause])
+			writer_loss(recorder->writer, cause, losses[cause]);
+		recorder->written_losses[cause] = losses[cause];
+	}
+	frames_forget_unused(&recorder->stacks.frames,
+			     MAX(clock_now(), BINARY_PATIENCE) - BINARY_PATIENCE);
+	error = writer_commit(recorder->writer, record->flags & WPLAT_CHECKPOINT_FINAL);
+	recorder->progress.bytes = writer_size(recorder->writer);
+	return error;
+}
+
+/* All that has an id in the old file is forgotten, which is what keeps a long session small. */
+static struct error *take_rotation(struct recorder *recorder, const struct record_rotate *rotate)
+{
+	struct error *error;
+
+	frames_rotate(&recorder->stacks.frames, rotate->writer);
+	error = writer_commit(recorder->writer, true);
+	recorder->writer = rotate->writer;
+	tasks_deinit(&recorder->tasks);
+	recorder->tasks = (struct tasks){ .writer = rotate->writer };
+	used_files_deinit(&recorder->files);
+	recorder->files = (struct used_files){ .writer = rotate->writer };
+	scope_names_deinit(&recorder->scopes);
+	map_deinit(&recorder->scopes_with_losses);
+	memset(recorder->written_losses, 0, sizeof(recorder->written_losses));
+	rotation_state_next_file(recorder->rotation);
+	recorder->progress.nr_rotations++;
+	return error;
+}
+
+static struct error *take_record(struct recorder *recorder, const struct wplat_record *record)
+{
+	const struct wplat_record_cgroup *cgroup = (const void *)record;
+	const struct record_space *space = (const void *)record;
+	const struct record_loss *loss = (const void *)record;
+	const struct record_map *map = (const void *)record;
+	const char *key = (const char *)(record + 1);
+
+	switch (record->type) {
+	case WPLAT_RECORD_SAMPLE:
+		take_sample(recorder, (const void *)record);
+		break;
+	case WPLAT_RECORD_WAIT:
+		take_wait(recorder, (const void *)record);
+		break;
+	case WPLAT_RECORD_CGROUP:
+		cgroup_names_add(&recorder->cgroups, cgroup->id, cgroup->parent_id,
+				 (const char *)(cgroup + 1));
+		break;
+	case WPLAT_RECORD_SCOPE:
+		take_scope(recorder, (const void *)record);
+		break;
+	case WPLAT_RECORD_ACCOUNT:
+		take_account(recorder, (const void *)record);
+		break;
+	case WPLAT_RECORD_CHECKPOINT:
+		return take_checkpoint(recorder, record);
+	case RECORD_ROTATE:
+		return take_rotation(recorder, (const void *)record);
+	case RECORD_MAP:
+		spaces_map(&recorder->spaces, map->pid, map->mapping);
+		break;
+	case RECORD_SPACE_FORK:
+		frames_end_program(&recorder->stacks.frames, space->pid);
+		spaces_fork(&recorder->spaces, space->pid, space->parent_pid);
+		break;
+	case RECORD_SPACE_DROP:
+		frames_end_program(&recorder->stacks.frames, space->pid);
+		spaces_drop(&recorder->spaces, space->pid);
+		break;
+	case RECORD_INFO:
+		writer_info(recorder->writer, key, key + strlen(key) + 1);
+		break;
+	case RECORD_LOSS:
+		recorder->progress.losses[loss->cause] += loss->count;
+		break;
+	default:
+		tasks_take(&recorder->tasks, record);
+		used_files_take(&recorder->files, record);
+	}
+	return NULL;
+}
+
+struct error *recorder_take(struct recorder *recorder, const byte_vec *batch)
+{
+	struct error *error = NULL;
+
+	batch_for_each(record, batch) {
+		error = take_record(recorder, record);
+		if (error)
+			break;
+	}
+	return error;
+}

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/recorder/stacks.h"
+#include "symbols/unwind.h"
+
+/* This leaves room for the kernel's half and the markers. */
+#define MAX_USER_FRAMES (FORMAT_MAX_DEPTH - WPLAT_MAX_FRAMES - 2)
+
+static const char cut[] = "[cut]";
+
+void stacks_init(struct stacks *stacks, struct writer *writer, bool with_callers,
+		 const struct kernel_source *past)
+{
+	*stacks = (struct stacks){ .with_callers = with_callers };
+	frames_init(&stacks->frames, writer, past);
+}
+
+void stacks_deinit(struct stacks *stacks)
+{
+	frames_deinit(&stacks->frames);
+	vec_deinit(&stacks->addresses);
+	vec_deinit(&stacks->ids);
+}
+
+static inline void add_run(struct stacks *stacks, struct frame_run run)
+{
+	u32 *ids = vec_extend(&stacks->ids, run.count);
+
+	for (u32 i = 0; i < run.count; i++)
+		ids[i] = run.first + i;
+}
+
+/* Returns whether the walk was whole. A return address is just past its call. */
+static bool find_user_addresses(struct stacks *stacks, const struct wplat_record_sample *sample,
+				const u64 *user, const struct space *space)
+{
+	const u64 *regs = user + sample->nr_user;
+
+	stacks->addresses.count = 0;
+	if (sample->nr_regs == ARCH_NR_REGS)
+		return unwind_stack(sample->pid, space, regs, regs + ARCH_NR_REGS,
+				    sample->stack_bytes, MAX_USER_FRAMES, &stacks->addresses);
+	/* Without frame pointers the chain runs on into data. */
+	for (u32 i = 0; i < sample->nr_user; i++) {
+		if (i && !space_find(space, user[i] - 1))
+			return false;
+		*vec_push(&stacks->addresses) = user[i] - !!i;
+	}
+	return !(sample->header.flags & WPLAT_SAMPLE_USER_CUT) &&
+	       !(stacks->with_callers && sample->nr_user == 1);
+}
+
+static void add_user_half(struct stacks *stacks, const struct wplat_record_sample *sample,
+			  const u64 *user, const struct space *space)
+{
+	const struct mapping *mapping = NULL;
+	u32_vec *ids = &stacks->ids;
+
+	if (!find_user_addresses(stacks, sample, user, space))
+		add_run(stacks, frames_marker(&stacks->frames, cut));
+	for (size_t i = stacks->addresses.count; i--;) {
+		u64 address = stacks->addresses.at[i];
+
+		mapping = space_find_near(space, address, mapping);
+		add_run(stacks, frames_in_process(&stacks->frames, sample->pid, mapping, address,
+						  sample->header.time));
+	}
+	if (ids->count <= MAX_USER_FRAMES + 1)
+		return;
+	memmove(ids->at + 1, ids->at + ids->count - MAX_USER_FRAMES, MAX_USER_FRAMES * sizeof(u32));
+	ids->at[0] = frames_marker(&stacks->frames, cut).first;
+	ids->count = MAX_USER_FRAMES + 1;
+}
+
+static const u64 *addresses_of(const struct wplat_record_sample *sample)
+{
+	return (const u64 *)((const struct wplat_stamp *)(sample + 1) + sample->nr_stamps);
+}
+
+/* Frames are made outermost first, which is the order that the format codes most briefly. */
+static u32 intern(struct stacks *stacks, const struct wplat_record_sample *sample,
+		  const struct space *space, size_t skipped)
+{
+	const u64 *kernel = addresses_of(sample);
+	u32_vec *ids = &stacks->ids;
+
+	ids->count = 0;
+	add_user_half(stacks, sample, kernel + sample->nr_kernel, space);
+	if (sample->header.flags & WPLAT_SAMPLE_KERNEL_CUT)
+		add_run(stacks, frames_marker(&stacks->frames, cut));
+	for (size_t i = sample->nr_kernel; i-- > skipped;) {
+		struct frame_run run = frames_in_kernel(&stacks->frames, kernel[i] - !!i);
+
+		/* A kernel without names is one frame. */
+		if (!stacks->frames.kernel_hidden || i == skipped)
+			add_run(stacks, run);
+	}
+	return writer_stack(stacks->frames.writer, ids->at, ids->count);
+}
+
+u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sample,
+		  const struct space *space)
+{
+	return intern(stacks, sample, space, 0);
+}
+
+static bool is_inside_switch(const char *name)
+{
+	return strstr(name, "irq_work") || !strcmp(name, "__schedule") ||
+	       !strcmp(name, "schedule_tail");
+}
+
+/* The module reads it from an interrupt inside the scheduler. Those frames are left out. */
+u32 stacks_intern_wait(struct stacks *stacks, const struct wplat_record_wait *wait,
+		       const struct space *space)
+{
+	const u64 *kernel = addresses_of(&wait->sample);
+	size_t skipped = 0;
+
+	for (size_t i = 0; i + 1 < wait->sample.nr_kernel; i++)
+		if (frames_kernel_is(&stacks->frames, kernel[i] - 1, is_inside_switch))
+			skipped = i + 1;
+	return intern(stacks, &wait->sample, space, skipped);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Turns what a sample holds into a stack in the recording. */
+#ifndef WPLAT_CAPTURE_RECORDER_STACKS_H
+#define WPLAT_CAPTURE_RECORDER_STACKS_H
+
+#include <wplat/uapi.h>
+
+#include "capture/recorder/frames.h"
+
+struct stacks {
+	struct frames frames;
+	bool with_callers; /* they were asked for, so a lone address is a cut stack */
+	u64_vec addresses;
+	u32_vec ids;
+};
+
+void stacks_init(struct stacks *stacks, struct writer *writer, bool with_callers,
+		 const struct kernel_source *past);
+void stacks_deinit(struct stacks *stacks);
+u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sample,
+		  const struct space *space);
+u32 stacks_intern_wait(struct stacks *stacks, const struct wplat_record_wait *wait,
+		       const struct space *space);
+
+#endif

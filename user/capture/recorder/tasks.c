@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/base/batch.h"
+#include "capture/recorder/tasks.h"
+#include "util/file.h"
+#include "util/proc_memory.h"
+
+static u32 string_of(struct tasks *tasks, const char *bytes, size_t size)
+{
+	auto_free char *text = xstrndup_text(bytes, size);
+
+	return writer_string(tasks->writer, text);
+}
+
+static u32 proc_link(struct tasks *tasks, u32 pid, const char *name)
+{
+	auto_free char *target = tasks->live ? file_read_link("/proc/%u/%s", pid, name) : NULL;
+
+	return target ? writer_string(tasks->writer, target) : 0;
+}
+
+static void take_fork(struct tasks *tasks, const struct wplat_record_fork *record)
+{
+	if (record->pid == record->tid)
+		map_set(&tasks->known, record->pid, record->header.time ?: 1);
+	writer_task_event(tasks->writer, &(struct task_event){ .kind = TASK_FORK,
+							       .time = record->header.time,
+							       .pid = record->pid,
+							       .tid = record->tid,
+							       .parent_pid = record->parent_pid,
+							       .parent_tid = record->parent_tid });
+}
+
+static void take_rename(struct tasks *tasks, const struct wplat_record_rename *record)
+{
+	if (record->header.flags & WPLAT_RENAME_EXEC) {
+		map_set(&tasks->exec_began, record->pid, record->header.time);
+		return;
+	}
+	writer_task_event(tasks->writer,
+			  &(struct task_event){
+				  .kind = TASK_RENAME,
+				  .time = record->header.time,
+				  .pid = record->pid,
+				  .tid = record->tid,
+				  .name = string_of(tasks, record->comm, sizeof(record->comm)) });
+}
+
+/* The event is dated from the rename inside exec, since that is where the new account starts. */
+static void take_exec(struct tasks *tasks, const struct wplat_record_exec *record)
+{
+	const char *path = (const char *)(record + 1), *args = path + record->path_bytes;
+	struct task_event event = {
+		.kind = TASK_EXEC,
+		.time = map_get(&tasks->exec_began, record->pid) ?: record->header.time,
+		.flags = (record->header.flags & WPLAT_EXEC_ARGS_CUT ? TASK_ARGS_CUT : 0) |
+			 (record->header.flags & RECORD_EXEC_ARGS_MISSED ? TASK_ARGS_MISSED : 0),
+		.pid = record->pid,
+		.tid = record->tid,
+		.args = args,
+		.args_size = record->args_bytes,
+	};
+
+	event.name = string_of(tasks, path, record->path_bytes);
+	if (record->cwd_bytes)
+		event.cwd = string_of(tasks, args + record->args_bytes, record->cwd_bytes);
+	else if (!(event.flags & TASK_ARGS_MISSED))
+		event.cwd = proc_link(tasks, record->pid, "cwd");
+	map_set(&tasks->exec_began, record->pid, 0);
+	map_set(&tasks->known, record->pid, record->header.time ?: 1);
+	writer_task_event(tasks->writer, &event);
+}
+
+static void take_exit(struct tasks *tasks, const struct wplat_record_exit *record)
+{
+	u32 flags = (record->header.flags & WPLAT_EXIT_PROCESS ? TASK_PROCESS_ENDS : 0) |
+		    (record->header.flags & RECORD_EXIT_STATUS_UNKNOWN ? TASK_STATUS_UNKNOWN : 0);
+
+	writer_task_event(tasks->writer,
+			  &(struct task_event){ .kind = TASK_EXIT,
+						.flags = flags,
+						.time = record->header.time,
+						.pid = record->pid,
+						.tid = record->tid,
+						.status = record->status,
+						.max_rss_bytes = record->max_rss_kib * 1024ULL });
+}
+
+void tasks_take(struct tasks *tasks, const struct wplat_record *record)
+{
+	if (record->type == WPLAT_RECORD_FORK)
+		take_fork(tasks, (const void *)record);
+	else if (record->type == WPLAT_RECORD_RENAME)
+		take_rename(tasks, (const void *)record);
+	else if (record->type == WPLAT_RECORD_EXEC)
+		take_exec(tasks, (const void *)record);
+	else if (record->type == WPLAT_RECORD_EXIT)
+		take_exit(tasks, (const void *)record);
+}
+
+void tasks_note_running(struct tasks *tasks, u32 pid, u64 time)
+{
+	struct task_event event = { .kind = TASK_FOUND, .time = time, .pid = pid, .tid = pid };
+	u64 seen = map_get(&tasks->known, pid), start;
+	struct proc_program program;
+
+	if (!tasks->live || !pid || time <= seen)
+		return;
+	map_set(&tasks->known, pid, time);
+	start = seen ? proc_read_start(pid) : 0;
+	if (seen && (start <= seen || start > time))
+		return;
+	proc_program_init(&program, pid, !tasks->no_args);
+	if (!tasks->no_args && !program.args)
+		event.flags = TASK_ARGS_MISSED;
+	else if (program.args_size > WPLAT_MAX_ARGS_BYTES)
+		event.flags = TASK_ARGS_CUT;
+	event.args = program.args;
+	event.args_size = MIN(program.args_size, WPLAT_MAX_ARGS_BYTES);
+	event.name = program.path ? writer_string(tasks->writer, program.path) : 0;
+	event.cwd = program.cwd ? writer_string(tasks->writer, program.cwd) : 0;
+	event.flags |= seen ? TASK_ID_REUSED : 0;
+	event.time = start ?: time;
+	writer_task_event(tasks->writer, &event);
+	proc_program_deinit(&program);
+}
+
+void tasks_deinit(struct tasks *tasks)
+{
+	map_deinit(&tasks->known);
+	map_deinit(&tasks->exec_began);
+}

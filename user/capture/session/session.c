@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <malloc.h>
+#include <time.h>
+
+#include "capture/session/session.h"
+#include "capture/session/setup.h"
+#include "util/file.h"
+
+/* A recorder that is killed loses at most this and its backlog. */
+#define CHECKPOINT_INTERVAL NS_PER_S
+
+struct error *session_init(struct session *session, const struct capture_options *options)
+{
+	struct rlimit *files = &session->file_limit;
+
+	*session = (struct session){ .options = options };
+	/* Each mapped file is held open, and each CPU has its events. The command keeps its limit. */
+	if (!getrlimit(RLIMIT_NOFILE, files))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files->rlim_max, files->rlim_max });
+	/* Left to itself, malloc() would keep the large blocks that reading a binary frees. */
+	mallopt(M_MMAP_THRESHOLD, 1 << 20);
+	file_table_init(&session->files, true);
+	return engine_create(options, &session->files, &session->engine, &session->passed_over) ?:
+		       counters_init(&session->counters, &options->target, &options->counted);
+}
+
+/* The first line of /proc/stat is "cpu USER NICE SYSTEM ...", in clock ticks. */
+static u64 others_cpu_ns(void)
+{
+	auto_free char *stat = file_read(NULL, "/proc/stat");
+	char *at = stat ? stat + strcspn(stat, " ") : NULL;
+	struct timespec own;
+	u64 ticks = 0;
+
+	for (int i = 0; at && i < 3; i++)
+		ticks += strtoull(at, &at, 10);
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &own);
+	return ticks * (NS_PER_S / sysconf(_SC_CLK_TCK)) - own.tv_sec * NS_PER_S - own.tv_nsec;
+}
+
+static struct error *start_recorder(struct session *session, int output_fd)
+{
+	struct error *error;
+
+	session->writer = writer_create(output_fd);
+	setup_write(session->writer, session->options, session->engine->type->name);
+	error = writer_commit(session->writer, false);
+	if (error)
+		return error;
+	usable_cpus_init(&session->usable_cpus, session->options);
+	session->recorder = recorder_create(session->writer, session->options, NULL);
+	error = pipeline_init(&session->pipeline, session->recorder);
+	session->running = !error;
+	return error;
+}
+
+struct error *session_start(struct session *session, int output_fd)
+{
+	struct error *error = output_fd < 0 ? NULL : start_recorder(session, output_fd);
+
+	if (error)
+		return error;
+	if (output_fd < 0)
+		session->stat_sink = stat_sink_create(&session->options->target);
+	session->machine_cpu_ns = others_cpu_ns();
+	error = session->engine->type->start(session->engine, &session->batch);
+	counters_enable(&session->counters, true);
+	session->next_checkpoint = clock_now() + CHECKPOINT_INTERVAL;
+	return error;
+}
+
+static void collect(struct session *session, bool checkpoint)
+{
+	struct engine *engine = session->engine;
+
+	engine->type->drain(engine, &session->batch);
+	if (checkpoint && !session->error) {
+		session->error = engine->type->checkpoint(engine, &session->batch);
+		session->next_checkpoint = clock_now() + CHECKPOINT_INTERVAL;
+	}
+	if (session->stat_sink) {
+		stat_sink_add(session->stat_sink, &session->batch);
+		return;
+	}
+	usable_cpus_take(&session->usable_cpus, &session->batch);
+	pipeline_submit(&session->pipeline, &session->batch);
+}
+
+bool session_step(struct session *session, int fd, u64 deadline)
+{
+	struct engine *engine = session->engine;
+	u64 now;
+
+	collect(session, clock_now() >= session->next_checkpoint);
+	now = clock_now();
+	deadline = MIN(deadline, session->next_checkpoint);
+	engine->wakers.at[0] = (struct pollfd){ .fd = fd, .events = POLLIN };
+	ppoll(engine->wakers.at, engine->wakers.count,
+	      &(struct timespec){
+		      .tv_nsec = (long)MIN(engine->drain_interval, deadline - MIN(deadline, now)) },
+	      NULL);
+	vec_for_each(waker, &engine->wakers) {
+		if (waker->revents & POLLPRI)
+			session->next_checkpoint = 0;
+		if (waker->revents & (POLLHUP | POLLERR | POLLNVAL))
+			waker->fd = -1;
+	}
+	return (session->stat_sink || pipeline_status(&session->pipeline, &session->progress)) &&
+	       !session->error;
+}
+
+void session_note(struct session *session, const char *key, const char *value)
+{
+	batch_add_info(&session->batch, key, value);
+}
+
+u64 session_take_totals(struct session *session, struct totals *totals)
+{
+	struct recorder_progress *progress = &session->progress;
+
+	if (!session->finished)
+		collect(session, true);
+	stat_sink_take(session->stat_sink, totals);
+	counters_take(&session->counters, &totals->counts);
+	vec_for_each(scope, &totals->scopes)
+		progress->cpu_ns[session->options->target.split ? 0 : scope->id] += scope->cpu_ns;
+	progress->elapsed_ns = totals_scope(&session->stat_sink->known, 0)->elapsed_ns;
+	return progress->elapsed_ns;
+}
+
+static void note_counts(struct session *session)
+{
+	count_vec counts = {};
+
+	counters_take(&session->counters, &counts);
+	vec_for_each(count, &counts) {
+		auto_free char *text = count_encode(count);
+
+		session_note(session, COUNT_INFO_KEY, text);
+	}
+	vec_deinit(&counts);
+}
+
+struct error *session_finish(struct session *session)
+{
+	struct error *error = NULL;
+
+	counters_enable(&session->counters, false);
+	if (!session->error)
+		session->error = session->engine->type->stop(session->engine);
+	session->machine_cpu_ns = MAX((s64)(others_cpu_ns() - session->machine_cpu_ns), 0);
+	if (!session->stat_sink)
+		note_counts(session);
+	collect(session, true);
+	if (!session->stat_sink) {
+		error = pipeline_deinit(&session->pipeline);
+		session->progress = session->pipeline.progress;
+	}
+	session->running = false;
+	session->finished = true;
+	if (!error) {
+		error = session->error;
+		session->error = NULL;
+	}
+	return error;
+}
+
+void session_deinit(struct session *session)
+{
+	if (!session->options)
+		return;
+	if (session->running)
+		error_destroy(pipeline_deinit(&session->pipeline));
+	engine_destroy(session->engine);
+	counters_deinit(&session->counters);
+	stat_sink_destroy(session->stat_sink);
+	usable_cpus_deinit(&session->usable_cpus);
+	recorder_destroy(session->recorder);
+	if (session->writer)
+		writer_destroy(session->writer);
+	file_table_deinit(&session->files);
+	error_destroy(session->passed_over);
+	error_destroy(session->error);
+	vec_deinit(&session->batch);
+	if (session->file_limit.rlim_max)
+		setrlimit(RLIMIT_NOFILE, &session->file_limit);
+	*session = (struct session){};
+}

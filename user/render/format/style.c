@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
+#include "render/format/style.h"
+#include "util/text.h"
+
+struct figure style_figure(const char *format, ...)
+{
+	struct figure figure;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(figure.text, sizeof(figure.text), format, args);
+	va_end(args);
+	return figure;
+}
+
+struct figure style_time(u64 ns)
+{
+	double value = (double)ns;
+
+	if (!ns)
+		return style_figure("0 s");
+	if (value >= 999.5e6)
+		return style_figure("%.*f s", value < 9.995e9 ? 2 : 1, value / 1e9);
+	if (value >= 999.5e3)
+		return style_figure("%.*f ms", value < 9.95e6, value / 1e6);
+	return style_figure("%.*f us", value < 9.95e3, value / 1e3);
+}
+
+struct figure style_change(s64 ns)
+{
+	return ns < 0 ? style_figure("-%s", style_time(-(u64)ns).text) :
+			style_figure("%s%s", ns ? "+" : "", style_time(ns).text);
+}
+
+struct figure style_offset(u64 ns)
+{
+	return style_figure("%.*f s", ns < 1000 * NS_PER_S ? 2 : 0, (double)ns / 1e9);
+}
+
+struct figure style_exact_offset(u64 ns, u64 unit)
+{
+	int decimals = 9;
+
+	for (; decimals && unit % 10 == 0; unit /= 10)
+		decimals--;
+	return style_figure("%.*f s", decimals, (double)ns / 1e9);
+}
+
+struct figure style_bytes(u64 bytes)
+{
+	if (bytes < 1000)
+		return style_figure("%llu bytes", bytes);
+	return bytes < 999950 ? style_figure("%.1f kB", (double)bytes / 1e3) :
+				style_figure("%.1f MB", (double)bytes / 1e6);
+}
+
+struct figure style_count(u64 count)
+{
+	return count < 1000 ?
+		       style_figure("%llu", count) :
+		       style_figure("%s,%03llu", style_count(count / 1000).text, count % 1000);
+}
+
+struct figure style_cost(enum metric metric, u64 value)
+{
+	return metric_infos[metric].unit == METRIC_IN_COUNT ? style_count(value) :
+							      style_time(value);
+}
+
+struct style style_for(FILE *out)
+{
+	const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
+
+	if (!isatty(fileno(out)) || (no_color && *no_color) ||
+	    (terminal && !strcmp(terminal, "dumb")))
+		return (struct style){ "", "", "" };
+	return (struct style){ "\033[1m", "\033[2m", "\033[0m" };
+}
+
+void style_put_name(FILE *out, const char *text, size_t width)
+{
+	auto_free char *printable = text_printable(text);
+	size_t used = width ? text_width(printable) : 0;
+
+	fprintf(out, "%s%*s", printable, (int)(width - MIN(width, used)), "");
+}
+
+void style_put_item(FILE *out, const char *text)
+{
+	fputs("  - ", out);
+	style_put_name(out, text, 0);
+	fputc('\n', out);
+}
+
+size_t style_name_width(const char *text)
+{
+	auto_free char *printable = text_printable(text);
+
+	return text_width(printable);
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the HTML report's script reads. assets/report/data.js is the other half. */
+#ifndef WPLAT_RENDER_HTML_HTML_DATA_H
+#define WPLAT_RENDER_HTML_HTML_DATA_H
+
+#include <stdio.h>
+
+#include "analysis/query/selection.h"
+
+/* Writes it compressed by gzip. */
+void html_data_write(FILE *out, struct selection *selection);
+
+#endif

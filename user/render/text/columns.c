@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <sys/wait.h>
+
+#include "analysis/model/facts.h"
+#include "render/text/columns.h"
+
+void columns_put_name(FILE *out, const struct recording *rec, const struct scope *scope, bool first)
+{
+	struct style style = style_for(out);
+
+	fprintf(out, "%s%s", first ? "" : "\n", style.bold);
+	style_put_name(out, recording_string(rec, scope->name), 0);
+	fprintf(out, ":%s ", style.plain);
+}
+
+void columns_put_scope(FILE *out, const struct selection *selection, u32 place, bool first)
+{
+	const struct stretch *stretch = &selection->stretches[place];
+	const struct scope *scope = selection_scope(selection, place);
+
+	columns_put_name(out, selection->rec, scope, first);
+	fprintf(out, "%s elapsed", style_time(stretch->elapsed_ns).text);
+	if (selection_cuts(selection, place))
+		fprintf(out, " (from %s, of %s)",
+			style_time(stretch->start - selection->rec->began).text,
+			style_time(selection->rec->ended - selection->rec->began).text);
+}
+
+void columns_put_headline(FILE *out, const struct selection *selection, u32 place, bool first)
+{
+	const struct stretch *stretch = &selection->stretches[place];
+	const char *cpus = recording_info(selection->rec, "cpus");
+
+	columns_put_scope(out, selection, place, first);
+	if (selection->counts_events) {
+		fprintf(out, ", %s events\n", style_count(stretch->busy.cpu_ns).text);
+		return;
+	}
+	fprintf(out, ", %s CPU, %.1f%s", style_time(stretch->busy.cpu_ns).text,
+		ratio(stretch->busy.cpu_ns, stretch->elapsed_ns), *cpus ? " of " : "");
+	style_put_name(out, cpus, 0);
+	fprintf(out, " CPU%s busy on average\n", strcmp(cpus, "1") != 0 ? "s" : "");
+}
+
+const char *columns_measure_titles(const struct recording *rec)
+{
+	if (rec->weights != WEIGHTS_CPU)
+		return "    Wall  Latency       CPU  Overhead  Parallelism";
+	return recording_counts_events(rec) ? "       Events  Overhead" : "     CPU  Overhead";
+}
+
+void columns_explain_event(FILE *out, const struct recording *rec)
+{
+	if (!facts_event_is_no_clock(rec))
+		return;
+	fputs("sampled on ", out);
+	style_put_name(out, recording_info(rec, "event"), 0);
+	if (recording_counts_events(rec)) {
+		fputs(", which is no clock: these are counts, and no time is known\n", out);
+		return;
+	}
+	fputs(rec->weights == WEIGHTS_LEDGER ?
+		      ", which is no clock: Samples shows where it happened\n"
+		      "times are exact for threads, and a function has the time that led up to its samples\n" :
+		      ", which is no clock: the CPU time is shared out by the number of events\n",
+	      out);
+}
+
+void columns_put_measure(FILE *out, const struct recording *rec, const struct measure *measure)
+{
+	bool wall = rec->weights != WEIGHTS_CPU;
+
+	if (wall)
+		fprintf(out, "%8s  %6.1f%%  ", style_time(measure->cost.wall_ns).text,
+			measure->latency);
+	if (!wall && recording_counts_events(rec))
+		fprintf(out, "%13s", style_count(measure->cost.events).text);
+	else
+		fprintf(out, "%8s", style_time(measure->cost.cpu_ns).text);
+	fprintf(out, "  %7.1f%%", measure->overhead);
+	if (wall)
+		fprintf(out, "  %11.1f", measure->parallelism);
+}
+
+struct figure columns_status(u32 status)
+{
+	struct figure figure = { "?" };
+
+	if (status == STATUS_UNKNOWN)
+		return figure;
+	if (WIFEXITED(status))
+		snprintf(figure.text, sizeof(figure.text), "%u", WEXITSTATUS(status));
+	else if (sigabbrev_np(WTERMSIG(status)))
+		snprintf(figure.text, sizeof(figure.text), "SIG%s", sigabbrev_np(WTERMSIG(status)));
+	else
+		snprintf(figure.text, sizeof(figure.text), "SIG%u", WTERMSIG(status));
+	return figure;
+}

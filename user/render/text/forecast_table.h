@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Predictions, as text and as JSON. */
+#ifndef WPLAT_RENDER_TEXT_FORECAST_TABLE_H
+#define WPLAT_RENDER_TEXT_FORECAST_TABLE_H
+
+#include <stdio.h>
+
+#include "analysis/build/forecast.h"
+
+/* Both take a forecast for each selected scope. */
+void forecast_text_write(FILE *out, const struct selection *selection,
+			 const struct forecast_options *options, const struct forecast *forecasts);
+void forecast_json_write(FILE *out, const struct selection *selection,
+			 const struct forecast_options *options, const struct forecast *forecasts);
+
+#endif

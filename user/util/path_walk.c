@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <linux/openat2.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "util/file.h"
+#include "util/mounts.h"
+#include "util/path_walk.h"
+
+#define MAX_LINKS 40
+
+struct walk {
+	u32 pid;
+	u64 *server;
+	int root;
+	int at;
+	u32 depth; /* below a process's root; the kernel keeps ".." inside ours */
+	u32 nr_links;
+	char *path;
+	char *rest; /* of the path */
+};
+
+/* These return 0 or an error number. */
+
+static int move_to(struct walk *walk, int handle)
+{
+	if (handle < 0)
+		return errno;
+	close_indirect(&walk->at);
+	walk->at = handle;
+	if (!walk->server)
+		return 0;
+	*walk->server = mount_server_of(handle, walk->pid);
+	return *walk->server ? EWOULDBLOCK : 0;
+}
+
+static int follow(struct walk *walk, int link, uid_t owner)
+{
+	char target[PATH_MAX], *path;
+	ssize_t length;
+
+	if ((owner && owner != geteuid()) || ++walk->nr_links > MAX_LINKS)
+		return ELOOP;
+	length = readlinkat(link, "", target, sizeof(target));
+	if (length <= 0)
+		return ENOENT;
+	path = xformat("%.*s/%s", (int)length, target, walk->rest ?: "");
+	free(walk->path);
+	walk->rest = walk->path = path;
+	if (*path != '/')
+		return 0;
+	walk->depth = 0;
+	return move_to(walk, fcntl(walk->root, F_DUPFD_CLOEXEC, 0));
+}
+
+/* A link such as /proc/PID/root is the kernel's, and its text does not say where it leads. */
+static bool is_magic_link(const struct walk *walk, int link)
+{
+	struct statfs system;
+
+	return !walk->pid && !fstatfs(link, &system) && system.f_type == PROC_SUPER_MAGIC;
+}
+
+static int step(struct walk *walk, const char *name)
+{
+	bool up = !strcmp(name, "..");
+	auto_close int link = -1;
+	struct statx status;
+	int next;
+
+	if (!*name || !strcmp(name, ".") || (up && walk->pid && !walk->depth))
+		return 0;
+	next = openat(walk->at, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	if (next < 0)
+		return errno;
+	if (!statx(next, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE | STATX_UID, &status) &&
+	    S_ISLNK(status.stx_mode)) {
+		link = next;
+		if (!is_magic_link(walk, link))
+			return follow(walk, link, status.stx_uid);
+		next = openat(walk->at, name, O_PATH | O_CLOEXEC);
+	}
+	walk->depth += up ? -1 : 1;
+	return move_to(walk, next);
+}
+
+/* Most paths have no link and stay on one mount, and then one system call does it all. */
+static int take_at_once(struct walk *walk)
+{
+	struct open_how how = { .flags = O_PATH | O_CLOEXEC,
+				.resolve =
+					RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV };
+	int handle = (int)syscall(SYS_openat2, walk->root, walk->path, &how, sizeof(how));
+
+	if (handle < 0)
+		return errno == ENOENT ? ENOENT : 0;
+	close(walk->at);
+	walk->at = handle;
+	walk->rest = NULL;
+	return 0;
+}
+
+int path_walk(u32 pid, const char *path, u64 *server)
+{
+	auto_free char *root = pid ? xformat("/proc/%u/root", pid) : xformat("/");
+	auto_free char *folder = *path == '/' ? NULL : getcwd(NULL, 0);
+	struct walk walk = { .pid = pid, .server = server, .at = -1 };
+	int code;
+
+	walk.root = open(root, O_PATH | O_CLOEXEC);
+	if (walk.root < 0)
+		return -1;
+	walk.rest = walk.path = xformat("%s/%s", folder ?: "", path);
+	code = move_to(&walk, fcntl(walk.root, F_DUPFD_CLOEXEC, 0)) ?: take_at_once(&walk);
+	while (!code && walk.rest)
+		code = step(&walk, strsep(&walk.rest, "/"));
+	close(walk.root);
+	free(walk.path);
+	if (!code)
+		return walk.at;
+	close_indirect(&walk.at);
+	errno = code;
+	return -1;
+}
+
+int path_open_regular(const char *path)
+{
+	auto_close int handle = path_walk(0, path, NULL);
+
+	return handle < 0 ? -1 : file_reopen_regular(handle);
+}
