@@ -162,6 +162,7 @@ enum wplat_record_type {
 	/* In the rings. */
 	WPLAT_RECORD_WAIT,
 	WPLAT_RECORD_FILE,
+	WPLAT_RECORD_DELAY,
 };
 
 struct wplat_record {
@@ -182,6 +183,7 @@ struct wplat_stamp {
 
 #define WPLAT_SAMPLE_KERNEL_CUT (1U << 0) /* the walk ran out of room */
 #define WPLAT_SAMPLE_USER_CUT (1U << 1)
+#define WPLAT_SAMPLE_CALL (1U << 2) /* a struct wplat_call follows, at the next multiple of 8 */
 
 /*
  * Followed by the stamps, the kernel and the user addresses (__u64, innermost first), the user
@@ -198,6 +200,33 @@ struct wplat_record_sample {
 	__u16 nr_regs;
 	__u32 stack_bytes;
 	__u32 cpu;
+};
+
+#define WPLAT_SYSCALL_NONE (-1)	 /* or one that is not known */
+#define WPLAT_SYSCALL_FAULT (-2) /* a page fault or another exception */
+
+enum wplat_object {
+	WPLAT_OBJECT_NONE,
+	WPLAT_OBJECT_OTHER,	  /* such as an eventfd; named as in /proc/PID/fd */
+	WPLAT_OBJECT_FILE,	  /* named by its path */
+	WPLAT_OBJECT_FILE_LOCK,	  /* the same */
+	WPLAT_OBJECT_PIPE,	  /* a FIFO is named by its path, and a pipe has no name */
+	WPLAT_OBJECT_SOCKET,	  /* "tcp 10.0.0.2:5432" for a peer, or "tcp listen [::]:80" */
+	WPLAT_OBJECT_CHILD,	  /* the id is its pid, or 0 for any */
+	WPLAT_OBJECT_FUTEX,	  /* the id is its user address */
+	WPLAT_OBJECT_KERNEL_LOCK, /* the id is its address; named if it has a symbol */
+};
+
+#define WPLAT_CALL_COMPAT (1U << 0) /* the number is from the 32-bit table */
+#define WPLAT_CALL_WRITES (1U << 1) /* it waited for room to write */
+#define WPLAT_CALL_SHARED (1U << 2) /* the futex is not private to its process */
+
+/* The system call that a thread is in. For a wait, followed by its object's name and a NUL. */
+struct wplat_call {
+	__s32 syscall;
+	__u16 object; /* enum wplat_object */
+	__u16 flags;
+	__u64 id; /* unless it says otherwise above, the inode's number */
 };
 
 /* What a thread was waiting for, as told by the wake-up. */
@@ -228,6 +257,28 @@ struct wplat_record_wait {
 	__u32 waker_tid; /* only with WPLAT_F_OFF_CPU */
 	char waker_comm[WPLAT_COMM_LEN];
 	struct wplat_record_sample sample; /* of its header, only the flags are set */
+};
+
+#define WPLAT_SHARE_THROTTLED (1U << 0) /* nobody: the waiter's cgroup had used up its cpu.max */
+
+/* A task that had the CPU while another was ready for it. */
+struct wplat_delay_share {
+	__u64 ns;
+	__u64 cgroup_id;
+	char comm[WPLAT_COMM_LEN];
+	__u32 flags;
+	__u32 reserved;
+};
+
+/*
+ * A thread has got a CPU after a delay. Followed by the shares of that delay, to the end of the
+ * record. What they leave over is not known.
+ */
+struct wplat_record_delay {
+	struct wplat_record header;
+	__u64 resumed; /* as in its WAIT record */
+	__u32 pid;
+	__u32 tid;
 };
 
 struct wplat_record_fork {

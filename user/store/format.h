@@ -53,9 +53,12 @@ enum record_tag {
 	TAG_WAIT,
 	TAG_OPEN_GAP,
 	TAG_FILE_USES,
+	TAG_WAIT_OBJECT,
+	TAG_OPEN_WAIT,
+	TAG_DELAY_SHARE,
 };
 
-/* Strings, DSOs, symbols, frames and stacks are numbered from 1 as they appear; 0 is none. */
+/* Strings, DSOs, symbols, frames, stacks and wait objects are numbered from 1; 0 is none. */
 
 #define DSO_KERNEL (1U << 0)
 #define DSO_STRIPPED (1U << 1) /* it has no table of its internal functions */
@@ -94,6 +97,9 @@ struct stack {
 /* The account that takes a scope's time when no thread can. */
 #define ACCOUNT_ID_LOST(scope) (1ULL << 48 | (scope))
 
+/* The account, with no time, of a thread that slept throughout. */
+#define ACCOUNT_ID_SLEEPER(scope, tid) (1ULL << 49 | (u64)(scope) << 32 | (tid))
+
 /* One thread in one scope, under one name and in one cgroup. */
 struct account_label {
 	u64 id;
@@ -118,7 +124,37 @@ struct sample {
 	u32 stack;
 	u32 parallelism;
 	u32 cpu;
+	u32 syscall; /* a string: the one that it was in, or "[fault]" */
 };
+
+/* A reader takes any later kind for OBJECT_OTHER. */
+enum wait_object_kind {
+	OBJECT_OTHER,
+	OBJECT_FILE,
+	OBJECT_SOCKET,
+	OBJECT_PIPE,
+	OBJECT_CHILD,
+	OBJECT_RECLAIM,
+	OBJECT_IO_THROTTLE,
+	OBJECT_CONDITION,
+	OBJECT_FUTEX, /* of which no more is known; this and the rest are locks */
+	OBJECT_MUTEX,
+	OBJECT_RWLOCK,
+	OBJECT_GIL,
+	OBJECT_FILE_LOCK,
+	OBJECT_KERNEL_LOCK,
+	NR_OBJECT_KINDS
+};
+
+/* What a thread slept on. Within a recording one thing has one id, and two may share a name. */
+struct wait_object {
+	u32 kind;
+	u32 name; /* a string */
+};
+
+#define WAIT_BEGAN_BEFORE (1U << 0) /* the thread was already asleep when the recording began */
+#define WAIT_UNFINISHED (1U << 1)   /* it was still asleep at the end, which is ->ready */
+#define WAIT_TO_WRITE (1U << 2)	    /* it waited for room in a pipe or a socket */
 
 /* One time that a thread was off its CPU. The times and the reason are as in uapi.h. */
 struct wait {
@@ -131,6 +167,20 @@ struct wait {
 	u32 waker_tid;
 	u32 waker; /* its name */
 	u32 stack;
+	u32 flags;
+	u32 syscall; /* as in a sample */
+	u32 object;
+	/* Of an unfinished wait: who held the lock, or the pipe's other end, if that was seen. */
+	u32 holder_tid;
+	u32 holder; /* its name */
+};
+
+/* A part of the time for which a thread was ready, and who had the CPU then. */
+struct delay_share {
+	u64 resumed; /* with the thread, this finds the wait */
+	u64 ns;
+	u32 tid;
+	u32 behind; /* a string: "CGROUP/COMMAND" or "[cpu.max]" */
 };
 
 enum task_event_kind {
@@ -199,6 +249,7 @@ struct bases {
 	u64 account;
 	u64 time;
 	u64 pid;
+	u64 delay_time;
 };
 
 static inline u64 zigzag_encode(u64 difference)

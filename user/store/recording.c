@@ -171,6 +171,7 @@ static void add_blank_entries(struct recording *rec)
 	*vec_push(&rec->symbols) = (struct symbol){};
 	*vec_push(&rec->frames) = (struct frame){};
 	*vec_push(&rec->stacks) = (struct stack){};
+	*vec_push(&rec->wait_objects) = (struct wait_object){};
 }
 
 struct error *recording_init(struct recording *rec, const void *bytes, size_t size,
@@ -212,6 +213,9 @@ void recording_deinit(struct recording *rec)
 	vec_for_each(account, &rec->accounts)
 		free(account->waits);
 	vec_deinit(&rec->waits);
+	vec_deinit(&rec->open_waits);
+	vec_deinit(&rec->wait_objects);
+	vec_deinit(&rec->delay_shares);
 	vec_deinit(&rec->file_uses);
 	vec_deinit(&rec->encoded_reads);
 	vec_deinit(&rec->infos);

@@ -66,6 +66,9 @@ struct recording {
 	VEC(struct account) accounts;
 	VEC(struct task_event) task_events; /* with details, they have their arguments */
 	VEC(struct wait) waits;		    /* only with details; ->account is an index */
+	VEC(struct wait) open_waits;	    /* the same, for those that outlast the recording */
+	VEC(struct wait_object) wait_objects;
+	VEC(struct delay_share) delay_shares; /* only with details */
 	VEC(struct file_use) file_uses; /* only with details; in any order; see READ_ALL_FILES */
 	u64 losses[NR_LOSS_CAUSES];
 

@@ -244,14 +244,20 @@ static u64 field_time_before(struct cursor *in, u64 time)
 	return back && back <= time ? time - (back - 1) : 0;
 }
 
-static void load_wait(struct recording *rec, struct cursor *in)
+static void load_wait_object(struct recording *rec, struct cursor *in)
 {
-	struct account *account = field_account(rec, in);
-	struct wait wait = { .account = account - rec->accounts.at,
-			     .resumed = field_after(in, &rec->bases.time) };
+	struct wait_object *object = vec_push(&rec->wait_objects);
+	u64 kind = field(in);
 
-	if (!recording_has_details(rec))
-		return;
+	object->kind = kind < NR_OBJECT_KINDS ? kind : OBJECT_OTHER;
+	object->name = field_string(rec, in);
+}
+
+static struct wait field_wait(struct recording *rec, struct cursor *in,
+			      const struct account *account, u64 resumed)
+{
+	struct wait wait = { .account = account - rec->accounts.at, .resumed = resumed };
+
 	wait.ready = field_time_before(in, wait.resumed);
 	wait.left = field_time_before(in, wait.resumed);
 	wait.left = MIN(wait.left, wait.ready);
@@ -260,8 +266,46 @@ static void load_wait(struct recording *rec, struct cursor *in)
 	wait.reason = MIN(wait.reason, WPLAT_REASON_UNKNOWN);
 	wait.waker_tid = field_u32(in);
 	wait.waker = field_string(rec, in);
-	wait.stack = rec->how & READ_NO_CODE ? 0 : field_below(in, rec->stacks.count);
-	*vec_push(&rec->waits) = wait;
+	if (rec->how & READ_NO_CODE)
+		field(in);
+	else
+		wait.stack = field_below(in, rec->stacks.count);
+	wait.syscall = field_string(rec, in);
+	wait.object = field_below(in, rec->wait_objects.count);
+	wait.flags = field_u32(in) & ~WAIT_UNFINISHED;
+	wait.holder_tid = field_u32(in);
+	wait.holder = field_string(rec, in);
+	return wait;
+}
+
+static void load_wait(struct recording *rec, struct cursor *in)
+{
+	struct account *account = field_account(rec, in);
+	u64 resumed = field_after(in, &rec->bases.time);
+
+	if (recording_has_details(rec))
+		*vec_push(&rec->waits) = field_wait(rec, in, account, resumed);
+}
+
+static void load_open_wait(struct recording *rec, struct cursor *in)
+{
+	struct account *account = account_with_id(rec, field(in));
+	struct wait wait = field_wait(rec, in, account, field(in));
+
+	wait.flags |= WAIT_UNFINISHED;
+	if (recording_has_details(rec))
+		*vec_push(&rec->open_waits) = wait;
+}
+
+static void load_delay_share(struct recording *rec, struct cursor *in)
+{
+	struct delay_share share = { .resumed = field_after(in, &rec->bases.delay_time) };
+
+	share.tid = field_u32(in);
+	share.ns = field(in);
+	share.behind = field_string(rec, in);
+	if (recording_has_details(rec))
+		*vec_push(&rec->delay_shares) = share;
 }
 
 struct sample_loader {
@@ -273,7 +317,7 @@ struct sample_loader {
 static void add_to_accounts(struct sample *samples, size_t count, void *context)
 {
 	struct sample_loader *loader = context;
-	u32 highest = 0;
+	u32 highest = 0, highest_syscall = 0;
 
 	for (const struct sample *sample = samples; sample < samples + count; sample++) {
 		if (!loader->account || loader->account->label.id != sample->account)
@@ -283,7 +327,9 @@ static void add_to_accounts(struct sample *samples, size_t count, void *context)
 			sample->parallelism == 1 ? sample->weight.wall_ns : 0;
 		loader->account->nr_samples++;
 		highest = MAX(highest, sample->stack);
+		highest_syscall = MAX(highest_syscall, sample->syscall);
 	}
+	loader->in->failed |= highest_syscall >= loader->rec->strings.count;
 	if (!(loader->rec->how & READ_NO_CODE))
 		loader->in->failed |= highest >= loader->rec->stacks.count;
 }
@@ -345,6 +391,9 @@ bool record_load(struct recording *rec, u64 tag, struct cursor *in)
 		[TAG_OPEN_GAP] = load_open_gap,
 		[TAG_SYMBOL_NAME] = load_symbol_name,
 		[TAG_FILE_USES] = file_uses_load,
+		[TAG_WAIT_OBJECT] = load_wait_object,
+		[TAG_OPEN_WAIT] = load_open_wait,
+		[TAG_DELAY_SHARE] = load_delay_share,
 	};
 
 	if (rec->how & READ_NO_CODE && (tag == TAG_FRAME || tag == TAG_STACKS))

@@ -12,6 +12,7 @@ enum column {
 	COLUMN_CPU_WEIGHT,
 	COLUMN_WALL_WEIGHT,
 	COLUMN_STACK,
+	COLUMN_SYSCALL, /* left out if no sample has one */
 	NR_COLUMNS
 };
 
@@ -74,6 +75,7 @@ void samples_encode(const struct sample *samples, size_t count, byte_vec *body)
 	byte_vec columns[NR_COLUMNS] = {};
 	u8 *ends[NR_COLUMNS];
 	u64 previous[NR_COLUMNS] = {}, ran_us = 0;
+	int nr_columns = COLUMN_SYSCALL;
 
 	for (int column = 0; column < NR_COLUMNS; column++)
 		ends[column] = vec_reserve(&columns[column], count * VARINT_MAX_BYTES);
@@ -89,9 +91,12 @@ void samples_encode(const struct sample *samples, size_t count, byte_vec *body)
 			[COLUMN_CPU_WEIGHT] = cpu_weight,
 			[COLUMN_WALL_WEIGHT] = cpu_weight - weight_encode(sample->weight.wall_ns),
 			[COLUMN_STACK] = sample->stack,
+			[COLUMN_SYSCALL] = sample->syscall,
 		};
 
 		ran_us = ran_until_now;
+		if (sample->syscall)
+			nr_columns = NR_COLUMNS;
 		for (int column = 0; column < NR_COLUMNS; column++) {
 			ends[column] = varint_write(
 				ends[column], zigzag_encode(values[column] - previous[column]));
@@ -99,11 +104,12 @@ void samples_encode(const struct sample *samples, size_t count, byte_vec *body)
 		}
 	}
 	bytes_put_varint(body, count);
-	for (int column = 0; column < NR_COLUMNS; column++) {
+	for (int column = 0; column < nr_columns; column++) {
 		bytes_put_varint(body, ends[column] - columns[column].at);
 		bytes_append(body, columns[column].at, ends[column] - columns[column].at);
-		vec_deinit(&columns[column]);
 	}
+	for (int column = 0; column < NR_COLUMNS; column++)
+		vec_deinit(&columns[column]);
 }
 
 /* @latest is the value before the first, and becomes the last. */
@@ -134,13 +140,15 @@ bool samples_decode(struct cursor *in, sample_batch_visitor *visit, void *contex
 	u64 left = cursor_varint(in), latest[NR_COLUMNS] = {}, values[NR_COLUMNS][BATCH];
 	struct cursor columns[NR_COLUMNS];
 	struct sample samples[BATCH];
+	int nr_columns = 0;
 	u64 ran_us = 0;
 
-	for (int column = 0; column < NR_COLUMNS; column++)
-		columns[column] = cursor_take(in, cursor_varint(in));
+	while (nr_columns < (in->left ? NR_COLUMNS : COLUMN_SYSCALL))
+		columns[nr_columns++] = cursor_take(in, cursor_varint(in));
+	memset(values[COLUMN_SYSCALL], 0, sizeof(values[COLUMN_SYSCALL]));
 	for (size_t count; left && !in->failed; left -= count) {
 		count = MIN(left, BATCH);
-		for (int column = 0; column < NR_COLUMNS; column++)
+		for (int column = 0; column < nr_columns; column++)
 			in->failed |= !decode_column(&columns[column], &latest[column],
 						     values[column], count);
 		for (size_t i = 0; i < count; i++) {
@@ -156,6 +164,7 @@ bool samples_decode(struct cursor *in, sample_batch_visitor *visit, void *contex
 				.stack = values[COLUMN_STACK][i],
 				.parallelism = values[COLUMN_PARALLELISM][i],
 				.cpu = values[COLUMN_CPU][i],
+				.syscall = values[COLUMN_SYSCALL][i],
 			};
 		}
 		if (!in->failed)

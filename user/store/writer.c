@@ -33,6 +33,7 @@ struct writer {
 	u32 nr_symbols;
 	u32 nr_frames;
 	u32 nr_stacks;
+	u32 nr_wait_objects;
 	u32 newest_frame_used;
 	struct bases bases;
 };
@@ -308,14 +309,36 @@ void writer_account_waits(struct writer *writer, u64 account, const struct wplat
 	end_record(writer, TAG_ACCOUNT_WAITS);
 }
 
+u32 writer_wait_object(struct writer *writer, const struct wait_object *object)
+{
+	PUT(writer, object->kind, object->name);
+	end_record(writer, TAG_WAIT_OBJECT);
+	return ++writer->nr_wait_objects;
+}
+
+/* An older reader skips an open wait, so that must not move the bases. */
 void writer_wait(struct writer *writer, const struct wait *wait)
 {
-	put_account(writer, wait->account);
-	put_time(writer, wait->resumed);
+	bool open = wait->flags & WAIT_UNFINISHED;
+
+	if (open) {
+		PUT(writer, wait->account, wait->resumed);
+	} else {
+		put_account(writer, wait->account);
+		put_time(writer, wait->resumed);
+	}
 	PUT(writer, wait->ready ? wait->resumed - wait->ready + 1 : 0,
 	    wait->left ? wait->resumed - wait->left + 1 : 0, wait->gap_ns, wait->reason,
-	    wait->waker_tid, wait->waker, wait->stack);
-	end_record(writer, TAG_WAIT);
+	    wait->waker_tid, wait->waker, wait->stack, wait->syscall, wait->object, wait->flags,
+	    wait->holder_tid, wait->holder);
+	end_record(writer, open ? TAG_OPEN_WAIT : TAG_WAIT);
+}
+
+void writer_delay_share(struct writer *writer, const struct delay_share *share)
+{
+	PUT(writer, difference(&writer->bases.delay_time, share->resumed), share->tid, share->ns,
+	    share->behind);
+	end_record(writer, TAG_DELAY_SHARE);
 }
 
 /* They get a chunk to themselves, so that a reader can go through them without the rest. */

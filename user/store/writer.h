@@ -22,6 +22,7 @@ u32 writer_string(struct writer *writer, const char *text);
 u32 writer_dso(struct writer *writer, const struct dso *dso);
 u32 writer_symbol(struct writer *writer, const struct symbol *symbol);
 u32 writer_frame(struct writer *writer, const struct frame *frame);
+u32 writer_wait_object(struct writer *writer, const struct wait_object *object);
 u32 writer_stack(struct writer *writer, const u32 *outermost_first, size_t count);
 
 /* For a symbol whose name was not known at first. */
@@ -39,6 +40,7 @@ void writer_account_time(struct writer *writer, u64 account, struct weight gathe
 void writer_open_gap(struct writer *writer, u32 scope, u64 gap_ns);
 void writer_account_waits(struct writer *writer, u64 account, const struct wplat_waits *waits);
 void writer_wait(struct writer *writer, const struct wait *wait);
+void writer_delay_share(struct writer *writer, const struct delay_share *share);
 void writer_sample(struct writer *writer, const struct sample *sample);
 void writer_task_event(struct writer *writer, const struct task_event *event);
 /* Sorts them. The more that come at once, the less room each takes. */
