@@ -293,6 +293,8 @@ static void load_open_wait(struct recording *rec, struct cursor *in)
 	struct wait wait = field_wait(rec, in, account, field(in));
 
 	wait.flags |= WAIT_UNFINISHED;
+	wait.ready = wait.resumed;
+	wait.gap_ns = 0;
 	if (recording_has_details(rec))
 		*vec_push(&rec->open_waits) = wait;
 }

@@ -3,6 +3,8 @@
 
 /* Between a child's exit record and its parent's return lie the freeing of it and a run queue. */
 #define LONGEST_EXIT (250 * NS_PER_MS)
+/* A thread that is preempted more often than this between two sleeps has long forgotten the first. */
+#define MAX_PREEMPTIONS 8
 
 static int compare_wakeups(const void *left, const void *right)
 {
@@ -31,6 +33,69 @@ static void add_exit(struct wakeups *wakeups, const struct programs *programs,
 	*vec_push(&wakeups->exits) = (struct wakeup){ 0, waiter, event->time, event };
 }
 
+/* The run of sleeps, at the end of a process, that one thread ended. */
+struct last_wakeups {
+	u32 waker;
+	u32 object;   /* of the latest */
+	bool several; /* they have more than one object */
+	u64 since;    /* the last time that anything else went on in the process */
+};
+
+static bool is_last_sleep(const struct wakeups *wakeups, const struct wait *wait)
+{
+	const struct wait *next = wakeups_next_sleep(wakeups, wait);
+
+	/* On its way out, a thread may still sleep inside the kernel. */
+	return !next || (!(next->flags & WAIT_UNFINISHED) &&
+			 (!next->object || wait_kind(wakeups->rec, next) == OBJECT_KERNEL_LOCK));
+}
+
+static int latest_ready_first(const void *left, const void *right)
+{
+	return COMPARE(((const struct wakeup *)right)->time, ((const struct wakeup *)left)->time);
+}
+
+/* An exit or a fatal signal wakes all of a process's threads at once, whatever they sleep on. */
+static void find_killed(struct wakeups *wakeups, const struct programs *programs)
+{
+	const struct recording *rec = wakeups->rec;
+	auto_free struct last_wakeups *lasts = xcalloc_array(programs->all.count, sizeof(*lasts));
+	wakeup_vec sleeps = {};
+
+	vec_for_each(wait, &rec->waits) {
+		u32 program = programs->of_account[wait->account];
+
+		if (wait->syscall && wait_kind(rec, wait) != OBJECT_KERNEL_LOCK &&
+		    programs->all.at[program].exited &&
+		    wait->ready + LONGEST_EXIT >= programs->all.at[program].end)
+			*vec_push(&sleeps) = (struct wakeup){ .time = wait->ready, .what = wait };
+	}
+	vec_sort(&sleeps, latest_ready_first);
+	vec_for_each(sleep, &sleeps) {
+		const struct wait *wait = sleep->what;
+		struct last_wakeups *last = &lasts[programs->of_account[wait->account]];
+
+		if (wait->ready <= last->since)
+			continue;
+		if (!wait->waker_tid || (last->waker && last->waker != wait->waker_tid) ||
+		    !is_last_sleep(wakeups, wait)) {
+			last->since = wait->ready;
+			continue;
+		}
+		last->several |= last->waker && last->object != wait->object;
+		last->waker = wait->waker_tid;
+		last->object = wait->object;
+	}
+	vec_for_each(sleep, &sleeps) {
+		const struct wait *wait = sleep->what;
+		const struct last_wakeups *last = &lasts[programs->of_account[wait->account]];
+
+		if (last->several && wait->ready > last->since)
+			map_set(&wakeups->killed, wait_number(rec, wait), true);
+	}
+	vec_deinit(&sleeps);
+}
+
 void wakeups_init(struct wakeups *wakeups, const struct recording *rec,
 		  const struct programs *programs)
 {
@@ -54,6 +119,14 @@ void wakeups_init(struct wakeups *wakeups, const struct recording *rec,
 	vec_sort(&wakeups->waits, compare_wakeups);
 	vec_sort(&wakeups->accounts, compare_wakeups);
 	vec_sort(&wakeups->exits, compare_wakeups);
+	vec_for_each(wait, &rec->open_waits) {
+		const struct account_label *thread = wait_thread(rec, wait);
+
+		if (rec->accounts.at[wait->account].labelled)
+			map_set_pointer(&wakeups->open, (u64)thread->scope << 32 | thread->tid,
+					wait);
+	}
+	find_killed(wakeups, programs);
 }
 
 void wakeups_deinit(struct wakeups *wakeups)
@@ -61,6 +134,8 @@ void wakeups_deinit(struct wakeups *wakeups)
 	vec_deinit(&wakeups->waits);
 	vec_deinit(&wakeups->accounts);
 	vec_deinit(&wakeups->exits);
+	map_deinit(&wakeups->open);
+	map_deinit(&wakeups->killed);
 }
 
 const struct wait *wakeups_wait(const struct wakeups *wakeups, u32 scope, u32 tid, u64 time)
@@ -71,6 +146,43 @@ const struct wait *wakeups_wait(const struct wakeups *wakeups, u32 scope, u32 ti
 const struct account *wakeups_account(const struct wakeups *wakeups, u32 scope, u32 tid, u64 time)
 {
 	return latest_before(&wakeups->accounts, scope, tid, time);
+}
+
+const struct wait *wakeups_last_sleep(const struct wakeups *wakeups, u32 scope, u32 tid, u64 time)
+{
+	for (int i = 0; i <= MAX_PREEMPTIONS; i++) {
+		const struct wait *wait = wakeups_wait(wakeups, scope, tid, time);
+
+		if (!wait || wait->reason != WPLAT_REASON_RUNNABLE)
+			return wait;
+		time = wait->resumed;
+	}
+	return NULL;
+}
+
+const struct wait *wakeups_next_wait(const struct wakeups *wakeups, u32 scope, u32 tid, u64 time)
+{
+	const wakeup_vec *list = &wakeups->waits;
+	struct wakeup now = { scope, tid, time, NULL };
+	size_t past = vec_count_leading(wakeup, list, compare_wakeups(wakeup, &now) <= 0);
+	const struct wait *open;
+
+	if (past < list->count && list->at[past].scope == scope && list->at[past].tid == tid)
+		return list->at[past].what;
+	open = map_get_pointer(&wakeups->open, (u64)scope << 32 | tid);
+	return open && open->resumed > time ? open : NULL;
+}
+
+const struct wait *wakeups_next_sleep(const struct wakeups *wakeups, const struct wait *wait)
+{
+	const struct account_label *thread = wait_thread(wakeups->rec, wait);
+
+	for (int i = 0; i <= MAX_PREEMPTIONS; i++) {
+		wait = wakeups_next_wait(wakeups, thread->scope, thread->tid, wait->resumed);
+		if (!wait || wait->reason != WPLAT_REASON_RUNNABLE || wait->flags & WAIT_UNFINISHED)
+			return wait;
+	}
+	return NULL;
 }
 
 /* The perf engine sees no wake-up. A child or a fellow thread that has just ended stands in. */

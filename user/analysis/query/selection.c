@@ -129,6 +129,10 @@ void selection_deinit(struct selection *selection)
 	balances_destroy(selection->balances, selection);
 	run_clocks_destroy(selection->clocks);
 	vec_deinit(&selection->running);
+	holders_destroy(selection->holders);
+	if (selection->wakeups)
+		wakeups_deinit(selection->wakeups);
+	free(selection->wakeups);
 	matcher_deinit(&selection->matcher);
 	names_deinit(&selection->names);
 	vec_deinit(&selection->scopes);
@@ -148,6 +152,23 @@ const transition_vec *selection_running(struct selection *selection)
 	if (!selection->running.count)
 		running_count_find(selection_clocks(selection), &selection->running);
 	return &selection->running;
+}
+
+const struct wakeups *selection_wakeups(struct selection *selection)
+{
+	if (!selection->wakeups) {
+		selection->wakeups = xnew(struct wakeups);
+		wakeups_init(selection->wakeups, selection->rec,
+			     &names_steps(&selection->names)->programs);
+	}
+	return selection->wakeups;
+}
+
+struct holders *selection_holders(struct selection *selection)
+{
+	if (!selection->holders)
+		selection->holders = holders_create(selection_wakeups(selection));
+	return selection->holders;
 }
 
 bool selection_holds_account(struct selection *selection, const struct account *account)

@@ -3,6 +3,7 @@
 #ifndef WPLAT_ANALYSIS_QUERY_SELECTION_H
 #define WPLAT_ANALYSIS_QUERY_SELECTION_H
 
+#include "analysis/model/holders.h"
 #include "analysis/model/running_count.h"
 #include "analysis/query/filter.h"
 
@@ -31,6 +32,8 @@ struct selection {
 	/* Worked out on first use. */
 	struct run_clocks *clocks;
 	transition_vec running;
+	struct wakeups *wakeups;
+	struct holders *holders;
 	struct scope_balance *balances; /* by place, if --time cuts any scope */
 };
 
@@ -45,6 +48,8 @@ void selection_settle(struct selection *selection);
 /* These need a recording that was opened with details. */
 const struct run_clocks *selection_clocks(struct selection *selection);
 const transition_vec *selection_running(struct selection *selection);
+const struct wakeups *selection_wakeups(struct selection *selection);
+struct holders *selection_holders(struct selection *selection);
 /* Whether all of the account's life lies in the stretch. */
 bool selection_holds_account(struct selection *selection, const struct account *account);
 
