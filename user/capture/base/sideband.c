@@ -52,8 +52,11 @@ static void translate_mmap(struct sideband *sideband, const struct perf_event_he
 		snprintf(notice->build_id, sizeof(notice->build_id), "%s",
 			 sideband->build_id_of(notice->path, sideband->context));
 	notice->outsider = !scope_filter_has(&sideband->filter, notice->pid);
-	if (code && !body->failed && notice->start < notice->end)
-		add_map(batch, notice, file_table_pin(sideband->files, notice));
+	if (!code || body->failed || notice->start >= notice->end)
+		return;
+	add_map(batch, notice, file_table_pin(sideband->files, notice));
+	if (sideband->on_mapping)
+		sideband->on_mapping(notice, sideband->context);
 }
 
 void sideband_translate(struct sideband *sideband, const struct perf_event_header *header,

@@ -15,6 +15,8 @@ struct sideband {
 	struct map unscanned; /* processes whose maps could not be read in time, by pid */
 	/* For a perf.data file, which may list build ids apart. */
 	const char *(*build_id_of)(const char *path, void *context);
+	/* If set, it is told of the code that each record maps. */
+	void (*on_mapping)(const struct mapping_notice *notice, void *context);
 	void *context;
 	struct map leaving; /* processes whose first thread has exited */
 };

@@ -75,6 +75,7 @@ static void perf_drain(struct engine *base, byte_vec *batch)
 	}
 	merge_drain(&engine->merge, engine->horizon, engine);
 	exec_watch_poll(&engine->feed.execs, batch);
+	inference_exchange(engine->feed.inference, batch);
 }
 
 static void probe_every_cpu(struct perf_engine *engine, byte_vec *batch)
@@ -98,6 +99,7 @@ static struct error *perf_start(struct engine *base, byte_vec *batch)
 	const struct target *target = &base->options->target;
 	struct sched_tracker *tracker = &engine->feed.tracker;
 
+	perf_feed_infer_files(&engine->feed, base->options);
 	if (options_take_samples(base->options))
 		sideband_scan(&engine->feed.sideband, engine->feed.cpu_wide ? 0 : target->command,
 			      batch);
@@ -117,6 +119,8 @@ static struct error *perf_checkpoint(struct engine *base, byte_vec *batch)
 {
 	struct perf_engine *engine = container_of(base, struct perf_engine, base);
 
+	if (engine->events.disabled)
+		inference_finish(engine->feed.inference, engine->horizon, batch);
 	perf_losses_checkpoint(&engine->losses, batch);
 	sideband_sweep(&engine->feed.sideband, batch);
 	sched_tracker_checkpoint(&engine->feed.tracker, engine->horizon, engine->events.disabled);

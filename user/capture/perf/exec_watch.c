@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "capture/infer/response_files.h"
 #include "capture/perf/exec_watch.h"
 #include "util/proc_memory.h"
 
 struct pending {
 	u64 time;
+	u32 user;
 	char comm[WPLAT_COMM_LEN];
 };
 
@@ -24,6 +26,21 @@ static void add_exec(byte_vec *batch, u32 pid, u64 time, const struct proc_progr
 	record->cwd_bytes = cwd;
 }
 
+static void add_found(struct exec_watch *watch, u32 pid, const struct pending *pending,
+		      struct proc_program program, byte_vec *batch)
+{
+	byte_vec expanded = {};
+
+	inference_exec(watch->inference, pending->time, pid, pending->user, &program);
+	if (response_files_expand_args(&expanded, program.args, program.args_size, program.cwd,
+				       pending->user)) {
+		program.args = (char *)expanded.at;
+		program.args_size = expanded.count;
+	}
+	add_exec(batch, pid, pending->time, &program, 0);
+	vec_deinit(&expanded);
+}
+
 /* The name is checked last: if it still holds, all the rest was read from this program. */
 static bool try_proc(struct exec_watch *watch, u32 pid, const struct pending *pending,
 		     byte_vec *batch)
@@ -36,7 +53,7 @@ static bool try_proc(struct exec_watch *watch, u32 pid, const struct pending *pe
 	if (watch->no_args)
 		program.args_size = 0;
 	if (found)
-		add_exec(batch, pid, pending->time, &program, 0);
+		add_found(watch, pid, pending, program, batch);
 	proc_program_deinit(&program);
 	return found;
 }
@@ -56,12 +73,14 @@ void exec_watch_settle(struct exec_watch *watch, u32 pid, byte_vec *batch)
 	finish(watch, pid, false, batch);
 }
 
-void exec_watch_add(struct exec_watch *watch, u32 pid, u64 time, const char *comm, byte_vec *batch)
+void exec_watch_add(struct exec_watch *watch, u32 pid, u64 time, const char *comm, u32 user,
+		    byte_vec *batch)
 {
 	struct pending *pending = xnew(struct pending);
 
 	exec_watch_settle(watch, pid, batch);
 	pending->time = time;
+	pending->user = user;
 	memcpy(pending->comm, comm, strnlen(comm, sizeof(pending->comm) - 1));
 	map_set_pointer(&watch->waiting, pid, pending);
 	if (!watch->live)

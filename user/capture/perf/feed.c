@@ -22,6 +22,7 @@ void perf_feed_deinit(struct perf_feed *feed)
 	sched_tracker_deinit(&feed->tracker);
 	sideband_deinit(&feed->sideband);
 	exec_watch_deinit(&feed->execs);
+	inference_destroy(feed->inference);
 	cgroup_names_deinit(&feed->cgroups);
 }
 
@@ -185,7 +186,8 @@ static void take_comm(struct perf_feed *feed, const struct perf_record *record)
 	if (!should_report(feed, record, thread))
 		return;
 	if (exec) {
-		exec_watch_add(&feed->execs, pid, record->time, thread->comm, tracker->batch);
+		exec_watch_add(&feed->execs, pid, record->time, thread->comm, thread->uid,
+			       tracker->batch);
 		return;
 	}
 	rename = batch_add(tracker->batch, WPLAT_RECORD_RENAME, record->time, sizeof(*rename));
@@ -211,16 +213,18 @@ static void take_fork(struct perf_feed *feed, const struct perf_record *record)
 {
 	struct wplat_record_fork fork = parse_task(record);
 
-	if (fork.tid && fork.parent_tid &&
-	    should_report(feed, record, sched_tracker_fork(&feed->tracker, record->time, &fork)))
-		bytes_append(feed->tracker.batch, &fork, sizeof(fork));
+	if (!fork.tid || !fork.parent_tid ||
+	    !should_report(feed, record, sched_tracker_fork(&feed->tracker, record->time, &fork)))
+		return;
+	bytes_append(feed->tracker.batch, &fork, sizeof(fork));
+	inference_fork(feed->inference, &fork);
 }
 
 static void take_exit(struct perf_feed *feed, const struct perf_record *record)
 {
 	struct wplat_record_fork task = parse_task(record);
 	struct sched_tracker *tracker = &feed->tracker;
-	struct wplat_record_exit *exit;
+	struct wplat_record_exit exit = { task.header, .pid = task.pid, .tid = task.tid };
 	struct thread *thread;
 	bool last;
 
@@ -235,10 +239,27 @@ static void take_exit(struct perf_feed *feed, const struct perf_record *record)
 		exec_watch_settle(&feed->execs, task.pid, tracker->batch);
 	if (!should_report(feed, record, thread))
 		return;
-	exit = batch_add(tracker->batch, WPLAT_RECORD_EXIT, record->time, sizeof(*exit));
-	exit->header.flags = RECORD_EXIT_STATUS_UNKNOWN | (last ? WPLAT_EXIT_PROCESS : 0);
-	exit->pid = task.pid;
-	exit->tid = task.tid;
+	exit.header.size = sizeof(exit);
+	exit.header.type = WPLAT_RECORD_EXIT;
+	exit.header.flags = RECORD_EXIT_STATUS_UNKNOWN | (last ? WPLAT_EXIT_PROCESS : 0);
+	if (!last || !inference_exit(feed->inference, &exit))
+		bytes_append(tracker->batch, &exit, sizeof(exit));
+}
+
+static void take_mapping(const struct mapping_notice *notice, void *context)
+{
+	struct perf_feed *feed = context;
+	const struct thread *thread = map_get_pointer(&feed->tracker.table.threads, notice->pid);
+
+	if (thread && sched_tracker_is_member(&feed->tracker, thread))
+		inference_map(feed->inference, notice->time, notice->pid, notice->path);
+}
+
+void perf_feed_infer_files(struct perf_feed *feed, const struct capture_options *options)
+{
+	feed->execs.inference = feed->inference = inference_create(options);
+	feed->sideband.on_mapping = take_mapping;
+	feed->sideband.context = feed;
 }
 
 static void take_cgroup(struct perf_feed *feed, struct cursor body)

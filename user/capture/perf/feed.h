@@ -13,6 +13,7 @@ struct perf_feed {
 	struct sched_tracker tracker;
 	struct sideband sideband;
 	struct exec_watch execs;
+	struct inference *inference; /* NULL if files are not inferred */
 	struct cgroup_names cgroups; /* as a perf.data file names them */
 	bool cpu_wide; /* the events belong to CPUs, so a thread is seen after its exit record */
 	bool weigh_by_period;	  /* as perf does */
@@ -26,6 +27,8 @@ struct perf_feed {
 void perf_feed_init(struct perf_feed *feed, const struct capture_options *options,
 		    struct file_table *files, byte_vec *batch, u32 max_running);
 void perf_feed_deinit(struct perf_feed *feed);
+/* For a live recording. The caller exchanges records with ->inference, and finishes it. */
+void perf_feed_infer_files(struct perf_feed *feed, const struct capture_options *options);
 /* Takes only what every record says: which thread was on its CPU. */
 void perf_feed_observe(struct perf_feed *feed, const struct perf_record *record);
 void perf_feed_take(struct perf_feed *feed, const struct perf_record *record);
