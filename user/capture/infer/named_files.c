@@ -282,10 +282,10 @@ static char *folder_after_cd(const char *folder, const char *target)
 	auto_free char *ending = xformat("/%s", target);
 	char *path = *target ? path_join(folder, target) : NULL;
 
-	if (!path || local_folder_exists(path))
+	if (!path || !folder || !word_ends_with(folder, ending) || local_folder_exists(path))
 		return path;
 	free(path);
-	return folder && word_ends_with(folder, ending) ? xformat("%s", folder) : NULL;
+	return xformat("%s", folder);
 }
 
 static size_t count_preamble(const word_list *words)
