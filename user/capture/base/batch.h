@@ -6,6 +6,7 @@
 #include <wplat/uapi.h>
 
 #include "store/format.h"
+#include "symbols/arch.h"
 #include "symbols/spaces.h"
 
 enum {
@@ -96,6 +97,41 @@ static inline void checkpoint_read_losses(const struct wplat_record *record,
 
 	for (u32 cause = 0; cause < WPLAT_NR_LOSSES && checkpoint_counts(record, cause); cause++)
 		losses[cause == WPLAT_LOSS_THROTTLE ? LOSS_THROTTLE : cause] = counts[cause];
+}
+
+static inline const u64 *sample_addresses(const struct wplat_record_sample *sample)
+{
+	return (const u64 *)((const struct wplat_stamp *)(sample + 1) + sample->nr_stamps);
+}
+
+/* NULL if it has none. The copy of the stack follows them. */
+static inline const u64 *sample_regs(const struct wplat_record_sample *sample)
+{
+	return sample->nr_regs == ARCH_NR_REGS ?
+		       sample_addresses(sample) + sample->nr_kernel + sample->nr_user :
+		       NULL;
+}
+
+/* NULL if it has none. @record is the sample, or the record that ends in it. */
+static inline const struct wplat_call *sample_call(const struct wplat_record *record,
+						   const struct wplat_record_sample *sample)
+{
+	const u64 *call = sample_addresses(sample) + sample->nr_kernel + sample->nr_user +
+			  sample->nr_regs + howmany(sample->stack_bytes, sizeof(u64));
+
+	if (!(sample->header.flags & WPLAT_SAMPLE_CALL) ||
+	    (const u8 *)call + sizeof(struct wplat_call) > (const u8 *)record + record->size)
+		return NULL;
+	return (const void *)call;
+}
+
+/* The name of its object, or "". */
+static inline const char *call_name(const struct wplat_record *record,
+				    const struct wplat_call *call)
+{
+	const char *name = (const char *)(call + 1);
+
+	return memchr(name, 0, (const char *)record + record->size - name) ? name : "";
 }
 
 #define batch_for_each(record, batch)                                       \

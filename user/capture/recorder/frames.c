@@ -209,14 +209,14 @@ struct frame_run frames_marker(struct frames *frames, const char *name)
 	return marker_in(frames, 0, name);
 }
 
-bool frames_kernel_is(struct frames *frames, u64 address, bool (*test)(const char *name))
+u32 frames_kernel_class(struct frames *frames, u64 address, u32 (*classify)(const char *name))
 {
 	u64 mark = map_get(&frames->kernel_marks, address);
 	struct kernel_function function;
 
 	if (!mark) {
 		kernel_names_find(&frames->kernel, address, &function);
-		mark = 1 + (function.name && test(function.name));
+		mark = 1ULL + (function.name ? classify(function.name) : 0);
 		map_set(&frames->kernel_marks, address, mark);
 	}
 	return mark - 1;

@@ -19,7 +19,7 @@ struct frames {
 	bool kernel_hidden;
 	struct interner kernel_owners;
 	struct map kernel_runs;	 /* by address */
-	struct map kernel_marks; /* by address: 1 + the answer of frames_kernel_is() */
+	struct map kernel_marks; /* by address: 1 + the answer of frames_kernel_class() */
 	struct map modules;
 	struct map jit_maps; /* by pid; unlike the modules, they last from one file to the next */
 	u32 latest_serial;   /* of a file, or 0 */
@@ -32,8 +32,8 @@ void frames_init(struct frames *frames, struct writer *writer, const struct kern
 void frames_deinit(struct frames *frames);
 /* Address 0 stands for all of a kernel that we were not allowed to sample. */
 struct frame_run frames_in_kernel(struct frames *frames, u64 address);
-/* Writes nothing. Each address is tested once, so there can be only one @test of names. */
-bool frames_kernel_is(struct frames *frames, u64 address, bool (*test)(const char *name));
+/* Writes nothing. Each address is looked at once, so there can be only one way to @classify. */
+u32 frames_kernel_class(struct frames *frames, u64 address, u32 (*classify)(const char *name));
 /* @mapping is the one that holds @address, or NULL. */
 struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct mapping *mapping,
 				   u64 address, u64 time);

@@ -5,6 +5,7 @@
 #include "capture/recorder/stacks.h"
 #include "capture/recorder/tasks.h"
 #include "capture/recorder/used_files.h"
+#include "capture/recorder/waits.h"
 
 /* A program that has not run for this long is parsed again when it next does. */
 #define BINARY_PATIENCE (30 * NS_PER_S)
@@ -14,6 +15,7 @@ struct recorder {
 	const struct target *target;
 	struct spaces spaces;
 	struct stacks stacks;
+	struct waits waits;
 	struct tasks tasks;
 	struct used_files files;
 	struct cgroup_names cgroups;
@@ -35,6 +37,9 @@ struct recorder *recorder_create(struct writer *writer, const struct capture_opt
 		(struct tasks){ .writer = writer, .live = !past, .no_args = options->no_args };
 	recorder->files.writer = writer;
 	stacks_init(&recorder->stacks, writer, options->stacks, past);
+	recorder->waits = (struct waits){ .stacks = &recorder->stacks,
+					  .spaces = &recorder->spaces,
+					  .objects.writer = writer };
 	cgroup_names_init(&recorder->cgroups, !past);
 	recorder->scopes =
 		(struct scope_names){ .target = recorder->target, .cgroups = &recorder->cgroups };
@@ -51,6 +56,7 @@ void recorder_destroy(struct recorder *recorder)
 		return;
 	spaces_deinit(&recorder->spaces);
 	stacks_deinit(&recorder->stacks);
+	waits_deinit(&recorder->waits);
 	tasks_deinit(&recorder->tasks);
 	used_files_deinit(&recorder->files);
 	cgroup_names_deinit(&recorder->cgroups);
@@ -72,6 +78,7 @@ static void take_sample(struct recorder *recorder, const struct wplat_record_sam
 	const struct wplat_stamp *stamps = (const void *)(record + 1);
 	u32 stack = stacks_intern(&recorder->stacks, record,
 				  spaces_get(&recorder->spaces, record->pid));
+	u32 syscall = waits_syscall_of(&recorder->waits, record);
 
 	for (u32 i = 0; i < record->nr_stamps; i++)
 		writer_sample(recorder->writer,
@@ -82,32 +89,9 @@ static void take_sample(struct recorder *recorder, const struct wplat_record_sam
 				      .stack = stack,
 				      .parallelism = stamps[i].parallelism,
 				      .cpu = record->cpu,
+				      .syscall = syscall,
 			      });
 	recorder->progress.nr_samples++;
-}
-
-static void take_wait(struct recorder *recorder, const struct wplat_record_wait *record)
-{
-	auto_free char *waker = xstrndup_text(record->waker_comm, sizeof(record->waker_comm));
-	const struct wplat_record_sample *sample = &record->sample;
-	const struct wplat_stamp *stamps = (const void *)(sample + 1);
-	struct wait wait = {
-		.left = record->left,
-		.ready = record->ready,
-		.resumed = record->resumed,
-		.reason = record->reason,
-		.waker_tid = record->waker_tid,
-		.waker = writer_string(recorder->writer, waker),
-	};
-
-	if (sample->nr_kernel)
-		wait.stack = stacks_intern_wait(&recorder->stacks, record,
-						spaces_get(&recorder->spaces, sample->pid));
-	for (u32 i = 0; i < sample->nr_stamps; i++) {
-		wait.account = stamps[i].account;
-		wait.gap_ns = stamps[i].wall_ns;
-		writer_wait(recorder->writer, &wait);
-	}
 }
 
 static void name_scope(struct recorder *recorder, u32 scope, const char *name)
@@ -193,6 +177,7 @@ static struct error *take_checkpoint(struct recorder *recorder, const struct wpl
 	u64 *losses = recorder->progress.losses;
 	struct error *error;
 
+	waits_checkpoint(&recorder->waits, record->time);
 	scope_names_end_checkpoint(&recorder->scopes);
 	used_files_flush(&recorder->files);
 	checkpoint_read_losses(record, losses);
@@ -222,6 +207,7 @@ static struct error *take_rotation(struct recorder *recorder, const struct recor
 {
 	struct error *error;
 
+	waits_rotate(&recorder->waits, rotate->writer);
 	frames_rotate(&recorder->stacks.frames, rotate->writer);
 	error = writer_commit(recorder->writer, true);
 	recorder->writer = rotate->writer;
@@ -237,6 +223,12 @@ static struct error *take_rotation(struct recorder *recorder, const struct recor
 	return error;
 }
 
+static void end_program(struct recorder *recorder, u32 pid)
+{
+	waits_end_program(&recorder->waits, pid);
+	frames_end_program(&recorder->stacks.frames, pid);
+}
+
 static struct error *take_record(struct recorder *recorder, const struct wplat_record *record)
 {
 	const struct wplat_record_cgroup *cgroup = (const void *)record;
@@ -245,12 +237,13 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 	const struct record_map *map = (const void *)record;
 	const char *key = (const char *)(record + 1);
 
+	threads_take(&recorder->waits.threads, record);
 	switch (record->type) {
 	case WPLAT_RECORD_SAMPLE:
 		take_sample(recorder, (const void *)record);
 		break;
 	case WPLAT_RECORD_WAIT:
-		take_wait(recorder, (const void *)record);
+		waits_take(&recorder->waits, (const void *)record);
 		break;
 	case WPLAT_RECORD_CGROUP:
 		cgroup_names_add(&recorder->cgroups, cgroup->id, cgroup->parent_id,
@@ -270,11 +263,11 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 		spaces_map(&recorder->spaces, map->pid, map->mapping);
 		break;
 	case RECORD_SPACE_FORK:
-		frames_end_program(&recorder->stacks.frames, space->pid);
+		end_program(recorder, space->pid);
 		spaces_fork(&recorder->spaces, space->pid, space->parent_pid);
 		break;
 	case RECORD_SPACE_DROP:
-		frames_end_program(&recorder->stacks.frames, space->pid);
+		end_program(recorder, space->pid);
 		spaces_drop(&recorder->spaces, space->pid);
 		break;
 	case RECORD_INFO:

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "capture/base/batch.h"
+#include "capture/base/throttles.h"
 #include "capture/recorder/stacks.h"
 #include "symbols/unwind.h"
 
 /* This leaves room for the kernel's half and the markers. */
 #define MAX_USER_FRAMES (FORMAT_MAX_DEPTH - WPLAT_MAX_FRAMES - 2)
+#define INSIDE_SWITCH (~0U)
 
 static const char cut[] = "[cut]";
 
@@ -71,16 +74,11 @@ static void add_user_half(struct stacks *stacks, const struct wplat_record_sampl
 	ids->count = MAX_USER_FRAMES + 1;
 }
 
-static const u64 *addresses_of(const struct wplat_record_sample *sample)
-{
-	return (const u64 *)((const struct wplat_stamp *)(sample + 1) + sample->nr_stamps);
-}
-
 /* Frames are made outermost first, which is the order that the format codes most briefly. */
 static u32 intern(struct stacks *stacks, const struct wplat_record_sample *sample,
 		  const struct space *space, size_t skipped)
 {
-	const u64 *kernel = addresses_of(sample);
+	const u64 *kernel = sample_addresses(sample);
 	u32_vec *ids = &stacks->ids;
 
 	ids->count = 0;
@@ -103,21 +101,29 @@ u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sampl
 	return intern(stacks, sample, space, 0);
 }
 
-static bool is_inside_switch(const char *name)
+/* INSIDE_SWITCH, or the number of a throttle, or 0. */
+static u32 classify(const char *name)
 {
-	return strstr(name, "irq_work") || !strcmp(name, "__schedule") ||
-	       !strcmp(name, "schedule_tail");
+	if (strstr(name, "irq_work") || !strcmp(name, "__schedule") ||
+	    !strcmp(name, "schedule_tail"))
+		return INSIDE_SWITCH;
+	return throttle_find(name);
 }
 
 /* The module reads it from an interrupt inside the scheduler. Those frames are left out. */
-u32 stacks_intern_wait(struct stacks *stacks, const struct wplat_record_wait *wait,
-		       const struct space *space)
+u32 stacks_intern_wait(struct stacks *stacks, const struct wplat_record_sample *sample,
+		       const struct space *space, u32 *throttle)
 {
-	const u64 *kernel = addresses_of(&wait->sample);
+	const u64 *kernel = sample_addresses(sample);
 	size_t skipped = 0;
 
-	for (size_t i = 0; i + 1 < wait->sample.nr_kernel; i++)
-		if (frames_kernel_is(&stacks->frames, kernel[i] - 1, is_inside_switch))
+	for (size_t i = 0; i + 1 < sample->nr_kernel; i++) {
+		u32 class = frames_kernel_class(&stacks->frames, kernel[i] - 1, classify);
+
+		if (class == INSIDE_SWITCH)
 			skipped = i + 1;
-	return intern(stacks, &wait->sample, space, skipped);
+		else if (class)
+			*throttle = class;
+	}
+	return intern(stacks, sample, space, skipped);
 }

@@ -10,7 +10,7 @@
 struct stacks {
 	struct frames frames;
 	bool with_callers; /* they were asked for, so a lone address is a cut stack */
-	u64_vec addresses;
+	u64_vec addresses; /* the user half of the latest stack, innermost first */
 	u32_vec ids;
 };
 
@@ -19,7 +19,8 @@ void stacks_init(struct stacks *stacks, struct writer *writer, bool with_callers
 void stacks_deinit(struct stacks *stacks);
 u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sample,
 		  const struct space *space);
-u32 stacks_intern_wait(struct stacks *stacks, const struct wplat_record_wait *wait,
-		       const struct space *space);
+/* Sets *@throttle if the kernel's half shows one. */
+u32 stacks_intern_wait(struct stacks *stacks, const struct wplat_record_sample *sample,
+		       const struct space *space, u32 *throttle);
 
 #endif

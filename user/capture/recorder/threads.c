@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
+#include <signal.h>
+
+#include "capture/recorder/threads.h"
+
+/* Whoever waited for a thread gets a CPU only after its exit. */
+#define KEEP_EXITED_NS NS_PER_S
+#define FEW_THREADS 16384
+
+static void forget(struct threads *threads, u32 tid)
+{
+	free(threads_find(threads, tid));
+	map_set(&threads->by_tid, tid, 0);
+}
+
+struct known_thread *threads_get(struct threads *threads, u32 pid, u32 tid)
+{
+	struct known_thread *thread = threads_find(threads, tid);
+
+	if (thread && thread->pid == pid)
+		return thread;
+	forget(threads, tid);
+	thread = xnew(struct known_thread);
+	thread->pid = pid;
+	thread->tid = tid;
+	map_set_pointer(&threads->by_tid, tid, thread);
+	return thread;
+}
+
+void thread_set_name(struct known_thread *thread, const char *comm, u64 time)
+{
+	if (time < thread->named)
+		return;
+	memcpy(thread->comm, comm, sizeof(thread->comm) - 1);
+	thread->named = time;
+}
+
+static void take_fork(struct threads *threads, const struct wplat_record_fork *fork)
+{
+	const struct known_thread *parent;
+	struct known_thread *child;
+
+	forget(threads, fork->tid);
+	child = threads_get(threads, fork->pid, fork->tid);
+	parent = threads_find(threads, fork->parent_tid);
+	child->forked = fork->header.time;
+	if (fork->pid != fork->parent_pid)
+		child->parent_pid = fork->parent_pid;
+	else if (parent)
+		child->parent_pid = parent->parent_pid;
+	if (parent && parent != child)
+		thread_set_name(child, parent->comm, fork->header.time);
+}
+
+void threads_take(struct threads *threads, const struct wplat_record *record)
+{
+	const struct wplat_record_account *account = (const void *)record;
+	const struct wplat_record_rename *rename = (const void *)record;
+	const struct wplat_record_exit *exit = (const void *)record;
+	struct known_thread *thread;
+
+	switch (record->type) {
+	case WPLAT_RECORD_FORK:
+		take_fork(threads, (const void *)record);
+		break;
+	case WPLAT_RECORD_RENAME:
+		thread = threads_get(threads, rename->pid, rename->tid);
+		thread_set_name(thread, rename->comm, record->time);
+		/* Whichever thread called exec now has the first one's id. */
+		if (record->flags & WPLAT_RENAME_EXEC)
+			thread->exited = 0;
+		break;
+	case WPLAT_RECORD_EXIT:
+		threads_get(threads, exit->pid, exit->tid)->exited = record->time ?: 1;
+		break;
+	case WPLAT_RECORD_ACCOUNT:
+		thread = threads_find(threads, account->tid);
+		if (thread && thread->pid == account->pid)
+			thread_set_name(thread, account->comm, record->time);
+		break;
+	default:
+		break;
+	}
+}
+
+/* An exit goes unreported if its record is lost, or if the thread has left the scope. */
+static bool is_gone(const struct known_thread *thread)
+{
+	return kill((pid_t)thread->tid, 0) && errno == ESRCH;
+}
+
+void threads_sweep(struct threads *threads, u64 now)
+{
+	bool ask = threads->by_tid.count > MAX(2 * threads->nr_checked, FEW_THREADS);
+	u32_vec gone = {};
+
+	map_for_each(slot, &threads->by_tid) {
+		struct known_thread *thread = map_slot_pointer(slot);
+
+		if (thread->exited && thread->exited + KEEP_EXITED_NS < now)
+			*vec_push(&gone) = thread->tid;
+		else if (ask && !thread->exited && is_gone(thread))
+			thread->exited = now;
+	}
+	vec_for_each(tid, &gone)
+		forget(threads, *tid);
+	vec_deinit(&gone);
+	if (ask)
+		threads->nr_checked = threads->by_tid.count;
+}
+
+void threads_deinit(struct threads *threads)
+{
+	map_for_each(slot, &threads->by_tid)
+		free(map_slot_pointer(slot));
+	map_deinit(&threads->by_tid);
+}

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/base/batch.h"
+#include "capture/base/syscalls.h"
+#include "capture/base/throttles.h"
+#include "capture/recorder/waits.h"
+
+#define MAX_HELD (1U << 15)
+
+static void flush(struct waits *waits)
+{
+	vec_for_each(held, &waits->held) {
+		if (held->futex.address)
+			held->wait.object =
+				futexes_object(&waits->futexes, &waits->objects, &held->futex,
+					       spaces_get(waits->spaces, held->futex.pid));
+		writer_wait(waits->objects.writer, &held->wait);
+	}
+	waits->held.count = 0;
+	if (waits->holding.count)
+		map_clear(&waits->holding);
+}
+
+static void add(struct waits *waits, const struct held_wait *held)
+{
+	*vec_push(&waits->held) = *held;
+	if (held->futex.address &&
+	    (waits->holding.count ||
+	     !futexes_is_settled(&waits->futexes, &waits->objects, &held->futex)))
+		map_set(&waits->holding, held->futex.pid, 1);
+	if (!waits->holding.count || waits->held.count >= MAX_HELD)
+		flush(waits);
+}
+
+static u32 child_object(struct waits *waits, u32 tid)
+{
+	const struct known_thread *child = threads_find(&waits->threads, tid);
+	const char *sort = child && child->pid != tid ? "thread" : "pid";
+	u64 key = recent_key(tid, child ? child->forked : 0);
+	u32 id = wait_objects_find(&waits->objects, OBJECT_CHILD, key);
+	auto_free char *name = NULL;
+
+	if (id)
+		return id;
+	name = child && *child->comm ? xformat("%s %u (%s)", sort, tid, child->comm) :
+				       xformat("%s %u", sort, tid);
+	return wait_objects_add(&waits->objects, OBJECT_CHILD, key, name);
+}
+
+/* A join waits for the kernel to clear a word that holds the thread's id. Returns that, or 0. */
+static u32 joined_thread(struct waits *waits, const struct futex_wait *sleep,
+			 struct futex_role role, u32 waker_tid)
+{
+	u32 expected = sleep->regs && sleep->shared ? syscall_arg(sleep->regs, 2) : 0;
+	const struct known_thread *thread = threads_find(&waits->threads, expected);
+	bool is_sibling = thread && thread->pid == sleep->pid;
+
+	if (role.kind == OBJECT_CHILD)
+		return is_sibling ? expected : waker_tid ?: expected;
+	/* In a new PID namespace ids are small, and so are the values of most other futexes. */
+	return role.kind == OBJECT_FUTEX && is_sibling && expected > 3 ? expected : 0;
+}
+
+static void describe_futex(struct waits *waits, const struct futex_wait *sleep,
+			   struct held_wait *held)
+{
+	const struct known_thread *process = threads_find(&waits->threads, sleep->pid);
+	struct futex_role role = futex_callers_judge(&waits->callers, sleep);
+	u32 joined = joined_thread(waits, sleep, role, held->wait.waker_tid);
+
+	if (joined)
+		held->wait.object = child_object(waits, joined);
+	if (joined || role.kind == OBJECT_CHILD)
+		return;
+	held->futex = futexes_locate(&waits->futexes, sleep, process ? process->parent_pid : 0);
+	futexes_learn(&waits->futexes, &held->futex, role);
+}
+
+/* If the wait has a stack, that must be the latest to have been interned. */
+static void describe_call(struct waits *waits, const struct wplat_record_sample *sample,
+			  const struct wplat_call *call, const char *name, struct held_wait *held)
+{
+	struct wait *wait = &held->wait;
+	struct futex_wait sleep = {
+		.pid = sample->pid,
+		.space = spaces_get(waits->spaces, sample->pid),
+		.address = call->id,
+		.shared = call->flags & WPLAT_CALL_SHARED,
+		.regs = sample_regs(sample),
+		.callers = wait->stack ? &waits->stacks->addresses : NULL,
+	};
+
+	wait->syscall = wait_objects_syscall(&waits->objects, call);
+	if (wait->object)
+		return;
+	if (call->flags & WPLAT_CALL_WRITES)
+		wait->flags |= WAIT_TO_WRITE;
+	if (call->object == WPLAT_OBJECT_FUTEX)
+		describe_futex(waits, &sleep, held);
+	else if (call->object != WPLAT_OBJECT_CHILD)
+		wait->object = wait_objects_of_call(&waits->objects, call, name);
+	else if (call->id)
+		wait->object = child_object(waits, call->id);
+	else
+		wait->object =
+			wait_objects_named(&waits->objects, OBJECT_CHILD, sample->pid, "any child");
+}
+
+static u32 throttle_object(struct waits *waits, u32 number)
+{
+	const struct throttle *throttle = number ? throttle_get(number) : NULL;
+
+	return throttle ? wait_objects_named(&waits->objects, throttle->kind, 0, throttle->name) :
+			  0;
+}
+
+void waits_take(struct waits *waits, const struct wplat_record_wait *record)
+{
+	const struct wplat_record_sample *sample = &record->sample;
+	const struct wplat_stamp *stamps = (const void *)(sample + 1);
+	const struct wplat_call *call = sample_call(&record->header, sample);
+	char waker[WPLAT_COMM_LEN + 1] = {};
+	struct held_wait held = { .wait = {
+					  .left = record->left,
+					  .ready = record->ready,
+					  .resumed = record->resumed,
+					  .reason = record->reason,
+					  .waker_tid = record->waker_tid,
+				  } };
+	u32 throttle = 0;
+
+	memcpy(waker, record->waker_comm, WPLAT_COMM_LEN);
+	held.wait.waker = writer_string(waits->objects.writer, waker);
+	threads_get(&waits->threads, sample->pid, sample->tid);
+	if (sample->nr_kernel)
+		held.wait.stack = stacks_intern_wait(
+			waits->stacks, sample, spaces_get(waits->spaces, sample->pid), &throttle);
+	held.wait.object = throttle_object(waits, throttle);
+	if (call)
+		describe_call(waits, sample, call, call_name(&record->header, call), &held);
+	for (u32 i = 0; i < sample->nr_stamps; i++) {
+		held.wait.account = stamps[i].account;
+		held.wait.gap_ns = stamps[i].wall_ns;
+		add(waits, &held);
+	}
+}
+
+u32 waits_syscall_of(struct waits *waits, const struct wplat_record_sample *sample)
+{
+	const struct wplat_call *call = sample_call(&sample->header, sample);
+
+	return call ? wait_objects_syscall(&waits->objects, call) : 0;
+}
+
+void waits_end_program(struct waits *waits, u32 pid)
+{
+	if (map_get(&waits->holding, pid))
+		flush(waits);
+	futexes_end_program(&waits->futexes, pid);
+}
+
+void waits_checkpoint(struct waits *waits, u64 time)
+{
+	flush(waits);
+	futexes_sweep(&waits->futexes);
+	threads_sweep(&waits->threads, time);
+}
+
+void waits_rotate(struct waits *waits, struct writer *writer)
+{
+	flush(waits);
+	wait_objects_deinit(&waits->objects);
+	waits->objects = (struct wait_objects){ .writer = writer };
+}
+
+void waits_deinit(struct waits *waits)
+{
+	wait_objects_deinit(&waits->objects);
+	threads_deinit(&waits->threads);
+	futex_callers_deinit(&waits->callers);
+	futexes_deinit(&waits->futexes);
+	vec_deinit(&waits->held);
+	map_deinit(&waits->holding);
+}

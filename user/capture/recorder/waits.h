@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Writes each wait, with its system call and the object that it was for. */
+#ifndef WPLAT_CAPTURE_RECORDER_WAITS_H
+#define WPLAT_CAPTURE_RECORDER_WAITS_H
+
+#include "capture/recorder/futexes.h"
+#include "capture/recorder/stacks.h"
+#include "capture/recorder/threads.h"
+
+/* A wait that is ready to be written, but for the object of its futex, if it has one. */
+struct held_wait {
+	struct wait wait;
+	struct futex futex; /* its address is 0 if there is none */
+};
+
+/* Set the pointers and ->objects.writer, and leave the rest zero. */
+struct waits {
+	struct stacks *stacks;
+	const struct spaces *spaces;
+	struct wait_objects objects;
+	struct threads threads;
+	struct futex_callers callers;
+	struct futexes futexes;
+	/*
+	 * A futex's first waits may have no stack to tell its kind. They are held back, with all
+	 * that follow them, in case a later one has.
+	 */
+	VEC(struct held_wait) held;
+	struct map holding; /* the processes of those futexes */
+};
+
+void waits_take(struct waits *waits, const struct wplat_record_wait *record);
+/* The string for the system call that a sample was in, or 0. */
+u32 waits_syscall_of(struct waits *waits, const struct wplat_record_sample *sample);
+/* Call it before the process's space changes hands. */
+void waits_end_program(struct waits *waits, u32 pid);
+/* Writes all that was held back. */
+void waits_checkpoint(struct waits *waits, u64 time);
+/* Right after a checkpoint. */
+void waits_rotate(struct waits *waits, struct writer *writer);
+void waits_deinit(struct waits *waits);
+
+#endif
