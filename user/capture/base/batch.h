@@ -16,6 +16,8 @@ enum {
 	RECORD_LOSS,
 	RECORD_INFO, /* a bare header, then a key and a value, each with a NUL */
 	RECORD_ROTATE,
+	RECORD_PRESENT,
+	RECORD_SLEEPER,
 };
 
 /* Flags for what the perf engine cannot get. */
@@ -44,6 +46,39 @@ struct record_loss {
 struct record_rotate {
 	struct wplat_record header;
 	struct writer *writer;
+};
+
+/* The thread was in the target when the recording began, which is the header's time. */
+struct record_present {
+	struct wplat_record header;
+	u32 pid;
+	u32 tid;
+	char comm[WPLAT_COMM_LEN];
+};
+
+struct holder {
+	u32 tid; /* 0 for nobody */
+	char comm[WPLAT_COMM_LEN];
+};
+
+#define SLEEPER_AGAIN (1U << 0) /* the sleep of its last record goes on; only the holders are given */
+#define SLEEPER_AWAKE (1U << 1) /* that sleep is over, or it left the target; only the tid is given */
+#define SLEEPER_FINAL (1U << 2) /* it was seen after the stop */
+
+/*
+ * /proc showed a thread asleep. The sample is followed by what follows a wait's, and then by the
+ * name of the thread's cgroup and a NUL. Of its registers only these are known: the stack pointer,
+ * the program counter and the call's arguments.
+ */
+struct record_sleeper {
+	struct wplat_record header; /* time: just after it was read */
+	u64 since;		    /* just before */
+	u64 ran_after;		    /* it ran, or joined the target, later than this; or 0 */
+	char comm[WPLAT_COMM_LEN];
+	struct holder holder; /* for a futex: if that is a mutex */
+	struct holder writer; /* if it is an rwlock */
+	u32 throttle;
+	struct wplat_record_sample sample;
 };
 
 /* Returns a zeroed record of @size bytes with its header set. It moves when another is added. */

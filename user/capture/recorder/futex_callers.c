@@ -114,6 +114,9 @@ static struct futex_role role_under(enum caller caller, const struct futex_wait 
 	case CALLER_JOIN:
 		return (struct futex_role){ .kind = OBJECT_CHILD };
 	default:
+		if (wait->has_owner && (command == FUTEX_LOCK_PI ||
+					(command == FUTEX_WAIT && expected == MUTEX_CONTENDED)))
+			return (struct futex_role){ .kind = OBJECT_MUTEX };
 		return (struct futex_role){ .kind = OBJECT_FUTEX };
 	}
 }

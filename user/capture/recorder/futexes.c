@@ -89,7 +89,7 @@ struct futex futexes_locate(struct futexes *futexes, const struct futex_wait *wa
 	return futex;
 }
 
-static struct futex_role role_of(struct futexes *futexes, const struct futex *futex)
+struct futex_role futexes_role(struct futexes *futexes, const struct futex *futex)
 {
 	u64 packed = recent_get(&futexes->roles, recent_key(futex->memory, futex->offset));
 
@@ -101,19 +101,18 @@ static void set_role(struct futexes *futexes, u64 memory, u64 offset, struct fut
 	recent_set(&futexes->roles, recent_key(memory, offset), (u64)role.kind << 32 | role.offset);
 }
 
-struct futex_role futexes_learn(struct futexes *futexes, const struct futex *futex,
+void futexes_learn(struct futexes *futexes, const struct futex *futex,
 				struct futex_role role)
 {
-	struct futex_role known = role_of(futexes, futex);
+	struct futex_role known = futexes_role(futexes, futex);
 
 	if (role.kind == OBJECT_FUTEX || role.kind == known.kind || known.kind == OBJECT_GIL)
-		return known;
+		return;
 	set_role(futexes, futex->memory, futex->offset, role);
 	/* Such a lock's futexes come in pairs. */
 	if (role.offset >= 8)
 		set_role(futexes, futex->memory, futex->offset ^ 4,
 			 (struct futex_role){ role.kind, role.offset ^ 4 });
-	return role;
 }
 
 static u64 key_of(const struct futex *futex, struct futex_role role)
@@ -124,7 +123,7 @@ static u64 key_of(const struct futex *futex, struct futex_role role)
 bool futexes_is_settled(struct futexes *futexes, struct wait_objects *objects,
 			const struct futex *futex)
 {
-	struct futex_role role = role_of(futexes, futex);
+	struct futex_role role = futexes_role(futexes, futex);
 
 	return role.kind != OBJECT_FUTEX ||
 	       wait_objects_find(objects, role.kind, key_of(futex, role));
@@ -156,7 +155,7 @@ static char *name_of(const struct variable *variable, u64 start)
 u32 futexes_object(struct futexes *futexes, struct wait_objects *objects, const struct futex *futex,
 		   const struct space *space)
 {
-	struct futex_role role = role_of(futexes, futex);
+	struct futex_role role = futexes_role(futexes, futex);
 	u32 id = wait_objects_find(objects, role.kind, key_of(futex, role));
 	auto_free char *name = NULL;
 	struct variable variable;

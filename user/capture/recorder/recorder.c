@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "capture/recorder/open_waits.h"
 #include "capture/recorder/recorder.h"
 #include "capture/recorder/rotation_state.h"
 #include "capture/recorder/scope_names.h"
@@ -16,6 +17,7 @@ struct recorder {
 	struct spaces spaces;
 	struct stacks stacks;
 	struct waits waits;
+	struct open_waits open_waits;
 	struct tasks tasks;
 	struct used_files files;
 	struct cgroup_names cgroups;
@@ -39,7 +41,10 @@ struct recorder *recorder_create(struct writer *writer, const struct capture_opt
 	stacks_init(&recorder->stacks, writer, options->stacks, past);
 	recorder->waits = (struct waits){ .stacks = &recorder->stacks,
 					  .spaces = &recorder->spaces,
-					  .objects.writer = writer };
+					  .on_some_cpus = options->target.cpus.count,
+					  .objects.writer = writer,
+					  .threads.with_accounts = options->off_cpu };
+	recorder->open_waits = (struct open_waits){ .target = recorder->target, .cgroups = &recorder->cgroups };
 	cgroup_names_init(&recorder->cgroups, !past);
 	recorder->scopes =
 		(struct scope_names){ .target = recorder->target, .cgroups = &recorder->cgroups };
@@ -57,6 +62,7 @@ void recorder_destroy(struct recorder *recorder)
 	spaces_deinit(&recorder->spaces);
 	stacks_deinit(&recorder->stacks);
 	waits_deinit(&recorder->waits);
+	open_waits_forget_scopes(&recorder->open_waits);
 	tasks_deinit(&recorder->tasks);
 	used_files_deinit(&recorder->files);
 	cgroup_names_deinit(&recorder->cgroups);
@@ -112,6 +118,8 @@ static void take_scope(struct recorder *recorder, const struct wplat_record_scop
 	writer_scope_time(recorder->writer, record->scope, began, record->header.time,
 			  (const u64 *)(record + 1), record->nr_levels);
 	writer_open_gap(recorder->writer, record->scope, record->open_gap_ns);
+	if (recorder->waits.threads.with_accounts)
+		open_waits_take_scope(&recorder->open_waits, record);
 	if (!record->scope)
 		recorder->progress.elapsed_ns = record->header.time - record->began;
 }
@@ -178,6 +186,9 @@ static struct error *take_checkpoint(struct recorder *recorder, const struct wpl
 	struct error *error;
 
 	waits_checkpoint(&recorder->waits, record->time);
+	if (record->flags & WPLAT_CHECKPOINT_FINAL)
+		open_waits_write(&recorder->open_waits, &recorder->waits.threads, recorder->writer);
+	open_waits_forget_scopes(&recorder->open_waits);
 	scope_names_end_checkpoint(&recorder->scopes);
 	used_files_flush(&recorder->files);
 	checkpoint_read_losses(record, losses);
@@ -244,6 +255,9 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 		break;
 	case WPLAT_RECORD_WAIT:
 		waits_take(&recorder->waits, (const void *)record);
+		break;
+	case RECORD_SLEEPER:
+		waits_take_sleeper(&recorder->waits, (const void *)record);
 		break;
 	case WPLAT_RECORD_CGROUP:
 		cgroup_names_add(&recorder->cgroups, cgroup->id, cgroup->parent_id,

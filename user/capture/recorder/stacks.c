@@ -7,6 +7,7 @@
 /* This leaves room for the kernel's half and the markers. */
 #define MAX_USER_FRAMES (FORMAT_MAX_DEPTH - WPLAT_MAX_FRAMES - 2)
 #define INSIDE_SWITCH (~0U)
+#define MAX_FRAME_GUESSES 16
 
 static const char cut[] = "[cut]";
 
@@ -99,6 +100,34 @@ u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sampl
 		  const struct space *space)
 {
 	return intern(stacks, sample, space, 0);
+}
+
+/* A frame record is the caller's frame pointer, and then a return address. */
+static bool may_be_frame_record(const u64 *words, u64 address, const struct space *space)
+{
+	return (!words[0] || words[0] > address) &&
+	       space_find(space, arch_return_address(words[1]) - 1);
+}
+
+/* If the walk needs the frame pointer, the first guess that lets it reach the end is taken. */
+u32 stacks_intern_sleeper(struct stacks *stacks, const struct wplat_record_sample *sample,
+			  const struct space *space)
+{
+	size_t size = sizeof(*sample) + ARCH_NR_REGS * sizeof(u64) + sample->stack_bytes;
+	auto_free struct wplat_record_sample *copy = memcpy(xcalloc_array(size, 1), sample, size);
+	u64 *regs = (u64 *)(copy + 1);
+	const u64 *words = regs + ARCH_NR_REGS;
+	bool whole = find_user_addresses(stacks, copy, regs, space);
+
+	for (size_t i = 0, guesses = 0;
+	     !whole && guesses < MAX_FRAME_GUESSES && i + 1 < sample->stack_bytes / sizeof(u64); i++) {
+		regs[ARCH_REG_FP] = regs[ARCH_REG_SP] + i * sizeof(u64);
+		if (!may_be_frame_record(words + i, regs[ARCH_REG_FP], space))
+			continue;
+		whole = find_user_addresses(stacks, copy, regs, space);
+		guesses++;
+	}
+	return intern(stacks, whole ? copy : sample, space, 0);
 }
 
 /* INSIDE_SWITCH, or the number of a throttle, or 0. */

@@ -19,6 +19,9 @@ void stacks_init(struct stacks *stacks, struct writer *writer, bool with_callers
 void stacks_deinit(struct stacks *stacks);
 u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sample,
 		  const struct space *space);
+/* For a thread that was read from /proc, whose frame pointer is not known. */
+u32 stacks_intern_sleeper(struct stacks *stacks, const struct wplat_record_sample *sample,
+			  const struct space *space);
 /* Sets *@throttle if the kernel's half shows one. */
 u32 stacks_intern_wait(struct stacks *stacks, const struct wplat_record_sample *sample,
 		       const struct space *space, u32 *throttle);

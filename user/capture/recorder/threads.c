@@ -2,15 +2,34 @@
 #include <errno.h>
 #include <signal.h>
 
+#include "capture/base/batch.h"
 #include "capture/recorder/threads.h"
 
 /* Whoever waited for a thread gets a CPU only after its exit. */
 #define KEEP_EXITED_NS NS_PER_S
 #define FEW_THREADS 16384
 
+void thread_forget_sleep(struct known_thread *thread)
+{
+	if (!thread->sleep)
+		return;
+	free(thread->sleep->cgroup);
+	free(thread->sleep);
+	thread->sleep = NULL;
+}
+
+static void thread_destroy(struct known_thread *thread)
+{
+	if (!thread)
+		return;
+	thread_forget_sleep(thread);
+	vec_deinit(&thread->accounts);
+	free(thread);
+}
+
 static void forget(struct threads *threads, u32 tid)
 {
-	free(threads_find(threads, tid));
+	thread_destroy(threads_find(threads, tid));
 	map_set(&threads->by_tid, tid, 0);
 }
 
@@ -53,9 +72,51 @@ static void take_fork(struct threads *threads, const struct wplat_record_fork *f
 		thread_set_name(child, parent->comm, fork->header.time);
 }
 
+struct thread_account *thread_account_in(const struct known_thread *thread, u32 scope)
+{
+	vec_for_each(account, &thread->accounts)
+		if (account->scope == scope)
+			return account;
+	return NULL;
+}
+
+static void take_account(struct threads *threads, const struct wplat_record_account *record)
+{
+	struct known_thread *thread = threads_find(threads, record->tid);
+	struct thread_account *account;
+
+	if (!thread || !record->account || thread->pid != record->pid ||
+	    record->header.time < thread->forked)
+		return;
+	thread_set_name(thread, record->comm, record->header.time);
+	if (!threads->with_accounts)
+		return;
+	account = thread_account_in(thread, record->scope);
+	if (!account) {
+		account = vec_push(&thread->accounts);
+		*account = (struct thread_account){ .scope = record->scope };
+	}
+	account->cpu_ns += record->cpu_ns;
+	if (record->header.time < account->opened)
+		return;
+	account->id = record->account;
+	account->opened = record->header.time;
+}
+
+static void take_present(struct threads *threads, const struct record_present *record)
+{
+	struct known_thread *thread = threads_get(threads, record->pid, record->tid);
+
+	thread_set_name(thread, record->comm, record->header.time);
+	thread->present = true;
+	thread->ran_unseen = false;
+	thread->ran_ns = 0;
+	thread->resumed = record->header.time;
+}
+
 void threads_take(struct threads *threads, const struct wplat_record *record)
 {
-	const struct wplat_record_account *account = (const void *)record;
+	const struct wplat_record_sample *sample = (const void *)record;
 	const struct wplat_record_rename *rename = (const void *)record;
 	const struct wplat_record_exit *exit = (const void *)record;
 	struct known_thread *thread;
@@ -75,9 +136,14 @@ void threads_take(struct threads *threads, const struct wplat_record *record)
 		threads_get(threads, exit->pid, exit->tid)->exited = record->time ?: 1;
 		break;
 	case WPLAT_RECORD_ACCOUNT:
-		thread = threads_find(threads, account->tid);
-		if (thread && thread->pid == account->pid)
-			thread_set_name(thread, account->comm, record->time);
+		take_account(threads, (const void *)record);
+		break;
+	case WPLAT_RECORD_SAMPLE:
+		if (threads->with_accounts)
+			threads_get(threads, sample->pid, sample->tid)->sampled = record->time;
+		break;
+	case RECORD_PRESENT:
+		take_present(threads, (const void *)record);
 		break;
 	default:
 		break;
@@ -113,6 +179,6 @@ void threads_sweep(struct threads *threads, u64 now)
 void threads_deinit(struct threads *threads)
 {
 	map_for_each(slot, &threads->by_tid)
-		free(map_slot_pointer(slot));
+		thread_destroy(map_slot_pointer(slot));
 	map_deinit(&threads->by_tid);
 }

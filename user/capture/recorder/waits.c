@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "capture/base/batch.h"
 #include "capture/base/syscalls.h"
 #include "capture/base/throttles.h"
 #include "capture/recorder/waits.h"
@@ -77,7 +76,8 @@ static void describe_futex(struct waits *waits, const struct futex_wait *sleep,
 
 /* If the wait has a stack, that must be the latest to have been interned. */
 static void describe_call(struct waits *waits, const struct wplat_record_sample *sample,
-			  const struct wplat_call *call, const char *name, struct held_wait *held)
+			  const struct wplat_call *call, const char *name, bool has_owner,
+ struct held_wait *held)
 {
 	struct wait *wait = &held->wait;
 	struct futex_wait sleep = {
@@ -85,6 +85,7 @@ static void describe_call(struct waits *waits, const struct wplat_record_sample 
 		.space = spaces_get(waits->spaces, sample->pid),
 		.address = call->id,
 		.shared = call->flags & WPLAT_CALL_SHARED,
+		.has_owner = has_owner,
 		.regs = sample_regs(sample),
 		.callers = wait->stack ? &waits->stacks->addresses : NULL,
 	};
@@ -113,6 +114,105 @@ static u32 throttle_object(struct waits *waits, u32 number)
 			  0;
 }
 
+static void set_holder(struct waits *waits, struct sleep *sleep, const struct record_sleeper *record)
+{
+	const struct holder *holder = sleep->lock == OBJECT_RWLOCK ? &record->writer :
+								     &record->holder;
+
+	if (sleep->lock && sleep->lock != OBJECT_MUTEX && sleep->lock != OBJECT_RWLOCK)
+		return;
+	sleep->wait.holder_tid = holder->tid;
+	sleep->wait.holder = writer_string(waits->objects.writer, holder->comm);
+}
+
+static struct sleep *read_sleep(struct waits *waits, const struct record_sleeper *record)
+{
+	const struct wplat_record_sample *sample = &record->sample;
+	const struct wplat_call *call = sample_call(&record->header, sample);
+	const struct space *space = spaces_get(waits->spaces, sample->pid);
+	struct held_wait held = { .wait.object = throttle_object(waits, record->throttle) };
+	const char *name = call_name(&record->header, call);
+	struct sleep *sleep = xnew(struct sleep);
+
+	*sleep = (struct sleep){ .since = record->since,
+				 .seen = record->header.time,
+				 .ran_after = record->ran_after,
+				 .cpu = sample->cpu,
+				 .cgroup = xformat("%s", name + strlen(name) + 1) };
+	if (sample->nr_regs && space)
+		held.wait.stack = stacks_intern_sleeper(waits->stacks, sample, space);
+	describe_call(waits, sample, call, name, record->holder.tid, &held);
+	if (held.futex.address)
+		held.wait.object = futexes_object(&waits->futexes, &waits->objects, &held.futex, space);
+	if (call->object == WPLAT_OBJECT_FUTEX)
+		sleep->lock = futexes_role(&waits->futexes, &held.futex).kind;
+	sleep->wait = held.wait;
+	return sleep;
+}
+
+void waits_take_sleeper(struct waits *waits, const struct record_sleeper *record)
+{
+	struct known_thread *thread = threads_find(&waits->threads, record->sample.tid);
+	struct sleep *known = thread ? thread->sleep : NULL;
+
+	if (record->header.flags & (SLEEPER_AWAKE | SLEEPER_AGAIN)) {
+		if (known && record->header.flags & SLEEPER_AWAKE)
+			known->over = record->header.time;
+		else if (known && !known->over)
+			set_holder(waits, known, record);
+		return;
+	}
+	thread = threads_get(&waits->threads, record->sample.pid, record->sample.tid);
+	/* It has run since it was read; or it left an earlier sleep only after the stop. */
+	if (thread->resumed > record->since ||
+	    (record->header.flags & SLEEPER_FINAL && thread->sleep && !thread->sleep->over &&
+	     !waits->on_some_cpus))
+		return;
+	thread_forget_sleep(thread);
+	thread_set_name(thread, record->comm, record->since);
+	thread->sleep = read_sleep(waits, record);
+	set_holder(waits, thread->sleep, record);
+}
+
+/* The engine's own account comes first. */
+static void fill_in(struct held_wait *held, const struct wait *seen)
+{
+	struct wait *wait = &held->wait;
+
+	wait->stack = wait->stack ?: seen->stack;
+	wait->syscall = wait->syscall ?: seen->syscall;
+	wait->holder_tid = seen->holder_tid;
+	wait->holder = seen->holder;
+	if (wait->object || held->futex.address)
+		return;
+	wait->object = seen->object;
+	wait->flags |= seen->flags;
+}
+
+static void end_sleep(struct waits *waits, struct known_thread *thread, struct held_wait *held)
+{
+	const struct sleep *sleep = thread->sleep;
+	struct wait *wait = &held->wait;
+	bool slept = wait->reason != WPLAT_REASON_RUNNABLE;
+	bool was_seen = slept && sleep && wait->left <= sleep->since && sleep->seen <= wait->resumed;
+
+	if (wait->resumed < thread->resumed)
+		return;
+	if (was_seen)
+		fill_in(held, &sleep->wait);
+	if (slept && thread->present && wait->left < thread->resumed && !thread->sampled &&
+	    (!waits->on_some_cpus || (was_seen && !sleep->ran_after)))
+		wait->flags |= WAIT_BEGAN_BEFORE;
+	if (thread->resumed && wait->left >= thread->resumed)
+		thread->ran_ns += wait->left - thread->resumed;
+	else if (thread->accounts.count || (thread->resumed && !thread->present))
+		thread->ran_unseen = true;
+	thread->present = false;
+	thread->resumed = wait->resumed;
+	if (sleep && sleep->since < wait->resumed)
+		thread_forget_sleep(thread);
+}
+
 void waits_take(struct waits *waits, const struct wplat_record_wait *record)
 {
 	const struct wplat_record_sample *sample = &record->sample;
@@ -130,13 +230,13 @@ void waits_take(struct waits *waits, const struct wplat_record_wait *record)
 
 	memcpy(waker, record->waker_comm, WPLAT_COMM_LEN);
 	held.wait.waker = writer_string(waits->objects.writer, waker);
-	threads_get(&waits->threads, sample->pid, sample->tid);
 	if (sample->nr_kernel)
 		held.wait.stack = stacks_intern_wait(
 			waits->stacks, sample, spaces_get(waits->spaces, sample->pid), &throttle);
 	held.wait.object = throttle_object(waits, throttle);
 	if (call)
-		describe_call(waits, sample, call, call_name(&record->header, call), &held);
+		describe_call(waits, sample, call, call_name(&record->header, call), false, &held);
+	end_sleep(waits, threads_get(&waits->threads, sample->pid, sample->tid), &held);
 	for (u32 i = 0; i < sample->nr_stamps; i++) {
 		held.wait.account = stamps[i].account;
 		held.wait.gap_ns = stamps[i].wall_ns;

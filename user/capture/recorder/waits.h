@@ -3,6 +3,7 @@
 #ifndef WPLAT_CAPTURE_RECORDER_WAITS_H
 #define WPLAT_CAPTURE_RECORDER_WAITS_H
 
+#include "capture/base/batch.h"
 #include "capture/recorder/futexes.h"
 #include "capture/recorder/stacks.h"
 #include "capture/recorder/threads.h"
@@ -13,10 +14,11 @@ struct held_wait {
 	struct futex futex; /* its address is 0 if there is none */
 };
 
-/* Set the pointers and ->objects.writer, and leave the rest zero. */
+/* Set the first three and ->objects.writer, and leave the rest zero. */
 struct waits {
 	struct stacks *stacks;
 	const struct spaces *spaces;
+	bool on_some_cpus; /* so a thread can run unseen */
 	struct wait_objects objects;
 	struct threads threads;
 	struct futex_callers callers;
@@ -30,6 +32,7 @@ struct waits {
 };
 
 void waits_take(struct waits *waits, const struct wplat_record_wait *record);
+void waits_take_sleeper(struct waits *waits, const struct record_sleeper *record);
 /* The string for the system call that a sample was in, or 0. */
 u32 waits_syscall_of(struct waits *waits, const struct wplat_record_sample *sample);
 /* Call it before the process's space changes hands. */

@@ -62,9 +62,16 @@ struct error *session_start(struct session *session, int output_fd)
 		return error;
 	if (output_fd < 0)
 		session->stat_sink = stat_sink_create(&session->options->target);
+	else if (session->options->off_cpu && !session->options->in_intervals)
+		session->watcher = watcher_create(session->options);
+	/* An engine that can do better says so as it starts. */
+	if (session->watcher)
+		session_note(session, "wait-objects", "sleepers");
 	session->machine_cpu_ns = others_cpu_ns();
 	error = session->engine->type->start(session->engine, &session->batch);
 	counters_enable(&session->counters, true);
+	if (!error && session->watcher)
+		error = watcher_start(session->watcher, session->engine->began, &session->batch);
 	session->next_checkpoint = clock_now() + CHECKPOINT_INTERVAL;
 	return error;
 }
@@ -73,7 +80,11 @@ static void collect(struct session *session, bool checkpoint)
 {
 	struct engine *engine = session->engine;
 
+	if (session->watcher)
+		watcher_collect(session->watcher);
 	engine->type->drain(engine, &session->batch);
+	if (session->watcher)
+		watcher_merge(session->watcher, &session->batch);
 	if (checkpoint && !session->error) {
 		session->error = engine->type->checkpoint(engine, &session->batch);
 		session->next_checkpoint = clock_now() + CHECKPOINT_INTERVAL;
@@ -151,6 +162,9 @@ struct error *session_finish(struct session *session)
 	session->machine_cpu_ns = MAX((s64)(others_cpu_ns() - session->machine_cpu_ns), 0);
 	if (!session->stat_sink)
 		note_counts(session);
+	/* The first drain tells the watcher of the latest processes. */
+	for (bool done = !session->watcher; !done; done = watcher_finish(session->watcher))
+		collect(session, false);
 	collect(session, true);
 	if (!session->stat_sink) {
 		error = pipeline_deinit(&session->pipeline);
@@ -169,6 +183,7 @@ void session_deinit(struct session *session)
 {
 	if (!session->options)
 		return;
+	watcher_destroy(session->watcher);
 	if (session->running)
 		error_destroy(pipeline_deinit(&session->pipeline));
 	engine_destroy(session->engine);

@@ -10,6 +10,7 @@
 #include "capture/session/engine_choice.h"
 #include "capture/session/stat_sink.h"
 #include "capture/session/usable_cpus.h"
+#include "capture/session/watcher.h"
 
 struct session {
 	const struct capture_options *options;
@@ -22,6 +23,7 @@ struct session {
 	struct writer *writer;
 	struct recorder *recorder;
 	struct pipeline pipeline;
+	struct watcher *watcher; /* only with --off-cpu */
 	bool running; /* the pipeline is */
 	bool finished;
 	struct usable_cpus usable_cpus;
