@@ -61,8 +61,10 @@ struct holder {
 	char comm[WPLAT_COMM_LEN];
 };
 
-#define SLEEPER_AGAIN (1U << 0) /* the sleep of its last record goes on; only the holders are given */
-#define SLEEPER_AWAKE (1U << 1) /* that sleep is over, or it left the target; only the tid is given */
+#define SLEEPER_AGAIN \
+	(1U << 0) /* the sleep of its last record goes on; only the holders are given */
+#define SLEEPER_AWAKE \
+	(1U << 1) /* that sleep is over, or it left the target; only the tid is given */
 #define SLEEPER_FINAL (1U << 2) /* it was seen after the stop */
 
 /*

@@ -12,7 +12,7 @@ struct futex_wait {
 	const struct space *space;
 	u64 address;
 	bool shared;
-	bool has_owner; /* were it a mutex, a live thread would hold it */
+	bool has_owner;		/* were it a mutex, a live thread would hold it */
 	const u64 *regs;	/* or NULL */
 	const u64_vec *callers; /* innermost first; or NULL */
 };

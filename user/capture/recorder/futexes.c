@@ -101,8 +101,7 @@ static void set_role(struct futexes *futexes, u64 memory, u64 offset, struct fut
 	recent_set(&futexes->roles, recent_key(memory, offset), (u64)role.kind << 32 | role.offset);
 }
 
-void futexes_learn(struct futexes *futexes, const struct futex *futex,
-				struct futex_role role)
+void futexes_learn(struct futexes *futexes, const struct futex *futex, struct futex_role role)
 {
 	struct futex_role known = futexes_role(futexes, futex);
 

@@ -26,8 +26,7 @@ struct futex {
 
 /* @parent_pid, which may be 0, stands in for a process that has already gone. */
 struct futex futexes_locate(struct futexes *futexes, const struct futex_wait *wait, u32 parent_pid);
-void futexes_learn(struct futexes *futexes, const struct futex *futex,
-				struct futex_role role);
+void futexes_learn(struct futexes *futexes, const struct futex *futex, struct futex_role role);
 struct futex_role futexes_role(struct futexes *futexes, const struct futex *futex);
 /* Whether it has an id already, or needs nothing more to get one. */
 bool futexes_is_settled(struct futexes *futexes, struct wait_objects *objects,

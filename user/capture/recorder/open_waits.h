@@ -27,7 +27,8 @@ struct open_waits {
 
 void open_waits_take_scope(struct open_waits *open, const struct wplat_record_scope *record);
 /* At the end of the final checkpoint. */
-void open_waits_write(struct open_waits *open, const struct threads *threads, struct writer *writer);
+void open_waits_write(struct open_waits *open, const struct threads *threads,
+		      struct writer *writer);
 /* At the end of any. */
 void open_waits_forget_scopes(struct open_waits *open);
 

@@ -44,7 +44,8 @@ struct recorder *recorder_create(struct writer *writer, const struct capture_opt
 					  .on_some_cpus = options->target.cpus.count,
 					  .objects.writer = writer,
 					  .threads.with_accounts = options->off_cpu };
-	recorder->open_waits = (struct open_waits){ .target = recorder->target, .cgroups = &recorder->cgroups };
+	recorder->open_waits =
+		(struct open_waits){ .target = recorder->target, .cgroups = &recorder->cgroups };
 	cgroup_names_init(&recorder->cgroups, !past);
 	recorder->scopes =
 		(struct scope_names){ .target = recorder->target, .cgroups = &recorder->cgroups };

@@ -120,7 +120,8 @@ u32 stacks_intern_sleeper(struct stacks *stacks, const struct wplat_record_sampl
 	bool whole = find_user_addresses(stacks, copy, regs, space);
 
 	for (size_t i = 0, guesses = 0;
-	     !whole && guesses < MAX_FRAME_GUESSES && i + 1 < sample->stack_bytes / sizeof(u64); i++) {
+	     !whole && guesses < MAX_FRAME_GUESSES && i + 1 < sample->stack_bytes / sizeof(u64);
+	     i++) {
 		regs[ARCH_REG_FP] = regs[ARCH_REG_SP] + i * sizeof(u64);
 		if (!may_be_frame_record(words + i, regs[ARCH_REG_FP], space))
 			continue;

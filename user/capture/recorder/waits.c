@@ -77,7 +77,7 @@ static void describe_futex(struct waits *waits, const struct futex_wait *sleep,
 /* If the wait has a stack, that must be the latest to have been interned. */
 static void describe_call(struct waits *waits, const struct wplat_record_sample *sample,
 			  const struct wplat_call *call, const char *name, bool has_owner,
- struct held_wait *held)
+			  struct held_wait *held)
 {
 	struct wait *wait = &held->wait;
 	struct futex_wait sleep = {
@@ -114,10 +114,11 @@ static u32 throttle_object(struct waits *waits, u32 number)
 			  0;
 }
 
-static void set_holder(struct waits *waits, struct sleep *sleep, const struct record_sleeper *record)
+static void set_holder(struct waits *waits, struct sleep *sleep,
+		       const struct record_sleeper *record)
 {
-	const struct holder *holder = sleep->lock == OBJECT_RWLOCK ? &record->writer :
-								     &record->holder;
+	const struct holder *holder =
+		sleep->lock == OBJECT_RWLOCK ? &record->writer : &record->holder;
 
 	if (sleep->lock && sleep->lock != OBJECT_MUTEX && sleep->lock != OBJECT_RWLOCK)
 		return;
@@ -143,7 +144,8 @@ static struct sleep *read_sleep(struct waits *waits, const struct record_sleeper
 		held.wait.stack = stacks_intern_sleeper(waits->stacks, sample, space);
 	describe_call(waits, sample, call, name, record->holder.tid, &held);
 	if (held.futex.address)
-		held.wait.object = futexes_object(&waits->futexes, &waits->objects, &held.futex, space);
+		held.wait.object =
+			futexes_object(&waits->futexes, &waits->objects, &held.futex, space);
 	if (call->object == WPLAT_OBJECT_FUTEX)
 		sleep->lock = futexes_role(&waits->futexes, &held.futex).kind;
 	sleep->wait = held.wait;
@@ -194,7 +196,8 @@ static void end_sleep(struct waits *waits, struct known_thread *thread, struct h
 	const struct sleep *sleep = thread->sleep;
 	struct wait *wait = &held->wait;
 	bool slept = wait->reason != WPLAT_REASON_RUNNABLE;
-	bool was_seen = slept && sleep && wait->left <= sleep->since && sleep->seen <= wait->resumed;
+	bool was_seen =
+		slept && sleep && wait->left <= sleep->since && sleep->seen <= wait->resumed;
 
 	if (wait->resumed < thread->resumed)
 		return;

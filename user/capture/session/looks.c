@@ -88,7 +88,9 @@ static void add_details(struct look *look, const struct sleeper *sleeper,
 	const char *name = sleeper->name;
 
 	if (sleeper->sp) {
-		u64 regs[ARCH_NR_REGS] = { [ARCH_REG_SP] = sleeper->sp, [ARCH_REG_PC] = sleeper->pc };
+		u64 regs[ARCH_NR_REGS] = {
+			[ARCH_REG_SP] = sleeper->sp, [ARCH_REG_PC] = sleeper->pc
+		};
 
 		for (int i = 0; i < SYSCALL_NR_ARGS; i++)
 			regs[arg_regs[i]] = sleeper->args[i];
@@ -134,9 +136,11 @@ static void add_sleeper(struct look *look, const struct sleeper *sleeper)
 	memcpy(record.comm, member->comm, sizeof(record.comm));
 	if (!sleeper->again)
 		add_details(look, sleeper, &record, &tail);
-	added = batch_add(&look->records, RECORD_SLEEPER, sleeper->read, sizeof(record) + tail.count);
+	added = batch_add(&look->records, RECORD_SLEEPER, sleeper->read,
+			  sizeof(record) + tail.count);
 	record.header = added->header;
-	record.header.flags = (sleeper->again ? SLEEPER_AGAIN : 0) | (look->final ? SLEEPER_FINAL : 0);
+	record.header.flags =
+		(sleeper->again ? SLEEPER_AGAIN : 0) | (look->final ? SLEEPER_FINAL : 0);
 	*added = record;
 	if (tail.count)
 		memcpy(added + 1, tail.at, tail.count);

@@ -24,7 +24,7 @@ struct session {
 	struct recorder *recorder;
 	struct pipeline pipeline;
 	struct watcher *watcher; /* only with --off-cpu */
-	bool running; /* the pipeline is */
+	bool running;		 /* the pipeline is */
 	bool finished;
 	struct usable_cpus usable_cpus;
 	struct error *error;

@@ -53,8 +53,7 @@ static void read_throttle(struct sleeper *sleeper)
 
 	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
 		sleeper->throttle =
-			throttle_find(*line == '[' ? strchrnul(line, ' ') + !!strchr(line, ' ') :
-						     line) ?:
+			throttle_find(*line == '[' ? strchrnul(line, ' ') + !!strchr(line, ' ') : line) ?:
 				sleeper->throttle;
 }
 
@@ -159,9 +158,9 @@ static void read_stack(struct sleeper *sleeper, const struct request *request)
 	size_t size = region ? MIN(region->end - sleeper->sp, request->stack_bytes) : 0;
 
 	if (size)
-		sleeper->stack.count =
-			read_memory(sleeper, sleeper->sp, vec_reserve(&sleeper->stack, size), size) &
-			~7UL;
+		sleeper->stack.count = read_memory(sleeper, sleeper->sp,
+						   vec_reserve(&sleeper->stack, size), size) &
+				       ~7UL;
 }
 
 static void read_all(void *data)
@@ -173,7 +172,8 @@ static void read_all(void *data)
 		if (!sleeper->again && !sleeper->awake) {
 			read_cpu(sleeper);
 			read_stack(sleeper, request);
-			if (sleeper->member.state == 'D' || sleeper->call.object == WPLAT_OBJECT_FILE)
+			if (sleeper->member.state == 'D' ||
+			    sleeper->call.object == WPLAT_OBJECT_FILE)
 				read_throttle(sleeper);
 		}
 		sleeper->read = clock_now();

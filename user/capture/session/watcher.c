@@ -120,7 +120,8 @@ static void *work(void *context)
 struct error *watcher_start(struct watcher *watcher, u64 began, byte_vec *batch)
 {
 	vec_for_each(member, &watcher->first) {
-		struct record_present *record = batch_add(batch, RECORD_PRESENT, began, sizeof(*record));
+		struct record_present *record =
+			batch_add(batch, RECORD_PRESENT, began, sizeof(*record));
 
 		record->pid = member->pid;
 		record->tid = member->tid;
