@@ -8,6 +8,7 @@
     service.finish(path, 110)
 """
 
+import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -190,3 +191,26 @@ class Service(Recording):
             self._account(thread, running)
             self._waits(thread, gaps_at, elapsed)
         return self.write(path)
+
+
+def random_service(path: Path, seed: int) -> tuple[list[Thread], int]:
+    """Threads that sleep on anything, and are woken by anyone. Returns them and the elapsed time."""
+    rng = random.Random(seed)
+    service = Service(engine=rng.choice(["module", "module", "perf"]))
+    objects = [0, *(service.object(kind, kind) for kind in rng.sample(KINDS, 3))]
+    threads = [service.thread(rng.choice(["db", "web", "cron"])) for _ in range(rng.randint(1, 8))]
+    causes: list[Thread | str] = [*threads, "timer", "timer", "timer", "disk", "stranger"]
+    elapsed = rng.choice([50, 400, 3000])
+    for thread in threads:
+        at, lengths = 0, rng.choice([[1, 2], [20], [3, 100], [5000]])
+        while True:
+            thread.sleeps(rng.choice(["read", "futex"]), rng.choice(objects), rng.choice(causes),
+                          rng.choice([None, None, *threads]), to_write=rng.random() < 0.2)
+            ready, delay = at + rng.choice(lengths), rng.choice([0, 0, 1, 6])
+            at = ready + delay + rng.choice([1, 1, 8])
+            if at > elapsed:
+                break
+            thread.runs(ready + delay, at, ready, syscall=rng.choice(["", "write"]),
+                        behind={"a/hog": delay // 2, "[cpu.max]": delay // 3})
+    service.finish(path, elapsed)
+    return threads, elapsed

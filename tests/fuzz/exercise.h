@@ -128,14 +128,19 @@ static inline void exercise_waits(FILE *out, struct selection *selection)
 {
 	struct paths paths;
 
-	for (int blocked = 0; blocked < 2; blocked++) {
-		struct wait_options options = { .stacks = true, .blocked = blocked };
+	for (int i = 0; i < 6; i++) {
+		struct wait_options options = { SOURCE_IDLE << i / 2, .stacks = true,
+						.longest = i % 2 * 3UL };
 		struct waits_view view = { selection, &options, {}, {} };
+		bool json = i % 3;
 
+		wait_options_choose_keys(&options, selection->rec, !json);
+		key_list_add(&options.keys, KEY_HOLDER);
+		key_list_add(&options.keys, KEY_BEHIND);
 		waits_find(selection, &options, &view.waits);
 		delays_find(selection, options.order, &view.delays);
-		(blocked ? waits_json_write : waits_text_write)(out, &view);
-		vec_deinit(&view.waits);
+		(json ? waits_json_write : waits_text_write)(out, &view);
+		wait_rows_deinit(&view.waits);
 		vec_deinit(&view.delays);
 	}
 	paths_init(&paths, selection);

@@ -9,6 +9,7 @@ import pytest
 
 from harness import perf
 from released import V1_FULL
+from service_story import random_service
 from support import ROOT, WORKLOADS, records_of, wplat
 
 SCRIPT = ["./play", "fork=2", "[", "spin=a:0.01", "exec", "threads=1", "[", "]", "]", "join"]
@@ -23,6 +24,9 @@ def seed_recording(work, corpus):
         wplat("record", "--engine", "perf", "-o", path, *options, "--", *SCRIPT, cwd=work)
         (corpus / f"records{number}").write_bytes(records_of(path))
     (corpus / "module").write_bytes(records_of(V1_FULL))
+    for seed in range(8):
+        random_service(work / "service", seed)
+        (corpus / f"service{seed}").write_bytes(records_of(work / "service"))
 
 
 def seed_perf_data(work, corpus):

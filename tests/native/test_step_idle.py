@@ -68,7 +68,7 @@ def test_a_driver_that_polls_does_not_take_its_job_s_wait(tmp_path, reason):
     assert [(row["step"], row["reason"], row["wall_ns"] / MS)
             for row in scope("waits", path, "-s", "step,reason")["rows"]] == [
         ("curl x", "interrupt", 596), ("driver cargo", reason, 498)]
-    assert totals(scope("waits", path)) == {"cargo": 895 * MS, "curl": 199 * MS}
+    assert totals(scope("waits", path)) == {"cargo": 498 * MS, "curl": 596 * MS}
 
 
 def test_a_script_keeps_its_own_sleep_beside_a_server_that_it_started(tmp_path):
@@ -131,13 +131,15 @@ def test_diff_names_the_step_that_waited_longer(tmp_path):
 
 def test_waits_by_keys(build):
     assert wplat("waits", build, "-s", "step,reason,waker").stdout.split("\n\n")[1].split("\n") == [
-        "    Wall  Latency  Step       Reason    Woken by",
-        "  180 ms    18.0%  link app   disk      ",
-        "   60 ms     6.0%  xz <b>app  outside   signer",
-        "   20 ms     2.0%  link app   runnable  "]
+        "    Wall  Latency    Times   Median      p99  Longest  Step       Reason    Woken by",
+        "  180 ms    18.0%        1   180 ms   180 ms   180 ms  link app   disk",
+        "   60 ms     6.0%        1    60 ms    60 ms    60 ms  xz <b>app  outside   signer",
+        "   20 ms     2.0%        1    20 ms    20 ms    20 ms  link app   runnable"]
     assert scope("waits", build, "-s", "pid,waker")["rows"] == [
-        {"pid": 107, "count": 2, "max_ns": 180 * MS, "wall_ns": 200 * MS},
-        {"pid": 108, "waker": "signer", "count": 1, "max_ns": 60 * MS, "wall_ns": 60 * MS}]
+        {"pid": 107, "count": 2, "p50_ns": 20 * MS, "p99_ns": 180 * MS, "max_ns": 180 * MS,
+         "wall_ns": 200 * MS},
+        {"pid": 108, "waker": "signer", "count": 1, "p50_ns": 60 * MS, "p99_ns": 60 * MS,
+         "max_ns": 60 * MS, "wall_ns": 60 * MS}]
     assert "step, reason, waker" in wplat("waits", build, "-s", "sym", status=2).stderr
     assert "'reason' in this view" in wplat("report", build, "-s", "reason", status=2).stderr
 

@@ -10,7 +10,9 @@ from collections import Counter
 import pytest
 
 from released import V1, V1_BUILDS, V1_FULL, V1_LOSSY
+from service_story import random_service
 from simulated import LONG_GAP, TICK, Simulated
+from story import MS
 from support import SECOND, WORKLOADS, totals, wplat
 
 SEEDS = range(24)
@@ -18,6 +20,8 @@ REAL = {"v1": (V1,), "full": (V1_FULL,), "lossy": (V1_LOSSY,),
         **{engine: (path, "--scope", "build") for engine, path in V1_BUILDS.items()}}
 # Every key that the help lists, so that a new one is tried too.
 KEYS = re.search(r"the keys are (.*)", wplat("report", "-s", "?", status=2).stderr)[1].split(", ")
+WAIT_KEYS = re.search(r"the keys are (.*)",
+                      wplat("waits", "-s", "?", status=2).stderr)[1].split(", ")
 
 
 def scope(verb, *args):
@@ -149,6 +153,35 @@ def test_sleep_is_cut_by_time_and_by_parallelism(tmp_path, seed):
                                      if start <= tick < end and made.running[tick] == level)
     assert totals(scope("waits", made.path, "--off-cpu", "--parallelism", level,
                         "--time", f"{start * TICK}ns,{end * TICK}ns")) == +expected
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_waits_keep_their_time_however_they_are_divided(tmp_path, seed):
+    path, rng = tmp_path / "data", random.Random(seed)
+    threads, elapsed = random_service(path, seed)
+    start, end = sorted(rng.sample(range(elapsed + 1), 2)) if seed % 3 else (0, elapsed)
+    args = (path, "--time", f"{start}ms,{end}ms")
+
+    def lengths(spans):
+        cut = (min(last, end) - max(first, start) for first, last in spans)
+        return sorted(ms * MS for ms in cut if ms > 0)
+
+    turns = [turn for thread in threads for turn in thread.turns]
+    sleeps = lengths(span for thread in threads for span in zip(
+        [0, *(turn.end for turn in thread.turns)], [*(turn.ready for turn in thread.turns), elapsed]))
+    delays = lengths((turn.ready, turn.start) for turn in turns)
+    idle = set(range(start, end)).difference(*(range(turn.start, turn.end) for turn in turns))
+    for view, waits in (["--off-cpu"], sleeps), (["--runnable"], delays), ([], None):
+        keys = ",".join(["holder", *rng.sample(WAIT_KEYS, rng.randint(0, 4))])
+        rows = scope("waits", *args, *view, "-s", keys, "-g")["rows"]
+        assert sum(row["wall_ns"] for row in rows) == (sum(waits) if view else len(idle) * MS)
+        for row in rows:
+            assert row["p50_ns"] <= row["p99_ns"] <= row["max_ns"] <= row["wall_ns"]
+            assert sum(each["wall_ns"] for each in row.get("holder_stacks", [])) <= row["wall_ns"]
+        if view:
+            singles = scope("waits", *args, *view, "--longest", 10**6)["rows"]
+            assert [row["wall_ns"] for row in singles] == waits[::-1]
+    assert sum(totals(scope("path", *args)).values()) == (end - start) * MS
 
 
 def test_short_sleeps_stay_out_of_the_busy_time_after_them(tmp_path):

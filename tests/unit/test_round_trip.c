@@ -29,6 +29,9 @@ struct model {
 	} scopes[NR_SCOPES];
 	struct account accounts[NR_ITEMS];
 	struct task_event events[NR_ITEMS];
+	struct wait_object objects[NR_ITEMS];
+	struct wait waits[NR_ITEMS]; /* the odd ones are open */
+	struct delay_share shares[NR_ITEMS];
 	u64 losses[NR_LOSS_CAUSES];
 	sample_vec samples;
 	u64 now;
@@ -133,6 +136,38 @@ static void write_account(struct model *model, int i)
 	writer_account(model->writer, &written);
 }
 
+static void write_wait(struct model *model, int i)
+{
+	struct wait *wait = &model->waits[i], written;
+	u64 resumed = any_u64(model) | 1ULL << 42;
+	u64 ready = resumed - (i % 2 ? 0 : random_bits(&model->seed, 40));
+
+	model->objects[i] = (struct wait_object){ i % NR_OBJECT_KINDS, any_string(model) };
+	assert_int_equal(writer_wait_object(model->writer, &model->objects[i]), i + 1);
+	*wait = (struct wait){
+		.account = random_below(&model->seed, i + 1),
+		.left = i % 3 ? ready - random_bits(&model->seed, 40) : 0,
+		.ready = ready,
+		.resumed = resumed,
+		.gap_ns = i % 2 ? 0 : random_bits(&model->seed, 40),
+		.reason = i % WPLAT_NR_REASONS,
+		.waker_tid = any_u32(model),
+		.waker = any_string(model),
+		.stack = model->stacks[i].id,
+		.flags = (any_u32(model) & ~WAIT_UNFINISHED) | (i % 2 ? WAIT_UNFINISHED : 0),
+		.syscall = any_string(model),
+		.object = random_below(&model->seed, i + 2),
+		.holder_tid = any_u32(model),
+		.holder = any_string(model),
+	};
+	written = *wait;
+	written.account = model->accounts[wait->account].label.id;
+	writer_wait(model->writer, &written);
+	model->shares[i] = (struct delay_share){ any_u64(model), any_u64(model), any_u32(model),
+						 any_string(model) };
+	writer_delay_share(model->writer, &model->shares[i]);
+}
+
 /* Times and weights are ones that the format keeps exactly. */
 static void write_sample(struct model *model)
 {
@@ -144,6 +179,7 @@ static void write_sample(struct model *model)
 		.stack = model->stacks[random_below(&model->seed, NR_ITEMS)].id,
 		.parallelism = any_u32(model),
 		.cpu = any_u32(model),
+		.syscall = index % 8 ? 0 : any_string(model),
 	};
 
 	sample.weight.wall_ns = random_below(&model->seed, 1024) << random_below(&model->seed, 30);
@@ -197,6 +233,7 @@ static void write_model(struct model *model, size_t samples_per_checkpoint)
 		write_code(model, i);
 		write_event(model, i);
 		write_account(model, i);
+		write_wait(model, i);
 	}
 	for (int checkpoint = 0; checkpoint < 3; checkpoint++) {
 		for (size_t i = 0; i < samples_per_checkpoint; i++)
@@ -248,6 +285,16 @@ static void check_account(const struct account *read, const struct account *writ
 	assert_same(read, written, nr_samples);
 }
 
+static void check_wait(const struct model *model, const struct recording *rec, int i)
+{
+	assert_memory_equal(&rec->wait_objects.at[i + 1], &model->objects[i],
+			    sizeof(struct wait_object));
+	assert_memory_equal(i % 2 ? &rec->open_waits.at[i / 2] : &rec->waits.at[i / 2],
+			    &model->waits[i], offsetof(struct wait, holder) + sizeof(u32));
+	assert_memory_equal(&rec->delay_shares.at[i], &model->shares[i],
+			    sizeof(struct delay_share));
+}
+
 static void check_scope(const struct model *model, const struct recording *rec, int i)
 {
 	const struct scope *scope = &rec->scopes.at[i];
@@ -288,6 +335,7 @@ static void check_samples(const struct model *model, const struct recording *rec
 		assert_same(&read.at[i], written, stack);
 		assert_same(&read.at[i], written, parallelism);
 		assert_same(&read.at[i], written, cpu);
+		assert_same(&read.at[i], written, syscall);
 	}
 	vec_deinit(&read);
 }
@@ -308,6 +356,9 @@ static void round_trip(u64 seed, size_t samples_per_checkpoint)
 	assert_int_equal(rec->scopes.count, NR_SCOPES);
 	assert_int_equal(rec->accounts.count, NR_ITEMS);
 	assert_int_equal(rec->task_events.count, NR_ITEMS);
+	assert_int_equal(rec->waits.count, NR_ITEMS / 2);
+	assert_int_equal(rec->open_waits.count, NR_ITEMS / 2);
+	assert_int_equal(rec->delay_shares.count, NR_ITEMS);
 	for (int i = 0; i < NR_SCOPES; i++)
 		check_scope(&model, rec, i);
 	for (int i = 0; i < NR_ITEMS; i++) {
@@ -315,6 +366,7 @@ static void round_trip(u64 seed, size_t samples_per_checkpoint)
 		check_code(&model, rec, i);
 		check_event(&rec->task_events.at[i], &model.events[i]);
 		check_account(&rec->accounts.at[i], &model.accounts[i]);
+		check_wait(&model, rec, i);
 	}
 	check_samples(&model, rec);
 	vec_deinit(&model.samples);

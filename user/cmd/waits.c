@@ -6,31 +6,74 @@
 #include "render/text/waits_table.h"
 
 #define DEFAULT_PERCENT_LIMIT 0.1
+#define MAX_LONGEST 1000000
 
 enum {
 	OPTION_JSON = 0x100,
 	OPTION_OFF_CPU,
+	OPTION_RUNNABLE,
+	OPTION_LONGEST,
 	OPTION_PERCENT_LIMIT
 };
 
 static const struct option_spec options[] = {
 	{ 's', "sort", "KEYS", wait_key_help },
-	{ 'g', "call-graph", NULL, "show the stack that waited" },
+	{ 'g', "call-graph", NULL, "show the stack that waited, and what its holder did" },
 	{ OPTION_OFF_CPU, "off-cpu", NULL, "every thread's sleep, idle scope or not" },
+	{ OPTION_RUNNABLE, "runnable", NULL,
+	  "the time for which threads were ready, and had no CPU" },
+	{ OPTION_LONGEST, "longest", "N", "the N longest single waits, and no sums" },
 	{ OPTION_PERCENT_LIMIT, "percent-limit", "N",
 	  "leave out rows under N% of the elapsed time (default 0.1)" },
 	{ OPTION_JSON, "json", NULL, "print one JSON object" },
 	{},
 };
 
+static bool asks_for_objects(const struct key_list *keys)
+{
+	return key_list_has(keys, KEY_SYSCALL) || key_list_has(keys, KEY_OBJECT) ||
+	       key_list_has(keys, KEY_HOLDER) || key_list_has(keys, KEY_BLAMED);
+}
+
+static void note_objects(const struct recording *rec, const struct wait_options *wanted)
+{
+	if (!asks_for_objects(&wanted->keys) || wanted->source == SOURCE_RUNNABLE)
+		return;
+	if (!recording_has_wait_objects(rec))
+		message_note("this recording does not say what each wait was for: record again, "
+			     "with --off-cpu");
+	else if (recording_says(rec, "wait-objects", "sampled"))
+		message_note(
+			"sleeping threads were only looked at now and then, so short waits have "
+			"no system call, object or holder: the module sees them all");
+	else if (recording_says(rec, "wait-objects", "sleepers"))
+		message_note("only the sleeps at the start and the end have a system call and an "
+			     "object: record with this version's module, and --off-cpu");
+}
+
+static void note_culprits(const struct recording *rec, const struct wait_options *wanted)
+{
+	if (!key_list_has(&wanted->keys, KEY_BEHIND) || rec->delay_shares.count)
+		return;
+	if (!recording_says(rec, "engine", "module") || !metric_is_recorded(METRIC_OFF_CPU, rec) ||
+	    !recording_says(rec, "wait-objects", "observed"))
+		message_note("this recording does not say who had the CPU: record with this "
+			     "version's module, and --off-cpu");
+}
+
 static void note_limits(const struct recording *rec, const struct wait_options *wanted)
 {
 	if (!recording_says(rec, "engine", "module"))
 		message_note(
-			"the perf engine sees no wake-up, so it knows neither why a thread slept, "
-			"nor where, nor how long it then queued: record with the module");
+			"the perf engine sees no wake-up, so it knows neither who woke a thread, "
+			"nor how long it then queued: record with the module");
 	else if (wanted->stacks && recording_says(rec, "stacks", "none"))
 		message_note("this recording has no call stacks: record with -g");
+	if (!metric_is_recorded(METRIC_OFF_CPU, rec) && wanted->longest &&
+	    wanted->source == SOURCE_RUNNABLE)
+		message_note("only delays in which nothing ran are listed: record with --off-cpu");
+	note_objects(rec, wanted);
+	note_culprits(rec, wanted);
 }
 
 static void note_filter(const struct input *input)
@@ -44,9 +87,17 @@ static void note_filter(const struct input *input)
 			"those of threads that also ran at other times: record with --off-cpu");
 }
 
+static void choose_source(const struct cmdline *line, struct wait_options *wanted,
+			  enum source source)
+{
+	if (wanted->source != SOURCE_IDLE && wanted->source != source)
+		cmdline_refuse(line, "--off-cpu and --runnable show different time: choose one");
+	wanted->source = source;
+}
+
 static int run_waits(struct cmdline *line)
 {
-	struct wait_options wanted = { .percent_limit = -1 };
+	struct wait_options wanted = { SOURCE_IDLE, .percent_limit = -1 };
 	struct input input = {};
 	struct waits_view view = { &input.selection, &wanted, {}, {} };
 	bool json = false;
@@ -56,8 +107,11 @@ static int run_waits(struct cmdline *line)
 			cmdline_check(key_list_parse_for_waits(&wanted.keys, line->value));
 		else if (key == 'g')
 			wanted.stacks = true;
-		else if (key == OPTION_OFF_CPU)
-			wanted.blocked = true;
+		else if (key == OPTION_OFF_CPU || key == OPTION_RUNNABLE)
+			choose_source(line, &wanted,
+				      key == OPTION_OFF_CPU ? SOURCE_BLOCKED : SOURCE_RUNNABLE);
+		else if (key == OPTION_LONGEST)
+			wanted.longest = cmdline_number(line, line->value, 1, MAX_LONGEST);
 		else if (key == OPTION_PERCENT_LIMIT)
 			wanted.percent_limit = cmdline_percent(line, line->value);
 		else if (key == OPTION_JSON)
@@ -66,11 +120,13 @@ static int run_waits(struct cmdline *line)
 			input_take_option(&input, line, key);
 	}
 	if (wanted.percent_limit < 0)
-		wanted.percent_limit = json ? 0 : DEFAULT_PERCENT_LIMIT;
+		wanted.percent_limit = json || wanted.longest ? 0 : DEFAULT_PERCENT_LIMIT;
 	input_take_rest(&input, line);
 	wanted.order = input_order(&input, WAIT_METRICS, 0);
 	input_open(&input, true);
-	input_require(&input, wanted.blocked ? METRIC_OFF_CPU : METRIC_WALL);
+	input_require(&input, wanted.source == SOURCE_BLOCKED ? METRIC_OFF_CPU : METRIC_WALL);
+	if (!wanted.keys.count)
+		wait_options_choose_keys(&wanted, &input.rec, !json);
 	waits_find(&input.selection, &wanted, &view.waits);
 	delays_find(&input.selection, wanted.order, &view.delays);
 	(json ? waits_json_write : waits_text_write)(stdout, &view);
@@ -78,7 +134,7 @@ static int run_waits(struct cmdline *line)
 		note_limits(&input.rec, &wanted);
 		note_filter(&input);
 	}
-	vec_deinit(&view.waits);
+	wait_rows_deinit(&view.waits);
 	vec_deinit(&view.delays);
 	input_close(&input);
 	return EXIT_SUCCESS;
@@ -86,17 +142,23 @@ static int run_waits(struct cmdline *line)
 
 const struct verb waits_verb = {
 	.name = "waits",
-	.summary = "show why nothing was running",
+	.summary = "show what threads waited for, and why nothing was running",
 	.usage = "[OPTIONS]",
-	.examples = "  wplat waits                  idle time by reason, and run-queue delays\n"
-		    "  wplat waits -s step,reason   what each step of a build waited for\n"
-		    "  wplat waits -g               with the stacks that waited\n"
-		    "  wplat waits --off-cpu        all sleep, and who ended it\n",
+	.examples =
+		"  wplat waits                                 idle time, and run-queue delays\n"
+		"  wplat waits -s step,reason                  what each step of a build waited for\n"
+		"  wplat waits --off-cpu                       all sleep: on what, and whose fault\n"
+		"  wplat waits --off-cpu -s object,holder -g   locks, and what their holders did\n"
+		"  wplat waits --runnable                      who had the CPU instead\n"
+		"  wplat waits --off-cpu --longest 10          single waits, and when they began\n",
 	.description =
-		"Each idle gap is charged to the thread that ended it. The reason is disk, timer, "
+		"Each idle gap is charged to the thread that ended it, unless that thread only woke "
+		"by a timer and slept again. The reason is disk, timer, "
 		"outside (a named process outside the scope woke it), interrupt (the network or "
 		"another device) or runnable (it was ready, but was given no CPU). The rows add up "
 		"to the idle time.\n"
+		"A wait's object is a file, a socket's peer, a pipe, a child or a lock. Its holder "
+		"is the command that held the lock meanwhile, or was at the other end.\n"
 		"A second table shows how long each command's threads queued for a CPU. Long delays "
 		"mean more jobs than CPUs.",
 	.sample = "$ wplat waits --percent-limit 0.5\n"

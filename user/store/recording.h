@@ -71,6 +71,7 @@ struct recording {
 	VEC(struct delay_share) delay_shares; /* only with details */
 	VEC(struct file_use) file_uses; /* only with details; in any order; see READ_ALL_FILES */
 	u64 losses[NR_LOSS_CAUSES];
+	bool samples_have_syscalls; /* any of them has one */
 
 	/* The reader's own. */
 	struct cursor file;
@@ -122,6 +123,12 @@ static inline bool recording_has_every_wait(const struct recording *rec)
 {
 	return recording_says(rec, "off-cpu", "yes") && !rec->losses[LOSS_WAIT] &&
 	       !rec->losses[LOSS_PERF];
+}
+
+/* Whether any of its waits can have a system call or an object. */
+static inline bool recording_has_wait_objects(const struct recording *rec)
+{
+	return *recording_info(rec, "wait-objects");
 }
 
 static inline u64 scope_end(const struct scope *scope)

@@ -331,6 +331,7 @@ static void add_to_accounts(struct sample *samples, size_t count, void *context)
 		highest = MAX(highest, sample->stack);
 		highest_syscall = MAX(highest_syscall, sample->syscall);
 	}
+	loader->rec->samples_have_syscalls |= highest_syscall;
 	loader->in->failed |= highest_syscall >= loader->rec->strings.count;
 	if (!(loader->rec->how & READ_NO_CODE))
 		loader->in->failed |= highest >= loader->rec->stacks.count;

@@ -5,6 +5,11 @@ const char *const cause_names[NR_CAUSES] = {
 	"runnable", "disk", "timer", "outside", "interrupt", "unknown", "inside",
 };
 
+const char *const object_kind_names[NR_OBJECT_KINDS] = {
+	"other",     "file",  "socket", "pipe",	  "child", "reclaim",	"io-throttle",
+	"condition", "futex", "mutex",	"rwlock", "gil",   "file-lock", "kernel-lock",
+};
+
 /* Kernel threads that only pass on what a device has done. */
 static const struct {
 	const char *prefix;

@@ -17,6 +17,7 @@ enum cause {
 };
 
 extern const char *const cause_names[NR_CAUSES];
+extern const char *const object_kind_names[NR_OBJECT_KINDS];
 
 /* @waker is a string of the recording. It is taken to be outside the scope. */
 enum cause cause_of(const struct recording *rec, enum wplat_reason reason, u32 waker);

@@ -14,8 +14,20 @@ static void add_gap(gap_vec *gaps, const struct scope *scope, u64 length, struct
 	*vec_push(gaps) = gap;
 }
 
-gap_vec *gaps_create(const struct recording *rec)
+static struct gap spent_on(const struct recording *rec, const struct wait *wait, u64 end)
 {
+	if (!wait)
+		return (struct gap){ .end = end, .cause = CAUSE_UNKNOWN };
+	return (struct gap){ .end = end,
+			     .cause = cause_of(rec, wait->reason, wait->waker),
+			     .comm = wait_thread(rec, wait)->comm,
+			     .waker = wait->waker,
+			     .object = wait->object };
+}
+
+gap_vec *gaps_create(const struct stalls *stalls)
+{
+	const struct recording *rec = stalls->wakeups->rec;
 	gap_vec *gaps = xcalloc_array(rec->scopes.count, sizeof(*gaps));
 
 	if (rec->weights == WEIGHTS_CPU)
@@ -26,10 +38,8 @@ gap_vec *gaps_create(const struct recording *rec)
 
 		if (!account->labelled || wait->gap_ns < WPLAT_LONG_GAP_NS)
 			continue;
-		if (wait->resumed - wait->ready < wait->gap_ns / 2) {
-			gap.cause = cause_of(rec, wait->reason, wait->waker);
-			gap.waker = wait->waker;
-		}
+		if (wait->resumed - wait->ready < wait->gap_ns / 2)
+			gap = spent_on(rec, stalls_owner(stalls, wait), wait->resumed);
 		add_gap(&gaps[account->label.scope], &rec->scopes.at[account->label.scope],
 			wait->gap_ns, gap);
 	}
@@ -37,7 +47,7 @@ gap_vec *gaps_create(const struct recording *rec)
 		const struct scope *scope = &rec->scopes.at[i];
 
 		add_gap(&gaps[i], scope, scope->open_gap_ns,
-			(struct gap){ .end = scope_end(scope), .cause = CAUSE_UNKNOWN });
+			spent_on(rec, stalls->at_ends[i], scope_end(scope)));
 		vec_sort(&gaps[i], compare_gaps);
 	}
 	return gaps;

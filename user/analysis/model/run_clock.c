@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/model/run_clock.h"
+#include "analysis/model/sleeps.h"
 
 static void add_pause(struct run_clocks *clocks, u32 owner, const struct scope *scope, u64 length,
 		      u64 end)
@@ -21,16 +22,18 @@ static void find_pauses(struct run_clocks *clocks)
 	const struct recording *rec = clocks->rec;
 	u64 paused = 0, latest = 0;
 
-	vec_for_each(wait, &rec->waits) {
+	for (size_t number = 0; number < waits_count(rec); number++) {
+		const struct wait *wait = wait_at(rec, number);
 		const struct account *account = &rec->accounts.at[wait->account];
 		const struct scope *scope = &rec->scopes.at[account->label.scope];
+		u64 end = wait->flags & WAIT_UNFINISHED ? scope_end(scope) : wait->resumed;
 
 		if (!account->labelled)
 			continue;
 		add_pause(clocks, account->label.scope, scope, wait->gap_ns, wait->resumed);
 		if (clocks->by_account)
 			add_pause(clocks, rec->scopes.count + wait->account, scope,
-				  wait->resumed - wait->left, wait->resumed);
+				  end - MIN(wait->left, end), end);
 	}
 	vec_for_each(scope, &rec->scopes)
 		add_pause(clocks, scope - rec->scopes.at, scope, scope->open_gap_ns,

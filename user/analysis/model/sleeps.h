@@ -39,6 +39,12 @@ static inline enum wait_object_kind wait_kind(const struct recording *rec, const
 	return rec->wait_objects.at[wait->object].kind;
 }
 
+/* "" for object 0. */
+static inline const char *wait_object_name(const struct recording *rec, u32 object)
+{
+	return recording_string(rec, rec->wait_objects.at[object].name);
+}
+
 static inline bool wait_is_for_lock(const struct recording *rec, const struct wait *wait)
 {
 	return wait_kind(rec, wait) >= OBJECT_FUTEX;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/model/wakeups.h"
 
-/* Between a child's exit record and its parent's return lie the freeing of it and a run queue. */
-#define LONGEST_EXIT (250 * NS_PER_MS)
 /* A thread that is preempted more often than this between two sleeps has long forgotten the first. */
 #define MAX_PREEMPTIONS 8
 
@@ -185,8 +183,7 @@ const struct wait *wakeups_next_sleep(const struct wakeups *wakeups, const struc
 	return NULL;
 }
 
-/* The perf engine sees no wake-up. A child or a fellow thread that has just ended stands in. */
-static u32 likely_waker(const struct wakeups *wakeups, const struct wait *wait, u64 *time)
+u32 wakeups_just_ended(const struct wakeups *wakeups, const struct wait *wait, u64 *time)
 {
 	u32 pid = wakeups->rec->accounts.at[wait->account].label.pid;
 	const struct task_event *exit = latest_before(&wakeups->exits, 0, pid, wait->resumed);
@@ -197,11 +194,12 @@ static u32 likely_waker(const struct wakeups *wakeups, const struct wait *wait, 
 	return exit->tid;
 }
 
+/* The perf engine sees no wake-up. A thread that has just ended stands in. */
 u32 wakeups_waker(const struct wakeups *wakeups, const struct wait *wait, u64 *time)
 {
 	u32 scope = wakeups->rec->accounts.at[wait->account].label.scope;
 	u64 when = wait->ready;
-	u32 tid = wait->reason == WPLAT_REASON_UNKNOWN ? likely_waker(wakeups, wait, &when) :
+	u32 tid = wait->reason == WPLAT_REASON_UNKNOWN ? wakeups_just_ended(wakeups, wait, &when) :
 							 wait->waker_tid;
 
 	if (!tid || !wakeups_account(wakeups, scope, tid, when))

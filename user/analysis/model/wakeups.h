@@ -6,6 +6,9 @@
 #include "analysis/model/programs.h"
 #include "analysis/model/sleeps.h"
 
+/* Between a child's exit record and its parent's return lie the freeing of it and a run queue. */
+#define LONGEST_EXIT (250 * NS_PER_MS)
+
 struct wakeup {
 	u32 scope;
 	u32 tid;
@@ -44,6 +47,8 @@ static inline bool wakeups_was_killed(const struct wakeups *wakeups, const struc
 	return map_get(&wakeups->killed, wait_number(wakeups->rec, wait));
 }
 
+/* A child or a fellow thread that exited shortly before the end of a wait, and when it did; or 0. */
+u32 wakeups_just_ended(const struct wakeups *wakeups, const struct wait *wait, u64 *time);
 /* The thread of the same scope that ended a wait, and when it did; or 0. */
 u32 wakeups_waker(const struct wakeups *wakeups, const struct wait *wait, u64 *time);
 /*

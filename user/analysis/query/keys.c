@@ -30,11 +30,29 @@ OF_LABELS(reach_of, labels->reach)
 OF_LABELS(cause_of_wait, interner_add_text(&names->texts, cause_names[labels->cause]))
 OF_LABELS(waker_of,
 	  labels->waker == NO_WAKER ? interner_add_text(&names->texts, "") : labels->waker)
+OF_LABELS(object_of, names_string(names, names->rec->wait_objects.at[labels->object].name))
+OF_LABELS(holder_of, names_string(names, labels->holder))
+OF_LABELS(behind_of, labels->behind || labels->cause != CAUSE_RUNNABLE ?
+			     names_string(names, labels->behind) :
+			     NAME_UNKNOWN)
+OF_LABELS(blamed_of, labels->holder ? holder_of(names, labels) : waker_of(names, labels))
 OF_LABELS(delay_of, labels->delay)
 OF_FRAME(symbol_at, names->rec->frames.at[frame].symbol)
 OF_FRAME(function_at, names_symbol(names, symbol_at(names, frame)))
 OF_FRAME(dso_at, names_dso(names, names->rec->symbols.at[symbol_at(names, frame)].dso))
 OF_FRAME(frame_at, frame)
+
+static u32 syscall_of(struct names *names, const struct sample_labels *labels)
+{
+	if (labels->syscall == SYSCALL_UNSAMPLED)
+		return NAME_UNSAMPLED;
+	if (labels->syscall || labels->source != SOURCE_ON_CPU)
+		return names_string(names, labels->syscall);
+	if (!labels->account)
+		return NAME_UNPLACED;
+	return names->rec->samples_have_syscalls ? interner_add_text(&names->texts, "[none]") :
+						   NAME_UNKNOWN;
+}
 
 /* clang-format off */
 const struct key_info key_infos[] = {
@@ -55,11 +73,16 @@ const struct key_info key_infos[] = {
 		       .needs_details = true, .local = true },
 	[KEY_CAUSE] = { "reason", "Reason", KEY_OF_SAMPLE, cause_of_wait, .of_waits = true },
 	[KEY_WAKER] = { "waker", "Woken by", KEY_OF_SAMPLE, waker_of, .of_waits = true },
+	[KEY_SYSCALL] = { "syscall", "System call", KEY_OF_SAMPLE, syscall_of, .also_of_waits = true },
+	[KEY_OBJECT] = { "object", "Waited on", KEY_OF_SAMPLE, object_of, .of_waits = true },
+	[KEY_HOLDER] = { "holder", "Holder", KEY_OF_SAMPLE, holder_of, .of_waits = true },
+	[KEY_BEHIND] = { "behind", "Behind", KEY_OF_SAMPLE, behind_of, .of_waits = true },
 
 	/* Users do not see these. */
 	[KEY_REACH] = { .level = KEY_OF_SAMPLE, reach_of, .numeric = true },
 	[KEY_RUN] = { .level = KEY_OF_THREAD, run_of, .numeric = true }, /* one run of a step */
 	[KEY_PROCESS] = { .level = KEY_OF_THREAD, process_of, .numeric = true },
+	[KEY_BLAMED] = { .title = "Holder or waker", KEY_OF_SAMPLE, blamed_of },
 	[KEY_DELAY] = { .level = KEY_OF_SAMPLE, delay_of, .numeric = true },
 	[KEY_SYMBOL] = { .level = KEY_OF_CODE, .of_frame = symbol_at, .numeric = true },
 	[KEY_FRAME] = { .level = KEY_OF_CODE, .of_frame = frame_at, .numeric = true },

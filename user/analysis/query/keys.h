@@ -5,7 +5,7 @@
 
 #include "analysis/query/weighted_sample.h"
 
-#define MAX_KEYS 24
+#define MAX_KEYS 32
 
 /* Only a key that other code asks for by name needs to be here. */
 enum key {
@@ -25,6 +25,11 @@ enum key {
 	KEY_PROCESS,
 	KEY_CAUSE,
 	KEY_WAKER,
+	KEY_SYSCALL,
+	KEY_OBJECT,
+	KEY_HOLDER,
+	KEY_BEHIND,
+	KEY_BLAMED,
 	KEY_DELAY,
 	KEY_SYMBOL,
 	KEY_FRAME,
@@ -49,6 +54,7 @@ struct key_info {
 	bool needs_details; /* of the recording */
 	bool local;	    /* its values mean nothing in another recording */
 	bool of_waits;	    /* only a wait has a value */
+	bool also_of_waits; /* a wait has one, as a sample does */
 };
 
 extern const struct key_info key_infos[];
@@ -58,7 +64,8 @@ extern const enum key nr_key_infos;
 static inline bool key_is_offered(const struct key_info *key, bool for_waits)
 {
 	return key->name &&
-	       (for_waits ? key->of_waits || key->level == KEY_OF_THREAD : !key->of_waits);
+	       (for_waits ? key->of_waits || key->also_of_waits || key->level == KEY_OF_THREAD :
+			    !key->of_waits);
 }
 
 struct key_list {

@@ -25,6 +25,20 @@ static struct weighted_sample of_wait(struct selection *selection, const struct 
 	return sample;
 }
 
+static struct weighted_sample of_sleep(struct selection *selection, const struct wait *wait,
+				       enum source source)
+{
+	struct weighted_sample sample =
+		of_wait(selection, &selection->rec->accounts.at[wait->account], source,
+			wait->reason, wait->waker);
+
+	sample.labels.syscall = wait->syscall;
+	sample.labels.object = wait->object;
+	sample.stack = wait->stack;
+	sample.wait = wait;
+	return sample;
+}
+
 /* In a file that is cut short, the waits can be ahead of the idle time. */
 static void give_gap(struct gap_reader *reader, struct weighted_sample sample, u64 ns, u64 count)
 {
@@ -43,13 +57,25 @@ static const struct wait *charged_wait(const struct gap_reader *reader, const st
 				       enum wplat_reason reason)
 {
 	const struct wait *all = reader->selection->rec->waits.at;
-	u32 owner = reader->rule == GAP_TO_ENDER || reason == WPLAT_REASON_RUNNABLE ?
-			    NO_GAP_OWNER :
-			    reader->owners.of_wait[wait - all];
+	u32 owner = reader->rule == GAP_TO_ENDER ? wait - all : reader->owners.of_wait[wait - all];
 
-	if (owner != NO_GAP_OWNER)
-		return &all[owner];
-	return reader->rule == GAP_TO_OWNER ? NULL : wait;
+	if (reason == WPLAT_REASON_RUNNABLE || owner == NO_GAP_OWNER)
+		return reader->rule == GAP_TO_OWNER ? NULL : wait;
+	return stalls_owner(selection_stalls(reader->selection), &all[owner]);
+}
+
+static void give_placed_gap(struct gap_reader *reader, struct weighted_sample sample, u64 ns,
+			    u64 end)
+{
+	const struct selection *selection = reader->selection;
+
+	sample.time = end;
+	ns = MIN(ns, end);
+	if (selection_cuts(selection, sample.labels.place)) {
+		ns = overlap(end - ns, end, selection->from, selection->to);
+		sample.time = MIN(end, selection->to);
+	}
+	give_gap(reader, sample, ns, 1);
 }
 
 /* The part of a recorded gap that ends at @end, and that had this reason. */
@@ -66,13 +92,22 @@ static void give_gap_part(struct gap_reader *reader, const struct wait *wait,
 	*told += ns;
 	if (!charged)
 		return;
-	sample = of_wait(selection, &accounts[charged->account], SOURCE_IDLE,
-			 charged == wait ? reason : charged->reason, charged->waker);
-	sample.stack = reason == WPLAT_REASON_RUNNABLE ? 0 : charged->stack;
-	sample.time = end;
-	if (selection_cuts(selection, sample.labels.place))
-		ns = overlap(end - MIN(ns, end), end, selection->from, selection->to);
-	give_gap(reader, sample, ns, 1);
+	sample = reason == WPLAT_REASON_RUNNABLE ?
+			 of_wait(selection, &accounts[wait->account], SOURCE_IDLE, reason, 0) :
+			 of_sleep(selection, charged, SOURCE_IDLE);
+	sample.wait = charged;
+	give_placed_gap(reader, sample, ns, end);
+}
+
+static void give_last_gap(struct gap_reader *reader, u32 place)
+{
+	struct selection *selection = reader->selection;
+	const struct wait *wait = selection_stalls(selection)->at_ends[selection->scopes.at[place]];
+	const struct scope *scope = selection_scope(selection, place);
+
+	if (wait && reader->rule != GAP_TO_OWNER)
+		give_placed_gap(reader, of_sleep(selection, wait, SOURCE_IDLE), scope->open_gap_ns,
+				scope_end(scope));
 }
 
 /* Where the reason is unknown, most of a parent's short gaps follow the exits of its children. */
@@ -135,8 +170,10 @@ void off_cpu_for_each_gap(struct selection *selection, enum gap_rule rule,
 	vec_for_each(account, &rec->accounts)
 		if (has_waits_within(selection, account))
 			give_short_gaps(&reader, account);
-	for (u32 place = 0; place < selection->scopes.count; place++)
+	for (u32 place = 0; place < selection->scopes.count; place++) {
+		give_last_gap(&reader, place);
 		give_gap(&reader, selection_idle_sample(selection, place), unexplained[place], 0);
+	}
 	gap_owners_deinit(&reader.owners);
 }
 
@@ -172,18 +209,19 @@ void off_cpu_for_each_sleep(struct selection *selection, weighted_sample_visitor
 	vec_for_each(account, &rec->accounts)
 		if (account->labelled && account->label.tid)
 			map_set(&members, (u64)account->label.scope << 32 | account->label.tid, 1);
-	vec_for_each(wait, &rec->waits) {
+	for (size_t number = 0; number < waits_count(rec); number++) {
+		const struct wait *wait = wait_at(rec, number);
 		const struct account *account = &rec->accounts.at[wait->account];
 		struct weighted_sample sample;
 
-		if (!wait->left || !selection_has_account(selection, account))
+		if (!selection_has_account(selection, account) || !sleep_length(rec, wait))
 			continue;
-		sample = of_wait(selection, account, SOURCE_BLOCKED, wait->reason, wait->waker);
+		sample = of_sleep(selection, wait, SOURCE_BLOCKED);
 		sample.labels.cpu = 0;
-		sample.stack = wait->stack;
 		if (map_get(&members, (u64)account->label.scope << 32 | wait->waker_tid))
 			sample.labels.cause = CAUSE_INSIDE;
-		off_cpu_cut(selection, sample, wait->left, wait->ready, visit, context);
+		off_cpu_cut(selection, sample, sleep_start(rec, wait), sleep_end(rec, wait), visit,
+			    context);
 	}
 	map_deinit(&members);
 }
@@ -204,16 +242,15 @@ bool off_cpu_has_every_delay(const struct selection *selection)
 	       (!needs_single_delays(selection) || recording_has_every_wait(selection->rec));
 }
 
-static void give_delays_of(struct selection *selection, const struct account *account,
+/* @waits has the account's delays that have not been given singly. */
+static void give_delays_of(struct weighted_sample sample, const struct wplat_waits *waits,
 			   bool by_length, weighted_sample_visitor *visit, void *context)
 {
-	struct weighted_sample sample = selection_sample(selection, account, SOURCE_RUNNABLE);
-
-	sample.weight.wall_ns = account->waits->delay_ns;
-	sample.longest_ns = account->waits->longest_delay_ns;
+	sample.weight.wall_ns = waits->delay_ns;
+	sample.longest_ns = MIN(waits->longest_delay_ns, waits->delay_ns);
 	for (u32 k = 0; k < WPLAT_NR_DELAYS; k++) {
 		sample.labels.delay = k;
-		sample.count += account->waits->delays[k];
+		sample.count += waits->delays[k];
 		if (k < WPLAT_NR_DELAYS - 1 && !(by_length && sample.count))
 			continue;
 		if (sample.count || sample.weight.wall_ns)
@@ -222,26 +259,50 @@ static void give_delays_of(struct selection *selection, const struct account *ac
 	}
 }
 
-void off_cpu_for_each_delay(struct selection *selection, bool by_length,
-			    weighted_sample_visitor *visit, void *context)
+/* Takes each from its account's sums in @rests. */
+static void give_single_delays(struct selection *selection, struct wplat_waits *rests,
+			       weighted_sample_visitor *visit, void *context)
 {
 	const struct recording *rec = selection->rec;
 
-	if (!needs_single_delays(selection) || !recording_has_every_wait(rec)) {
-		vec_for_each(account, &rec->accounts)
-			if (has_waits_within(selection, account) && account->waits->delay_ns &&
-			    !selection->filter->parallelism.count)
-				give_delays_of(selection, account, by_length, visit, context);
-		return;
-	}
 	vec_for_each(wait, &rec->waits) {
 		const struct account *account = &rec->accounts.at[wait->account];
+		struct wplat_waits *rest = &rests[wait->account];
 		struct weighted_sample sample;
 
 		if (!wait->ready || !selection_has_account(selection, account))
 			continue;
 		sample = selection_sample(selection, account, SOURCE_RUNNABLE);
 		sample.labels.delay = wplat_delay_bucket(wait->resumed - wait->ready);
+		sample.wait = wait;
+		rest->delay_ns -= MIN(wait->resumed - wait->ready, rest->delay_ns);
+		rest->delays[sample.labels.delay] -= !!rest->delays[sample.labels.delay];
 		off_cpu_cut(selection, sample, wait->ready, wait->resumed, visit, context);
+	}
+}
+
+void off_cpu_for_each_delay(struct selection *selection, enum delay_detail detail,
+			    weighted_sample_visitor *visit, void *context)
+{
+	const struct recording *rec = selection->rec;
+	bool only_singly = needs_single_delays(selection) && recording_has_every_wait(rec);
+	auto_free struct wplat_waits *rests = NULL;
+
+	if (only_singly || detail == DELAYS_SINGLY) {
+		rests = xcalloc_array(rec->accounts.count, sizeof(*rests));
+		vec_for_each(account, &rec->accounts)
+			if (account->waits)
+				rests[account - rec->accounts.at] = *account->waits;
+		give_single_delays(selection, rests, visit, context);
+	}
+	if (only_singly || selection->filter->parallelism.count)
+		return;
+	vec_for_each(account, &rec->accounts) {
+		const struct wplat_waits *rest =
+			rests ? &rests[account - rec->accounts.at] : account->waits;
+
+		if (has_waits_within(selection, account) && rest->delay_ns)
+			give_delays_of(selection_sample(selection, account, SOURCE_RUNNABLE), rest,
+				       detail != DELAYS_BY_ACCOUNT, visit, context);
 	}
 }

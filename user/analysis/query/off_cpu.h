@@ -7,9 +7,15 @@
 
 /* Which thread a gap goes to. */
 enum gap_rule {
-	GAP_TO_ENDER,	/* the one that ended it */
+	GAP_TO_ENDER,	/* the one that ended it, or past a tick, the one that ended the stall */
 	GAP_TO_SLEEPER, /* the same, but past one that polled, to the descendant that it polled for */
 	GAP_TO_OWNER,	/* the same, but to none for a wait for a CPU, or after a child's exit */
+};
+
+enum delay_detail {
+	DELAYS_BY_ACCOUNT,
+	DELAYS_BY_LENGTH, /* those of an account come once for each bucket of its histogram */
+	DELAYS_SINGLY,	  /* the same, but only for those that have no record of their own */
 };
 
 /*
@@ -18,11 +24,11 @@ enum gap_rule {
  */
 void off_cpu_for_each_gap(struct selection *selection, enum gap_rule rule,
 			  weighted_sample_visitor *visit, void *context);
-/* Each recorded sleep. */
+/* Each recorded sleep, finished or not. */
 void off_cpu_for_each_sleep(struct selection *selection, weighted_sample_visitor *visit,
 			    void *context);
-/* The waits for a CPU. Those of an account come as one, unless @by_length is set. */
-void off_cpu_for_each_delay(struct selection *selection, bool by_length,
+/* The waits for a CPU. */
+void off_cpu_for_each_delay(struct selection *selection, enum delay_detail detail,
 			    weighted_sample_visitor *visit, void *context);
 /* Whether that leaves none out. */
 bool off_cpu_has_every_delay(const struct selection *selection);

@@ -76,6 +76,7 @@ static void read_sample(const struct sample *stored, void *context)
 	sample->labels.place = selection->place[account->label.scope] - 1;
 	sample->labels.parallelism = stored->parallelism;
 	sample->labels.cpu = stored->cpu;
+	sample->labels.syscall = stored->syscall;
 	sample->stack = stored->stack;
 	sample->time = stored->time;
 	sample->weight = share_out(account, &reader->progress[stored->account], stored->weight);
@@ -88,6 +89,7 @@ static struct weighted_sample of_account(const struct selection *selection,
 	struct weighted_sample sample = selection_sample(selection, account, SOURCE_ON_CPU);
 
 	sample.labels.parallelism = average_parallelism(weight);
+	sample.labels.syscall = SYSCALL_UNSAMPLED;
 	sample.stand_in = account->lost.cpu_ns ? NAME_LOST : NAME_UNSAMPLED;
 	sample.weight = weight;
 	return sample;

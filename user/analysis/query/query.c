@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/query/balance.h"
+#include "analysis/query/culprits.h"
 #include "analysis/query/on_cpu.h"
 #include "analysis/query/query.h"
 
@@ -185,6 +186,29 @@ static void give_rest_of_scope(struct scan *scan, u32 place)
 			  balance->at[cell].unplaced, balance->at[cell].idle_ns);
 }
 
+static void give_waits(struct scan *scan)
+{
+	const struct query *query = scan->query;
+	bool singly = query->single_delays || key_list_has(&query->keys, KEY_BEHIND);
+	struct selection *selection = scan->selection;
+	struct culprits culprits;
+
+	culprits_init(&culprits, selection, &query->keys,
+		      query->metrics & METRIC_BIT(METRIC_IDLE) ? give_charged_gap : give, scan);
+	if (query->sources & SOURCE_IDLE && query->gaps_by_thread)
+		off_cpu_for_each_gap(selection, query->gap_rule, culprits_divide, &culprits);
+	culprits.visit = give;
+	if (query->sources & SOURCE_BLOCKED)
+		off_cpu_for_each_sleep(selection, culprits_divide, &culprits);
+	if (query->sources & SOURCE_RUNNABLE)
+		off_cpu_for_each_delay(selection,
+				       singly				     ? DELAYS_SINGLY :
+				       key_list_has(&query->keys, KEY_DELAY) ? DELAYS_BY_LENGTH :
+									       DELAYS_BY_ACCOUNT,
+				       culprits_divide, &culprits);
+	culprits_deinit(&culprits);
+}
+
 void query_for_each(struct selection *selection, const struct query *query,
 		    weighted_sample_visitor *visit, query_fitter *fit, void *context)
 {
@@ -207,13 +231,5 @@ void query_for_each(struct selection *selection, const struct query *query,
 	for (u32 place = 0; place < selection->scopes.count; place++)
 		give_rest_of_scope(&scan, place);
 	balances_destroy(scan.buckets, selection);
-	if (query->sources & SOURCE_IDLE && query->gaps_by_thread)
-		off_cpu_for_each_gap(
-			selection, query->gap_rule,
-			query->metrics & METRIC_BIT(METRIC_IDLE) ? give_charged_gap : give, &scan);
-	if (query->sources & SOURCE_BLOCKED)
-		off_cpu_for_each_sleep(selection, give, &scan);
-	if (query->sources & SOURCE_RUNNABLE)
-		off_cpu_for_each_delay(selection, key_list_has(&query->keys, KEY_DELAY), give,
-				       &scan);
+	give_waits(&scan);
 }

@@ -19,6 +19,7 @@ struct query {
 	bool balanced;
 	bool gaps_by_thread; /* idle time is under the thread that ended it; otherwise under none */
 	enum gap_rule gap_rule; /* or under another, by this rule */
+	bool single_delays; /* each recorded wait for a CPU comes by itself, as with the key `behind` */
 };
 
 /*

@@ -129,6 +129,7 @@ void selection_deinit(struct selection *selection)
 	balances_destroy(selection->balances, selection);
 	run_clocks_destroy(selection->clocks);
 	vec_deinit(&selection->running);
+	stalls_destroy(selection->stalls);
 	holders_destroy(selection->holders);
 	if (selection->wakeups)
 		wakeups_deinit(selection->wakeups);
@@ -169,6 +170,14 @@ struct holders *selection_holders(struct selection *selection)
 	if (!selection->holders)
 		selection->holders = holders_create(selection_wakeups(selection));
 	return selection->holders;
+}
+
+const struct stalls *selection_stalls(struct selection *selection)
+{
+	if (!selection->stalls)
+		selection->stalls = stalls_create(selection_wakeups(selection),
+						  &names_steps(&selection->names)->programs);
+	return selection->stalls;
 }
 
 bool selection_holds_account(struct selection *selection, const struct account *account)

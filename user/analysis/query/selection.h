@@ -5,6 +5,7 @@
 
 #include "analysis/model/holders.h"
 #include "analysis/model/running_count.h"
+#include "analysis/model/stalls.h"
 #include "analysis/query/filter.h"
 
 /* The selected time of one scope, before any other filter. Percentages are of this. */
@@ -34,6 +35,7 @@ struct selection {
 	transition_vec running;
 	struct wakeups *wakeups;
 	struct holders *holders;
+	struct stalls *stalls;
 	struct scope_balance *balances; /* by place, if --time cuts any scope */
 };
 
@@ -50,6 +52,7 @@ const struct run_clocks *selection_clocks(struct selection *selection);
 const transition_vec *selection_running(struct selection *selection);
 const struct wakeups *selection_wakeups(struct selection *selection);
 struct holders *selection_holders(struct selection *selection);
+const struct stalls *selection_stalls(struct selection *selection);
 /* Whether all of the account's life lies in the stretch. */
 bool selection_holds_account(struct selection *selection, const struct account *account);
 

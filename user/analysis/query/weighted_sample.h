@@ -7,6 +7,7 @@
 #include "analysis/model/names.h"
 
 #define NO_WAKER (~0U)
+#define SYSCALL_UNSAMPLED (~0U)
 
 /* What its thread was doing. A query takes any of these, as a set of bits. */
 enum source {
@@ -22,11 +23,15 @@ struct sample_labels {
 	u32 place;		       /* of its scope in the selection */
 	u32 parallelism;	       /* without a sample: the average, rounded */
 	u32 cpu;
-	u32 bucket; /* of time, if the query has buckets */
-	u32 reach;  /* it lies somewhere in that bucket and so many after it */
-	u32 waker;  /* of a wait: a name, or NO_WAKER */
-	u8 cause;   /* of a wait */
-	u8 delay;   /* of runnable time: its bucket in the histogram of struct wplat_waits */
+	u32 bucket;  /* of time, if the query has buckets */
+	u32 reach;   /* it lies somewhere in that bucket and so many after it */
+	u32 waker;   /* of a wait: a name, or NO_WAKER */
+	u32 syscall; /* a string, or SYSCALL_UNSAMPLED */
+	u32 object;  /* of a wait */
+	u32 holder;  /* of that object: a string */
+	u32 behind;  /* of runnable time: a string */
+	u8 cause;    /* of a wait */
+	u8 delay;    /* of runnable time: its bucket in the histogram of struct wplat_waits */
 	u8 source;
 };
 
@@ -39,6 +44,7 @@ struct weighted_sample {
 	u64 count;	      /* of the samples or the waits that it stands for, if that is known */
 	u64 longest_ns;	      /* of those waits */
 	u64 idle_ns;	      /* idle time that is charged to its thread's step; it has no weight */
+	const struct wait *wait; /* the recorded one that it is a part of, or NULL */
 	bool whole_account;
 	bool counts_events; /* the CPU weight is a number of events */
 };

@@ -109,7 +109,7 @@ void timelines_init(struct timelines *timelines, struct selection *selection, u3
 
 	*timelines = (struct timelines){ selection, xcalloc_array(count, sizeof(struct timeline)),
 					 .grid.widths = xcalloc_array(count, sizeof(u64)),
-					 .gaps = gaps_create(selection->rec) };
+					 .gaps = gaps_create(selection_stalls(selection)) };
 	for (u32 place = 0; place < count; place++)
 		threads += threads_at_once(selection_scope(selection, place));
 	most_buckets = MIN(most_buckets, MAX(MAX_CELLS / threads, LEAST_BUCKETS));

@@ -1,24 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analysis/model/wakeups.h"
 #include "analysis/query/off_cpu.h"
 #include "analysis/query/query.h"
 #include "analysis/waits/graph_path.h"
 
 const char *const path_state_names[NR_PATH_STATES] = { "running", "runnable", "blocked" };
 
-/* The latest sign of life in a scope. */
+/* The latest sign of life in a scope, other than a tick. */
 struct last_seen {
 	u64 time;
 	u32 tid;
+	bool exited;
+	u64 tick_time; /* of the latest tick, if that is later */
+	u32 ticker;
 };
 
 struct finish {
 	const struct recording *rec;
+	const struct stalls *stalls;
 	struct last_seen *scopes;
 };
 
 struct walk {
 	const struct wakeups *wakeups;
+	const struct stalls *stalls;
 	path_part_vec *parts;
 	u32 scope;
 	u64 began;
@@ -29,11 +33,19 @@ struct walk {
 
 static void see(struct finish *finish, const struct account *account, u64 time)
 {
-	struct last_seen *last = &finish->scopes[account->label.scope];
+	const struct account_label *thread = &account->label;
+	struct last_seen *last = &finish->scopes[thread->scope];
 
-	if (account->label.tid && time > last->time &&
-	    time <= scope_end(&finish->rec->scopes.at[account->label.scope]))
-		*last = (struct last_seen){ time, account->label.tid };
+	if (!thread->tid || time <= last->time ||
+	    time > scope_end(&finish->rec->scopes.at[thread->scope]))
+		return;
+	if (!stalls_ticked_before(finish->stalls, thread->scope, thread->tid, time + 1)) {
+		last->time = time;
+		last->tid = thread->tid;
+	} else if (time > last->tick_time) {
+		last->tick_time = time;
+		last->ticker = thread->tid;
+	}
 }
 
 static void see_sample(const struct sample *sample, void *context)
@@ -43,22 +55,32 @@ static void see_sample(const struct sample *sample, void *context)
 	see(finish, &finish->rec->accounts.at[sample->account], sample->time);
 }
 
-static void find_finish(struct finish *finish, const struct wakeups *wakeups)
+static void find_finish(struct finish *finish)
 {
 	const struct recording *rec = finish->rec;
 	struct map exits = {};
 
 	recording_for_each_sample(rec, see_sample, finish);
-	vec_for_each(wait, &wakeups->waits)
-		see(finish, &rec->accounts.at[((const struct wait *)wait->what)->account],
-		    wait->time);
+	for (size_t number = 0; number < waits_count(rec); number++) {
+		const struct wait *wait = wait_at(rec, number);
+
+		if (!rec->accounts.at[wait->account].labelled)
+			continue;
+		if (!(wait->flags & WAIT_BEGAN_BEFORE))
+			see(finish, &rec->accounts.at[wait->account], wait->left);
+		if (!(wait->flags & WAIT_UNFINISHED))
+			see(finish, &rec->accounts.at[wait->account], wait->resumed);
+	}
 	vec_for_each(event, &rec->task_events)
 		if (event->kind == TASK_EXIT)
 			map_set(&exits, event->tid, event->time);
 	vec_for_each(account, &rec->accounts)
-		if (account->labelled)
+		if (account->labelled && account->total.cpu_ns)
 			see(finish, account,
 			    MAX(map_get(&exits, account->label.tid), account->label.opened));
+	for (struct last_seen *last = finish->scopes; last < finish->scopes + rec->scopes.count;
+	     last++)
+		last->exited = map_get(&exits, last->tid);
 	map_deinit(&exits);
 }
 
@@ -87,6 +109,30 @@ static void go_back_running(struct walk *walk, u32 tid, u64 start)
 	}
 }
 
+static struct path_part blocked_in(const struct recording *rec, const struct wait *wait)
+{
+	return (struct path_part){ .account = &rec->accounts.at[wait->account],
+				   .state = PATH_BLOCKED,
+				   .cause = cause_of(rec, wait->reason, wait->waker),
+				   .waker = wait->waker,
+				   .stack = wait->stack,
+				   .syscall = wait->syscall,
+				   .object = wait->object };
+}
+
+/* A thread that had only ticked until a child or a fellow thread ended was polling for that. */
+static u32 polled_for(const struct walk *walk, const struct wait *wait, u64 *time)
+{
+	u32 tid = wait_thread(walk->wakeups->rec, wait)->tid;
+
+	if (wait->reason != WPLAT_REASON_TIMER ||
+	    walk->stalls->is_tick[wait_number(walk->wakeups->rec, wait)] ||
+	    !stalls_ticked_before(walk->stalls, walk->scope, tid, wait->resumed))
+		return 0;
+	tid = wakeups_just_ended(walk->wakeups, wait, time);
+	return tid && wakeups_account(walk->wakeups, walk->scope, tid, *time) ? tid : 0;
+}
+
 /* Returns the thread to follow from there, or 0. Each call moves the walk back, or ends it. */
 static u32 follow(struct walk *walk, u32 tid)
 {
@@ -113,21 +159,36 @@ static u32 follow(struct walk *walk, u32 tid)
 		return waker;
 	}
 	go_back(walk, wait->ready, part);
-	part.state = PATH_BLOCKED;
-	part.cause = cause_of(rec, wait->reason, wait->waker);
-	part.waker = wait->waker;
-	part.stack = wait->stack;
-	go_back(walk, joiner ? left : wait->left, part);
+	joiner = joiner ?: polled_for(walk, wait, &left);
+	go_back(walk, joiner ? left : wait->left, blocked_in(rec, wait));
 	if (joiner)
 		walk->join = NULL;
 	return joiner ?: tid;
 }
 
-static void walk_back(struct walk *walk, const struct scope *scope, u32 tid)
+/* Whether the last thread to do anything had then stopped, or only ticked during @stall. */
+static bool ends_in(const struct walk *walk, const struct wait *stall, struct last_seen last)
+{
+	const struct wait *own = wakeups_next_wait(walk->wakeups, walk->scope, last.tid, last.time);
+
+	if (!own)
+		return !last.tid || last.exited;
+	return own->flags & WAIT_UNFINISHED || stalls_owner(walk->stalls, own) == stall;
+}
+
+static void walk_back(struct walk *walk, const struct scope *scope, struct last_seen last)
 {
 	struct path_part nobody = { .state = PATH_BLOCKED, .cause = CAUSE_UNKNOWN };
+	const struct wait *stall = walk->stalls->at_ends[walk->scope];
+	u32 tid = last.tid ?: last.ticker;
 
-	go_back(walk, walk->time - MIN(scope->open_gap_ns, walk->time), nobody);
+	if (stall && ends_in(walk, stall, last))
+		go_back(walk, MAX(last.time, stall->left), blocked_in(walk->wakeups->rec, stall));
+	else if (last.tid && last.tick_time > last.time &&
+		 !wakeups_next_wait(walk->wakeups, walk->scope, tid, last.time))
+		go_back(walk, last.time, nobody);
+	else
+		go_back(walk, walk->time - MIN(scope->open_gap_ns, walk->time), nobody);
 	while (tid && walk->time > walk->began)
 		tid = follow(walk, tid);
 	go_back(walk, walk->began, nobody);
@@ -195,28 +256,24 @@ static void filter_parts(struct selection *selection, u32 place, path_part_vec *
 	*parts = filtering.kept;
 }
 
-/* What a walk along wake-ups needs, made on first use. */
-struct wakeup_index {
-	struct wakeups wakeups;
-	struct last_seen *last; /* by scope */
-};
-
-static void follow_wakeups(struct selection *selection, struct wakeup_index *index, u32 scope,
+/* *@lasts is by scope, and is made on first use. */
+static void follow_wakeups(struct selection *selection, struct last_seen **lasts, u32 scope,
 			   path_part_vec *parts)
 {
+	const struct stalls *stalls = selection_stalls(selection);
 	const struct recording *rec = selection->rec;
 
-	if (!index->last) {
-		index->last = xcalloc_array(rec->scopes.count, sizeof(*index->last));
-		wakeups_init(&index->wakeups, rec, &names_steps(&selection->names)->programs);
-		find_finish(&(struct finish){ rec, index->last }, &index->wakeups);
+	if (!*lasts) {
+		*lasts = xcalloc_array(rec->scopes.count, sizeof(**lasts));
+		find_finish(&(struct finish){ rec, stalls, *lasts });
 	}
-	walk_back(&(struct walk){ &index->wakeups, parts, scope, rec->scopes.at[scope].began,
+	walk_back(&(struct walk){ stalls->wakeups, stalls, parts, scope,
+				  rec->scopes.at[scope].began,
 				  .time = scope_end(&rec->scopes.at[scope]) },
-		  &rec->scopes.at[scope], index->last[scope].tid);
+		  &rec->scopes.at[scope], (*lasts)[scope]);
 }
 
-static void find_path(struct selection *selection, struct wakeup_index *index, u32 scope,
+static void find_path(struct selection *selection, struct last_seen **lasts, u32 scope,
 		      path_part_vec *parts)
 {
 	bool has_graph = selection->scopes.count <= MAX_GRAPHS;
@@ -227,7 +284,7 @@ static void find_path(struct selection *selection, struct wakeup_index *index, u
 	if (has_graph && graph_serves_better(&graph))
 		graph_path_find(&graph, parts);
 	else
-		follow_wakeups(selection, index, scope, parts);
+		follow_wakeups(selection, lasts, scope, parts);
 	reverse(parts);
 	if (has_graph)
 		graph_path_explain(&graph, parts);
@@ -236,20 +293,18 @@ static void find_path(struct selection *selection, struct wakeup_index *index, u
 
 void paths_init(struct paths *paths, struct selection *selection)
 {
-	struct wakeup_index index = {};
+	auto_free struct last_seen *lasts = NULL;
 
 	*paths = (struct paths){ .selection = selection };
 	query_settle(selection);
 	for (u32 place = 0; place < selection->scopes.count; place++) {
 		path_part_vec *parts = vec_slot(&paths->scopes, place);
 
-		find_path(selection, &index, selection->scopes.at[place], parts);
+		find_path(selection, &lasts, selection->scopes.at[place], parts);
 		if (filter_narrows(selection->filter))
 			filter_parts(selection, place, parts);
 	}
-	paths->by_wakeups = index.last;
-	wakeups_deinit(&index.wakeups);
-	free(index.last);
+	paths->by_wakeups = lasts;
 }
 
 void paths_deinit(struct paths *paths)

@@ -32,6 +32,8 @@ struct path_part {
 	struct path_reason after;
 	u64 start;
 	u64 end;
+	u32 syscall; /* if it is blocked: a string */
+	u32 object;
 };
 
 typedef VEC(struct path_part) path_part_vec;

@@ -111,6 +111,8 @@ static void put_gaps(struct tracer *tracer, const struct timeline *timeline, con
 		json_add_text(args, "comm", recording_string(rec, gap->comm));
 		if (gap->waker)
 			json_add_text(args, "waker", recording_string(rec, gap->waker));
+		if (gap->object)
+			json_add_text(args, "object", wait_object_name(rec, gap->object));
 		put_span(tracer, event, MAX(gap->start, timeline->start),
 			 MIN(gap->end, timeline->end));
 	}

@@ -131,6 +131,8 @@ static void put_timeline(struct page *page, u32 place)
 	COLUMN(page, "gaps.cause", PLAIN, gaps, it->cause);
 	COLUMN(page, "gaps.comm", PLAIN, gaps, names_string(names, it->comm));
 	COLUMN(page, "gaps.waker", PLAIN, gaps, names_string(names, it->waker));
+	COLUMN(page, "gaps.object", PLAIN, gaps,
+	       names_string(names, names->rec->wait_objects.at[it->object].name));
 }
 
 static void add_list(json_object *object, const char *key, const char *const *texts, size_t count)

@@ -15,6 +15,28 @@ static void put_times(FILE *out, const char *start, const struct segment *segmen
 	fputs("  ", out);
 }
 
+static void put_block(FILE *out, const struct recording *rec, const struct path_part *block)
+{
+	auto_free char *cause = advice_for_cause(block->cause, recording_string(rec, block->waker));
+	u32 object = rec->wait_objects.at[block->object].name;
+
+	if (block->cause == CAUSE_UNKNOWN && !block->syscall && !object)
+		return;
+	fputs(", waiting", out);
+	if (block->syscall) {
+		fputs(" in ", out);
+		style_put_name(out, recording_string(rec, block->syscall), 0);
+	}
+	if (object) {
+		fputs(" on ", out);
+		style_put_name(out, recording_string(rec, object), 0);
+	}
+	if (block->cause != CAUSE_UNKNOWN) {
+		fputc(' ', out);
+		style_put_name(out, cause, 0);
+	}
+}
+
 static void put_segment(FILE *out, const struct names *names, const struct scope *scope,
 			const struct segment *segment)
 {
@@ -23,14 +45,8 @@ static void put_segment(FILE *out, const struct names *names, const struct scope
 
 	put_times(out, style_offset(segment->start - scope->began).text, segment);
 	style_put_name(out, names_text(names, segment->step), 0);
-	if (block && block->cause != CAUSE_UNKNOWN &&
-	    segment->ns[PATH_BLOCKED] > segment->ns[PATH_RUNNING]) {
-		auto_free char *cause =
-			advice_for_cause(block->cause, recording_string(names->rec, block->waker));
-
-		fputs(", waiting ", out);
-		style_put_name(out, cause, 0);
-	}
+	if (block && segment->ns[PATH_BLOCKED] > segment->ns[PATH_RUNNING])
+		put_block(out, names->rec, block);
 	if (after) {
 		fprintf(out, "%s (", style_for(out).dim);
 		style_put_name(out, after, 0);
@@ -87,6 +103,10 @@ static void put_part(FILE *out, struct names *names, const struct scope *scope,
 		json_add_text(object, "reason", cause_names[part->cause]);
 	if (part->waker)
 		json_add_text(object, "waker", recording_string(names->rec, part->waker));
+	if (part->syscall)
+		json_add_text(object, "syscall", recording_string(names->rec, part->syscall));
+	if (part->object)
+		json_add_text(object, "object", wait_object_name(names->rec, part->object));
 	if (part->after.kind != AFTER_NOTHING) {
 		json_add_text(object, "after", dependency_kind_names[part->after.kind]);
 		json_add_text(object, "after_step", names_text(names, part->after.step));

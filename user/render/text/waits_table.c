@@ -1,17 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/query/off_cpu.h"
-#include "render/format/json.h"
 #include "render/text/columns.h"
 #include "render/text/waits_table.h"
 
-#define COMM_WIDTH (WPLAT_COMM_LEN - 1)
 #define MAX_COLUMN_WIDTH 40
 #define MAX_DELAY_ROWS 10
-
-static const char *function_at(struct names *names, u32 stack)
-{
-	return names_text(names, key_frame_value(names, KEY_SYM, stack));
-}
+#define MAX_HOLDER_STACKS 3
+#define STACK_INDENT 21
 
 static char *cell_text(const struct waits_view *view, const struct wait_row *row, size_t column)
 {
@@ -23,12 +18,11 @@ static char *cell_text(const struct waits_view *view, const struct wait_row *row
 	return xformat("%s", names_text(names, value));
 }
 
-/* The last column is not padded. */
 static void measure_columns(const struct waits_view *view, size_t first, size_t end, size_t *widths)
 {
 	const struct key_list *keys = &view->options->keys;
 
-	for (size_t column = 0; column + 1 < keys->count; column++) {
+	for (size_t column = 0; column < keys->count; column++) {
 		widths[column] = strlen(key_infos[keys->at[column]].title);
 		for (size_t at = first; at < end; at++) {
 			auto_free char *text = cell_text(view, &view->waits.at[at], column);
@@ -39,56 +33,121 @@ static void measure_columns(const struct waits_view *view, size_t first, size_t 
 	}
 }
 
-/* Unless it is wall time, the metric that the rows go by gets a column. */
 static void put_titles(FILE *out, const struct wait_options *options, const size_t *widths)
 {
 	struct style style = style_for(out);
 
-	fprintf(out, "\n%s%8s  Latency", style.bold, options->blocked ? "Blocked" : "Wall");
-	if (options->order.metric != METRIC_WALL)
-		fprintf(out, "  %9s", metric_infos[options->order.metric].title);
-	if (!options->keys.count)
-		fprintf(out, "  Reason     %-*s  Woken by", COMM_WIDTH, "Command");
+	fprintf(out, "\n%s%8s  Latency", style.bold,
+		options->source == SOURCE_BLOCKED  ? "Blocked" :
+		options->source == SOURCE_RUNNABLE ? "Delay" :
+						     "Wall");
+	fputs(options->longest ? "      Start" : "    Times   Median      p99  Longest", out);
 	for (size_t column = 0; column < options->keys.count; column++)
-		fprintf(out, "  %-*s", (int)widths[column],
+		fprintf(out, "  %-*s", column + 1 < options->keys.count ? (int)widths[column] : 0,
 			key_infos[options->keys.at[column]].title);
 	fprintf(out, "%s\n", style.plain);
 }
 
-static void put_default_cells(FILE *out, const struct names *names, const struct wait_row *row)
+static void put_figures(FILE *out, const struct waits_view *view, const struct wait_row *row)
 {
-	bool woken = row->key.waker != NO_WAKER;
+	u64 start = row->start - selection_scope(view->selection, row->key.place)->began;
+	const u64 *costs = row->measure.cost.of;
 
-	fprintf(out, "  %-9s  ", cause_names[row->key.cause]);
-	style_put_name(out, names_text(names, row->key.comm), woken ? COMM_WIDTH + 2 : 0);
-	if (woken)
-		style_put_name(out, names_text(names, row->key.waker), 0);
+	fprintf(out, "%8s  %6.1f%%", style_time(costs[METRIC_WALL]).text, row->measure.latency);
+	if (view->options->longest)
+		fprintf(out, "  %9s", style_exact_offset(start, NS_PER_MS).text);
+	else if (costs[METRIC_WAITS])
+		fprintf(out, "  %7s  %7s  %7s  %7s", style_count(costs[METRIC_WAITS]).text,
+			style_time(row->p50_ns).text, style_time(row->p99_ns).text,
+			style_time(costs[METRIC_LONGEST]).text);
+	else
+		fprintf(out, "%36s", "");
+}
+
+/* Padding is held back until something follows it. */
+static void put_cells(FILE *out, const struct waits_view *view, const struct wait_row *row,
+		      const size_t *widths)
+{
+	size_t padding = 0;
+
+	for (size_t column = 0; column < view->options->keys.count; column++) {
+		auto_free char *text = cell_text(view, row, column);
+		size_t width = style_name_width(text);
+
+		padding += 2;
+		if (*text) {
+			fprintf(out, "%*s", (int)padding, "");
+			style_put_name(out, text, 0);
+			padding = 0;
+		}
+		padding += widths[column] - MIN(width, widths[column]);
+	}
+}
+
+static void put_mark(FILE *out, const struct wait_row *row, u64 count, const char *words)
+{
+	struct style style = style_for(out);
+
+	if (count && count < row->measure.cost.of[METRIC_WAITS])
+		fprintf(out, "  %s(%s %s)%s", style.dim, style_count(count).text, words,
+			style.plain);
+	else if (count)
+		fprintf(out, "  %s(%s)%s", style.dim, words, style.plain);
+}
+
+static void put_stack(FILE *out, struct names *names, u32 stack, int indent)
+{
+	for (; stack; stack = names->rec->stacks.at[stack].caller) {
+		fprintf(out, "%*s", indent, "");
+		style_put_name(out, names_text(names, key_frame_value(names, KEY_SYM, stack)), 0);
+		fputc('\n', out);
+	}
+}
+
+static void put_after(FILE *out, const char *words, const char *name)
+{
+	if (!*name)
+		return;
+	fputs(words, out);
+	style_put_name(out, name, 0);
+}
+
+static void put_holder_stack(FILE *out, struct names *names, const struct holder_stack *stack)
+{
+	static const char *const states[NR_ACTIVITY_STATES] = {
+		[ACTIVITY_UNKNOWN] = " was not being recorded",
+		[ACTIVITY_RUNNING] = " was running",
+		[ACTIVITY_RUNNABLE] = " was ready, and had no CPU",
+		[ACTIVITY_BLOCKED] = " was asleep",
+	};
+
+	fprintf(out, "%*s  meanwhile", STACK_INDENT - 2, style_time(stack->ns).text);
+	put_after(out, " the holder waited on ", wait_object_name(names->rec, stack->through));
+	put_after(out, stack->through ? ", and " : " ", names_text(names, stack->comm));
+	fputs(states[stack->state], out);
+	put_after(out, " in ", names_text(names, stack->syscall));
+	put_after(out, " on ", wait_object_name(names->rec, stack->object));
+	fputs(stack->state == ACTIVITY_RUNNING && !stack->stack ? ", between samples\n" : "\n",
+	      out);
+	put_stack(out, names, stack->stack, STACK_INDENT + 2);
 }
 
 static void put_wait(FILE *out, const struct waits_view *view, const struct wait_row *row,
 		     const size_t *widths)
 {
-	enum metric extra = view->options->order.metric;
 	struct names *names = &view->selection->names;
 
-	fprintf(out, "%8s  %6.1f%%", style_time(row->measure.cost.wall_ns).text,
-		row->measure.latency);
-	if (extra != METRIC_WALL)
-		fprintf(out, "  %9s", style_cost(extra, row->measure.cost.of[extra]).text);
-	if (!view->options->keys.count)
-		put_default_cells(out, names, row);
-	for (size_t column = 0; column < view->options->keys.count; column++) {
-		auto_free char *text = cell_text(view, row, column);
-
-		fputs("  ", out);
-		style_put_name(out, text, widths[column]);
-	}
+	put_figures(out, view, row);
+	put_cells(out, view, row, widths);
+	put_mark(out, row, row->nr_began_before, "began before");
+	put_mark(out, row, row->nr_unfinished, "unfinished");
 	fputc('\n', out);
-	for (u32 stack = row->key.stack; stack; stack = names->rec->stacks.at[stack].caller) {
-		fprintf(out, "%21s", "");
-		style_put_name(out, function_at(names, stack), 0);
-		fputs(names->rec->stacks.at[stack].caller ? "\n" : "\n\n", out);
-	}
+	put_stack(out, names, row->key.stack, STACK_INDENT);
+	for (size_t i = 0; i < MIN(row->holder_stacks.count, MAX_HOLDER_STACKS); i++)
+		if (row->holder_stacks.at[i].ns >= row->measure.cost.wall_ns / 100 || !i)
+			put_holder_stack(out, names, &row->holder_stacks.at[i]);
+	if (row->key.stack || row->holder_stacks.count)
+		fputc('\n', out);
 }
 
 static size_t put_waits(FILE *out, const struct waits_view *view, u32 place, size_t first)
@@ -161,82 +220,7 @@ void waits_text_write(FILE *out, const struct waits_view *view)
 		    (wait == view->waits.count || view->waits.at[wait].key.place != place))
 			fputs("\nThe filter keeps none of its waits.\n", out);
 		wait = put_waits(out, view, place, wait);
-		delay = put_delays(out, view, place, delay);
+		if (view->options->source != SOURCE_RUNNABLE && !view->options->longest)
+			delay = put_delays(out, view, place, delay);
 	}
-}
-
-static void add_default_keys(json_object *object, const struct names *names,
-			     const struct wait_row *row)
-{
-	json_add_text(object, "comm", names_text(names, row->key.comm));
-	json_add_text(object, "reason", cause_names[row->key.cause]);
-	if (row->key.waker != NO_WAKER)
-		json_add_text(object, "waker", names_text(names, row->key.waker));
-}
-
-static void add_keys(json_object *object, const struct waits_view *view, const struct wait_row *row)
-{
-	const struct key_list *keys = &view->options->keys;
-
-	for (size_t i = 0; i < keys->count; i++) {
-		const struct key_info *key = &key_infos[keys->at[i]];
-
-		if (key->numeric)
-			json_add_number(object, key->name, row->values[i]);
-		else if (keys->at[i] != KEY_WAKER || row->key.waker != NO_WAKER)
-			json_add_text(object, key->name,
-				      names_text(&view->selection->names, row->values[i]));
-	}
-	json_add_number(object, "count", row->measure.cost.of[METRIC_WAITS]);
-	json_add_number(object, "max_ns", row->measure.cost.of[METRIC_LONGEST]);
-}
-
-static void append_wait(json_object *rows, const struct waits_view *view,
-			const struct wait_row *row)
-{
-	json_object *object = json_append_object(rows), *frames;
-	struct names *names = &view->selection->names;
-
-	if (view->options->keys.count)
-		add_keys(object, view, row);
-	else
-		add_default_keys(object, names, row);
-	json_add_number(object, "wall_ns", row->measure.cost.wall_ns);
-	frames = row->key.stack ? json_add_array(object, "stack") : NULL;
-	for (u32 stack = row->key.stack; stack; stack = names->rec->stacks.at[stack].caller)
-		json_append_text(frames, function_at(names, stack));
-}
-
-static void append_delay(json_object *rows, const struct names *names, const struct delay_row *row)
-{
-	json_object *object = json_append_object(rows);
-
-	json_add_text(object, "comm", names_text(names, row->comm));
-	json_add_number(object, "count", row->measure.cost.of[METRIC_WAITS]);
-	json_add_number(object, "total_ns", row->measure.cost.wall_ns);
-	json_add_number(object, "p50_ns", row->p50_ns);
-	json_add_number(object, "p90_ns", row->p90_ns);
-	json_add_number(object, "p99_ns", row->p99_ns);
-	json_add_number(object, "max_ns", row->measure.cost.of[METRIC_LONGEST]);
-}
-
-void waits_json_write(FILE *out, const struct waits_view *view)
-{
-	struct selection *selection = view->selection;
-	json_object *scopes, *document = json_document(selection->rec, &scopes);
-	size_t wait = 0, delay = 0;
-
-	for (u32 place = 0; place < selection->scopes.count; place++) {
-		json_object *scope = json_append_scope(scopes, selection, place);
-		json_object *rows = json_add_array(scope, "rows");
-		json_object *delays = json_add_array(scope, "run_queue");
-
-		json_object_object_add(scope, "run_queue_complete",
-				       json_object_new_boolean(off_cpu_has_every_delay(selection)));
-		for (; wait < view->waits.count && view->waits.at[wait].key.place == place; wait++)
-			append_wait(rows, view, &view->waits.at[wait]);
-		for (; delay < view->delays.count && view->delays.at[delay].place == place; delay++)
-			append_delay(delays, &selection->names, &view->delays.at[delay]);
-	}
-	json_write(out, document);
 }

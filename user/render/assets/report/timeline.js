@@ -157,6 +157,7 @@ class Timeline {
 			return `${at} ${chart.parallelismAt(x).toFixed(1)} threads running`;
 		return [`${at} idle for ${formatTime(gaps.length[gap])}`, causes[gaps.cause[gap]],
 			names[gaps.comm[gap]] && `until ${names[gaps.comm[gap]]} ran`,
+			names[gaps.object[gap]] && `waiting on ${names[gaps.object[gap]]}`,
 			names[gaps.waker[gap]] && `woken by ${names[gaps.waker[gap]]}`,
 		].filter(Boolean).join(" · ");
 	}
