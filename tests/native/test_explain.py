@@ -83,7 +83,8 @@ def test_one_compiler_run_that_compiles_two_files_and_links(tmp_path):
         story.start(line, 10 * at + 1, gcc).runs(10 * at + 1, 10 * at + 2 + at)
     collect2 = story.start("collect2 -o app", 50, gcc).runs(50, 60)
     story.start("make -f /tmp/lto.mk", 60, collect2).runs(60, 80)
-    assert steps_of(story, tmp_path) == {"compile a.c": 3, "compile b.c": 7, "link app": 31}
+    assert steps_of(story, tmp_path) == {"compile a.c and 1 more": 1, "compile a.c": 3,
+                                         "compile b.c": 7, "link app": 30}
 
 
 def test_what_stands_apart_from_a_script(tmp_path):

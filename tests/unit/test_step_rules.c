@@ -38,6 +38,7 @@ static void compilers(void **state)
 	assert_named("cc -c my~file.c", "compile src/my file.c");
 	assert_named("javac -d out A.java B.java", "compile src/A.java and 1 more");
 	assert_named("ccache distcc gcc -c a.c", "compile src/a.c");
+	assert_named("gcc a.c b.o -o app", "compile src/a.c");
 	assert_named("gcc --version", "gcc --version");
 	assert_named("ccache -s", "ccache -s");
 }
@@ -45,7 +46,7 @@ static void compilers(void **state)
 static void linkers_and_archivers(void **state)
 {
 	assert_named("gcc a.o b.o -o ../app -lm", "link app");
-	assert_named("gcc a.c", "link src/a.out");
+	assert_named("gcc a.o", "link src/a.out");
 	assert_named("ld.lld --output=app a.o", "link src/app");
 	assert_named("aarch64-linux-gnu-ld -oapp a.o", "link src/app");
 	assert_named("mold -o", "mold -o");
@@ -74,6 +75,10 @@ static void scripts_and_drivers(void **state)
 {
 	assert_named("python3.11 -u -W ignore ../tools/gen.py -c x", "script tools/gen.py");
 	assert_named("python3 -m pip install", "script pip");
+	assert_named("python3 -X dev -umjson.tool", "script json.tool");
+	assert_named("python3 -Wignore -Im venv env", "script venv");
+	assert_named("python3 -I gen.py -m x", "script src/gen.py");
+	assert_named("python3 -m", "python3 -m");
 	assert_named("python3 -c print(1)", "python3 -c print(1)");
 	assert_named("perl -ne print", "perl -ne print");
 	assert_named("/bin/sh ../configure --prefix=/usr", "script configure");

@@ -168,13 +168,18 @@ static void add_suffix(struct rule_match *match, const char *word, const struct 
 
 static void name_compiler(struct rule_match *match, const struct command *command)
 {
-	/* A pass writes to a temporary file, so only the compiler's own output counts. */
-	if (has_option(command, "-c -S"))
-		add_suffix(match, "-o", command, value_of(command, "-o"));
-	if (has_option(command, "-c -S -E -M -MM -fsyntax-only -cc1 -cc1as --precompile"))
-		name_sources(match, command);
-	else
+	bool links = !has_option(command, "-c -S -E -M -MM -fsyntax-only -cc1 -cc1as --precompile");
+	u32 nr_sources = 0;
+
+	if (links)
 		name_link(match, command);
+	if (!first_source(command, &nr_sources))
+		return;
+	match->link = match->name;
+	name_sources(match, command);
+	/* A pass writes to a temporary file, so only the compiler's own output counts. */
+	if (links || (has_option(command, "-c -S") && !has_option(command, "-cc1")))
+		add_suffix(match, "-o", command, value_of(command, "-o"));
 }
 
 static void name_archive(struct rule_match *match, const struct command *command)
@@ -307,12 +312,27 @@ static void name_script(struct rule_match *match, const struct command *command,
 
 static void name_interpreter(struct rule_match *match, const struct command *command)
 {
-	const char *const *word = operand(command, "-I -W -X -r --require", "cemp");
+	name_script(match, command, operand(command, "-I -W -X -r --require", "cemp"));
+}
 
-	if (*word && !strcmp(*word, "-m") && word[1])
-		name_as(match, STEP_SCRIPT, word[1]);
-	else
-		name_script(match, command, word);
+/* Its options can be joined to one another and to their values, as in -umpip. */
+static void name_python(struct rule_match *match, const struct command *command)
+{
+	const char *const *word = command->words + 1;
+
+	for (; *word && **word == '-' && (*word)[1]; word++) {
+		const char *letter = *word + 1 + strspn(*word + 1, "bBdEiIOPqsSuvx");
+		const char *value;
+
+		if (!*letter || !strchr("cmWX", *letter))
+			continue;
+		value = letter[1] ? letter + 1 : *++word;
+		if (value && *letter == 'm')
+			name_as(match, STEP_SCRIPT, value);
+		if (!value || strchr("cm", *letter))
+			return;
+	}
+	name_script(match, command, word);
 }
 
 static void name_awk(struct rule_match *match, const struct command *command)
@@ -363,8 +383,8 @@ static const struct rule {
 	{ "build-script-build build-script-main", STEP_SCRIPT, 0, name_running_build_script },
 	{ "compile asm cgo", STEP_OTHER, 0, name_package },
 	{ "link", STEP_OTHER, 0, name_go_link },
-	{ "python pypy perl ruby node nodejs lua php tclsh Rscript", STEP_SCRIPT, 0,
-	  name_interpreter },
+	{ "python pypy", STEP_SCRIPT, 0, name_python },
+	{ "perl ruby node nodejs lua php tclsh Rscript", STEP_SCRIPT, 0, name_interpreter },
 	{ "awk gawk mawk", STEP_OTHER, RULE_UTILITY, name_awk },
 	{ "sh bash dash ash ksh mksh zsh", STEP_SHELL, RULE_WRAPPER, name_shell },
 	{ "ccache sccache distcc icecc", STEP_COMPILE, RULE_SEALED, name_cached },
@@ -452,4 +472,5 @@ void rule_match_deinit(struct rule_match *match)
 {
 	free(match->name);
 	free(match->suffix);
+	free(match->link);
 }

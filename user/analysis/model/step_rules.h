@@ -43,6 +43,7 @@ struct rule_match {
 	u32 depth;    /* how many rules it took */
 	char *name;   /* NULL if it takes words, and there are none */
 	char *suffix; /* what tells it from other work of the same name, or NULL */
+	char *link;   /* for a compiler that also links: the name of that step. Otherwise NULL. */
 	/* For Go, whose linker knows a program only by a temporary file. They point into the words. */
 	const char *makes;
 	const char *links;

@@ -18,6 +18,7 @@ struct draft {
 	u32 flags;
 	u32 nr_sources;
 	u32 suffix;	 /* its id + 1 among the builder's, or 0 */
+	u32 link;	 /* if it compiles and then links: the name of that step, + 1 */
 	u32 nr_children; /* those of one name in a row count as one */
 	u32 child;	 /* the latest */
 };
@@ -103,6 +104,8 @@ static u32 add_step(struct builder *builder, const struct rule_match *match, u32
 	if (match->suffix)
 		builder->drafts.at[index].suffix =
 			interner_add_text(&builder->suffixes, match->suffix) + 1;
+	if (match->link)
+		builder->drafts.at[index].link = interner_add_text(builder->texts, match->link) + 1;
 	above = &builder->drafts.at[parent];
 	above->nr_children += !above->child || builder->steps->all.at[above->child].name != name;
 	above->child = index;
@@ -128,6 +131,8 @@ static u32 step_of_pass(struct builder *builder, const struct rule_match *match,
 
 	if (!strcmp(program, "as") && *latest)
 		return *latest;
+	if (match->kind == STEP_LINK && builder->drafts.at[step].link)
+		return add_step(builder, match, builder->drafts.at[step].link - 1, step);
 	if (builder->drafts.at[step].nr_sources == 1 || !match->name || match->kind == STEP_OTHER ||
 	    builder->steps->all.at[step].name == name)
 		return step;

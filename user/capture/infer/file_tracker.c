@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <time.h>
-
 #include "capture/infer/depfile.h"
+#include "capture/infer/file_clock.h"
 #include "capture/infer/file_tracker.h"
 #include "capture/infer/named_files.h"
 #include "util/path.h"
@@ -25,35 +24,10 @@ struct tracked_process {
 	VEC(struct read) reads;
 };
 
-static s64 nanoseconds(struct timespec time)
-{
-	return time.tv_sec * (s64)NS_PER_S + time.tv_nsec;
-}
-
-/* What to add to a recording's time to get a file system's. It moves when the date is set. */
-static s64 clock_offset(void)
-{
-	s64 before = (s64)clock_now(), after;
-	struct timespec real;
-
-	/* Being preempted between the two clocks would make it wrong by as long. */
-	for (int tries = 0;; tries++, before = after) {
-		clock_gettime(CLOCK_REALTIME, &real);
-		after = (s64)clock_now();
-		if (after - before < (s64)NS_PER_MS / 10 || tries == 3)
-			return nanoseconds(real) - after;
-	}
-}
-
 void file_tracker_init(struct file_tracker *tracker, bool all_reads)
 {
-	struct timespec tick, now;
-
-	clock_getres(CLOCK_REALTIME_COARSE, &tick);
-	clock_gettime(CLOCK_REALTIME_COARSE, &now);
-	/* At each tick, the coarse clock is set to a time that is up to a tick old already. */
-	*tracker = (struct file_tracker){ .versions = { all_reads, .began = nanoseconds(now) },
-					  .lag = 2 * nanoseconds(tick) };
+	*tracker = (struct file_tracker){ .versions = { all_reads, .began = file_clock_now() },
+					  .lag = file_clock_lag() };
 }
 
 static void process_destroy(struct tracked_process *process)
@@ -157,27 +131,26 @@ static char *name_read(struct file_tracker *tracker, const struct named_file *na
 	return name;
 }
 
-void file_tracker_exec(struct file_tracker *tracker, u64 time, u32 pid, u32 user,
-		       const char *folder, const word_list *words)
+void file_tracker_exec(struct file_tracker *tracker, u32 pid, const word_list *words,
+		       struct launch launch)
 {
 	struct tracked_process *process = process_of(tracker, pid);
-	s64 start = (s64)time + clock_offset();
+	s64 start = (s64)launch.time + file_clock_offset();
 	size_t first;
 
 	if (!process)
 		return;
-	process->user = user;
+	process->user = launch.user;
 	first = process->files.count;
-	named_files_add(&process->files, words, folder, user);
+	named_files_add(&process->files, words, launch);
 	if (process->files.count == MAX_NAMED_FILES ||
-	    (process->files.count > first && folder && path_is_on_server(folder)))
+	    (process->files.count > first && launch.folder && path_is_on_server(launch.folder)))
 		batch_add_loss(&tracker->batch, LOSS_FILE_USE, 1);
 	for (size_t i = first; i < process->files.count; i++) {
 		struct named_file *named = &process->files.at[i];
 
-		named->since = time;
 		count_path(tracker, process, named->path);
-		add_read(tracker, process, time, name_read(tracker, named, start));
+		add_read(tracker, process, launch.time, name_read(tracker, named, start));
 	}
 }
 
@@ -246,7 +219,7 @@ static s64 time_of_write(const struct file_tracker *tracker, const struct named_
 static void read_depfile(struct file_tracker *tracker, struct tracked_process *process,
 			 const struct named_file *named)
 {
-	auto_free char *text = local_file_read(named->path, process->user);
+	auto_free char *text = local_file_read(named->path, process->user, 0);
 	word_list inputs = {};
 
 	depfile_parse(text ?: "", &inputs);
@@ -305,7 +278,7 @@ static void check_for_write(struct file_tracker *tracker, struct tracked_process
 void file_tracker_exit(struct file_tracker *tracker, u64 time, u32 pid)
 {
 	struct tracked_process *process = map_get_pointer(&tracker->processes, pid);
-	struct ending ending = { time, .offset = clock_offset() };
+	struct ending ending = { time, .offset = file_clock_offset() };
 	size_t nr_replaced;
 
 	if (!process)

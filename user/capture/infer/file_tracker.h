@@ -19,9 +19,8 @@ struct file_tracker {
 void file_tracker_init(struct file_tracker *tracker, bool all_reads);
 void file_tracker_deinit(struct file_tracker *tracker);
 void file_tracker_fork(struct file_tracker *tracker, u32 pid, u32 parent);
-/* @folder is NULL if that is unknown. */
-void file_tracker_exec(struct file_tracker *tracker, u64 time, u32 pid, u32 user,
-		       const char *folder, const word_list *words);
+void file_tracker_exec(struct file_tracker *tracker, u32 pid, const word_list *words,
+		       struct launch launch);
 void file_tracker_map(struct file_tracker *tracker, u64 time, u32 pid, const char *path);
 /* Makes the records of all that the process used. */
 void file_tracker_exit(struct file_tracker *tracker, u64 time, u32 pid);

@@ -57,8 +57,9 @@ static void take_exec(struct file_tracker *tracker, const struct note *note)
 	word_list words = {};
 
 	words_add_args(&words, folder + strlen(folder) + 1, note->args_size);
-	file_tracker_exec(tracker, note->header.time, note->pid, note->user,
-			  *folder == '/' ? folder : NULL, &words);
+	file_tracker_exec(
+		tracker, note->pid, &words,
+		(struct launch){ note->header.time, *folder == '/' ? folder : NULL, note->user });
 	words_deinit(&words);
 }
 

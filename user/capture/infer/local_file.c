@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "capture/infer/file_clock.h"
 #include "capture/infer/local_file.h"
 #include "util/file.h"
 #include "util/map.h"
@@ -53,7 +54,7 @@ void local_file_deinit(struct local_file *file)
 	free(file->path);
 }
 
-char *local_file_read(const char *path, u32 user)
+char *local_file_read(const char *path, u32 user, u64 time)
 {
 	struct statx status;
 	auto_close int handle = find(path, S_IFREG, &status), fd = -1;
@@ -61,6 +62,8 @@ char *local_file_read(const char *path, u32 user)
 
 	if (handle < 0 || status.stx_size > LOCAL_FILE_MAX_TEXT ||
 	    (!geteuid() && user && user != status.stx_uid))
+		return NULL;
+	if (time && nanoseconds(status.stx_ctime) > (s64)time + file_clock_offset())
 		return NULL;
 	fd = file_reopen_regular(handle);
 	if (fd < 0)

@@ -13,8 +13,7 @@
 
 struct scan {
 	named_file_vec *files;
-	const char *folder;
-	u32 user;
+	struct launch launch; /* its folder follows a shell's cd */
 	u32 depth;
 	word_list words;
 	enum tool tool;
@@ -25,12 +24,13 @@ static void scan_command(struct scan scan, char *const *words, size_t count);
 static void add(const struct scan *scan, const char *word, u32 role)
 {
 	bool fits = *word && strlen(word) < PATH_MAX && scan->files->count < MAX_NAMED_FILES;
-	struct named_file file = { fits ? path_join(scan->folder, word) : NULL, .role = role };
+	struct named_file file = { fits ? path_join(scan->launch.folder, word) : NULL, .role = role,
+				   .since = scan->launch.time };
 
 	if (!file.path)
 		return;
-	if (role & NAMED_DEPFILE && scan->folder)
-		file.folder = xformat("%s", scan->folder);
+	if (role & NAMED_DEPFILE && scan->launch.folder)
+		file.folder = xformat("%s", scan->launch.folder);
 	*vec_push(scan->files) = file;
 }
 
@@ -77,7 +77,7 @@ static bool add_if_there(const struct scan *scan, const char *folder, const char
 {
 	auto_free char *word = *name == ':' ? xformat("%s/%s", folder, name + 1) :
 					      xformat("%s/lib%s%s", folder, name, ending);
-	auto_free char *path = path_join(scan->folder, word);
+	auto_free char *path = path_join(scan->launch.folder, word);
 	struct local_file file;
 
 	if (!path || !local_file_init(&file, path))
@@ -168,8 +168,9 @@ static void add_emitted(const struct scan *scan, const char *list)
 static void add_imports(const struct scan *scan)
 {
 	const char *name = last_value(scan, "-importcfg");
-	auto_free char *path = name ? path_join(scan->folder, name) : NULL;
-	auto_free char *text = path ? local_file_read(path, scan->user) : NULL;
+	auto_free char *path = name ? path_join(scan->launch.folder, name) : NULL;
+	auto_free char *text =
+		path ? local_file_read(path, scan->launch.user, scan->launch.time) : NULL;
 	word_list archives = {};
 
 	importcfg_parse(text ?: "", &archives);
@@ -262,7 +263,7 @@ static void scan_words(const struct scan *scan, size_t end)
 static void scan_copy(const struct scan *scan)
 {
 	const char *target = scan->words.at[scan->words.count - 1];
-	auto_free char *path = *target ? path_join(scan->folder, target) : NULL;
+	auto_free char *path = *target ? path_join(scan->launch.folder, target) : NULL;
 
 	scan_words(scan, scan->words.count - 1);
 	if (last_value(scan, "-t")) {
@@ -323,11 +324,12 @@ static void scan_shell_text(struct scan scan, struct shell_text *text)
 			continue;
 		first = count_preamble(&words);
 		if (first < words.count && word_is_in("cd pushd popd", words.at[first])) {
-			char *folder = folder_after_cd(
-				scan.folder, first + 1 < words.count ? words.at[first + 1] : "");
+			char *folder =
+				folder_after_cd(scan.launch.folder,
+						first + 1 < words.count ? words.at[first + 1] : "");
 
 			free(moved_to);
-			scan.folder = moved_to = folder;
+			scan.launch.folder = moved_to = folder;
 		} else if (first < words.count) {
 			scan_command(scan, words.at + first, words.count - first);
 		}
@@ -387,15 +389,14 @@ static void scan_command(struct scan scan, char *const *words, size_t count)
 	}
 	if (strchr(*words, '/'))
 		add(&scan, *words, NAMED_INPUT | NAMED_LISTED);
-	response_files_expand(&scan.words, scan.folder, scan.user);
+	response_files_expand(&scan.words, scan.launch);
 	scan_tool(&scan);
 	words_deinit(&scan.words);
 }
 
-void named_files_add(named_file_vec *files, const word_list *words, const char *folder, u32 user)
+void named_files_add(named_file_vec *files, const word_list *words, struct launch launch)
 {
-	scan_command((struct scan){ .files = files, .folder = folder, .user = user }, words->at,
-		     words->count);
+	scan_command((struct scan){ .files = files, .launch = launch }, words->at, words->count);
 }
 
 void named_files_deinit(named_file_vec *files)

@@ -17,13 +17,12 @@ struct named_file {
 	char *path;   /* absolute. There may be no such file. */
 	char *folder; /* for a depfile: what its paths are relative to, or NULL */
 	u32 role;
-	u64 since; /* for the caller */
+	u64 since; /* when the program that names it started */
 };
 
 typedef VEC(struct named_file) named_file_vec;
 
-/* Adds those of a command that @user runs in @folder, which is NULL if that is unknown. */
-void named_files_add(named_file_vec *files, const word_list *words, const char *folder, u32 user);
+void named_files_add(named_file_vec *files, const word_list *words, struct launch launch);
 void named_files_deinit(named_file_vec *files);
 
 #endif

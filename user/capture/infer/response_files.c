@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <wplat/uapi.h>
+
 #include "capture/infer/local_file.h"
 #include "capture/infer/response_files.h"
 #include "util/stall.h"
@@ -14,8 +16,7 @@
 struct expansion {
 	word_list words;
 	enum tool tool;
-	const char *folder;
-	u32 user;
+	struct launch launch;
 	u32 nr_files;
 	size_t nr_bytes;
 };
@@ -50,8 +51,8 @@ static void add_word(struct expansion *expansion, const char *word)
 
 	if (*word == '@' && expansion->nr_files++ < MAX_FILES &&
 	    expansion->nr_bytes < LOCAL_FILE_MAX_TEXT)
-		path = path_join(expansion->folder, word + 1);
-	text = path ? local_file_read(path, expansion->user) : NULL;
+		path = path_join(expansion->launch.folder, word + 1);
+	text = path ? local_file_read(path, expansion->launch.user, expansion->launch.time) : NULL;
 	if (!text) {
 		*vec_push(&expansion->words) = xformat("%s", word);
 		return;
@@ -60,9 +61,9 @@ static void add_word(struct expansion *expansion, const char *word)
 	add_text(expansion, text);
 }
 
-void response_files_expand(word_list *words, const char *folder, u32 user)
+void response_files_expand(word_list *words, struct launch launch)
 {
-	struct expansion expansion = { .folder = folder, .user = user };
+	struct expansion expansion = { .launch = launch };
 
 	expansion.tool = words->count ? tool_of(words->at[0]) : TOOL_OTHER;
 	if (!takes_response_files(expansion.tool))
@@ -76,15 +77,15 @@ void response_files_expand(word_list *words, const char *folder, u32 user)
 
 struct request {
 	word_list words;
-	char *folder;
-	u32 user;
+	struct launch launch;
+	char *folder; /* a copy, since a call that stalls outlives its caller */
 };
 
 static void run(void *data)
 {
 	struct request *request = data;
 
-	response_files_expand(&request->words, request->folder, request->user);
+	response_files_expand(&request->words, request->launch);
 }
 
 static void discard(void *data)
@@ -102,7 +103,7 @@ bool response_files_are_named(const char *args, size_t size)
 }
 
 bool response_files_expand_args(byte_vec *expanded, const char *args, size_t size,
-				const char *folder, u32 user)
+				struct launch launch)
 {
 	struct request *request;
 
@@ -110,12 +111,14 @@ bool response_files_expand_args(byte_vec *expanded, const char *args, size_t siz
 		return false;
 	request = xnew(struct request);
 	words_add_args(&request->words, args, size);
-	request->folder = folder ? xformat("%s", folder) : NULL;
-	request->user = user;
+	request->folder = launch.folder ? xformat("%s", launch.folder) : NULL;
+	request->launch = (struct launch){ launch.time, request->folder, launch.user };
 	if (!stall_call_in_thread(STALL_KEY, run, discard, request))
 		return false;
 	vec_for_each(word, &request->words)
 		bytes_append(expanded, *word, strlen(*word) + 1);
 	discard(request);
-	return true;
+	if (expanded->count > WPLAT_MAX_ARGS_BYTES)
+		vec_deinit(expanded);
+	return expanded->count;
 }

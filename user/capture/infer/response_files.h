@@ -7,15 +7,15 @@
 
 /*
  * Puts each file's words in place of its name. One that cannot be read stays as it is, as do those
- * of any other program: curl's @FILE may hold a secret. @folder may be NULL.
+ * of any other program: curl's @FILE may hold a secret.
  */
-void response_files_expand(word_list *words, const char *folder, u32 user);
+void response_files_expand(word_list *words, struct launch launch);
 bool response_files_are_named(const char *args, size_t size);
 /*
- * The same for the arguments of a process, with a limit on how long it blocks. Returns false, and
- * leaves @expanded empty, if they name no response file or it takes too long.
+ * The same for the arguments of an exec record. Returns false, and leaves @expanded empty, if they
+ * name no response file, if that blocks for too long, or if the result would have to be cut.
  */
 bool response_files_expand_args(byte_vec *expanded, const char *args, size_t size,
-				const char *folder, u32 user);
+				struct launch launch);
 
 #endif

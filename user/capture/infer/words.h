@@ -8,6 +8,13 @@
 /* It owns its words. */
 typedef VEC(char *) word_list;
 
+/* When, where and by whom a command was started. */
+struct launch {
+	u64 time;
+	const char *folder; /* NULL if that is unknown */
+	u32 user;
+};
+
 /* @args are words that each end in a NUL, though the last may lack it. */
 void words_add_args(word_list *words, const char *args, size_t size);
 void words_deinit(word_list *words);

@@ -47,6 +47,7 @@ static struct error *perf_init(struct engine *base)
 	struct error *error = perf_events_init(events, base->options);
 
 	perf_feed_init(&engine->feed, base->options, base->files, NULL, events->cpus.count);
+	engine->feed.peaks.enabled = options_take_samples(base->options);
 	engine->feed.cpu_wide = events->cpu_wide;
 	engine->feed.hidden_kernel_period = events->hidden_kernel_period;
 	engine->feed.tracker.counts_switches = !options_take_samples(base->options);
@@ -76,6 +77,7 @@ static void perf_drain(struct engine *base, byte_vec *batch)
 	merge_drain(&engine->merge, engine->horizon, engine);
 	exec_watch_poll(&engine->feed.execs, batch);
 	inference_exchange(engine->feed.inference, batch);
+	peak_memory_poll(&engine->feed.peaks, &engine->feed.tracker.table, engine->horizon);
 }
 
 static void probe_every_cpu(struct perf_engine *engine, byte_vec *batch)

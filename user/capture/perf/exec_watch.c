@@ -32,8 +32,9 @@ static void add_found(struct exec_watch *watch, u32 pid, const struct pending *p
 	byte_vec expanded = {};
 
 	inference_exec(watch->inference, pending->time, pid, pending->user, &program);
-	if (response_files_expand_args(&expanded, program.args, program.args_size, program.cwd,
-				       pending->user)) {
+	if (response_files_expand_args(
+		    &expanded, program.args, program.args_size,
+		    (struct launch){ pending->time, program.cwd, pending->user })) {
 		program.args = (char *)expanded.at;
 		program.args_size = expanded.count;
 	}

@@ -22,6 +22,7 @@ void perf_feed_deinit(struct perf_feed *feed)
 	sched_tracker_deinit(&feed->tracker);
 	sideband_deinit(&feed->sideband);
 	exec_watch_deinit(&feed->execs);
+	peak_memory_deinit(&feed->peaks);
 	inference_destroy(feed->inference);
 	cgroup_names_deinit(&feed->cgroups);
 }
@@ -186,6 +187,7 @@ static void take_comm(struct perf_feed *feed, const struct perf_record *record)
 	if (!should_report(feed, record, thread))
 		return;
 	if (exec) {
+		peak_memory_watch(&feed->peaks, pid, record->time);
 		exec_watch_add(&feed->execs, pid, record->time, thread->comm, thread->uid,
 			       tracker->batch);
 		return;
@@ -217,6 +219,8 @@ static void take_fork(struct perf_feed *feed, const struct perf_record *record)
 	    !should_report(feed, record, sched_tracker_fork(&feed->tracker, record->time, &fork)))
 		return;
 	bytes_append(feed->tracker.batch, &fork, sizeof(fork));
+	if (fork.pid == fork.tid)
+		peak_memory_watch(&feed->peaks, fork.pid, record->time);
 	inference_fork(feed->inference, &fork);
 }
 
@@ -235,8 +239,10 @@ static void take_exit(struct perf_feed *feed, const struct perf_record *record)
 	if (!feed->cpu_wide)
 		sched_tracker_stop(tracker, record->time, PERF_NO_CPU, task.tid);
 	last = sched_tracker_exit(tracker, record->time, thread);
-	if (last)
+	if (last) {
 		exec_watch_settle(&feed->execs, task.pid, tracker->batch);
+		exit.max_rss_kib = peak_memory_take(&feed->peaks, task.pid);
+	}
 	if (!should_report(feed, record, thread))
 		return;
 	exit.header.size = sizeof(exit);

@@ -6,6 +6,7 @@
 #include "capture/base/cgroup_names.h"
 #include "capture/base/sideband.h"
 #include "capture/perf/exec_watch.h"
+#include "capture/perf/peak_memory.h"
 #include "capture/perf/records.h"
 #include "capture/perf/sched_tracker.h"
 
@@ -13,6 +14,7 @@ struct perf_feed {
 	struct sched_tracker tracker;
 	struct sideband sideband;
 	struct exec_watch execs;
+	struct peak_memory peaks;
 	struct inference *inference; /* NULL if files are not inferred */
 	struct cgroup_names cgroups; /* as a perf.data file names them */
 	bool cpu_wide; /* the events belong to CPUs, so a thread is seen after its exit record */

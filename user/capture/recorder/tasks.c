@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/base/batch.h"
+#include "capture/infer/local_file.h"
+#include "capture/infer/response_files.h"
 #include "capture/recorder/tasks.h"
 #include "util/file.h"
+#include "util/proc.h"
 #include "util/proc_memory.h"
 
 static u32 string_of(struct tasks *tasks, const char *bytes, size_t size)
@@ -45,6 +48,27 @@ static void take_rename(struct tasks *tasks, const struct wplat_record_rename *r
 				  .name = string_of(tasks, record->comm, sizeof(record->comm)) });
 }
 
+/* The event's arguments then lie in @expanded. The perf engine has done this already. */
+static void read_response_files(struct task_event *event, const struct wplat_record_exec *record,
+				byte_vec *expanded)
+{
+	auto_free char *folder = NULL;
+	struct proc_status status;
+
+	if (event->flags || !response_files_are_named(event->args, event->args_size))
+		return;
+	folder = record->cwd_bytes ?
+			 xstrndup_text(event->args + event->args_size, record->cwd_bytes) :
+			 file_read_link("/proc/%u/cwd", event->pid);
+	if (!proc_read_status(event->pid, &status))
+		status.uid = USER_UNKNOWN;
+	if (!response_files_expand_args(expanded, event->args, event->args_size,
+					(struct launch){ event->time, folder, status.uid }))
+		return;
+	event->args = (const char *)expanded->at;
+	event->args_size = expanded->count;
+}
+
 /* The event is dated from the rename inside exec, since that is where the new account starts. */
 static void take_exec(struct tasks *tasks, const struct wplat_record_exec *record)
 {
@@ -59,7 +83,10 @@ static void take_exec(struct tasks *tasks, const struct wplat_record_exec *recor
 		.args = args,
 		.args_size = record->args_bytes,
 	};
+	byte_vec expanded = {};
 
+	if (tasks->live)
+		read_response_files(&event, record, &expanded);
 	event.name = string_of(tasks, path, record->path_bytes);
 	if (record->cwd_bytes)
 		event.cwd = string_of(tasks, args + record->args_bytes, record->cwd_bytes);
@@ -68,6 +95,7 @@ static void take_exec(struct tasks *tasks, const struct wplat_record_exec *recor
 	map_set(&tasks->exec_began, record->pid, 0);
 	map_set(&tasks->known, record->pid, record->header.time ?: 1);
 	writer_task_event(tasks->writer, &event);
+	vec_deinit(&expanded);
 }
 
 static void take_exit(struct tasks *tasks, const struct wplat_record_exit *record)
