@@ -67,12 +67,13 @@ static void add_internet(struct sockets *sockets, const char *table, char *line)
 static void add_unix(struct sockets *sockets, const char *table, char *line)
 {
 	auto_free char *name = NULL;
-	char *words[8];
+	char *words[8] = {};
 
-	if (split_words(line, words, ARRAY_SIZE(words)) < ARRAY_SIZE(words))
+	if (split_words(line, words, ARRAY_SIZE(words)) < ARRAY_SIZE(words) - 1)
 		return;
-	name = xformat("%s %s%s", table,
-		       strtoul(words[3], NULL, 16) & UNIX_LISTENS ? "listen " : "", words[7]);
+	name = xformat("%s%s%s%s", table,
+		       strtoul(words[3], NULL, 16) & UNIX_LISTENS ? " listen" : "",
+		       words[7] ? " " : "", words[7] ?: "");
 	add(sockets, words[6], name);
 }
 

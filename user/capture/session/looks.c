@@ -14,7 +14,8 @@ struct thread_state {
 	u64 seen;
 	bool reported; /* as asleep, and it has not run since */
 	bool has_holder;
-	u32 holder_tids[2];
+	struct holder holder;
+	struct holder writer;
 };
 
 struct look {
@@ -125,14 +126,14 @@ static void add_sleeper(struct look *look, const struct sleeper *sleeper)
 		return;
 	state->reported = true;
 	state->has_holder = find_holders(look, sleeper, &record);
-	if (sleeper->again && state->holder_tids[0] == record.holder.tid &&
-	    state->holder_tids[1] == record.writer.tid)
+	if (sleeper->again && !memcmp(&state->holder, &record.holder, sizeof(record.holder)) &&
+	    !memcmp(&state->writer, &record.writer, sizeof(record.writer)))
 		return;
 	/* Once the recording has stopped, a holder that has gone is still the one that counts. */
 	if (sleeper->again && look->final && !record.holder.tid && !record.writer.tid)
 		return;
-	state->holder_tids[0] = record.holder.tid;
-	state->holder_tids[1] = record.writer.tid;
+	state->holder = record.holder;
+	state->writer = record.writer;
 	memcpy(record.comm, member->comm, sizeof(record.comm));
 	if (!sleeper->again)
 		add_details(look, sleeper, &record, &tail);
