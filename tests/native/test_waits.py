@@ -279,6 +279,15 @@ def test_the_path_goes_from_a_poller_to_the_thread_that_it_polled_for(tmp_path):
         ("worker", "running"): 450, ("main", "blocked"): 50, ("main", "running"): 1}
 
 
+@pytest.mark.parametrize("syscall, blocked", [("", 0), ("futex", 0), ("pread64", 390)])
+def test_without_wake_ups_a_helper_s_sleep_is_its_busy_fellow_s(tmp_path, syscall, blocked):
+    service = Service(engine="perf")
+    main = service.thread("main").runs(0, 200).runs(250, 402).sleeps("futex")
+    service.thread("helper", main).runs(0, 10).sleeps(syscall).runs(400, 500)
+    found = ms_by(rows(service.finish(tmp_path / "data", 500), verb="path"), "state")
+    assert found.get("blocked", 0) == blocked
+
+
 @pytest.mark.parametrize("typed, status, message", [
     ("--off-cpu -s object", 0, "does not say what each wait was for"),
     ("--runnable", 0, "does not say who had the CPU"),

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/model/fellows.h"
 #include "analysis/query/off_cpu.h"
 #include "analysis/query/query.h"
 #include "analysis/waits/graph_path.h"
@@ -23,6 +24,7 @@ struct finish {
 struct walk {
 	const struct wakeups *wakeups;
 	const struct stalls *stalls;
+	const struct fellows *fellows;
 	path_part_vec *parts;
 	u32 scope;
 	u64 began;
@@ -159,6 +161,12 @@ static u32 follow(struct walk *walk, u32 tid)
 		return waker;
 	}
 	go_back(walk, wait->ready, part);
+	waker = joiner ? 0 : fellows_at_work(walk->fellows, wait, &ready);
+	if (waker) {
+		go_back(walk, ready, part);
+		walk->join = NULL;
+		return waker;
+	}
 	joiner = joiner ?: polled_for(walk, wait, &left);
 	go_back(walk, joiner ? left : wait->left, blocked_in(rec, wait));
 	if (joiner)
@@ -256,24 +264,30 @@ static void filter_parts(struct selection *selection, u32 place, path_part_vec *
 	*parts = filtering.kept;
 }
 
-/* *@lasts is by scope, and is made on first use. */
-static void follow_wakeups(struct selection *selection, struct last_seen **lasts, u32 scope,
+/* What a walk along wake-ups needs, made on first use. */
+struct wakeup_index {
+	struct fellows fellows;
+	struct last_seen *last; /* by scope */
+};
+
+static void follow_wakeups(struct selection *selection, struct wakeup_index *index, u32 scope,
 			   path_part_vec *parts)
 {
 	const struct stalls *stalls = selection_stalls(selection);
 	const struct recording *rec = selection->rec;
 
-	if (!*lasts) {
-		*lasts = xcalloc_array(rec->scopes.count, sizeof(**lasts));
-		find_finish(&(struct finish){ rec, stalls, *lasts });
+	if (!index->last) {
+		index->last = xcalloc_array(rec->scopes.count, sizeof(*index->last));
+		find_finish(&(struct finish){ rec, stalls, index->last });
+		fellows_init(&index->fellows, stalls->wakeups);
 	}
-	walk_back(&(struct walk){ stalls->wakeups, stalls, parts, scope,
+	walk_back(&(struct walk){ stalls->wakeups, stalls, &index->fellows, parts, scope,
 				  rec->scopes.at[scope].began,
 				  .time = scope_end(&rec->scopes.at[scope]) },
-		  &rec->scopes.at[scope], (*lasts)[scope]);
+		  &rec->scopes.at[scope], index->last[scope]);
 }
 
-static void find_path(struct selection *selection, struct last_seen **lasts, u32 scope,
+static void find_path(struct selection *selection, struct wakeup_index *index, u32 scope,
 		      path_part_vec *parts)
 {
 	bool has_graph = selection->scopes.count <= MAX_GRAPHS;
@@ -284,7 +298,7 @@ static void find_path(struct selection *selection, struct last_seen **lasts, u32
 	if (has_graph && graph_serves_better(&graph))
 		graph_path_find(&graph, parts);
 	else
-		follow_wakeups(selection, lasts, scope, parts);
+		follow_wakeups(selection, index, scope, parts);
 	reverse(parts);
 	if (has_graph)
 		graph_path_explain(&graph, parts);
@@ -293,18 +307,20 @@ static void find_path(struct selection *selection, struct last_seen **lasts, u32
 
 void paths_init(struct paths *paths, struct selection *selection)
 {
-	auto_free struct last_seen *lasts = NULL;
+	struct wakeup_index index = {};
 
 	*paths = (struct paths){ .selection = selection };
 	query_settle(selection);
 	for (u32 place = 0; place < selection->scopes.count; place++) {
 		path_part_vec *parts = vec_slot(&paths->scopes, place);
 
-		find_path(selection, &lasts, selection->scopes.at[place], parts);
+		find_path(selection, &index, selection->scopes.at[place], parts);
 		if (filter_narrows(selection->filter))
 			filter_parts(selection, place, parts);
 	}
-	paths->by_wakeups = lasts;
+	paths->by_wakeups = index.last;
+	fellows_deinit(&index.fellows);
+	free(index.last);
 }
 
 void paths_deinit(struct paths *paths)
