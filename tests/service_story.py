@@ -158,7 +158,7 @@ class Service(Recording):
             self._task(FOUND, 0, thread, 0, thread.comm.encode() + b"\0")
         if thread.ended:
             last = max((other for other in self._threads if other.pid == thread.pid),
-                       key=lambda other: (not other.ended, other.turns and other.turns[-1].end or 0))
+                       key=lambda other: other.turns[-1].end if other.ended else float("inf"))
             self._task(EXIT, PROCESS_ENDS * (last is thread), thread, thread.turns[-1].end)
 
     def _account(self, thread: Thread, running: Counter[int]) -> None:
@@ -194,7 +194,7 @@ class Service(Recording):
 
 
 def random_service(path: Path, seed: int) -> tuple[list[Thread], int]:
-    """Threads that sleep on anything, and are woken by anyone. Returns them and the elapsed time."""
+    """Threads that sleep on anything, woken by anyone. Returns them and the elapsed time."""
     rng = random.Random(seed)
     service = Service(engine=rng.choice(["module", "module", "perf"]))
     objects = [0, *(service.object(kind, kind) for kind in rng.sample(KINDS, 3))]

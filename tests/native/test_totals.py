@@ -168,7 +168,8 @@ def test_waits_keep_their_time_however_they_are_divided(tmp_path, seed):
 
     turns = [turn for thread in threads for turn in thread.turns]
     sleeps = lengths(span for thread in threads for span in zip(
-        [0, *(turn.end for turn in thread.turns)], [*(turn.ready for turn in thread.turns), elapsed]))
+        [0, *(turn.end for turn in thread.turns)],
+        [*(turn.ready for turn in thread.turns), elapsed]))
     delays = lengths((turn.ready, turn.start) for turn in turns)
     idle = set(range(start, end)).difference(*(range(turn.start, turn.end) for turn in turns))
     for view, waits in (["--off-cpu"], sleeps), (["--runnable"], delays), ([], None):

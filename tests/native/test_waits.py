@@ -45,7 +45,8 @@ def convoy(tmp_path_factory):
 def test_a_convoy_goes_to_the_holder_and_not_to_the_wakers(convoy):
     assert holders(convoy, "cache_mu") == {"owner": 800, "waiter": 1 + 2 + 3}
     assert holders(convoy, "cache_mu", "--time", "0.2,0.212") == {"owner": 40, "waiter": 5}
-    assert ms_by(rows(convoy, "--off-cpu", "-c", "waiter"), "waker") == {"owner": 200, "waiter": 606}
+    assert ms_by(rows(convoy, "--off-cpu", "-c", "waiter"), "waker") == {
+        "owner": 200, "waiter": 606}
 
 
 def test_the_default_table_names_the_object_and_the_culprit(convoy):
@@ -80,7 +81,8 @@ def test_the_longest_waits_are_whole_and_say_when(convoy):
 
 
 def test_time_on_a_cpu_by_system_call(convoy):
-    assert set(ms_by(rows(convoy, "-s", "syscall", verb="report"), "syscall")) == {"[none]", "write"}
+    assert ms_by(rows(convoy, "-s", "syscall", verb="report"), "syscall") == {
+        "[none]": 53, "write": 1}
     assert "[none]" not in wplat("report", V1_FULL, "-s", "syscall").stdout
 
 
@@ -146,7 +148,8 @@ def test_a_deadlock_is_each_thread_s_fault(tmp_path, killed):
         main.exits(), ab.runs(500, 501).exits(), ba.runs(500, 501).exits()
     found = rows(service.finish(tmp_path / "data", 500 + killed), "--off-cpu", "-c", "ab,ba", "-g")
     assert ms_by(found, "comm", "object", "holder", "unfinished") == {
-        ("ab", "B", "ba", None if killed else 1): 400, ("ba", "A", "ab", None if killed else 1): 400}
+        ("ab", "B", "ba", None if killed else 1): 400,
+        ("ba", "A", "ab", None if killed else 1): 400}
     assert {each["object"] for row in found for each in row["holder_stacks"]} == {"A", "B"}
 
 
