@@ -145,23 +145,26 @@ static void find_owner(struct finder *finder, const struct wait *tick, const str
 	map_set_pointer(&finder->stalls->owners, wait_number(finder->rec, tick), owner);
 }
 
-static void take_sleep(struct finder *finder, const struct wait *wait)
+/* Returns whether it is a tick. */
+static bool take_timed_sleep(struct finder *finder, const struct wait *wait)
 {
-	const struct wait *next = wakeups_next_sleep(finder->wakeups, wait);
 	size_t number = wait_number(finder->rec, wait);
+	const struct wait *next;
 
+	if (wait->reason != WPLAT_REASON_TIMER && wait->reason != WPLAT_REASON_UNKNOWN)
+		return false;
+	next = wakeups_next_sleep(finder->wakeups, wait);
 	if (is_tick(finder, wait, next)) {
 		finder->stalls->is_tick[number] = true;
 		if (wait->gap_ns)
 			find_owner(finder, wait, next);
-		return;
+		return true;
 	}
 	/* One long turn of a heartbeat does not make it the thread that was waited for. */
 	if (is_timed(finder->rec, wait, sleep_before(finder, wait)) &&
 	    (finder->woke[number] || !next || !is_timed(finder->rec, next, wait)))
 		map_set(&finder->series_ends, wait_thread(finder->rec, wait)->tid, wait->resumed);
-	if (was_waited_for(finder, wait))
-		*vec_push(&finder->sleepers) = wait;
+	return false;
 }
 
 /* How likely an open wait is to be what holds its scope up. At 0 it may be waiting for the scope. */
@@ -229,8 +232,9 @@ static void go_back(struct finder *finder)
 		}
 		if (wait->flags & WAIT_UNFINISHED && suspicion(finder, wait))
 			*vec_push(&finder->sleepers) = wait;
-		else if (!(wait->flags & WAIT_UNFINISHED) && sleep_length(rec, wait))
-			take_sleep(finder, wait);
+		else if (!(wait->flags & WAIT_UNFINISHED) && sleep_length(rec, wait) &&
+			 !take_timed_sleep(finder, wait) && was_waited_for(finder, wait))
+			*vec_push(&finder->sleepers) = wait;
 		if (wait->gap_ns) {
 			finder->gap_end = wait->resumed;
 			finder->gap_start = wait->resumed - MIN(wait->gap_ns, wait->resumed);

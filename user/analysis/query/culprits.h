@@ -15,7 +15,7 @@ struct culprits {
 void culprits_init(struct culprits *culprits, struct selection *selection,
 		   const struct key_list *keys, weighted_sample_visitor *visit, void *context);
 void culprits_deinit(struct culprits *culprits);
-/* A visitor, whose context is @culprits. It passes on parts that add up to the sample. */
-void culprits_divide(const struct weighted_sample *sample, void *culprits);
+/* A visitor, whose context is a struct culprits. It passes on parts that add up to the sample. */
+void culprits_divide(const struct weighted_sample *sample, void *context);
 
 #endif

@@ -117,10 +117,11 @@ static void add_holders_of_single(struct builder *builder, const struct wait_len
 	u64 end = MIN(sleep_end(builder->selection->rec, length->wait), length->start + length->ns);
 
 	if (wants_holder_stacks(builder->options) && !length->is_delay && end > length->start)
-		holder_stacks_add(&builder->holder_stacks, builder->rows->count - 1,
-				  &(struct weighted_sample){ .wait = length->wait,
-							     .time = end,
-							     .weight = { end - length->start } });
+		holder_stacks_add(
+			&builder->holder_stacks, builder->rows->count - 1,
+			&(struct weighted_sample){ .wait = length->wait,
+						   .time = end,
+						   .weight.wall_ns = end - length->start });
 }
 
 static void add_singles(struct builder *builder)
@@ -174,7 +175,7 @@ void waits_find(struct selection *selection, const struct wait_options *options,
 {
 	struct query query = { options->source, options->keys, WAIT_METRICS, .gaps_by_thread = true,
 			       .single_delays = true };
-	struct builder builder = { selection, options, .holder_stacks = { selection },
+	struct builder builder = { selection, options, .holder_stacks.selection = selection,
 				   .rows = rows };
 
 	if (key_list_has(&query.keys, KEY_STEP))
