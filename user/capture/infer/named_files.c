@@ -210,9 +210,10 @@ static u32 role_of_operand(const struct scan *scan)
 /* Returns whether the next word is its value, and has been dealt with. */
 static bool scan_option(const struct scan *scan, size_t i)
 {
-	static const char not_files[] = "-MT -MQ -I -L -l -D -U -x -isystem -iquote -dumpbase "
-					"-dumpdir -dumpbase-ext -main-file-name -soname -rpath "
-					"-p -buildid -trimpath --crate-name --out-dir --cfg";
+	static const char not_files[] =
+		"-MT -MQ -I -L -l -D -U -x -isystem -iquote -dumpbase "
+		"-dumpdir -dumpbase-ext -main-file-name -soname -rpath "
+		"-p -buildid -trimpath -importcfg --crate-name --out-dir --cfg";
 	const char *word = scan->words.at[i], *equals = strchr(word, '=');
 	const char *output = value_at(scan, i, "--output") ?: value_at(scan, i, "-o");
 	const char *depfile = value_at(scan, i, "-MF") ?: value_at(scan, i, "-dependency-file");
