@@ -6,9 +6,10 @@ from .guest import Guest, Result
 from .host import CHECKOUT
 from .kernels import DEFAULT_KERNEL, KERNELS, fetch_kernel
 from .module import build_module
+from .servers import fetch_servers
 from .sysroot import perf
 
 __all__ = [
     "CHECKOUT", "DEFAULT_KERNEL", "KERNELS", "CommandFailed", "Guest", "GuestLost", "HarnessError",
-    "KernelWarning", "Result", "build_module", "fetch_kernel", "perf",
+    "KernelWarning", "Result", "build_module", "fetch_kernel", "fetch_servers", "perf",
 ]

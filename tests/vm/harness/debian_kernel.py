@@ -3,6 +3,7 @@
 
 import lzma
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from . import cache, sysroot
@@ -11,8 +12,11 @@ from .archive import open_archive, unpack
 from .errors import HarnessError
 
 DRIVERS = ["virtio_pci", "virtio_console", "virtio_blk", "9pnet_virtio", "9p"]
+# For a disk in memory, with a delay of a test's choice. A guest does not load them by itself.
+DISK_DRIVERS = ("null_blk", "crc32c_generic", "ext4")
 # The drivers and all that they can depend on are among these files.
-_CANDIDATES = re.compile(r"/(virtio\w*|9p\w*|netfs|fscache|ext4|jbd2|mbcache|crc\w+)\.ko(\.xz)?$")
+_CANDIDATES = re.compile(
+    r"/(virtio\w*|9p\w*|netfs|fscache|ext4|jbd2|mbcache|crc\w+|null_blk|configfs)\.ko(\.xz)?$")
 
 # Debian's headers name their place under /usr/src. This stands in for them from anywhere.
 _KDIR_MAKEFILE = """top := $(abspath $(CURDIR)/..)
@@ -27,13 +31,8 @@ forward:
 """
 
 
-def unpack_image(debs: list[Path], drivers: list[str], folder: Path, scratch: Path) -> None:
-    """Keep the image, and the drivers under names that sort in the order to load them."""
-    files = scratch / "image"
-    unpack(debs, files)
-    image = next(path for path in files.rglob("vmlinuz*") if not path.is_symlink())
-    image.rename(folder / "vmlinuz")
-
+def _keep_drivers(files: Path, drivers: Sequence[str], folder: Path) -> None:
+    """Put them in a new folder, under names that sort in the order to load them."""
     built_in = next(files.rglob("modules.builtin")).read_text()
     found = {match[1]: path for path in files.rglob("*.ko*")
              if (match := _CANDIDATES.search(str(path)))}
@@ -54,12 +53,24 @@ def unpack_image(debs: list[Path], drivers: list[str], folder: Path, scratch: Pa
 
     for name in drivers:
         add(name)
-    (folder / "modules").mkdir()
+    folder.mkdir()
     for index, (name, data) in enumerate(ordered.items()):
-        (folder / f"modules/{index:02}-{name}.ko").write_bytes(data)
+        (folder / f"{index:02}-{name}.ko").write_bytes(data)
 
 
-def fetch(name: str, release: sysroot.Release, flavour: str, arch: Arch) -> Path:
+def unpack_image(debs: list[Path], drivers: list[str], folder: Path, scratch: Path,
+                 spare_drivers: Sequence[str] = ()) -> None:
+    """Keep the image and those drivers."""
+    files = scratch / "image"
+    unpack(debs, files)
+    image = next(path for path in files.rglob("vmlinuz*") if not path.is_symlink())
+    image.rename(folder / "vmlinuz")
+    _keep_drivers(files, drivers, folder / "modules")
+    _keep_drivers(files, spare_drivers, folder / "spare-modules")
+
+
+def fetch(name: str, release: sysroot.Release, flavour: str, arch: Arch,
+          spare_drivers: Sequence[str] = ()) -> Path:
     """Fetch the kernel behind the meta-package linux-image-`flavour`."""
     toolchain = sysroot.toolchain(release, arch)
 
@@ -79,7 +90,7 @@ def fetch(name: str, release: sysroot.Release, flavour: str, arch: Arch) -> Path
         if arch != HOST:
             with open_archive(release.name, HOST) as archive:
                 header_debs += archive.download([kbuild], scratch)
-        unpack_image(image_debs, DRIVERS, folder, scratch)
+        unpack_image(image_debs, DRIVERS, folder, scratch, spare_drivers)
         unpack(header_debs, folder)
         (folder / "toolchain").symlink_to(toolchain)
         sysroot.wrap_programs(folder / "usr/lib", folder / "toolchain", HOST)
@@ -90,5 +101,5 @@ def fetch(name: str, release: sysroot.Release, flavour: str, arch: Arch) -> Path
             _KDIR_MAKEFILE.format(common=common, flavour=headers, triplet=arch.triplet))
 
     return cache.entry(f"kernel-{name}-{arch.debian}",
-                       (flavour, toolchain.name, DRIVERS, _KDIR_MAKEFILE),
+                       (flavour, toolchain.name, DRIVERS, _KDIR_MAKEFILE, *spare_drivers),
                        f"fetching linux-image-{flavour} from Debian {release.name}", fill)

@@ -46,6 +46,11 @@ class Kernel:
         """The modules that the guest loads to reach the host."""
         return sorted((self.folder / "modules").iterdir())
 
+    @property
+    def disk_drivers(self) -> list[Path]:
+        """null_blk and ext4, in the order to load them. Only the default kernel has them."""
+        return sorted(self.folder.glob("spare-modules/*"))
+
 
 def fetch_kernel(name: str = DEFAULT_KERNEL) -> Kernel:
     if name == "debug":
@@ -55,7 +60,8 @@ def fetch_kernel(name: str = DEFAULT_KERNEL) -> Kernel:
     if name not in _DEBIAN:
         raise HarnessError(f"there is no kernel {name}: choose from {', '.join(KERNELS)}")
     release, flavour, arch = _DEBIAN[name]
-    folder = debian_kernel.fetch(name, release, flavour, arch)
+    folder = debian_kernel.fetch(name, release, flavour, arch,
+                                 debian_kernel.DISK_DRIVERS if name == DEFAULT_KERNEL else ())
     if arch == HOST:
         return Kernel(name, arch, folder)
     return Kernel(name, arch, folder, make_args=(f"ARCH={arch.kbuild}",),
