@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <strings.h>
 
+#include "analysis/service/bottlenecks.h"
 #include "cmd/input.h"
 #include "cmd/key_help.h"
 #include "cmd/report_files.h"
@@ -321,6 +322,20 @@ static bool report_header(const struct request *request)
 	return true;
 }
 
+/* A bottleneck is told with functions, and only the recording says whether it can have one. */
+static void read_code_for_findings(struct input *input)
+{
+	u32 how = input->rec.how;
+
+	if (!(how & READ_NO_CODE) || !bottlenecks_need_code(&input->selection))
+		return;
+	selection_deinit(&input->selection);
+	recording_deinit(&input->rec);
+	message_check(recording_init(&input->rec, input->bytes, input->size, input->path,
+				     how & ~READ_NO_CODE));
+	message_check(selection_init(&input->selection, &input->rec, &input->filter));
+}
+
 static int run_report(struct cmdline *line)
 {
 	struct request request = { .profile = { .percent_limit = -1,
@@ -335,6 +350,8 @@ static int run_report(struct cmdline *line)
 	input_open(&request.input, request.advise || request.tree || request.by_file ||
 					   request.changes.count ||
 					   key_list_needs_details(&request.profile.keys));
+	if (request.advise)
+		read_code_for_findings(&request.input);
 	if (!request.header || report_header(&request))
 		report_view(&request);
 	changes_deinit(&request.changes);

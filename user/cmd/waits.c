@@ -3,6 +3,7 @@
 #include "cmd/input.h"
 #include "cmd/key_help.h"
 #include "cmd/verbs.h"
+#include "render/format/advice.h"
 #include "render/text/waits_table.h"
 
 #define DEFAULT_PERCENT_LIMIT 0.1
@@ -95,12 +96,19 @@ static void choose_source(const struct cmdline *line, struct wait_options *wante
 	wanted->source = source;
 }
 
+static void put_findings(struct selection *selection)
+{
+	auto_free struct findings *findings = findings_of_waits_create(selection);
+
+	advice_put_all_findings(stdout, selection, findings);
+}
+
 static int run_waits(struct cmdline *line)
 {
 	struct wait_options wanted = { SOURCE_IDLE, .percent_limit = -1 };
 	struct input input = {};
 	struct waits_view view = { &input.selection, &wanted, {}, {} };
-	bool json = false;
+	bool json = false, advise;
 
 	for (int key; (key = cmdline_next(line));) {
 		if (key == 's')
@@ -123,6 +131,7 @@ static int run_waits(struct cmdline *line)
 		wanted.percent_limit = json || wanted.longest ? 0 : DEFAULT_PERCENT_LIMIT;
 	input_take_rest(&input, line);
 	wanted.order = input_order(&input, WAIT_METRICS, 0);
+	advise = !json && wanted.source == SOURCE_IDLE && !filter_narrows(&input.filter);
 	input_open(&input, true);
 	input_require(&input, wanted.source == SOURCE_BLOCKED ? METRIC_OFF_CPU : METRIC_WALL);
 	if (!wanted.keys.count)
@@ -130,6 +139,8 @@ static int run_waits(struct cmdline *line)
 	waits_find(&input.selection, &wanted, &view.waits);
 	delays_find(&input.selection, wanted.order, &view.delays);
 	(json ? waits_json_write : waits_text_write)(stdout, &view);
+	if (advise)
+		put_findings(&input.selection);
 	if (!fflush(stdout)) {
 		note_limits(&input.rec, &wanted);
 		note_filter(&input);

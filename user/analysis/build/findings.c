@@ -2,6 +2,7 @@
 #include "analysis/build/remedies.h"
 #include "analysis/model/facts.h"
 #include "analysis/query/table.h"
+#include "analysis/service/bottlenecks.h"
 
 /* Parts of the elapsed time. */
 #define LEAST_ALONE 0.1
@@ -11,11 +12,18 @@
 /* Threads waiting for each CPU, on average. */
 #define LEAST_QUEUE 0.5
 
-const char *const finding_kind_names[NR_FINDING_KINDS] = {
-	"more-jobs",	   "more-cpus", "start-earlier", "unread-dependency",
-	"repeated-probes", "split",	"speed-up",	 "wait",
-	"alone",	   "serial",	"crowded",
-};
+const char *finding_kind_name(const struct finding *finding)
+{
+	static const char *const names[FINDING_BOTTLENECK] = {
+		"more-jobs",	   "more-cpus", "start-earlier", "unread-dependency",
+		"repeated-probes", "split",	"speed-up",	 "wait",
+		"alone",	   "serial",	"crowded",
+	};
+
+	return finding->kind == FINDING_BOTTLENECK ?
+		       bottleneck_kind_names[finding->bottleneck.kind] :
+		       names[finding->kind];
+}
 
 /* What is gathered about one scope. */
 struct draft {
@@ -23,11 +31,13 @@ struct draft {
 	finding_vec findings;
 	u64 lost_ns; /* the wall time that no thread is named for */
 	bool is_crowded;
+	u32 bottlenecks; /* a bit for each kind that was found */
 };
 
 struct builder {
 	struct selection *selection;
 	struct draft *drafts;
+	const enum target *targets;
 	double cpus;
 };
 
@@ -241,13 +251,92 @@ static void find_waits(struct builder *builder)
 	vec_deinit(&rows);
 }
 
+static void find_bottlenecks(struct builder *builder)
+{
+	bottleneck_vec all = {};
+
+	bottlenecks_find(builder->selection, builder->targets, &all);
+	vec_for_each(bottleneck, &all) {
+		struct draft *draft = &builder->drafts[bottleneck->place];
+		struct finding finding = { FINDING_BOTTLENECK,
+					   .measure.cost.wall_ns = bottleneck->wall_ns,
+					   .saving_ns = bottleneck->wall_ns,
+					   .bottleneck = *bottleneck };
+
+		for (; finding.nr_steps < MIN(bottleneck->nr_steps, MAX_FINDING_STEPS);
+		     finding.nr_steps++)
+			finding.steps[finding.nr_steps] = bottleneck->steps[finding.nr_steps];
+		*vec_push(&draft->findings) = finding;
+		draft->bottlenecks |= 1U << bottleneck->kind;
+	}
+	vec_deinit(&all);
+}
+
+/* A bit for each kind of bottleneck that says why it is so. */
+static u32 explanations_of(const struct finding *finding)
+{
+	const u32 of_cpus = 1U << BOTTLENECK_NEIGHBOUR | 1U << BOTTLENECK_CPU_MAX;
+	const u32 of_disks = 1U << BOTTLENECK_SLOW_DISK | 1U << BOTTLENECK_FREQUENT_IO |
+			     1U << BOTTLENECK_THROTTLED_IO | 1U << BOTTLENECK_RECLAIM;
+	const u32 of_threads = 1U << BOTTLENECK_DEADLOCK | 1U << BOTTLENECK_LOCK |
+			       1U << BOTTLENECK_GIL | 1U << BOTTLENECK_STAGE;
+
+	switch (finding->kind) {
+	case FINDING_WAIT:
+		return finding->cause == CAUSE_RUNNABLE ? of_cpus :
+		       finding->cause == CAUSE_DISK	? of_disks :
+							  of_disks | of_threads;
+	case FINDING_CROWDED:
+	case FINDING_MORE_CPUS:
+		return of_cpus;
+	case FINDING_ALONE:
+	case FINDING_SERIAL:
+		return of_threads | of_cpus | 1U << BOTTLENECK_RECLAIM;
+	default:
+		return 0;
+	}
+}
+
+/* It takes no -j, its idle time may be a wait for work, and one CPU is enough until that is full. */
+static bool suits_service(const struct finding *finding, const struct recording *rec,
+			  const struct stretch *stretch)
+{
+	if (finding->kind == FINDING_WAIT && finding->cause == CAUSE_DISK)
+		return !recording_says(rec, "off-cpu", "yes");
+	if (finding->kind == FINDING_WAIT)
+		return finding->cause == CAUSE_RUNNABLE;
+	if (finding->kind == FINDING_ALONE)
+		return finding->measure.cost.wall_ns > 2 * stretch->idle_ns;
+	return finding->kind != FINDING_SERIAL && finding->kind != FINDING_MORE_JOBS;
+}
+
+static void drop_unsuited(struct builder *builder, u32 place)
+{
+	const struct stretch *stretch = &builder->selection->stretches[place];
+	struct draft *draft = &builder->drafts[place];
+	size_t kept = 0;
+
+	vec_for_each(finding, &draft->findings)
+		if (!(explanations_of(finding) & draft->bottlenecks) &&
+		    (builder->targets[place] != TARGET_SERVICE ||
+		     suits_service(finding, builder->selection->rec, stretch)))
+			draft->findings.at[kept++] = *finding;
+	draft->findings.count = kept;
+}
+
+static bool is_deadlock(const struct finding *finding)
+{
+	return finding->bottleneck.kind == BOTTLENECK_DEADLOCK;
+}
+
 static int compare_findings(const void *left, const void *right)
 {
 	const struct finding *a = left, *b = right;
 
-	return COMPARE(b->saving_ns, a->saving_ns) ?:
-		       COMPARE(a->kind, b->kind)   ?:
-						     COMPARE(*a->steps, *b->steps);
+	return COMPARE(is_deadlock(b), is_deadlock(a))	   ?:
+		       COMPARE(b->saving_ns, a->saving_ns) ?:
+		       COMPARE(a->kind, b->kind)	   ?:
+							     COMPARE(*a->steps, *b->steps);
 }
 
 static void keep_best(struct findings *best, finding_vec *all, const struct stretch *stretch)
@@ -262,30 +351,68 @@ static void keep_best(struct findings *best, finding_vec *all, const struct stre
 	vec_deinit(all);
 }
 
-struct findings *findings_create(struct selection *selection, struct predictor *predictors)
+static void find_in_ledger(struct builder *builder, struct predictor *predictors)
+{
+	struct selection *selection = builder->selection;
+
+	for (u32 place = 0; predictors && place < selection->scopes.count; place++) {
+		if (!predictor_is_sound(&predictors[place]))
+			continue;
+		builder->drafts[place].predictor = &predictors[place];
+		remedies_find(&predictors[place], &selection->names,
+			      &builder->drafts[place].findings);
+	}
+	if (builder->cpus > 0)
+		find_crowds(builder);
+	if (builder->cpus == 0 || builder->cpus > 1) {
+		find_alone(builder);
+		for (u32 place = 0; place < selection->scopes.count; place++)
+			find_serial(builder, place);
+	}
+	find_waits(builder);
+}
+
+/* A driver that has no rule is known only from how it starts its jobs, and a server can look so. */
+static enum target *targets_of(struct selection *selection, const struct predictor *predictors)
+{
+	enum target *targets = targets_create(selection);
+
+	for (u32 place = 0; predictors && place < selection->scopes.count; place++)
+		if (predictor_is_sound(&predictors[place]) &&
+		    predictor_has_driver(&predictors[place]))
+			targets[place] = TARGET_BUILD;
+	return targets;
+}
+
+static struct findings *gather(struct selection *selection, struct predictor *predictors,
+			       bool only_bottlenecks)
 {
 	const struct recording *rec = selection->rec;
 	struct findings *findings = xcalloc_array(selection->scopes.count, sizeof(*findings));
 	auto_free struct draft *drafts = xcalloc_array(selection->scopes.count, sizeof(*drafts));
-	struct builder builder = { selection, drafts, facts_usable_cpus(rec) };
+	auto_free enum target *targets = NULL;
+	struct builder builder = { selection, drafts, .cpus = facts_usable_cpus(rec) };
 
-	if (rec->weights == WEIGHTS_CPU)
+	if (rec->weights == WEIGHTS_CPU ||
+	    (only_bottlenecks && !recording_says(rec, "off-cpu", "yes")))
 		return findings;
-	for (u32 place = 0; predictors && place < selection->scopes.count; place++) {
-		if (!predictor_is_sound(&predictors[place]))
-			continue;
-		drafts[place].predictor = &predictors[place];
-		remedies_find(&predictors[place], &selection->names, &drafts[place].findings);
-	}
-	if (builder.cpus > 0)
-		find_crowds(&builder);
-	if (builder.cpus == 0 || builder.cpus > 1) {
-		find_alone(&builder);
-		for (u32 place = 0; place < selection->scopes.count; place++)
-			find_serial(&builder, place);
-	}
-	find_waits(&builder);
-	for (u32 place = 0; place < selection->scopes.count; place++)
+	builder.targets = targets = targets_of(selection, predictors);
+	if (!only_bottlenecks)
+		find_in_ledger(&builder, predictors);
+	find_bottlenecks(&builder);
+	for (u32 place = 0; place < selection->scopes.count; place++) {
+		drop_unsuited(&builder, place);
 		keep_best(&findings[place], &drafts[place].findings, &selection->stretches[place]);
+	}
 	return findings;
+}
+
+struct findings *findings_create(struct selection *selection, struct predictor *predictors)
+{
+	return gather(selection, predictors, false);
+}
+
+struct findings *findings_of_waits_create(struct selection *selection)
+{
+	return gather(selection, NULL, true);
 }

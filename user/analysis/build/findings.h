@@ -5,6 +5,7 @@
 
 #include "analysis/build/predictor.h"
 #include "analysis/query/measure.h"
+#include "analysis/service/bottleneck.h"
 
 #define MAX_FINDINGS 4
 #define MAX_FINDING_STEPS 3
@@ -22,13 +23,11 @@ enum finding_kind {
 	FINDING_SPEED_UP,
 	FINDING_WAIT, /* the scope stood still; without a graph, this is one of those below */
 	/* For these it is only a bound. */
-	FINDING_ALONE,	 /* a step ran with nothing beside it */
-	FINDING_SERIAL,	 /* it hardly ever used more than one CPU */
-	FINDING_CROWDED, /* threads queued for CPUs */
-	NR_FINDING_KINDS
+	FINDING_ALONE,	    /* a step ran with nothing beside it */
+	FINDING_SERIAL,	    /* it hardly ever used more than one CPU */
+	FINDING_CROWDED,    /* threads queued for CPUs */
+	FINDING_BOTTLENECK, /* of a service; it has a kind of its own, and saves what it costs */
 };
-
-extern const char *const finding_kind_names[NR_FINDING_KINDS];
 
 struct finding {
 	enum finding_kind kind;
@@ -54,10 +53,11 @@ struct finding {
 	enum cause cause;
 	bool wholly;   /* one step did all the waiting; no second CPU was ever used */
 	double queued; /* the average number of threads waiting for a CPU */
+	struct bottleneck bottleneck;
 };
 
 struct findings {
-	struct finding at[MAX_FINDINGS]; /* the largest saving first */
+	struct finding at[MAX_FINDINGS]; /* any deadlock, and then the largest saving first */
 	size_t count;
 };
 
@@ -66,5 +66,9 @@ struct findings {
  * filter but the scope. @predictors may be NULL.
  */
 struct findings *findings_create(struct selection *selection, struct predictor *predictors);
+/* The same, with only the bottlenecks of services. */
+struct findings *findings_of_waits_create(struct selection *selection);
+/* As in JSON. */
+const char *finding_kind_name(const struct finding *finding);
 
 #endif

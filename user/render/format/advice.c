@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "render/format/advice.h"
+#include "render/format/bottleneck_advice.h"
 #include "render/format/style.h"
 #include "util/file.h"
 
@@ -130,10 +131,22 @@ static char *tell_remedy(const struct names *names, const struct finding *findin
 
 char *advice_for_finding(const struct names *names, const struct finding *finding)
 {
-	auto_free char *remedy = tell_remedy(names, finding);
+	auto_free char *remedy = NULL;
 
+	if (finding->kind == FINDING_BOTTLENECK)
+		return bottleneck_advice(names, &finding->bottleneck, finding->measure.latency);
+	remedy = tell_remedy(names, finding);
 	return xformat("%s, to save %s %s.", remedy, finding->is_assured ? "about" : "up to",
 		       style_time(finding->saving_ns).text);
+}
+
+static void put_items(FILE *out, const struct names *names, const struct findings *findings)
+{
+	for (size_t i = 0; i < findings->count; i++) {
+		auto_free char *sentence = advice_for_finding(names, &findings->at[i]);
+
+		style_put_item(out, sentence);
+	}
 }
 
 void advice_put_findings(FILE *out, const struct names *names, const struct findings *findings)
@@ -142,10 +155,28 @@ void advice_put_findings(FILE *out, const struct names *names, const struct find
 
 	if (findings->count)
 		fprintf(out, "\n%sFindings%s\n", style.bold, style.plain);
-	for (size_t i = 0; i < findings->count; i++) {
-		auto_free char *sentence = advice_for_finding(names, &findings->at[i]);
+	put_items(out, names, findings);
+}
 
-		style_put_item(out, sentence);
+void advice_put_all_findings(FILE *out, const struct selection *selection,
+			     const struct findings *findings)
+{
+	struct style style = style_for(out);
+
+	if (selection->scopes.count == 1) {
+		advice_put_findings(out, &selection->names, findings);
+		return;
+	}
+	for (u32 place = 0; place < selection->scopes.count; place++) {
+		if (!findings[place].count)
+			continue;
+		fprintf(out, "\n%sFindings for ", style.bold);
+		style_put_name(
+			out,
+			recording_string(selection->rec, selection_scope(selection, place)->name),
+			0);
+		fprintf(out, "%s\n", style.plain);
+		put_items(out, &selection->names, &findings[place]);
 	}
 }
 

@@ -17,6 +17,9 @@ char *advice_for_cause(enum cause cause, const char *waker);
 char *advice_for_start(const struct names *names, const struct path_reason *reason);
 
 void advice_put_findings(FILE *out, const struct names *names, const struct findings *findings);
+/* @findings has an entry for each scope. Where there are several, the headings name them. */
+void advice_put_all_findings(FILE *out, const struct selection *selection,
+			     const struct findings *findings);
 /* "xz 4x as fast", and so on. */
 void advice_put_changes(FILE *out, const change_vec *changes);
 void advice_put_estimate(FILE *out, const struct scope *scope, const change_vec *changes,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "render/format/advice.h"
+#include "render/format/bottleneck_advice.h"
 #include "render/format/caveats.h"
 #include "render/text/report_json.h"
 
@@ -72,7 +73,7 @@ static void append_finding(json_object *array, const struct names *names,
 	auto_free char *text = advice_for_finding(names, finding);
 	json_object *object = json_append_object(array), *steps;
 
-	json_add_text(object, "kind", finding_kind_names[finding->kind]);
+	json_add_text(object, "kind", finding_kind_name(finding));
 	json_add_text(object, "text", text);
 	json_add_number(object, "wall_ns", finding->saving_ns);
 	json_add_number(object, "least_wall_ns", finding->least_saving_ns);
@@ -83,6 +84,8 @@ static void append_finding(json_object *array, const struct names *names,
 		json_add_number(object, "cpus", finding->cpus);
 	if (finding->jobs)
 		json_add_number(object, "jobs", finding->jobs);
+	if (finding->kind == FINDING_BOTTLENECK)
+		bottleneck_add_json(object, names, &finding->bottleneck);
 }
 
 static void add_advice(json_object *scope, const struct report *report, u32 place)
