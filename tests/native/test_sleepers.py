@@ -4,12 +4,13 @@
 import os
 import signal
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 
 import pytest
 
-from sleepers import Truth, check_stuck
+from sleepers import Truth, check_brief, check_stuck
 from stored_waits import BEGAN_BEFORE, UNFINISHED, StoredWaits
 from support import WORKLOADS, WPLAT, report, wplat
 
@@ -110,3 +111,58 @@ def test_every_one_of_many_threads(tmp_path):
              if wait.flags & UNFINISHED and wait.name == "queue_filled"]
     assert len({wait.tid for wait in waits}) == len(waits) == 2000
     assert len({wait.object_id for wait in waits}) == 1
+
+
+def sampled(path):
+    stored = StoredWaits(path)
+    if stored.info["wait-objects"] != "sampled":
+        assert os.geteuid(), "root may sample switches"
+        pytest.skip("this user may not sample the kernel")
+    return stored
+
+
+@pytest.mark.parametrize("debug_files", [True, False])
+def test_short_waits_have_their_objects(tmp_path, debug_files):
+    environment = os.environ | ({} if debug_files else {"WPLAT_DEBUG_PATH": ""})
+    done = wplat(*RECORD, "--", SLEEPERS, "brief", "50", cwd=tmp_path, env=environment)
+    check_brief(sampled(tmp_path / "wplat.data"), Truth(done.stdout, tmp_path))
+
+
+def test_the_gil_is_one_object(tmp_path):
+    script = """
+import threading, time
+def crunch():
+    print(threading.get_native_id(), flush=True)
+    while time.thread_time() < 0.2:
+        sum(range(1000))
+threads = [threading.Thread(target=crunch) for _ in range(3)]
+for thread in threads: thread.start()
+for thread in threads: thread.join()
+"""
+    done = wplat(*RECORD, "--", sys.executable, "-c", script, cwd=tmp_path)
+    stored = sampled(tmp_path / "wplat.data")
+    sums = stored.by_object(*map(int, done.stdout.split()))
+    assert sums["futex", "gil", "GIL"] > 0.9 * sums.total()
+    assert len({wait.object_id for wait in stored.waits if wait.kind == "gil"}) == 1
+
+
+def test_a_descriptor_that_is_reused_is_not_mistaken(tmp_path):
+    """Each short wait is on a new pipe, whose descriptor then goes to a new FIFO."""
+    script = """
+import os, threading, time
+for number in range(100):
+    os.mkfifo(f"{number}.fifo")
+    out, into = os.pipe()
+    threading.Timer(0.001, os.write, [into, b"."]).start()
+    os.read(out, 1)
+    os.close(out)
+    fifo = os.open(f"{number}.fifo", os.O_RDWR)
+    assert fifo == out
+    time.sleep(0.003)
+    os.close(fifo)
+print(os.getpid())
+"""
+    done = wplat(*RECORD, "--", sys.executable, "-c", script, cwd=tmp_path)
+    reads = [wait for wait in sampled(tmp_path / "wplat.data").sleeps(int(done.stdout))
+             if wait.syscall == "read"]
+    assert reads and not [wait for wait in reads if wait.name.endswith("fifo")]

@@ -99,6 +99,14 @@ static enum wplat_object object_of(const struct statx *status, const char *name)
 	return *name == '/' ? WPLAT_OBJECT_FILE : WPLAT_OBJECT_OTHER;
 }
 
+void call_set_object(struct wplat_call *call, enum wplat_object object, u64 inode)
+{
+	call->object = call->object ?: object;
+	call->id = inode;
+	if (object != WPLAT_OBJECT_PIPE && object != WPLAT_OBJECT_SOCKET)
+		call->flags &= ~WPLAT_CALL_WRITES;
+}
+
 char *call_resolve(struct wplat_call *call, u32 tid, int fd)
 {
 	auto_free char *path = xformat("/proc/%u/fd/%d", tid, fd);
@@ -111,13 +119,8 @@ char *call_resolve(struct wplat_call *call, u32 tid, int fd)
 		free(name);
 		return NULL;
 	}
-	call->object = call->object ?: object_of(&status, name);
-	call->id = status.stx_ino;
-	if (call->object != WPLAT_OBJECT_PIPE && call->object != WPLAT_OBJECT_SOCKET)
-		call->flags &= ~WPLAT_CALL_WRITES;
-	else if (*name != '/')
-		name[0] = 0;
-	if (*name)
+	call_set_object(call, object_of(&status, name), status.stx_ino);
+	if (*name == '/' || call->object == WPLAT_OBJECT_OTHER)
 		return name;
 	free(name);
 	return NULL;

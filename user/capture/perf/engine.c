@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Needs no module: the counting is done here, from a record of every context switch. */
 #include "capture/base/engine.h"
+#include "capture/perf/call_sites.h"
 #include "capture/perf/losses.h"
 
 #define PROBE_TIMEOUT (200 * NS_PER_MS)
@@ -33,6 +34,8 @@ static void take(struct source *source, void *context)
 	if (ring->kind == RING_PROBE) {
 		perf_feed_observe(&engine->feed, &ring->next);
 		perf_cpu_set_probe(ring->cpu, ring->cpu->probing && ring->cpu->lost_until);
+	} else if (ring_samples_switches(ring->kind)) {
+		perf_feed_take_switch_sample(&engine->feed, &ring->next);
 	} else {
 		perf_feed_take(&engine->feed, &ring->next);
 	}
@@ -44,10 +47,17 @@ static struct error *perf_init(struct engine *base)
 {
 	struct perf_engine *engine = container_of(base, struct perf_engine, base);
 	struct perf_events *events = &engine->events;
-	struct error *error = perf_events_init(events, base->options);
+	struct function_table sites = {};
+	struct error *error;
 
+	/* This takes long enough for a ring to fill, so it comes first. */
+	if (base->options->off_cpu && perf_events_may_sample_switches())
+		call_sites_read(&sites);
+	error = perf_events_init(events, base->options, sites.functions.count);
 	perf_feed_init(&engine->feed, base->options, base->files, NULL, events->cpus.count);
 	engine->feed.peaks.enabled = options_take_samples(base->options);
+	engine->feed.tracker.switch_samples.sites = sites;
+	engine->feed.tracker.switch_samples.with_regs = events->has_ring[RING_CALL_STACKS];
 	engine->feed.cpu_wide = events->cpu_wide;
 	engine->feed.hidden_kernel_period = events->hidden_kernel_period;
 	engine->feed.tracker.counts_switches = !options_take_samples(base->options);
@@ -56,7 +66,9 @@ static struct error *perf_init(struct engine *base)
 	vec_for_each(ring, &events->rings) {
 		ring->source = (struct source){ peek, take };
 		*vec_push(&engine->merge.sources) = &ring->source;
-		*vec_push(&base->wakers) = (struct pollfd){ .fd = ring->perf.fd, .events = POLLIN };
+		if (ring->kind != RING_CALL_STACKS)
+			*vec_push(&base->wakers) =
+				(struct pollfd){ .fd = ring->perf.fd, .events = POLLIN };
 	}
 	return error;
 }
@@ -110,6 +122,8 @@ static struct error *perf_start(struct engine *base, byte_vec *batch)
 	if (target->command)
 		thread_table_get(&tracker->table, target->command, target->command, NULL)
 			->process->followed = true;
+	if (engine->events.has_ring[RING_CALLS])
+		batch_add_info(batch, "wait-objects", "sampled");
 	probe_every_cpu(engine, batch);
 	perf_drain(base, batch);
 	base->began = engine->horizon;

@@ -12,6 +12,7 @@
 #define RING_BYTES_WITH_STACKS (8 << 20)
 #define TASK_RING_BYTES (128 << 10)
 #define MAX_STACK_BYTES 65528 /* a record's size has 16 bits */
+#define SWITCH_STACK_BYTES (16 << 10)
 #define PROBE_PERIOD_NS 500000
 
 static void describe_samples(struct perf_event_attr *attr, const struct capture_options *options)
@@ -36,7 +37,42 @@ static void describe_samples(struct perf_event_attr *attr, const struct capture_
 	}
 }
 
-static void describe_events(struct perf_events *events)
+static void describe_switch_samples(struct perf_event_attr *attr)
+{
+	perf_attr_init(attr, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES);
+	attr->sample_period = 1;
+}
+
+bool perf_events_may_sample_switches(void)
+{
+	struct perf_event_attr attr;
+	auto_close int fd = -1;
+
+	describe_switch_samples(&attr);
+	attr.disabled = 1;
+	fd = perf_event_open_on(&attr, 0, -1, 0);
+	return fd >= 0;
+}
+
+static void describe_calls(struct perf_events *events)
+{
+	const struct capture_options *options = events->options;
+	struct perf_event_attr *calls = &events->attrs[RING_CALLS];
+	struct perf_event_attr *stacks = &events->attrs[RING_CALL_STACKS];
+
+	describe_switch_samples(calls);
+	calls->sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER;
+	calls->sample_regs_user = perf_sample_regs_mask();
+	calls->exclude_callchain_user = options->stacks != STACKS_FRAME_POINTERS;
+	describe_switch_samples(stacks);
+	stacks->sample_type |= PERF_SAMPLE_STACK_USER;
+	stacks->sample_stack_user =
+		MIN(options->stack_bytes ?: SWITCH_STACK_BYTES, MAX_STACK_BYTES / 2) & ~7U;
+	events->has_ring[RING_CALLS] = true;
+	events->has_ring[RING_CALL_STACKS] = options->stacks == STACKS_DWARF;
+}
+
+static void describe_events(struct perf_events *events, bool sample_switches)
 {
 	const struct capture_options *options = events->options;
 	struct perf_event_attr *attrs = events->attrs;
@@ -57,6 +93,8 @@ static void describe_events(struct perf_events *events)
 	perf_attr_init(&attrs[RING_PROBE], PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
 	attrs[RING_PROBE].sample_period = PROBE_PERIOD_NS;
 	attrs[RING_PROBE].disabled = 1;
+	if (sample_switches)
+		describe_calls(events);
 	for (int kind = 0; kind < NR_RING_KINDS; kind++)
 		attrs[kind].inherit = !events->cpu_wide;
 }
@@ -100,7 +138,7 @@ static u32 ring_pages(const struct perf_events *events, enum ring_kind kind, uns
 		return options->ring_pages;
 	if (kind == RING_PROBE)
 		return 1;
-	if (events->has_ring[RING_SWITCHES] && kind != RING_TASKS)
+	if (events->has_ring[RING_SWITCHES] && kind != RING_TASKS && !ring_samples_switches(kind))
 		bytes = kind == RING_SAMPLES ? RING_BYTES_WITH_STACKS : RING_BYTES / 2;
 	return MAX((bytes >> halvings) / getpagesize(), 4);
 }
@@ -117,6 +155,8 @@ static struct error *open_ring(struct perf_events *events, struct perf_cpu *cpu,
 	attr->watermark = 1;
 	attr->wakeup_watermark =
 		kind == RING_TASKS || kind == RING_PROBE ? 1 : pages * getpagesize() / 4;
+	if (kind == RING_CALL_STACKS)
+		attr->wakeup_watermark = pages * getpagesize();
 	/* A record that is larger than the ring is never written. */
 	attr->sample_stack_user = MIN(attr->sample_stack_user, pages * getpagesize() / 4);
 	fd = open_event(events, attr, cpu->number);
@@ -162,7 +202,8 @@ static struct error *open_rings(struct perf_events *events)
 	}
 }
 
-struct error *perf_events_init(struct perf_events *events, const struct capture_options *options)
+struct error *perf_events_init(struct perf_events *events, const struct capture_options *options,
+			       bool sample_switches)
 {
 	const u32_vec *chosen = &options->target.cpus;
 
@@ -171,7 +212,7 @@ struct error *perf_events_init(struct perf_events *events, const struct capture_
 	for (size_t i = 0; i < (chosen->count ?: (size_t)get_nprocs_conf()); i++)
 		*vec_push(&events->cpus) =
 			(struct perf_cpu){ .number = chosen->count ? chosen->at[i] : i };
-	describe_events(events);
+	describe_events(events, sample_switches);
 	return open_rings(events);
 }
 

@@ -12,12 +12,17 @@
  * Each CPU has a ring of each kind. Task records wake us at once, to read arguments and open
  * files. Switches share the samples' ring, unless stacks make those large enough to flood it.
  * No record says what a CPU is running now, so a probe samples it until the first answer.
+ *
+ * With --off-cpu, and the right to sample the kernel, each switch is sampled too. The copies of
+ * its user stack have a ring that wakes nobody: being full is what limits their cost.
  */
 enum ring_kind {
 	RING_TASKS,
 	RING_SAMPLES,
 	RING_SWITCHES,
 	RING_PROBE,
+	RING_CALLS,
+	RING_CALL_STACKS,
 	NR_RING_KINDS
 };
 
@@ -55,8 +60,16 @@ struct perf_events {
 	VEC(struct event_ring) rings;
 };
 
+static inline bool ring_samples_switches(enum ring_kind kind)
+{
+	return kind == RING_CALLS || kind == RING_CALL_STACKS;
+}
+
+/* Whether the kernel would let us. */
+bool perf_events_may_sample_switches(void);
 /* Follow it with perf_events_deinit(), whether or not it succeeds. @events must not move. */
-struct error *perf_events_init(struct perf_events *events, const struct capture_options *options);
+struct error *perf_events_init(struct perf_events *events, const struct capture_options *options,
+			       bool sample_switches);
 void perf_events_deinit(struct perf_events *events);
 /* The rings keep what they hold. */
 void perf_events_disable(struct perf_events *events);

@@ -20,7 +20,7 @@ static bool has_regs(const struct perf_record *record)
 	return (record->regs_mask & needed) == needed;
 }
 
-static u64 user_reg(const struct perf_record *record, int number)
+u64 perf_sample_reg(const struct perf_record *record, int number)
 {
 	u64 bit = 1ULL << perf_numbers[number];
 	struct cursor regs = record->user_regs;
@@ -74,10 +74,11 @@ void perf_sample_add(byte_vec *batch, const struct perf_record *record,
 					   add_word(batch, record->ip);
 	sample.nr_user = add_context(batch, record->callchain, PERF_CONTEXT_USER);
 	if (!sample.nr_user && (user || has_regs(record)))
-		sample.nr_user = add_word(batch, user ? record->ip : user_reg(record, ARCH_REG_PC));
+		sample.nr_user =
+			add_word(batch, user ? record->ip : perf_sample_reg(record, ARCH_REG_PC));
 	if (has_regs(record)) {
 		while (sample.nr_regs < ARCH_NR_REGS)
-			sample.nr_regs += add_word(batch, user_reg(record, sample.nr_regs));
+			sample.nr_regs += add_word(batch, perf_sample_reg(record, sample.nr_regs));
 		sample.stack_bytes = record->user_stack.left & ~7UL;
 		bytes_append(batch, record->user_stack.at, sample.stack_bytes);
 	}

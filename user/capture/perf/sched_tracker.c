@@ -26,6 +26,7 @@ void sched_tracker_init(struct sched_tracker *tracker, const struct target *targ
 void sched_tracker_deinit(struct sched_tracker *tracker)
 {
 	thread_table_deinit(&tracker->table);
+	switch_samples_deinit(&tracker->switch_samples);
 	user_ledgers_deinit(&tracker->ledgers);
 	map_deinit(&tracker->cgroup_scopes);
 	map_deinit(&tracker->current);
@@ -224,6 +225,7 @@ struct thread *sched_tracker_run(struct sched_tracker *tracker, u64 time, u32 cp
 		map_set_pointer(&tracker->current, cpu, thread);
 	set_accounts_running(tracker, time, thread, true);
 	sched_waits_end(tracker, thread, time);
+	switch_samples_drop(&tracker->switch_samples, tid);
 	return thread;
 }
 
@@ -347,5 +349,6 @@ void sched_tracker_checkpoint(struct sched_tracker *tracker, u64 time, bool fina
 	vec_for_each(thread, &gone)
 		forget(tracker, time, *thread);
 	vec_deinit(&gone);
+	switch_samples_sweep(&tracker->switch_samples, &tracker->table.threads, time);
 	user_ledgers_checkpoint(&tracker->ledgers, time, final, tracker->batch);
 }

@@ -4,6 +4,7 @@
 #define WPLAT_CAPTURE_PERF_SCHED_TRACKER_H
 
 #include "capture/base/options.h"
+#include "capture/perf/switch_samples.h"
 #include "capture/perf/thread_table.h"
 
 /*
@@ -17,6 +18,7 @@ struct sched_tracker {
 	u32 recorder;	      /* a process to leave out, or 0 */
 	struct thread_table table;
 	struct user_ledgers ledgers;
+	struct switch_samples switch_samples;
 	struct user_scope *named[WPLAT_MAX_CGROUPS];
 	struct map cgroup_scopes; /* when split by cgroup; by index in the table */
 	size_t nr_cgroups_announced;

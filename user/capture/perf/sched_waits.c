@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/perf/sched_waits.h"
 
-void sched_waits_end(const struct sched_tracker *tracker, struct thread *thread, u64 time)
+void sched_waits_end(struct sched_tracker *tracker, struct thread *thread, u64 time)
 {
 	/* While records were being lost, it may have run. */
 	u64 left = MIN(MAX(thread->left, tracker->loss_ended), time);
@@ -20,6 +20,7 @@ void sched_waits_end(const struct sched_tracker *tracker, struct thread *thread,
 		.sample = { .pid = thread->process->pid, .tid = thread->tid },
 	};
 	struct wplat_stamp stamps[WPLAT_MAX_NESTING];
+	size_t start = tracker->batch->count;
 	u16 count = 0;
 
 	thread->forked_by = 0;
@@ -41,4 +42,6 @@ void sched_waits_end(const struct sched_tracker *tracker, struct thread *thread,
 	wait.header.size = sizeof(wait) + count * sizeof(*stamps);
 	bytes_append(tracker->batch, &wait, sizeof(wait));
 	bytes_append(tracker->batch, stamps, count * sizeof(*stamps));
+	if (!was_ready && left == thread->left)
+		switch_samples_append(&tracker->switch_samples, tracker->batch, start);
 }

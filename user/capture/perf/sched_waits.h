@@ -6,6 +6,6 @@
 #include "capture/perf/sched_tracker.h"
 
 /* The thread has just got a CPU. With ->off_cpu, even a short wait gets a record. */
-void sched_waits_end(const struct sched_tracker *tracker, struct thread *thread, u64 time);
+void sched_waits_end(struct sched_tracker *tracker, struct thread *thread, u64 time);
 
 #endif

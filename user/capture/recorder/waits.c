@@ -177,11 +177,12 @@ void waits_take_sleeper(struct waits *waits, const struct record_sleeper *record
 }
 
 /* The engine's own account comes first. */
-static void fill_in(struct held_wait *held, const struct wait *seen)
+static void fill_in(struct held_wait *held, const struct wait *seen, bool has_user_stack)
 {
 	struct wait *wait = &held->wait;
 
-	wait->stack = wait->stack ?: seen->stack;
+	if (!has_user_stack)
+		wait->stack = seen->stack ?: wait->stack;
 	wait->syscall = wait->syscall ?: seen->syscall;
 	wait->holder_tid = seen->holder_tid;
 	wait->holder = seen->holder;
@@ -191,8 +192,10 @@ static void fill_in(struct held_wait *held, const struct wait *seen)
 	wait->flags |= seen->flags;
 }
 
-static void end_sleep(struct waits *waits, struct known_thread *thread, struct held_wait *held)
+static void end_sleep(struct waits *waits, const struct wplat_record_sample *sample,
+		      struct held_wait *held)
 {
+	struct known_thread *thread = threads_get(&waits->threads, sample->pid, sample->tid);
 	const struct sleep *sleep = thread->sleep;
 	struct wait *wait = &held->wait;
 	bool slept = wait->reason != WPLAT_REASON_RUNNABLE;
@@ -202,7 +205,7 @@ static void end_sleep(struct waits *waits, struct known_thread *thread, struct h
 	if (wait->resumed < thread->resumed)
 		return;
 	if (was_seen)
-		fill_in(held, &sleep->wait);
+		fill_in(held, &sleep->wait, sample->stack_bytes || sample->nr_user > 1);
 	if (slept && thread->present && wait->left < thread->resumed && !thread->sampled &&
 	    (!waits->on_some_cpus || (was_seen && !sleep->ran_after)))
 		wait->flags |= WAIT_BEGAN_BEFORE;
@@ -239,7 +242,7 @@ void waits_take(struct waits *waits, const struct wplat_record_wait *record)
 	held.wait.object = throttle_object(waits, throttle);
 	if (call)
 		describe_call(waits, sample, call, call_name(&record->header, call), false, &held);
-	end_sleep(waits, threads_get(&waits->threads, sample->pid, sample->tid), &held);
+	end_sleep(waits, sample, &held);
 	for (u32 i = 0; i < sample->nr_stamps; i++) {
 		held.wait.account = stamps[i].account;
 		held.wait.gap_ns = stamps[i].wall_ns;
