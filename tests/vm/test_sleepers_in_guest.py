@@ -1,0 +1,147 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Sleeps that outlast a recording, for each kind of target; and what finished waits were for."""
+
+import pytest
+
+from sleepers import Truth, check_brief, check_stuck
+from stored_waits import BEGAN_BEFORE, UNFINISHED, StoredWaits
+from test_file_servers import PRELUDE
+
+engines = pytest.mark.parametrize("engine", ["module", "perf"])
+USER = "setpriv --reuid 1000 --regid 1000 --clear-groups"
+UNTIL_READY = "until [ -e ready ]; do sleep 0.05; done"
+
+
+def stored_by(lab, engine, file="wplat.data"):
+    stored = StoredWaits(lab.folder / file)
+    assert stored.info["engine"] == engine
+    return stored
+
+
+def truth_of(lab):
+    return Truth((lab.folder / "truth").read_text(), lab.inside)
+
+
+@engines
+def test_every_kind_of_target(lab, engine):
+    targets = {
+        "process": ("-p $stuck", None),
+        "cgroups": ("--cgroup job --cgroup job/inner --cgroup other", ["job", "job/inner"]),
+        "machine": ("-a", ["machine"]),
+        "user": ("--uid 1000", None),
+        "its-cpu": ("-C 2", None),
+        "split": ("--cgroup job --per process", None),
+    }
+    others = {"other-cpu": "-C 1", "other-user": "--uid 1001", "other-cgroup": "--cgroup other"}
+    options = {name: typed for name, (typed, _) in targets.items()} | others
+    records = "\n".join(f"record --off-cpu -F 1 -d 0.1 -o {name} {typed}"
+                        for name, typed in options.items())
+    lab.run(f"""ENGINE={engine}
+        cgroups job/inner other
+        ip link set lo up
+        (echo $BASHPID >$CG/job/inner/cgroup.procs
+         exec {USER} taskset -c 2 sleepers stuck 600 >truth) &
+        stuck=$!
+        {UNTIL_READY}
+        {records}
+    """)
+    truth = truth_of(lab)
+    for name, (_, scopes) in targets.items():
+        stored = stored_by(lab, engine, name)
+        for wait in check_stuck(stored, truth).values():
+            assert wait.flags & (BEGAN_BEFORE | UNFINISHED) == BEGAN_BEFORE | UNFINISHED, name
+        found = [wait.scope for wait in stored.sleeps(truth.tids["forward"])]
+        assert found == scopes if scopes else len(found) == 1, name
+    for name in others:
+        assert not stored_by(lab, engine, name).sleeps(truth.tids["forward"]), name
+
+
+def test_open_waits_start_at_the_last_switch(lab):
+    lab.run(f"""
+        cgroups job
+        ip link set lo up
+        start wplat.data --off-cpu -F 1 --cgroup job
+        (echo $BASHPID >$CG/job/cgroup.procs; exec taskset -c 1-3 sleepers stuck 600 >truth) &
+        {UNTIL_READY}
+        sleep 1
+        finish
+    """)
+    truth = truth_of(lab)
+    longest = check_stuck(stored_by(lab, "module"), truth)
+    for name, wait in longest.items():
+        assert wait.flags & (BEGAN_BEFORE | UNFINISHED) == UNFINISHED
+        assert truth.began[name] <= wait.left
+    assert longest["backward"].left <= truth.began["boss"]
+
+
+def test_a_holder_in_another_pid_namespace(lab):
+    lab.run(f"""
+        ip link set lo up
+        unshare --pid --fork --kill-child sleepers stuck 600 >truth &
+        {UNTIL_READY}
+        record --off-cpu -d 0.1 -p $!
+    """)
+    waits = {wait.name: wait for wait in stored_by(lab, "module").waits}
+    one, other = waits["first_lock"], waits["second+0x28"]
+    assert (one.holder_tid, other.holder_tid) == (other.tid, one.tid)
+    assert one.tid != truth_of(lab).tids["backward"]
+
+
+def test_finished_waits(lab):
+    lab.run("ip link set lo up; record --off-cpu -- taskset -c 1-3 sleepers brief 50 >truth")
+    stored = stored_by(lab, "module")
+    assert stored.info["wait-objects"] == "observed"
+    check_brief(stored, truth_of(lab))
+
+
+@engines
+def test_a_cgroup_over_its_memory_high(lab, engine):
+    """With no swap there is nothing to reclaim, so the kernel makes it sleep."""
+    lab.run(f"""ENGINE={engine}
+        cgroups job
+        echo +memory >$CG/cgroup.subtree_control
+        trap 'echo -memory >$CG/cgroup.subtree_control' EXIT
+        echo 4M >$CG/job/memory.high
+        start wplat.data --off-cpu -F 1 --cgroup job
+        (echo $BASHPID >$CG/job/cgroup.procs; exec dd if=/dev/zero of=/dev/null bs=64M) &
+        echo $! >pid
+        until grep -qs over_high /proc/$!/wchan; do sleep 0.1; done
+        sleep 2
+        finish
+    """)
+    stored = stored_by(lab, engine)
+    sleeps = stored.sleeps(int((lab.folder / "pid").read_text()))
+    sleeps = sleeps[[wait.name for wait in sleeps].index("memory.high"):]
+    held = [wait for wait in sleeps if (wait.kind, wait.name) == ("reclaim", "memory.high")]
+    assert sum(map(stored.length, held)) > 0.9 * sum(map(stored.length, sleeps))
+    assert {wait.flags & UNFINISHED for wait in held} >= {0}
+
+
+def test_an_ordinary_user_has_only_the_sleepers(lab):
+    lab.run(f"""
+        ip link set lo up
+        setting=/proc/sys/kernel/perf_event_paranoid
+        trap "echo $(<$setting) >$setting" EXIT
+        echo 2 >$setting
+        {USER} wplat record --engine perf --off-cpu -- sleepers stuck 3 >truth
+    """)
+    stored = stored_by(lab, "perf")
+    assert stored.info["wait-objects"] == "sleepers"
+    check_stuck(stored, truth_of(lab))
+
+
+@engines
+@pytest.mark.not_on("6.1", "debug")
+def test_a_process_that_is_stuck_on_a_file_server(lab, engine):
+    """It waits with a lock that reading its memory would take."""
+    lab.run(f"""ENGINE={engine} {PRELUDE}
+        client fault
+        hang
+        go fault
+        sleep 0.3
+        echo $fault >pid
+        begin --off-cpu -p $fault -d 1
+        ends
+    """)
+    waits = stored_by(lab, engine).sleeps(int((lab.folder / "pid").read_text()))
+    assert [wait.flags & UNFINISHED for wait in waits] == [UNFINISHED]
