@@ -11,13 +11,14 @@ from support import records_of
 KINDS = ("other file socket pipe child reclaim io-throttle condition futex mutex rwlock gil "
          "file-lock kernel-lock").split()
 BEGAN_BEFORE, UNFINISHED, TO_WRITE = 1, 2, 4
-RUNNABLE = 0
+RUNNABLE, DISK, TIMER, TASK = range(4)
 
 
 @dataclass
 class Wait:
     account: int
     left: int
+    ready: int
     resumed: int
     reason: int
     waker_tid: int
@@ -78,8 +79,9 @@ class StoredWaits:
         for tag, body in _records(records_of(path)):
             self._take(tag, body)
         for wait in self.waits:
-            scope, wait.tid = self._labels[wait.account]
-            wait.scope = self._scopes[scope]
+            if wait.account in self._labels:
+                scope, wait.tid = self._labels[wait.account]
+                wait.scope = self._scopes[scope]
 
     def _take_stacks(self, back: int, *frames: int) -> None:
         stack = self._stacks[-back] if back else []
@@ -90,8 +92,9 @@ class StoredWaits:
             self._stacks.append(stack)
 
     def _take_wait(self, account: int, resumed: int, fields: list[int]) -> None:
-        _, left, _, reason, waker_tid, _, stack, syscall, thing, flags, holder_tid, holder = fields
-        self.waits.append(Wait(account, resumed - left + 1 if left else 0, resumed, reason,
+        ready, left = (resumed - back + 1 if back else 0 for back in fields[:2])
+        reason, waker_tid, _, stack, syscall, thing, flags, holder_tid, holder = fields[3:]
+        self.waits.append(Wait(account, left, ready, resumed, reason,
                                waker_tid, self._stacks[stack], self._strings[syscall], thing,
                                *self._objects[thing], flags, holder_tid, self._strings[holder]))
 

@@ -4,7 +4,8 @@
 import pytest
 
 from sleepers import Truth, check_brief, check_stuck
-from stored_waits import BEGAN_BEFORE, UNFINISHED, StoredWaits
+from stored_waits import BEGAN_BEFORE, TASK, TIMER, UNFINISHED, StoredWaits
+from support import near
 from test_file_servers import PRELUDE
 
 engines = pytest.mark.parametrize("engine", ["module", "perf"])
@@ -33,6 +34,8 @@ def test_every_kind_of_target(lab, engine):
         "split": ("--cgroup job --per process", None),
     }
     others = {"other-cpu": "-C 1", "other-user": "--uid 1001", "other-cgroup": "--cgroup other"}
+    if engine == "perf":  # both look at /proc with the same code, and this one is slow to start
+        targets, others = {"cgroups": targets["cgroups"]}, {}
     options = {name: typed for name, (typed, _) in targets.items()} | others
     records = "\n".join(f"record --off-cpu -F 1 -d 0.1 -o {name} {typed}"
                         for name, typed in options.items())
@@ -92,6 +95,26 @@ def test_finished_waits(lab):
     stored = stored_by(lab, "module")
     assert stored.info["wait-objects"] == "observed"
     check_brief(stored, truth_of(lab))
+
+
+def test_the_perf_engine_sees_wakeups_through_a_tracepoint(lab):
+    """On one CPU with a spinner, so that each thread queues after its wake-up."""
+    lab.run("""ENGINE=perf
+        ip link set lo up
+        play pin=1 spin=hog:600 &
+        record --off-cpu -- taskset -c 1 chrt --batch 0 sleepers brief 50 >truth
+    """)
+    stored, truth = stored_by(lab, "perf"), truth_of(lab)
+    assert stored.info["wake-ups"] == "sampled"
+    check_brief(stored, truth)
+    worker = truth.tids["worker"]
+    for name in "pipe-reader", "tcp-client":
+        reads = [wait for wait in stored.sleeps(truth.tids[name]) if wait.syscall == "read"]
+        assert {(wait.reason, wait.waker_tid) for wait in reads[:-1]} == {(TASK, worker)}
+    naps = [wait for wait in stored.sleeps(worker) if wait.syscall == "clock_nanosleep"]
+    assert len(naps) == 100 and {wait.reason for wait in naps} == {TIMER}
+    queued = sum(wait.resumed - wait.ready for wait in stored.waits if wait.tid == worker)
+    assert queued == near(truth.queued_ns, 0.05)
 
 
 @engines

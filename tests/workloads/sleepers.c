@@ -281,6 +281,16 @@ static void stuck(double seconds)
 	usleep((useconds_t)(seconds * 1e6));
 }
 
+/* The kernel's own count of the time for which this thread has been ready with no CPU. */
+static void print_queued(void)
+{
+	char text[64] = "";
+
+	if (read(open("/proc/thread-self/schedstat", O_RDONLY), text, sizeof(text) - 1) > 0)
+		dprintf(STDOUT_FILENO, "worker-queued 0 %lld\n",
+			strtoll(strchrnul(text, ' '), NULL, 10));
+}
+
 static void *worker(void *unused)
 {
 	announce("worker");
@@ -296,6 +306,7 @@ static void *worker(void *unused)
 		check(write(pipe_ends[1], "", 1) + write(server, "", 1) == 2, "write");
 		usleep(3000);
 	}
+	print_queued();
 	return NULL;
 }
 

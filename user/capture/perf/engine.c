@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Needs no module: the counting is done here, from a record of every context switch. */
 #include "capture/base/engine.h"
-#include "capture/perf/call_sites.h"
 #include "capture/perf/losses.h"
+#include "capture/perf/wakeups.h"
 
 #define PROBE_TIMEOUT (200 * NS_PER_MS)
 
@@ -12,6 +12,7 @@ struct perf_engine {
 	struct merge merge;
 	struct perf_feed feed;
 	struct perf_losses losses;
+	struct wakeups wakeups;
 	u64 horizon; /* records up to this time have been taken */
 };
 
@@ -34,8 +35,6 @@ static void take(struct source *source, void *context)
 	if (ring->kind == RING_PROBE) {
 		perf_feed_observe(&engine->feed, &ring->next);
 		perf_cpu_set_probe(ring->cpu, ring->cpu->probing && ring->cpu->lost_until);
-	} else if (ring_samples_switches(ring->kind)) {
-		perf_feed_take_switch_sample(&engine->feed, &ring->next);
 	} else {
 		perf_feed_take(&engine->feed, &ring->next);
 	}
@@ -43,17 +42,43 @@ static void take(struct source *source, void *context)
 	perf_losses_after_record(&engine->losses, ring);
 }
 
+static void take_details(struct source *source, void *context)
+{
+	struct event_ring *ring = container_of(source, struct event_ring, source);
+	const struct perf_record *record = &ring->next;
+	struct perf_engine *engine = context;
+	struct sched_tracker *tracker = &engine->feed.tracker;
+	const struct thread *running = map_get_pointer(&tracker->table.threads, record->tid);
+	bool is_sample = record->header->type == PERF_RECORD_SAMPLE;
+
+	if (is_sample && ring->kind == RING_WAKEUPS)
+		wakeups_take(&engine->wakeups, &tracker->table, &tracker->switch_samples.sites,
+			     record);
+	else if (is_sample && running && running->accounts)
+		switch_samples_take(&tracker->switch_samples, record);
+	perf_ring_consume(&ring->perf, record->header);
+}
+
+/* Reading the kernel's names takes long enough for a ring to fill, so it comes first. */
+static struct wait_details choose_details(struct perf_engine *engine, struct kernel_sites *sites)
+{
+	struct wait_details details;
+
+	if (!engine->base.options->off_cpu)
+		return (struct wait_details){};
+	wakeups_find_tracepoint(&engine->wakeups);
+	details = perf_events_allowed((struct wait_details){ true, engine->wakeups.tracepoint });
+	return details.switches && kernel_sites_read(sites) ? details : (struct wait_details){};
+}
+
 static struct error *perf_init(struct engine *base)
 {
 	struct perf_engine *engine = container_of(base, struct perf_engine, base);
 	struct perf_events *events = &engine->events;
-	struct function_table sites = {};
-	struct error *error;
+	struct kernel_sites sites = {};
+	struct error *error =
+		perf_events_init(events, base->options, choose_details(engine, &sites));
 
-	/* This takes long enough for a ring to fill, so it comes first. */
-	if (base->options->off_cpu && perf_events_may_sample_switches())
-		call_sites_read(&sites);
-	error = perf_events_init(events, base->options, sites.functions.count);
 	perf_feed_init(&engine->feed, base->options, base->files, NULL, events->cpus.count);
 	engine->feed.peaks.enabled = options_take_samples(base->options);
 	engine->feed.tracker.switch_samples.sites = sites;
@@ -64,7 +89,8 @@ static struct error *perf_init(struct engine *base)
 	engine->feed.tracker.all_followed = !events->cpu_wide;
 	engine->losses = (struct perf_losses){ .events = events, .feed = &engine->feed };
 	vec_for_each(ring, &events->rings) {
-		ring->source = (struct source){ peek, take };
+		ring->source =
+			(struct source){ peek, ring_has_details(ring->kind) ? take_details : take };
 		*vec_push(&engine->merge.sources) = &ring->source;
 		if (ring->kind != RING_CALL_STACKS)
 			*vec_push(&base->wakers) =
@@ -124,6 +150,8 @@ static struct error *perf_start(struct engine *base, byte_vec *batch)
 			->process->followed = true;
 	if (engine->events.has_ring[RING_CALLS])
 		batch_add_info(batch, "wait-objects", "sampled");
+	if (engine->events.has_ring[RING_WAKEUPS])
+		batch_add_info(batch, "wake-ups", "sampled");
 	probe_every_cpu(engine, batch);
 	perf_drain(base, batch);
 	base->began = engine->horizon;
@@ -137,6 +165,7 @@ static struct error *perf_checkpoint(struct engine *base, byte_vec *batch)
 
 	if (engine->events.disabled)
 		inference_finish(engine->feed.inference, engine->horizon, batch);
+	wakeups_forget_names(&engine->wakeups);
 	perf_losses_checkpoint(&engine->losses, batch);
 	sideband_sweep(&engine->feed.sideband, batch);
 	sched_tracker_checkpoint(&engine->feed.tracker, engine->horizon, engine->events.disabled);
@@ -157,6 +186,7 @@ static void perf_deinit(struct engine *base)
 	struct perf_engine *engine = container_of(base, struct perf_engine, base);
 
 	perf_events_deinit(&engine->events);
+	wakeups_forget_names(&engine->wakeups);
 	merge_deinit(&engine->merge);
 	perf_feed_deinit(&engine->feed);
 }

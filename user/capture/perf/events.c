@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
@@ -43,15 +44,34 @@ static void describe_switch_samples(struct perf_event_attr *attr)
 	attr->sample_period = 1;
 }
 
-bool perf_events_may_sample_switches(void)
+static void describe_wakeups(struct perf_event_attr *attr, u64 tracepoint)
 {
-	struct perf_event_attr attr;
+	perf_attr_init(attr, PERF_TYPE_TRACEPOINT, tracepoint);
+	attr->sample_period = 1;
+	attr->sample_type |= PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_RAW;
+	attr->exclude_callchain_user = 1;
+}
+
+static bool can_open(struct perf_event_attr *attr, pid_t pid, int cpu)
+{
 	auto_close int fd = -1;
 
-	describe_switch_samples(&attr);
-	attr.disabled = 1;
-	fd = perf_event_open_on(&attr, 0, -1, 0);
+	attr->disabled = 1;
+	fd = perf_event_open_on(attr, pid, cpu, 0);
 	return fd >= 0;
+}
+
+struct wait_details perf_events_allowed(struct wait_details wanted)
+{
+	struct perf_event_attr switches, wakeups;
+
+	describe_switch_samples(&switches);
+	describe_wakeups(&wakeups, wanted.wakeups);
+	if (!wanted.switches || !can_open(&switches, 0, -1))
+		return (struct wait_details){};
+	if (wanted.wakeups && !can_open(&wakeups, -1, sched_getcpu()))
+		wanted.wakeups = 0;
+	return wanted;
 }
 
 static void describe_calls(struct perf_events *events)
@@ -72,7 +92,7 @@ static void describe_calls(struct perf_events *events)
 	events->has_ring[RING_CALL_STACKS] = options->stacks == STACKS_DWARF;
 }
 
-static void describe_events(struct perf_events *events, bool sample_switches)
+static void describe_events(struct perf_events *events, struct wait_details details)
 {
 	const struct capture_options *options = events->options;
 	struct perf_event_attr *attrs = events->attrs;
@@ -93,16 +113,18 @@ static void describe_events(struct perf_events *events, bool sample_switches)
 	perf_attr_init(&attrs[RING_PROBE], PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
 	attrs[RING_PROBE].sample_period = PROBE_PERIOD_NS;
 	attrs[RING_PROBE].disabled = 1;
-	if (sample_switches)
+	if (details.switches)
 		describe_calls(events);
 	for (int kind = 0; kind < NR_RING_KINDS; kind++)
 		attrs[kind].inherit = !events->cpu_wide;
+	describe_wakeups(&attrs[RING_WAKEUPS], details.wakeups);
+	events->has_ring[RING_WAKEUPS] = details.wakeups;
 }
 
 static int open_event(struct perf_events *events, struct perf_event_attr *attr, u32 cpu)
 {
 	const struct capture_options *options = events->options;
-	pid_t pid = events->cpu_wide ? -1 : options->target.command;
+	pid_t pid = attr->inherit ? options->target.command : -1;
 	int fd = perf_event_open_on(attr, pid, (int)cpu, 0);
 
 	/* Linux 6.0 brought the count of losses. */
@@ -138,7 +160,7 @@ static u32 ring_pages(const struct perf_events *events, enum ring_kind kind, uns
 		return options->ring_pages;
 	if (kind == RING_PROBE)
 		return 1;
-	if (events->has_ring[RING_SWITCHES] && kind != RING_TASKS && !ring_samples_switches(kind))
+	if (events->has_ring[RING_SWITCHES] && kind != RING_TASKS && !ring_has_details(kind))
 		bytes = kind == RING_SAMPLES ? RING_BYTES_WITH_STACKS : RING_BYTES / 2;
 	return MAX((bytes >> halvings) / getpagesize(), 4);
 }
@@ -203,7 +225,7 @@ static struct error *open_rings(struct perf_events *events)
 }
 
 struct error *perf_events_init(struct perf_events *events, const struct capture_options *options,
-			       bool sample_switches)
+			       struct wait_details details)
 {
 	const u32_vec *chosen = &options->target.cpus;
 
@@ -212,7 +234,7 @@ struct error *perf_events_init(struct perf_events *events, const struct capture_
 	for (size_t i = 0; i < (chosen->count ?: (size_t)get_nprocs_conf()); i++)
 		*vec_push(&events->cpus) =
 			(struct perf_cpu){ .number = chosen->count ? chosen->at[i] : i };
-	describe_events(events, sample_switches);
+	describe_events(events, details);
 	return open_rings(events);
 }
 

@@ -15,6 +15,7 @@
  *
  * With --off-cpu, and the right to sample the kernel, each switch is sampled too. The copies of
  * its user stack have a ring that wakes nobody: being full is what limits their cost.
+ * Wake-ups are sampled on the whole machine, even for a command, since anyone may cause one.
  */
 enum ring_kind {
 	RING_TASKS,
@@ -23,6 +24,7 @@ enum ring_kind {
 	RING_PROBE,
 	RING_CALLS,
 	RING_CALL_STACKS,
+	RING_WAKEUPS,
 	NR_RING_KINDS
 };
 
@@ -60,16 +62,23 @@ struct perf_events {
 	VEC(struct event_ring) rings;
 };
 
-static inline bool ring_samples_switches(enum ring_kind kind)
+/* What is sampled for the sake of waits. */
+struct wait_details {
+	bool switches;
+	u64 wakeups; /* the tracepoint's id, or 0 */
+};
+
+/* Losing a record of such a ring costs only a wait's details. */
+static inline bool ring_has_details(enum ring_kind kind)
 {
-	return kind == RING_CALLS || kind == RING_CALL_STACKS;
+	return kind >= RING_CALLS;
 }
 
-/* Whether the kernel would let us. */
-bool perf_events_may_sample_switches(void);
+/* The part of @wanted that the kernel would allow. */
+struct wait_details perf_events_allowed(struct wait_details wanted);
 /* Follow it with perf_events_deinit(), whether or not it succeeds. @events must not move. */
 struct error *perf_events_init(struct perf_events *events, const struct capture_options *options,
-			       bool sample_switches);
+			       struct wait_details details);
 void perf_events_deinit(struct perf_events *events);
 /* The rings keep what they hold. */
 void perf_events_disable(struct perf_events *events);

@@ -155,14 +155,6 @@ static void take_sample(struct perf_feed *feed, const struct perf_record *record
 	feed->nr_samples++;
 }
 
-void perf_feed_take_switch_sample(struct perf_feed *feed, const struct perf_record *record)
-{
-	const struct thread *thread = map_get_pointer(&feed->tracker.table.threads, record->tid);
-
-	if (record->header->type == PERF_RECORD_SAMPLE && thread && thread->accounts)
-		switch_samples_take(&feed->tracker.switch_samples, record);
-}
-
 /* perf makes up records, with no time, for what was there before it started. */
 static bool should_report(struct perf_feed *feed, const struct perf_record *record,
 			  const struct thread *thread)

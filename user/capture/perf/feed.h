@@ -33,8 +33,6 @@ void perf_feed_deinit(struct perf_feed *feed);
 void perf_feed_infer_files(struct perf_feed *feed, const struct capture_options *options);
 /* Takes only what every record says: which thread was on its CPU. */
 void perf_feed_observe(struct perf_feed *feed, const struct perf_record *record);
-/* For a record of an event that samples switches. Losing one costs only a wait's details. */
-void perf_feed_take_switch_sample(struct perf_feed *feed, const struct perf_record *record);
 void perf_feed_take(struct perf_feed *feed, const struct perf_record *record);
 
 #endif

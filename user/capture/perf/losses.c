@@ -82,8 +82,7 @@ static void add_untold_losses(const struct perf_events *events, byte_vec *batch)
 	vec_for_each(ring, &events->rings) {
 		u64 nr_lost = event_ring_read_counts(ring).nr_lost;
 
-		if (!ring_samples_switches(ring->kind) && nr_lost != ~0ULL &&
-		    nr_lost > ring->nr_lost)
+		if (!ring_has_details(ring->kind) && nr_lost != ~0ULL && nr_lost > ring->nr_lost)
 			batch_add_loss(batch, LOSS_PERF, nr_lost - ring->nr_lost);
 	}
 }

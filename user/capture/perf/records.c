@@ -84,7 +84,7 @@ static void parse_sample(struct perf_record *record, const struct perf_event_att
 		skip_counts(in, attr->read_format);
 	record->callchain = take_words(in, word_if(in, type & PERF_SAMPLE_CALLCHAIN));
 	if (type & PERF_SAMPLE_RAW)
-		cursor_take(in, cursor_u32(in));
+		record->raw = cursor_take(in, cursor_u32(in));
 	if (type & PERF_SAMPLE_BRANCH_STACK)
 		skip_branches(in, attr->branch_sample_type);
 	parse_user_state(record, attr, in);

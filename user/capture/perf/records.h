@@ -22,6 +22,7 @@ struct perf_record {
 	u64 period;
 	u64 cgroup_id;
 	struct cursor callchain;
+	struct cursor raw;
 	struct cursor user_regs; /* of a 64-bit process, one for each bit of regs_mask */
 	u64 regs_mask;
 	struct cursor user_stack;

@@ -1,6 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/perf/sched_waits.h"
 
+/* A wake-up can come just before the switch that it undoes. An earlier one was for no sleep. */
+#define EARLIEST_WAKEUP_NS NS_PER_MS
+
+/* Returns whether one was seen. */
+static bool take_wakeup(const struct sched_tracker *tracker, const struct thread *thread,
+			struct wplat_record_wait *wait)
+{
+	const struct wakeup *wakeup = &thread->wakeup;
+
+	if (!wakeup->time || wakeup->time + EARLIEST_WAKEUP_NS < wait->left)
+		return false;
+	wait->ready = MIN(MAX(wakeup->time, wait->left), wait->resumed);
+	if (switch_samples_in_iowait(&tracker->switch_samples, thread->tid)) {
+		wait->reason = WPLAT_REASON_DISK;
+		return true;
+	}
+	wait->reason = wakeup->reason;
+	wait->waker_tid = wakeup->tid;
+	memcpy(wait->waker_comm, wakeup->comm, sizeof(wait->waker_comm));
+	return true;
+}
+
 void sched_waits_end(struct sched_tracker *tracker, struct thread *thread, u64 time)
 {
 	/* While records were being lost, it may have run. */
@@ -21,15 +43,19 @@ void sched_waits_end(struct sched_tracker *tracker, struct thread *thread, u64 t
 	};
 	struct wplat_stamp stamps[WPLAT_MAX_NESTING];
 	size_t start = tracker->batch->count;
+	bool woken = !was_ready && take_wakeup(tracker, thread, &wait);
 	u16 count = 0;
 
 	thread->forked_by = 0;
+	thread->wakeup.time = 0;
 	if (tracker->ledgers.nr_lossy_cpus)
 		return;
 	for (struct user_account *account = thread->accounts; account; account = account->next) {
 		wplat_waits_add_gap(&account->record.waits, account->gap, time - wait.ready,
 				    wait.reason);
-		if (was_ready || tracker->counts_switches)
+		if (woken && wait.waker_tid && account->gap > time - wait.ready)
+			memcpy(account->record.waits.waker_comm, wait.waker_comm, WPLAT_COMM_LEN);
+		if (was_ready || woken || tracker->counts_switches)
 			wplat_waits_add_delay(&account->record.waits, time - wait.ready);
 		every |= account->gap >= WPLAT_LONG_GAP_NS;
 		if (count < WPLAT_MAX_NESTING)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/base/calls.h"
-#include "capture/perf/call_sites.h"
 #include "capture/perf/sample.h"
 #include "capture/perf/switch_samples.h"
 #include "util/proc.h"
@@ -12,6 +11,7 @@ struct switch_sample {
 	byte_vec stack;
 	struct wplat_call call;
 	char *name;
+	bool in_iowait;
 	u64 named_from; /* the object is right only if the wait lasted until then */
 };
 
@@ -41,7 +41,7 @@ static void add_call(struct switch_samples *samples, const struct perf_record *r
 
 	for (int i = 0; i < SYSCALL_NR_ARGS; i++)
 		args[i] = perf_sample_reg(record, arg_regs[i]);
-	fd = call_decode(&kept->call, call_sites_find(&samples->sites, record), args);
+	fd = call_decode(&kept->call, kernel_sites_call(&samples->sites, record), args);
 	if (fd >= 0)
 		add_descriptor(samples, record, fd, kept);
 	/* A pid from another namespace means nothing here. */
@@ -70,12 +70,20 @@ void switch_samples_take(struct switch_samples *samples, const struct perf_recor
 	*kept = (struct switch_sample){ .sample = kept->sample,
 					.stack = kept->stack,
 					.call.syscall = WPLAT_SYSCALL_NONE };
+	kept->in_iowait = kernel_sites_marks(&samples->sites, record) & MARK_IOWAIT;
 	if (record->regs_mask)
 		add_call(samples, record, kept);
 	if (!samples->with_regs)
 		bare.regs_mask = 0;
 	kept->sample.count = 0;
 	perf_sample_add(&kept->sample, &bare, &(struct wplat_stamp){}, 0);
+}
+
+bool switch_samples_in_iowait(const struct switch_samples *samples, u32 tid)
+{
+	const struct switch_sample *kept = map_get_pointer(&samples->by_tid, tid);
+
+	return kept && kept->in_iowait;
 }
 
 void switch_samples_append(struct switch_samples *samples, byte_vec *batch, size_t start)
@@ -137,5 +145,5 @@ void switch_samples_deinit(struct switch_samples *samples)
 	switch_samples_sweep(samples, &(struct map){}, 0);
 	map_deinit(&samples->by_tid);
 	descriptors_deinit(&samples->descriptors);
-	function_table_deinit(&samples->sites);
+	kernel_sites_deinit(&samples->sites);
 }

@@ -4,19 +4,19 @@
 #define WPLAT_CAPTURE_PERF_SWITCH_SAMPLES_H
 
 #include "capture/perf/descriptors.h"
-#include "capture/perf/records.h"
-#include "symbols/table.h"
+#include "capture/perf/kernel_sites.h"
 
 /* All zeros has none. */
 struct switch_samples {
-	struct function_table sites; /* for call_sites_find() */
-	bool with_regs;		     /* the recorder is to unwind from them */
+	struct kernel_sites sites;
+	bool with_regs; /* the recorder is to unwind from them */
 	struct map by_tid;
 	struct descriptors descriptors;
 };
 
 /* A switch has one with the call chain and registers, and may have another with the user stack. */
 void switch_samples_take(struct switch_samples *samples, const struct perf_record *record);
+bool switch_samples_in_iowait(const struct switch_samples *samples, u32 tid);
 /* Fills in the rest of the wait record that starts at @start and ends the batch, if it can. */
 void switch_samples_append(struct switch_samples *samples, byte_vec *batch, size_t start);
 /* The thread has got a CPU. */

@@ -16,6 +16,13 @@ struct process {
 	LIST_HEAD(, thread) threads;
 };
 
+struct wakeup {
+	u64 time; /* 0 if none was seen */
+	enum wplat_reason reason;
+	u32 tid;
+	char comm[WPLAT_COMM_LEN];
+};
+
 struct thread {
 	u32 tid;
 	struct process *process;
@@ -26,10 +33,11 @@ struct thread {
 	u32 uid;
 	u64 exited; /* when, or 0 */
 
-	u64 left;	/* when it last left a CPU or was made, or 0 */
-	bool preempted; /* it has been ready to run since then */
-	u32 forked_by;	/* the thread that made it, until it has run */
-	u64 named;	/* a time at which ->comm was right */
+	u64 left;	      /* when it last left a CPU or was made, or 0 */
+	bool preempted;	      /* it has been ready to run since then */
+	struct wakeup wakeup; /* the latest since it last got a CPU */
+	u32 forked_by;	      /* the thread that made it, until it has run */
+	u64 named;	      /* a time at which ->comm was right */
 	bool running;
 	u32 cpu;     /* if running, and known */
 	bool placed; /* ->accounts are up to date */

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "capture/perf/wakeups.h"
+#include "util/file.h"
+#include "util/proc.h"
+
+#define TRACEPOINT "events/sched/sched_waking/format"
+#define FIRST_PID_NAMESPACE "pid:[4026531836]"
+/* Of a tracepoint's flags. */
+#define IN_HARD_INTERRUPT 0x08
+#define IN_SOFT_INTERRUPT 0x10
+
+static u32 number_after(const char *format, const char *label)
+{
+	const char *found = strstr(format, label);
+
+	return found ? strtoul(found + strlen(label), NULL, 10) : 0;
+}
+
+void wakeups_find_tracepoint(struct wakeups *wakeups)
+{
+	auto_free char *namespace = file_read_link("/proc/self/ns/pid");
+	auto_free char *format = file_read(NULL, "/sys/kernel/tracing/" TRACEPOINT);
+	struct wakeups found = {};
+
+	if (!format || (namespace && strcmp(namespace, FIRST_PID_NAMESPACE) != 0))
+		return;
+	found.tracepoint = number_after(format, "\nID:");
+	found.flags_at = number_after(format, " common_flags;\toffset:");
+	found.tid_at = number_after(format, " pid;\toffset:");
+	if (found.flags_at && found.tid_at)
+		*wakeups = found;
+}
+
+static u32 raw_field(struct cursor raw, u32 offset, size_t size)
+{
+	u32 value = 0;
+
+	cursor_take(&raw, offset);
+	cursor_copy(&raw, &value, size);
+	return value;
+}
+
+static enum wplat_reason reason_of(const struct perf_record *sample, u32 flags, u32 marks)
+{
+	u32 by_sender = MARK_LOOPBACK | MARK_INLINE_SOFTIRQ;
+
+	if (marks & MARK_TIMER)
+		return WPLAT_REASON_TIMER;
+	/* The idle task runs the calls that would have been interrupts, had its CPU been busy. */
+	if (!sample->tid || flags & IN_HARD_INTERRUPT ||
+	    (flags & IN_SOFT_INTERRUPT && (marks & by_sender) != by_sender))
+		return WPLAT_REASON_INTERRUPT;
+	return WPLAT_REASON_TASK;
+}
+
+static const char *name_of(struct wakeups *wakeups, const struct thread_table *table, u32 tid)
+{
+	const struct thread *thread = map_get_pointer(&table->threads, tid);
+	struct proc_status status;
+
+	if (thread)
+		return thread->comm;
+	if (!map_get(&wakeups->outsiders, tid))
+		map_set_pointer(
+			&wakeups->outsiders, tid,
+			xformat("%s", proc_read_status(tid, &status) ? status.comm : "[unknown]"));
+	return map_get_pointer(&wakeups->outsiders, tid);
+}
+
+void wakeups_take(struct wakeups *wakeups, const struct thread_table *table,
+		  const struct kernel_sites *sites, const struct perf_record *sample)
+{
+	struct thread *thread = map_get_pointer(
+		&table->threads, raw_field(sample->raw, wakeups->tid_at, sizeof(u32)));
+	struct wakeup *wakeup = thread ? &thread->wakeup : NULL;
+
+	if (!thread || (thread->placed && !thread->accounts))
+		return;
+	*wakeup = (struct wakeup){
+		.time = sample->time,
+		.reason = reason_of(sample, raw_field(sample->raw, wakeups->flags_at, sizeof(u8)),
+				    kernel_sites_marks(sites, sample)),
+	};
+	if (wakeup->reason != WPLAT_REASON_TASK || sample->tid == PERF_NO_TASK)
+		return;
+	wakeup->tid = sample->tid;
+	snprintf(wakeup->comm, sizeof(wakeup->comm), "%s", name_of(wakeups, table, sample->tid));
+}
+
+void wakeups_forget_names(struct wakeups *wakeups)
+{
+	map_for_each(slot, &wakeups->outsiders)
+		free(map_slot_pointer(slot));
+	map_deinit(&wakeups->outsiders);
+}
