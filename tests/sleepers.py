@@ -14,7 +14,6 @@ class Truth:
         self.tids = {name: int(tid) for name, tid, _ in lines}
         self.began = {name: int(time) for name, _, time in lines}
         self.port = self.tids.pop("port")
-        self.queued_ns = self.began.get("worker-queued")
         self.folder = re.escape(str(folder))
 
 

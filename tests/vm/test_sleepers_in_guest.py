@@ -113,8 +113,9 @@ def test_the_perf_engine_sees_wakeups_through_a_tracepoint(lab):
         assert {(wait.reason, wait.waker_tid) for wait in reads[:-1]} == {(TASK, worker)}
     naps = [wait for wait in stored.sleeps(worker) if wait.syscall == "clock_nanosleep"]
     assert len(naps) == 100 and {wait.reason for wait in naps} == {TIMER}
-    queued = sum(wait.resumed - wait.ready for wait in stored.waits if wait.tid == worker)
-    assert queued == near(truth.queued_ns, 0.05)
+    queued = sum(wait.resumed - wait.ready for wait in stored.waits
+                 if wait.tid == worker and wait.resumed < truth.began["worker-done"])
+    assert queued == near(truth.began["worker-queued"], 0.05)
 
 
 @engines

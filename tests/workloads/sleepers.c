@@ -287,8 +287,8 @@ static void print_queued(void)
 	char text[64] = "";
 
 	if (read(open("/proc/thread-self/schedstat", O_RDONLY), text, sizeof(text) - 1) > 0)
-		dprintf(STDOUT_FILENO, "worker-queued 0 %lld\n",
-			strtoll(strchrnul(text, ' '), NULL, 10));
+		dprintf(STDOUT_FILENO, "worker-queued 0 %lld\nworker-done 0 %lld\n",
+			strtoll(strchrnul(text, ' '), NULL, 10), now(CLOCK_MONOTONIC));
 }
 
 static void *worker(void *unused)

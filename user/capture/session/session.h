@@ -10,7 +10,7 @@
 #include "capture/session/engine_choice.h"
 #include "capture/session/stat_sink.h"
 #include "capture/session/usable_cpus.h"
-#include "capture/session/watcher.h"
+#include "capture/sleepers/watcher.h"
 
 struct session {
 	const struct capture_options *options;

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Finds who holds what a sleeping thread waits for. */
-#ifndef WPLAT_CAPTURE_SESSION_HOLDERS_H
-#define WPLAT_CAPTURE_SESSION_HOLDERS_H
+#ifndef WPLAT_CAPTURE_SLEEPERS_HOLDERS_H
+#define WPLAT_CAPTURE_SLEEPERS_HOLDERS_H
 
-#include "capture/session/sleeper.h"
+#include "capture/sleepers/sleeper.h"
 
 /* Good for one look at the threads. Set ->members, and leave the rest zero. */
 struct holders {

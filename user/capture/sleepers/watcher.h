@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Looks at a target's sleeping threads from time to time, on a thread of its own. */
-#ifndef WPLAT_CAPTURE_SESSION_WATCHER_H
-#define WPLAT_CAPTURE_SESSION_WATCHER_H
+#ifndef WPLAT_CAPTURE_SLEEPERS_WATCHER_H
+#define WPLAT_CAPTURE_SLEEPERS_WATCHER_H
 
 #include "capture/base/batch.h"
 #include "capture/base/options.h"

@@ -3,7 +3,7 @@
 #include <signal.h>
 
 #include "capture/base/scope_filter.h"
-#include "capture/session/members.h"
+#include "capture/sleepers/members.h"
 #include "util/file.h"
 
 struct listing {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Lists the threads that are in a target, from /proc and the cgroups' own lists. */
-#ifndef WPLAT_CAPTURE_SESSION_MEMBERS_H
-#define WPLAT_CAPTURE_SESSION_MEMBERS_H
+#ifndef WPLAT_CAPTURE_SLEEPERS_MEMBERS_H
+#define WPLAT_CAPTURE_SLEEPERS_MEMBERS_H
 
 #include "capture/base/batch.h"
 #include "capture/base/options.h"

@@ -7,7 +7,7 @@
 
 #include "capture/base/calls.h"
 #include "capture/base/throttles.h"
-#include "capture/session/sleeper.h"
+#include "capture/sleepers/sleeper.h"
 #include "util/file.h"
 #include "util/stall.h"
 

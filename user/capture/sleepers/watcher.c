@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <pthread.h>
 
-#include "capture/session/looks.h"
-#include "capture/session/watcher.h"
+#include "capture/sleepers/looks.h"
+#include "capture/sleepers/watcher.h"
 
 /* Between looks it rests for this many times as long as the last one took, within the limits. */
 #define REST_RATIO 30

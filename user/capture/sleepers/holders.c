@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/stat.h>
 
-#include "capture/session/holders.h"
+#include "capture/sleepers/holders.h"
 #include "util/file.h"
 #include "util/proc.h"
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* One look at a target's threads, which makes records of those that are asleep. */
-#ifndef WPLAT_CAPTURE_SESSION_LOOKS_H
-#define WPLAT_CAPTURE_SESSION_LOOKS_H
+#ifndef WPLAT_CAPTURE_SLEEPERS_LOOKS_H
+#define WPLAT_CAPTURE_SLEEPERS_LOOKS_H
 
-#include "capture/session/members.h"
+#include "capture/sleepers/members.h"
 
 /* What is carried from one look to the next. Set ->options, and leave the rest zero. */
 struct looks {

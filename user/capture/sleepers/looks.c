@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/base/sockets.h"
-#include "capture/session/holders.h"
-#include "capture/session/looks.h"
+#include "capture/sleepers/holders.h"
+#include "capture/sleepers/looks.h"
 #include "util/proc.h"
 
 /* They are read together, within one limit on stalling. */

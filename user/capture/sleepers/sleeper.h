@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Reads what sleeping threads are in the middle of, without stopping them. */
-#ifndef WPLAT_CAPTURE_SESSION_SLEEPER_H
-#define WPLAT_CAPTURE_SESSION_SLEEPER_H
+#ifndef WPLAT_CAPTURE_SLEEPERS_SLEEPER_H
+#define WPLAT_CAPTURE_SLEEPERS_SLEEPER_H
 
 #include "capture/base/regions.h"
 #include "capture/base/syscalls.h"
-#include "capture/session/members.h"
+#include "capture/sleepers/members.h"
 
 struct sleeper {
 	struct member member;
