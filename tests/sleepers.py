@@ -3,7 +3,7 @@
 
 import re
 
-from stored_waits import TO_WRITE, StoredWaits, Wait
+from stored_waits import BEGAN_BEFORE, TO_WRITE, UNFINISHED, StoredWaits, Wait
 
 
 class Truth:
@@ -45,6 +45,14 @@ def check_stuck(stored: StoredWaits, truth: Truth) -> dict[str, Wait]:
     for name in "forward", "backward", "consumer":
         assert name in longest[name].stack and "[cut]" not in longest[name].stack
     return longest
+
+
+def check_open(stored: StoredWaits, truth: Truth) -> None:
+    """For a workload that started within the recording, and was stuck at its end."""
+    for name, wait in check_stuck(stored, truth).items():
+        assert wait.flags & (BEGAN_BEFORE | UNFINISHED) == UNFINISHED, name
+        assert truth.began[name] <= wait.left <= truth.began["boss"], name
+        assert wait.resumed == stored.ended
 
 
 def check_brief(stored: StoredWaits, truth: Truth) -> None:

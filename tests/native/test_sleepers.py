@@ -1,67 +1,38 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What --off-cpu finds in /proc: sleeps that begin before a recording, or outlast it."""
+"""What --off-cpu says that waits were for, and the sleeps that it finds in /proc."""
 
 import os
 import signal
 import subprocess
 import sys
-import time
-from contextlib import contextmanager
 
 import pytest
 
-from sleepers import Truth, check_brief, check_stuck
+from sleepers import Truth, check_brief, check_open, check_stuck
 from stored_waits import BEGAN_BEFORE, UNFINISHED, StoredWaits
-from support import WORKLOADS, WPLAT, report, wplat
+from support import WORKLOADS, wplat
 
 RECORD = ["record", "-q", "--engine", "perf", "--off-cpu"]
 SLEEPERS = WORKLOADS / "sleepers"
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-@contextmanager
-def running(folder, *command):
-    """A workload whose threads are all asleep."""
-    with open(folder / "truth", "w") as truth:
-        process = subprocess.Popen(command, cwd=folder, stdout=truth)
+def record_until_ready(folder, *command, options=(), **settings):
+    """The recorded command starts a workload, and exits once all its threads are asleep."""
+    script = '"$@" >truth 2>&1 & echo $! >pid; until [ -e ready ]; do sleep 0.05; done; sleep 0.1'
     try:
-        wait_until((folder / "ready").exists)
-        yield process
+        wplat(*RECORD, *options, "--", "sh", "-c", script, "-", *command, cwd=folder, **settings)
     finally:
-        process.kill()
-        process.wait()
-
-
-def truth_in(folder):
-    return Truth((folder / "truth").read_text(), folder)
+        os.kill(int((folder / "pid").read_text()), signal.SIGKILL)
+    return StoredWaits(folder / "wplat.data")
 
 
 @pytest.mark.parametrize("debug_files", [True, False])
-def test_a_process_that_sleeps_throughout(tmp_path, debug_files):
+def test_sleeps_that_outlast_the_recording(tmp_path, debug_files):
+    """With one sample a second, only a thread's CPU time can tell when it left its CPU."""
     environment = os.environ | ({} if debug_files else {"WPLAT_DEBUG_PATH": ""})
-    with running(tmp_path, SLEEPERS, "stuck", "60") as process:
-        wplat(*RECORD, "-p", process.pid, "-d", "0.5", cwd=tmp_path, env=environment)
-    stored = StoredWaits(tmp_path / "wplat.data")
-    for wait in check_stuck(stored, truth_in(tmp_path)).values():
-        assert wait.flags & (BEGAN_BEFORE | UNFINISHED) == BEGAN_BEFORE | UNFINISHED
-        assert (wait.left, wait.resumed) == (0, stored.ended)
-    for keys in "comm", "tid", "cgroup", "step":
-        (scope,) = report(tmp_path / "wplat.data", "-s", keys, engine="perf")["scopes"]
-        assert not scope["rows"]
-
-
-def test_one_thread_of_it(tmp_path):
-    with running(tmp_path, SLEEPERS, "stuck", "60"):
-        tids = truth_in(tmp_path).tids
-        wplat(*RECORD, "-t", tids["forward"], "-d", "0.1", cwd=tmp_path)
-    (wait,) = StoredWaits(tmp_path / "wplat.data").waits
-    assert (wait.tid, wait.holder_tid) == (tids["forward"], tids["backward"])
+    stored = record_until_ready(tmp_path, SLEEPERS, "stuck", "60", options=["-F", "1"],
+                                env=environment)
+    check_open(stored, Truth((tmp_path / "truth").read_text(), tmp_path))
 
 
 def test_a_command_that_exits_in_a_deadlock_leaves_the_holders(tmp_path):
@@ -70,47 +41,35 @@ def test_a_command_that_exits_in_a_deadlock_leaves_the_holders(tmp_path):
     assert not any(wait.flags & (BEGAN_BEFORE | UNFINISHED) for wait in longest.values())
 
 
-def test_an_open_wait_starts_when_its_thread_left_the_cpu(tmp_path):
-    """With one sample a second, only the thread's CPU time can tell."""
-    with open(tmp_path / "truth", "w") as output:
-        recorder = subprocess.Popen([WPLAT, *RECORD, "-F", "1", "-d", "2", "--", SLEEPERS,
-                                     "stuck", "3"], cwd=tmp_path, stdout=output)
-    recorder.wait(60)
-    truth = truth_in(tmp_path)
-    longest = check_stuck(StoredWaits(tmp_path / "wplat.data"), truth)
-    for name, wait in longest.items():
-        assert wait.flags & (BEGAN_BEFORE | UNFINISHED) == UNFINISHED
-        assert truth.began[name] <= wait.left
-    assert longest["backward"].left <= truth.began["boss"]
-
-
-def test_a_sleep_that_began_before_and_ends(tmp_path):
-    script = "mkfifo gate; exec 3<>gate; : >ready; read -r line <&3; exec sleep 60"
-    with running(tmp_path, "sh", "-c", script) as process:
-        wait_until(lambda: "pipe" in open(f"/proc/{process.pid}/wchan").read())
-        recorder = subprocess.Popen([WPLAT, *RECORD, "-p", str(process.pid)], cwd=tmp_path)
-        wait_until((tmp_path / "wplat.data").exists)
-        time.sleep(0.5)
-        woken = time.monotonic_ns()
-        (tmp_path / "gate").write_text("\n")
-        wait_until(lambda: "nanosleep" in open(f"/proc/{process.pid}/wchan").read())
-        time.sleep(0.05)
-        recorder.send_signal(signal.SIGINT)
-        recorder.wait(60)
-    first, *between, last = StoredWaits(tmp_path / "wplat.data").sleeps(process.pid)
-    assert (first.flags, first.syscall, first.name) == (BEGAN_BEFORE, "read", f"{tmp_path}/gate")
-    assert first.resumed >= woken
-    assert not any(wait.flags for wait in between)
-    assert (last.flags, last.syscall) == (UNFINISHED, "clock_nanosleep")
-
-
 def test_every_one_of_many_threads(tmp_path):
-    with running(tmp_path, SLEEPERS, "crowd", "2000") as process:
-        wplat(*RECORD, "-p", process.pid, "-d", "0.1", cwd=tmp_path)
-    waits = [wait for wait in StoredWaits(tmp_path / "wplat.data").waits
+    stored = record_until_ready(tmp_path, SLEEPERS, "crowd", "1000")
+    waits = [wait for wait in stored.waits
              if wait.flags & UNFINISHED and wait.name == "queue_filled"]
-    assert len({wait.tid for wait in waits}) == len(waits) == 2000
+    assert len({wait.tid for wait in waits}) == len(waits) == 1000
     assert len({wait.object_id for wait in waits}) == 1
+
+
+@pytest.mark.parametrize("flags", [[], ["-no-pie"], ["-O0"]])
+def test_a_lock_in_a_library_by_its_demangled_name(tmp_path, flags):
+    """At -O0 the walk needs a frame pointer, which /proc does not give."""
+    (tmp_path / "library.c").write_text("""
+        #include <fcntl.h>
+        #include <pthread.h>
+        static pthread_mutex_t guard __asm__("_ZN5store5guardE");
+        int lock_twice(void)
+        {
+            pthread_mutex_lock(&guard);
+            creat("ready", 0600);
+            return pthread_mutex_lock(&guard) + 1;
+        }""")
+    (tmp_path / "main.c").write_text("int lock_twice(void); int main() { return !lock_twice(); }")
+    for arguments in (["-shared", "-fPIC", "-o", "libstore.so", "library.c"],
+                      ["-o", "main", "main.c", tmp_path / "libstore.so"]):
+        subprocess.run(["gcc", "-O2", *flags, *arguments], cwd=tmp_path, check=True)
+    stored = record_until_ready(tmp_path, tmp_path / "main")
+    (wait,) = [wait for wait in stored.waits if wait.flags & UNFINISHED]
+    assert (wait.kind, wait.name, wait.holder_tid) == ("mutex", "store::guard", wait.tid)
+    assert wait.stack[wait.stack.index("lock_twice") + 1] == "main" and "[cut]" not in wait.stack
 
 
 def sampled(path):

@@ -3,9 +3,9 @@
 
 import pytest
 
-from sleepers import Truth, check_brief, check_stuck
+from sleepers import Truth, check_brief, check_open, check_stuck
 from stored_waits import BEGAN_BEFORE, TASK, TIMER, UNFINISHED, StoredWaits
-from support import near
+from support import SECOND, near
 from test_file_servers import PRELUDE
 
 engines = pytest.mark.parametrize("engine", ["module", "perf"])
@@ -47,14 +47,20 @@ def test_every_kind_of_target(lab, engine):
         stuck=$!
         {UNTIL_READY}
         {records}
+        record --off-cpu -d 0.1 -o thread -t "$(awk '$1 == "forward" {{ print $2 }}' truth)"
     """)
     truth = truth_of(lab)
     for name, (_, scopes) in targets.items():
         stored = stored_by(lab, engine, name)
         for wait in check_stuck(stored, truth).values():
             assert wait.flags & (BEGAN_BEFORE | UNFINISHED) == BEGAN_BEFORE | UNFINISHED, name
+            assert wait.left == 0
         found = [wait.scope for wait in stored.sleeps(truth.tids["forward"])]
         assert found == scopes if scopes else len(found) == 1, name
+    (wait,) = stored_by(lab, engine, "thread").waits
+    assert (wait.tid, wait.holder_tid) == (truth.tids["forward"], truth.tids["backward"])
+    for keys in "comm", "tid", "cgroup", "step":
+        assert not lab.scope("-s", keys, file="thread", engine=engine)["rows"]
     for name in others:
         assert not stored_by(lab, engine, name).sleeps(truth.tids["forward"]), name
 
@@ -69,12 +75,30 @@ def test_open_waits_start_at_the_last_switch(lab):
         sleep 1
         finish
     """)
-    truth = truth_of(lab)
-    longest = check_stuck(stored_by(lab, "module"), truth)
-    for name, wait in longest.items():
-        assert wait.flags & (BEGAN_BEFORE | UNFINISHED) == UNFINISHED
-        assert truth.began[name] <= wait.left
-    assert longest["backward"].left <= truth.began["boss"]
+    check_open(stored_by(lab, "module"), truth_of(lab))
+
+
+@engines
+def test_a_sleep_that_began_before_and_ends(lab, engine):
+    lab.run(f"""ENGINE={engine}
+        mkfifo gate
+        sh -c 'exec 3<>gate; read -r line <&3; exec sleep 600' &
+        sleeper=$!
+        echo $sleeper >pid
+        until grep -qs pipe /proc/$sleeper/wchan; do sleep 0.05; done
+        start wplat.data --off-cpu -p $sleeper
+        sleep 1
+        echo >gate
+        until grep -qs nanosleep /proc/$sleeper/wchan; do sleep 0.05; done
+        sleep 0.1
+        finish
+    """)
+    stored = stored_by(lab, engine)
+    first, *between, last = stored.sleeps(int((lab.folder / "pid").read_text()))
+    assert (first.flags, first.syscall, first.name) == (BEGAN_BEFORE, "read", f"{lab.inside}/gate")
+    assert stored.length(first) >= SECOND
+    assert not any(wait.flags for wait in between)
+    assert (last.flags, last.syscall) == (UNFINISHED, "clock_nanosleep")
 
 
 def test_a_holder_in_another_pid_namespace(lab):

@@ -4,11 +4,12 @@
  * sleepers brief ROUNDS	threads that wait for those things again and again, for milliseconds
  * sleepers crowd THREADS	that many threads wait on one condition variable, for a minute
  *
- * Each thread prints "NAME TID WHEN", on the monotonic clock, just before it first waits. The file
- * "ready" appears once all are asleep.
+ * Each thread prints "NAME TID WHEN", on the monotonic clock, just before it first waits. Once all
+ * are asleep, the first prints its line as "boss", and makes the file "ready".
  */
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -216,7 +217,7 @@ static void prepare(void)
 {
 	pthread_mutexattr_t attributes;
 
-	shared_lock = mmap(NULL, sizeof(*shared_lock), PROT_READ | PROT_WRITE,
+	shared_lock = mmap(NULL, sizeof(pthread_mutex_t), PROT_READ | PROT_WRITE,
 			   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	pthread_mutexattr_init(&attributes);
 	pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
@@ -252,9 +253,30 @@ static void start_child(int holds)
 	pause();
 }
 
+static size_t count_awake(void)
+{
+	size_t count = 0;
+	glob_t found;
+
+	check(!glob("/proc/self/task/*/stat", 0, NULL, &found), "glob");
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		int fd = open(found.gl_pathv[i], O_RDONLY);
+		char text[128] = "";
+
+		check(read(fd, text, sizeof(text) - 1) > 0, "read");
+		count += !strstr(text, ") S ");
+		close(fd);
+	}
+	globfree(&found);
+	return count;
+}
+
+/* One pass could miss a thread that is woken by another which then falls asleep. */
 static void become_ready(void)
 {
-	usleep(50000);
+	for (int quiet = 0; quiet < 2; usleep(10000))
+		quiet = count_awake() == 1 ? quiet + 1 : 0;
+	announce("boss");
 	close(creat("ready", 0600));
 }
 
@@ -273,10 +295,6 @@ static void stuck(double seconds)
 	for (size_t i = 0; i < sizeof(threads) / sizeof(*threads); i++)
 		start(threads[i], NULL);
 	start(take_turns, "sharer");
-	while (!__atomic_load_n(&first_lock.__data.__lock, __ATOMIC_RELAXED) ||
-	       __atomic_load_n(&first_lock.__data.__lock, __ATOMIC_RELAXED) == 1)
-		usleep(10000);
-	announce("boss");
 	become_ready();
 	usleep((useconds_t)(seconds * 1e6));
 }

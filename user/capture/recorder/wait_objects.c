@@ -65,7 +65,7 @@ u32 wait_objects_of_call(struct wait_objects *objects, const struct wplat_call *
 		[WPLAT_OBJECT_FILE_LOCK] = { OBJECT_FILE_LOCK, "file" },
 		[WPLAT_OBJECT_PIPE] = { OBJECT_PIPE, "pipe" },
 		[WPLAT_OBJECT_SOCKET] = { OBJECT_SOCKET, "socket" },
-		[WPLAT_OBJECT_KERNEL_LOCK] = { OBJECT_KERNEL_LOCK },
+		[WPLAT_OBJECT_KERNEL_LOCK] = { OBJECT_KERNEL_LOCK, NULL },
 	};
 	u32 type = call->object < ARRAY_SIZE(kinds) ? call->object : WPLAT_OBJECT_OTHER;
 	enum wait_object_kind kind = kinds[type].kind;
