@@ -5,7 +5,7 @@ import pytest
 
 from sleepers import Truth, check_brief, check_open, check_stuck
 from stored_waits import BEGAN_BEFORE, TASK, TIMER, UNFINISHED, StoredWaits
-from support import SECOND, near
+from support import SECOND
 from test_file_servers import PRELUDE
 
 engines = pytest.mark.parametrize("engine", ["module", "perf"])
@@ -139,7 +139,8 @@ def test_the_perf_engine_sees_wakeups_through_a_tracepoint(lab):
     assert len(naps) == 100 and {wait.reason for wait in naps} == {TIMER}
     queued = sum(wait.resumed - wait.ready for wait in stored.waits
                  if wait.tid == worker and wait.resumed < truth.began["worker-done"])
-    assert queued == near(truth.began["worker-queued"], 0.05)
+    # The kernel counts from the end of a wake-up, and the tracepoint is at its start.
+    assert 0.95 < queued / truth.began["worker-queued"] < 1.2
 
 
 @engines

@@ -5,7 +5,8 @@
 #include "capture/sleepers/looks.h"
 #include "capture/sleepers/watcher.h"
 
-/* Between looks it rests for this many times as long as the last one took, within the limits. */
+/* Looks may take this long in a row, and after that a thirtieth of the time, within the limits. */
+#define BURST (300 * NS_PER_MS)
 #define REST_RATIO 30
 #define SHORTEST_REST (200 * NS_PER_MS)
 #define LONGEST_REST (5 * NS_PER_S)
@@ -18,7 +19,9 @@ struct watcher {
 	bool started;
 	member_vec first;
 	byte_vec collected;
-	struct looks looks; /* the thread's alone */
+	/* The thread's alone. */
+	struct looks looks;
+	u64 repaid; /* when the looks so far will no longer count */
 
 	pthread_mutex_t lock; /* covers the rest */
 	pthread_cond_t changed;
@@ -76,9 +79,10 @@ static void hand_over(byte_vec *records, void *context)
 }
 
 /* Returns whether the next look is the last. */
-static bool rest(struct watcher *watcher, u64 ns)
+static bool rest(struct watcher *watcher)
 {
-	u64 end = clock_now() + MIN(MAX(ns, SHORTEST_REST), LONGEST_REST);
+	u64 end = MAX(clock_now() + SHORTEST_REST,
+		      watcher->repaid - MIN(watcher->repaid, BURST * REST_RATIO));
 	struct timespec until = { (time_t)(end / NS_PER_S), (long)(end % NS_PER_S) };
 	bool final;
 
@@ -90,25 +94,27 @@ static bool rest(struct watcher *watcher, u64 ns)
 	return final;
 }
 
-static u64 look(struct watcher *watcher, bool final, u32 but)
+static void look(struct watcher *watcher, bool final, u32 but)
 {
 	member_vec members = {};
-	u64 began = clock_now();
+	u64 began = clock_now(), now;
 
 	list(watcher, &members, but);
 	looks_take(&watcher->looks, &members, final, hand_over, watcher);
 	vec_deinit(&members);
-	return clock_now() - began;
+	now = clock_now();
+	watcher->repaid = MIN(MAX(watcher->repaid, began) + (now - began) * REST_RATIO,
+			      now + BURST * REST_RATIO + LONGEST_REST);
 }
 
 /* At first the command is only waiting for us to let it go. */
 static void *work(void *context)
 {
 	struct watcher *watcher = context;
-	u64 took = look(watcher, false, watcher->target->command);
 
-	while (!rest(watcher, took * REST_RATIO))
-		took = look(watcher, false, 0);
+	look(watcher, false, watcher->target->command);
+	while (!rest(watcher))
+		look(watcher, false, 0);
 	look(watcher, true, 0);
 	pthread_mutex_lock(&watcher->lock);
 	watcher->finished = true;
