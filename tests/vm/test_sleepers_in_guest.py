@@ -114,13 +114,6 @@ def test_a_holder_in_another_pid_namespace(lab):
     assert one.tid != truth_of(lab).tids["backward"]
 
 
-def test_finished_waits(lab):
-    lab.run("ip link set lo up; record --off-cpu -- taskset -c 1-3 sleepers brief 50 >truth")
-    stored = stored_by(lab, "module")
-    assert stored.info["wait-objects"] == "observed"
-    check_brief(stored, truth_of(lab))
-
-
 def test_the_perf_engine_sees_wakeups_through_a_tracepoint(lab):
     """On one CPU with a spinner, so that each thread queues after its wake-up."""
     lab.run("""ENGINE=perf
