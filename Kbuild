@@ -7,6 +7,7 @@ wplat-y := $(addprefix kmod/, main.o netlink.o device.o config.o control.o \
 	switch.o sampler.o wait.o events.o stack.o membership.o \
 	recording.o cpu.o thread.o account.o scope.o \
 	target.o wakeup.o ring.o pool.o goroutine.o)
+wplat-$(CONFIG_FSNOTIFY) += kmod/files.o kmod/marks.o
 
 ccflags-y := -I$(src)/include -I$(obj)/kmod/compat -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 

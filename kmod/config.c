@@ -214,13 +214,23 @@ static int take_memory(struct wplat_recording *rec, struct genl_info *info)
 	return 0;
 }
 
+static int check_files(const struct wplat_recording *rec, struct genl_info *info)
+{
+	if ((rec->flags & WPLAT_F_ALL_READS) && !(rec->flags & WPLAT_F_FILES))
+		return REFUSE(info, -EINVAL, "all reads cannot be reported without files");
+	if ((rec->flags & WPLAT_F_FILES) && !IS_ENABLED(CONFIG_FSNOTIFY))
+		return REFUSE(info, -EOPNOTSUPP, "observing files needs CONFIG_FSNOTIFY");
+	return 0;
+}
+
 /* On failure the recording is as it was, and can be configured again. */
 int wplat_config_apply(struct wplat_recording *rec, struct genl_info *info)
 {
 	int err;
 
 	rec->flags = get_u32(info, WPLAT_A_FLAGS, 0);
-	err = take_target(rec, info) ?: take_event(rec, info) ?: take_memory(rec, info);
+	err = check_files(rec, info) ?: take_target(rec, info);
+	err = err ?: take_event(rec, info) ?: take_memory(rec, info);
 	if (err)
 		wplat_recording_unconfigure(rec);
 	return err;

@@ -2,6 +2,7 @@
 #include <linux/netlink.h>
 
 #include "control.h"
+#include "files.h"
 #include "hotplug.h"
 #include "membership.h"
 #include "probes.h"
@@ -73,7 +74,7 @@ void wplat_control_destroy(struct wplat_recording *rec)
 		wplat_control_stop(rec);
 	mutex_unlock(&rec->mutex);
 	replace_slot(rec, NULL);
-	if (rec->state == WPLAT_STATE_STOPPED)
+	if (rec->state == WPLAT_STATE_STOPPED || rec->files)
 		wplat_reclaim_queue(rec);
 	else
 		wplat_recording_free(rec);
@@ -90,6 +91,9 @@ int wplat_control_configure(struct wplat_recording *rec, u32 max_threads)
 	if (wplat_recordings_over_budget())
 		return -E2BIG;
 	err = wplat_recording_allocate(rec, max_threads);
+	/* Last, because only reclaim.c can undo it. */
+	if (!err && (rec->flags & WPLAT_F_FILES))
+		err = wplat_files_create(rec);
 	if (err)
 		return err;
 	wplat_switch_init(rec);
@@ -142,5 +146,7 @@ void wplat_control_stop(struct wplat_recording *rec)
 	wplat_scopes_stop(&rec->scopes);
 	wplat_hotplug_detach(rec);
 	wplat_probes_detach(rec);
+	if (rec->files)
+		wplat_files_stop(rec);
 	set_state(rec, WPLAT_STATE_STOPPED);
 }

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/fs.h>
+#include <linux/nsproxy.h>
 #include <linux/sched/signal.h>
 
 #include "compat/arch.h"
@@ -53,6 +55,11 @@ void wplat_event_rename(struct wplat_recording *rec, struct task_struct *task, c
 	event_end(rec, record, WPLAT_RECORD_RENAME, exec ? WPLAT_RENAME_EXEC : 0, sizeof(*record));
 }
 
+static u32 pages_to_kib(unsigned long pages)
+{
+	return min_t(u64, (u64)pages << (PAGE_SHIFT - 10), U32_MAX);
+}
+
 void wplat_event_exec(struct wplat_recording *rec, const char *path)
 {
 	struct wplat_cpu *cpu = this_cpu_ptr(rec->cpus);
@@ -62,6 +69,7 @@ void wplat_event_exec(struct wplat_recording *rec, const char *path)
 	size_t wanted = 0, args_bytes;
 	struct mm_struct *mm = current->mm;
 	struct wplat_record_exec *record;
+	u16 flags = 0;
 	char *tail;
 
 	if (!(rec->flags & WPLAT_F_NO_ARGS))
@@ -83,15 +91,30 @@ void wplat_event_exec(struct wplat_recording *rec, const char *path)
 		.path_bytes = path_bytes,
 		.args_bytes = args_bytes,
 		.cwd_bytes = cwd_bytes,
+		.old_rss_kib = pages_to_kib(current->signal->maxrss),
 	};
-	event_end(rec, record, WPLAT_RECORD_EXEC, args_bytes < wanted ? WPLAT_EXEC_ARGS_CUT : 0,
+	if (args_bytes < wanted)
+		flags |= WPLAT_EXEC_ARGS_CUT;
+	if (rec->files && current->nsproxy->mnt_ns != rec->mnt_ns)
+		flags |= WPLAT_EXEC_OTHER_MOUNTS;
+	event_end(rec, record, WPLAT_RECORD_EXEC, flags,
 		  sizeof(*record) + path_bytes + args_bytes + cwd_bytes);
+}
+
+/*
+ * Older kernels have dropped the mm by now. The last thread to exit has then left its peak in
+ * ->maxrss, but so has each exec, for the mm that it replaced.
+ */
+static unsigned long peak_rss_pages(void)
+{
+	return current->mm ? get_mm_hiwater_rss(current->mm) : READ_ONCE(current->signal->maxrss);
 }
 
 void wplat_event_exit(struct wplat_recording *rec)
 {
 	struct wplat_record_exit *record = event_begin(rec, sizeof(*record));
 	struct signal_struct *signal = current->signal;
+	bool last = !atomic_read(&signal->live);
 
 	if (!record)
 		return;
@@ -100,9 +123,29 @@ void wplat_event_exit(struct wplat_recording *rec)
 		.tid = task_pid_nr_ns(current, rec->pid_ns),
 		.status = READ_ONCE(signal->flags) & SIGNAL_GROUP_EXIT ? signal->group_exit_code :
 									 current->exit_code,
+		.max_rss_kib = last ? pages_to_kib(peak_rss_pages()) : 0,
 	};
-	event_end(rec, record, WPLAT_RECORD_EXIT,
-		  atomic_read(&signal->live) ? 0 : WPLAT_EXIT_PROCESS, sizeof(*record));
+	event_end(rec, record, WPLAT_RECORD_EXIT, last ? WPLAT_EXIT_PROCESS : 0, sizeof(*record));
+}
+
+/* Like a sample, it leaves the last quarter of the ring to the records of tasks. */
+void wplat_event_file(struct wplat_recording *rec, dev_t device, const char *path, u16 flags)
+{
+	struct wplat_cpu *cpu = this_cpu_ptr(rec->cpus);
+	size_t path_bytes = strlen(path) + 1;
+	struct wplat_record_file *record;
+
+	wplat_cpu_enter(cpu);
+	if (wplat_cpu_room(cpu, cpu->ring.writer.size / 4) < sizeof(*record) + path_bytes) {
+		wplat_cpu_leave(cpu);
+		wplat_recording_count_loss(rec, WPLAT_LOSS_FILE);
+		return;
+	}
+	record = wplat_ring_cursor(&cpu->ring.writer);
+	record->pid = task_tgid_nr_ns(current, rec->pid_ns);
+	record->device = new_encode_dev(device);
+	memcpy(record + 1, path, path_bytes);
+	event_end(rec, record, WPLAT_RECORD_FILE, flags, sizeof(*record) + path_bytes);
 }
 
 void wplat_event_cgroup(struct wplat_recording *rec, struct cgroup *cgroup, const char *name)

@@ -7,6 +7,7 @@
 #include "config.h"
 #include "control.h"
 #include "device.h"
+#include "files.h"
 #include "netlink.h"
 #include "recording.h"
 
@@ -84,6 +85,23 @@ static int create(struct file *file, struct genl_info *info)
 	return REFUSE(info, -EEXIST, "this file already has a recording");
 }
 
+static int watch(struct wplat_recording *rec, struct genl_info *info)
+{
+	int err;
+
+	if (!rec->files || rec->state == WPLAT_STATE_STOPPED)
+		return REFUSE(info, -EBUSY, "the recording is not observing files");
+	if (!info->attrs[WPLAT_A_FS_TYPE])
+		return REFUSE(info, -EINVAL, "the command names no type of file system");
+	err = wplat_files_watch(rec, nla_data(info->attrs[WPLAT_A_FS_TYPE]));
+	if (err == -ENODEV)
+		return REFUSE(info, err, "there is no such type of file system");
+	if (err == -ENOSPC)
+		return REFUSE(info, err,
+			      __stringify(WPLAT_MAX_FILE_SYSTEMS) " file systems are watched");
+	return err ? REFUSE(info, err, "there is no memory to watch a file system") : 0;
+}
+
 static int advance(struct wplat_recording *rec, struct genl_info *info)
 {
 	switch (info->genlhdr->cmd) {
@@ -95,6 +113,8 @@ static int advance(struct wplat_recording *rec, struct genl_info *info)
 		if (rec->state != WPLAT_STATE_CONFIGURED)
 			return REFUSE(info, -EBUSY, "a recording starts once, after CONFIGURE");
 		return wplat_control_start(rec, info->extack) ?: reply(info, rec);
+	case WPLAT_CMD_WATCH:
+		return watch(rec, info);
 	default:
 		if (rec->state != WPLAT_STATE_RUNNING)
 			return REFUSE(info, -EBUSY, "the recording is not running");
@@ -215,6 +235,11 @@ static const struct nla_policy name_policy[] = {
 	[WPLAT_A_ADDRESS] = { .type = NLA_U64 },
 };
 
+static const struct nla_policy watch_policy[] = {
+	[WPLAT_A_FD] = { .type = NLA_U32 },
+	[WPLAT_A_FS_TYPE] = { .type = NLA_NUL_STRING, .len = NAME_MAX },
+};
+
 static const struct genl_ops operations[] = {
 	{
 		.cmd = WPLAT_CMD_CREATE,
@@ -250,6 +275,12 @@ static const struct genl_ops operations[] = {
 		.doit = name_address,
 		.policy = name_policy,
 		.maxattr = ARRAY_SIZE(name_policy) - 1,
+	},
+	{
+		.cmd = WPLAT_CMD_WATCH,
+		.doit = run_command,
+		.policy = watch_policy,
+		.maxattr = ARRAY_SIZE(watch_policy) - 1,
 	},
 };
 

@@ -5,6 +5,7 @@
  */
 #include <linux/tracepoint.h>
 
+#include "files.h"
 #include "reclaim.h"
 #include "recording.h"
 #include "sampler.h"
@@ -40,6 +41,8 @@ static void reclaim(struct work_struct *work)
 
 	for_each_possible_cpu(number)
 		wplat_sampler_stop(rec, number);
+	if (rec->files)
+		wplat_files_destroy(rec);
 	tracepoint_synchronize_unregister();
 	quiesce(rec);
 	wplat_recording_free(rec);
@@ -47,7 +50,7 @@ static void reclaim(struct work_struct *work)
 		wake_up_all(&all_done);
 }
 
-/* @rec is stopped, and its file is gone. */
+/* @rec is configured but not running, and its file is gone. */
 void wplat_reclaim_queue(struct wplat_recording *rec)
 {
 	atomic_inc(&nr_pending);

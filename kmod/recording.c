@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/mm.h>
+#include <linux/nsproxy.h>
 #include <linux/pid_namespace.h>
 #include <linux/slab.h>
 
@@ -20,6 +21,7 @@ struct wplat_recording *wplat_recording_create(void)
 	rec->owner = current_uid();
 	rec->owner_pid = get_pid(task_tgid(current));
 	rec->pid_ns = get_pid_ns(task_active_pid_ns(current));
+	rec->mnt_ns = current->nsproxy->mnt_ns;
 	return rec;
 }
 
@@ -45,6 +47,8 @@ void wplat_recording_reserve(struct wplat_recording *rec, u32 max_threads)
 		sizeof(*rec) + wplat_threads_bytes(max_threads) + wplat_scopes_bytes(&rec->target) +
 		wplat_pool_bytes(max_accounts(rec, max_threads), sizeof(struct wplat_account)) +
 		(rec->ring_pages + 1) * PAGE_SIZE * num_present_cpus();
+	if (rec->flags & WPLAT_F_FILES)
+		rec->bytes += WPLAT_WRITTEN_BYTES;
 	atomic_long_add(rec->bytes, &total_bytes);
 }
 

@@ -12,6 +12,12 @@
 #include "thread.h"
 #include "wakeup.h"
 
+/* The size of the bitmap in which files.c remembers the files that were written. */
+#define WPLAT_WRITTEN_ORDER 23
+#define WPLAT_WRITTEN_BYTES BITS_TO_BYTES(1 << WPLAT_WRITTEN_ORDER)
+
+struct wplat_files;
+
 /* What to sample, and how. */
 struct wplat_sampler {
 	struct perf_event_attr attr; /* sample_period is 0 when nothing is sampled */
@@ -57,11 +63,13 @@ struct wplat_recording {
 	struct wplat_checkpoint checkpoint;
 	struct wplat_wakeup wakeup;
 	struct work_struct reclaim;
+	struct wplat_files *files; /* with WPLAT_F_FILES */
 
 	u32 id;
 	kuid_t owner;
 	struct pid *owner_pid;
 	struct pid_namespace *pid_ns;
+	const struct mnt_namespace *mnt_ns; /* the creator's; only compared, and not held */
 
 	struct wplat_tgid_filter tgid_filter ____cacheline_aligned;
 };

@@ -40,6 +40,7 @@
 #define WPLAT_MAX_FRAMES 127 /* in each half of a walked stack */
 #define WPLAT_MAX_STACK_BYTES (1 << 20)
 #define WPLAT_MAX_ARGS_BYTES (1 << 17)
+#define WPLAT_MAX_FILE_SYSTEMS 16384 /* watched at once by one recording */
 #define WPLAT_COMM_LEN 16
 
 /*
@@ -54,6 +55,11 @@ enum wplat_cmd {
 	WPLAT_CMD_STOP,
 	WPLAT_CMD_LIST, /* a dump: the sender's own recordings, or all with CAP_SYS_ADMIN */
 	WPLAT_CMD_NAME, /* takes ADDRESS, and replies with SYMBOL */
+	/*
+	 * Takes FS_TYPE, and watches each file system of that type that exists now, in any
+	 * namespace. It may be sent again and again, from CONFIGURE with WPLAT_F_FILES until STOP.
+	 */
+	WPLAT_CMD_WATCH = 8,
 };
 
 enum wplat_attr {
@@ -104,6 +110,8 @@ enum wplat_attr {
 	WPLAT_A_ADDRESS, /* u64: in the kernel's code */
 	WPLAT_A_SYMBOL,	 /* string: "NAME+0xOFFSET/0xSIZE [MODULE]", or with no name "0xADDRESS" */
 
+	WPLAT_A_FS_TYPE, /* string: as in /proc/filesystems */
+
 	__WPLAT_A_COUNT
 };
 
@@ -115,8 +123,10 @@ enum wplat_attr {
 #define WPLAT_F_USER_STACK (1U << 3) /* walk frame pointers, unless STACK_BYTES is given */
 #define WPLAT_F_EXCLUDE_USER (1U << 4)
 #define WPLAT_F_EXCLUDE_KERNEL (1U << 5)
-#define WPLAT_F_OFF_CPU (1U << 6) /* a WAIT record each time that a thread gets a CPU */
-#define WPLAT_F_ALL ((1U << 7) - 1)
+#define WPLAT_F_OFF_CPU (1U << 6)   /* a WAIT record each time that a thread gets a CPU */
+#define WPLAT_F_FILES (1U << 7)	    /* FILE records for writes, and for reads of what was written */
+#define WPLAT_F_ALL_READS (1U << 8) /* with WPLAT_F_FILES: for every other read too */
+#define WPLAT_F_ALL ((1U << 9) - 1)
 
 /* A split recording makes scopes as it goes. Its scope 0 takes what finds no room elsewhere. */
 enum wplat_split {
@@ -299,6 +309,8 @@ struct wplat_record_rename {
 };
 
 #define WPLAT_EXEC_ARGS_CUT (1U << 0)
+/* With WPLAT_F_FILES: the process is not in the mount namespace that sent CREATE. */
+#define WPLAT_EXEC_OTHER_MOUNTS (1U << 1)
 
 /* Followed by the path, the arguments (each ends in a NUL) and the working directory. */
 struct wplat_record_exec {
@@ -308,7 +320,11 @@ struct wplat_record_exec {
 	__u32 path_bytes;
 	__u32 args_bytes;
 	__u32 cwd_bytes; /* 0 where the kernel cannot give it */
-	__u32 reserved;
+	/*
+	 * The peak resident memory before this exec, which after a vfork() is the parent's. An exit
+	 * whose max_rss_kib is the same says nothing about the new program.
+	 */
+	__u32 old_rss_kib;
 };
 
 #define WPLAT_EXIT_PROCESS (1U << 0) /* all its threads are exiting; several can say so */
@@ -322,12 +338,17 @@ struct wplat_record_exit {
 };
 
 #define WPLAT_FILE_WRITTEN (1U << 0) /* otherwise it was read or run */
+#define WPLAT_FILE_RUN (1U << 1)     /* by an exec, whose EXEC record follows if it succeeds */
 
-/* A process used a regular file. Followed by the absolute path, and a NUL. */
+/*
+ * A process used a regular file on a watched file system. A read is an open for reading alone. A
+ * write is the last close after an open for writing, a link, or a rename, which also reads the old
+ * name. Followed by the path from the top of the file system, and a NUL.
+ */
 struct wplat_record_file {
 	struct wplat_record header;
 	__u32 pid;
-	__u32 reserved;
+	__u32 device; /* as makedev() of the numbers in mountinfo; with 0, the path is absolute */
 };
 
 /* A cgroup was made. Followed by its name within the parent, and a NUL. */

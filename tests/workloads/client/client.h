@@ -35,7 +35,7 @@ struct recording {
 	size_t nr_scopes;
 	struct wplat_waits *waited; /* by account */
 	size_t nr_waited;
-	__u64 checkpoints, events, samples, sampled_wall, lowest_stamp, highest_stamp;
+	__u64 checkpoints, events, files, samples, sampled_wall, lowest_stamp, highest_stamp;
 	__u64 waits, waits_with_waker, waits_with_stack, delays;
 	__u64 losses[WPLAT_NR_LOSSES];
 	bool final;

@@ -37,6 +37,7 @@ static const char *const attribute_names[__WPLAT_A_COUNT] = {
 	[WPLAT_A_THIN] = "thin",
 	[WPLAT_A_ADDRESS] = "address",
 	[WPLAT_A_SYMBOL] = "symbol",
+	[WPLAT_A_FS_TYPE] = "fs_type",
 };
 
 /* Returns the first value. */
@@ -54,6 +55,10 @@ static __u64 put_named(struct request *request, const char *name, char *values)
 	while (strcmp(name, attribute_names[type]) != 0)
 		if (++type == __WPLAT_A_COUNT)
 			errx(2, "there is no attribute %s", name);
+	if (type == WPLAT_A_FS_TYPE) {
+		put(request, type, values, strlen(values) + 1);
+		return 0;
+	}
 	if (type == WPLAT_A_EVENT_CONFIG || type == WPLAT_A_PERIOD || type == WPLAT_A_ADDRESS) {
 		__u64 value = next_number(&values);
 

@@ -4,7 +4,7 @@
  * tool but the headers. Each argument is a step, and each step prints one line of JSON.
  *
  *	open, close, use FD	choose the file that later steps work on
- *	create, configure, start, stop, list, command N
+ *	create, configure, start, stop, watch, list, command N
  *				followed by NAME=VALUE[,VALUE...], raw=TYPE,BYTES, version=N or nofd;
  *				a value that starts with a slash is opened and sent as a descriptor
  *	map			map every ring
@@ -169,6 +169,7 @@ static const struct step {
 	{ "configure", .command = WPLAT_CMD_CONFIGURE },
 	{ "start", .command = WPLAT_CMD_START },
 	{ "stop", .command = WPLAT_CMD_STOP },
+	{ "watch", .command = WPLAT_CMD_WATCH },
 	{ "list", .command = WPLAT_CMD_LIST },
 	{ "command", .run = step_command },
 	{ "open", .run = step_open },

@@ -67,6 +67,17 @@ static void check_sample(const struct wplat_record_sample *sample, size_t size)
 		errx(1, "a sample's parts do not add up to its size");
 }
 
+static void take_file(const struct wplat_record_file *file)
+{
+	const char *path = (const char *)(file + 1);
+	size_t length = strnlen(path, file->header.size - sizeof(*file));
+
+	if (*path != '/' || !file->device ||
+	    file->header.size != (sizeof(*file) + length + 8) / 8 * 8)
+		errx(1, "a file's record is damaged");
+	rec.files++;
+}
+
 static void take_sample(const struct wplat_record_sample *sample)
 {
 	const struct wplat_stamp *stamps = (const void *)(sample + 1);
@@ -108,6 +119,8 @@ void drain_rings(void)
 				take_sample((const void *)record);
 			else if (record->type == WPLAT_RECORD_WAIT)
 				take_wait((const void *)record);
+			else if (record->type == WPLAT_RECORD_FILE)
+				take_file((const void *)record);
 			else if (record->type && record->type < WPLAT_RECORD_SCOPE)
 				rec.events++;
 			else

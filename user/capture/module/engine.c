@@ -11,13 +11,16 @@
 #include "capture/event/perf_ring.h"
 #include "capture/module/defaults.h"
 #include "capture/module/file.h"
+#include "capture/module/file_watch.h"
+#include "capture/module/inherited_rss.h"
 #include "capture/module/link.h"
 
 #define SIDEBAND_RING_BYTES (256 << 10)
 #define READ_BYTES (256 << 10)
 #define QUIET_INTERVAL (250 * NS_PER_MS)
-/* The wakers are the caller's, the device, and then each CPU's side band. */
-#define FIRST_SIDEBAND_WAKER 2
+/* The wakers are the caller's, the device, the mounts, and then each CPU's side band. */
+#define MOUNTS_WAKER 2
+#define FIRST_SIDEBAND_WAKER 3
 
 struct cpu {
 	struct source module_source;
@@ -36,6 +39,9 @@ struct module_engine {
 	struct cpu *cpus;
 	struct merge merge;
 	struct sideband sideband;
+	struct file_watch *file_watch; /* NULL if files are not observed */
+	struct inherited_rss inherited_rss;
+	bool lacks_sideband;
 	bool missed_mappings;
 	bool took_sideband; /* in this drain */
 	byte_vec *batch;    /* during a drain */
@@ -54,11 +60,15 @@ static bool peek_module(struct source *source, u64 *time)
 static void take_module(struct source *source, void *context)
 {
 	struct cpu *cpu = container_of(source, struct cpu, module_source);
-	const struct wplat_record *record = wplat_ring_cursor(&cpu->ring);
+	struct wplat_record *record = wplat_ring_cursor(&cpu->ring);
 	struct module_engine *engine = context;
 
 	cpu->came_online |= record->type == WPLAT_RECORD_CPU_ONLINE;
-	bytes_append(engine->batch, record, record->size);
+	inherited_rss_take(&engine->inherited_rss, record);
+	if (record->type != WPLAT_RECORD_FILE)
+		bytes_append(engine->batch, record, record->size);
+	if (engine->file_watch)
+		file_watch_take(engine->file_watch, record, engine->batch);
 	wplat_ring_consume(&cpu->ring, record->size);
 }
 
@@ -118,6 +128,7 @@ static void open_sideband(struct module_engine *engine, u32 number)
 		return;
 	}
 	/* ENODEV means that the CPU is offline. */
+	engine->lacks_sideband |= errno != ENODEV;
 	if (errno != ENODEV && !engine->base.caveat)
 		engine->base.caveat = error_remedy(
 			error_from_errno(
@@ -153,6 +164,41 @@ static struct error *map_ring(struct module_engine *engine, u32 number)
 	return NULL;
 }
 
+/* Frees @reason. A recording is of use without files, so only --files earns a warning. */
+static void do_without_files(struct module_engine *engine, struct error *reason)
+{
+	if (engine->options.files)
+		engine->base.caveat =
+			error_remedy(error_create("files are not observed: %s", reason->message),
+				     "%s", reason->remedy);
+	error_destroy(reason);
+}
+
+/* An older module refuses the flags for files, as does one whose kernel cannot watch them. */
+static struct error *configure(struct module_engine *engine)
+{
+	struct error *refusal = module_configure(&engine->link, engine->fd, &engine->options);
+	struct error *error;
+
+	if (!engine->options.file_uses)
+		return refusal;
+	if (!refusal) {
+		error = file_watch_create(&engine->link, engine->fd, &engine->file_watch);
+		if (error)
+			do_without_files(engine, error);
+		return NULL;
+	}
+	if (refusal->code != EINVAL && refusal->code != EOPNOTSUPP)
+		return refusal;
+	engine->options.file_uses = false;
+	error = module_configure(&engine->link, engine->fd, &engine->options);
+	if (error)
+		error_destroy(refusal);
+	else
+		do_without_files(engine, refusal);
+	return error;
+}
+
 static struct error *module_init(struct engine *base)
 {
 	struct module_engine *engine = container_of(base, struct module_engine, base);
@@ -169,10 +215,12 @@ static struct error *module_init(struct engine *base)
 	if (!error)
 		error = module_command(&engine->link, WPLAT_CMD_CREATE, engine->fd, &created);
 	if (!error)
-		error = module_configure(&engine->link, engine->fd, &engine->options);
+		error = configure(engine);
 	engine->nr_cpus = created.nr_rings;
 	engine->cpus = xcalloc_array(engine->nr_cpus, sizeof(*engine->cpus));
 	*vec_push(&base->wakers) = (struct pollfd){ .fd = engine->fd, .events = POLLIN | POLLPRI };
+	*vec_push(&base->wakers) =
+		(struct pollfd){ .fd = engine->file_watch ? engine->file_watch->mounts_fd : -1 };
 	for (u32 number = 0; !error && number < engine->nr_cpus; number++) {
 		*vec_push(&base->wakers) = (struct pollfd){ .fd = -1, .events = POLLIN };
 		error = map_ring(engine, number);
@@ -190,6 +238,8 @@ static struct error *module_start(struct engine *base, byte_vec *batch)
 	if (options_take_samples(base->options))
 		sideband_scan(&engine->sideband, target_is_command(target) ? target->command : 0,
 			      batch);
+	if (engine->file_watch)
+		batch_add_info(batch, "files", "observed");
 	error = module_command(&engine->link, WPLAT_CMD_START, engine->fd, &started);
 	base->began = started.began;
 	return error;
@@ -203,8 +253,15 @@ static void module_drain(struct engine *base, byte_vec *batch)
 	engine->batch = batch;
 	engine->took_sideband = false;
 	merge_drain(&engine->merge, clock_now(), engine);
+	/* After the rings, whose records may be of a file system that has just been unmounted. */
+	if (base->wakers.at[MOUNTS_WAKER].revents) {
+		base->wakers.at[MOUNTS_WAKER] =
+			(struct pollfd){ .fd = engine->file_watch->mounts_fd };
+		file_watch_scan_own_mounts(engine->file_watch);
+	}
 	/* The first mapping after a lull wakes us. While more come, they are taken in batches. */
-	quiet = !engine->took_sideband && options_take_samples(base->options) && !base->caveat;
+	quiet = !engine->took_sideband && options_take_samples(base->options) &&
+		!engine->lacks_sideband;
 	base->drain_interval = quiet ? QUIET_INTERVAL : ENGINE_DRAIN_INTERVAL;
 	base->wakers.count = FIRST_SIDEBAND_WAKER + (quiet ? engine->nr_cpus : 0);
 	/* A CPU that went offline dropped its dummy event. */
@@ -217,16 +274,27 @@ static void module_drain(struct engine *base, byte_vec *batch)
 	}
 }
 
+/* The recorder takes a checkpoint's counts as the totals, so ours must be among them. */
+static void add_own_losses(const struct module_engine *engine,
+			   const struct wplat_record *checkpoint)
+{
+	u64 *losses = (u64 *)(checkpoint + 1);
+
+	if (engine->file_watch)
+		losses[WPLAT_LOSS_FILE] += engine->file_watch->nr_lost;
+}
+
 static struct error *module_checkpoint(struct engine *base, byte_vec *batch)
 {
 	struct module_engine *engine = container_of(base, struct module_engine, base);
 	size_t room = READ_BYTES + WPLAT_READ_MIN(engine->nr_cpus);
 	bool done = false;
 
-	if (engine->missed_mappings || base->caveat)
+	if (engine->missed_mappings || engine->lacks_sideband)
 		sideband_scan(&engine->sideband, 0, batch);
 	engine->missed_mappings = false;
 	sideband_sweep(&engine->sideband, batch);
+	inherited_rss_sweep(&engine->inherited_rss);
 	while (!done) {
 		byte_vec fresh = { vec_reserve(batch, room) + batch->count, 0, 0 };
 		ssize_t got = read(engine->fd, fresh.at, room);
@@ -235,8 +303,11 @@ static struct error *module_checkpoint(struct engine *base, byte_vec *batch)
 			return error_from_errno("cannot read the totals from the module");
 		fresh.count = got;
 		batch->count += got;
-		batch_for_each(record, &fresh)
+		batch_for_each(record, &fresh) {
 			done = record->type == WPLAT_RECORD_CHECKPOINT;
+			if (done)
+				add_own_losses(engine, record);
+		}
 	}
 	return NULL;
 }
@@ -258,6 +329,8 @@ static void module_deinit(struct engine *base)
 		perf_ring_deinit(&engine->cpus[number].sideband);
 	}
 	free(engine->cpus);
+	file_watch_destroy(engine->file_watch);
+	inherited_rss_deinit(&engine->inherited_rss);
 	merge_deinit(&engine->merge);
 	sideband_deinit(&engine->sideband);
 	close_indirect(&engine->fd);

@@ -10,7 +10,7 @@
 
 #define DEVICE "/dev/" WPLAT_NAME
 #define MESSAGE_SIZE (64 << 10) /* holds every list at its limit */
-#define SMALL_MESSAGE_SIZE 64
+#define SMALL_MESSAGE_SIZE 512
 #define NEED_RIGHTS "run it with sudo, or give it CAP_PERFMON"
 
 static struct error *find_family(struct module_link *link)
@@ -124,6 +124,10 @@ static const char *remedy_for(int code, const char *reason)
 						    NEED_RIGHTS;
 	if (code == EUSERS)
 		return "see who is recording, with: wplat list";
+	if (strstr(reason, "reserved bit"))
+		return "load the module that was built with this tool";
+	if (strstr(reason, "CONFIG_FSNOTIFY"))
+		return "boot a kernel that has inotify or fanotify";
 	if (code == ENOSPC)
 		return "raise the limit with --max-threads";
 	if (code == ENOMEM || strstr(reason, "rings"))
@@ -200,6 +204,14 @@ struct error *module_command(struct module_link *link, enum wplat_cmd command, i
 	return error;
 }
 
+struct error *module_watch(struct module_link *link, int fd, const char *fs_type)
+{
+	struct nl_msg *message = request(link, WPLAT_CMD_WATCH, fd);
+
+	nla_put_string(message, WPLAT_A_FS_TYPE, fs_type);
+	return transact(link, message, &(struct exchange){});
+}
+
 char *module_name_address(struct module_link *link, u64 address)
 {
 	struct nl_msg *message = request(link, WPLAT_CMD_NAME, -1);
@@ -259,6 +271,8 @@ static u32 flags_for(const struct capture_options *options)
 {
 	return (options->target.machine ? WPLAT_F_MACHINE : 0) |
 	       (options->no_args ? WPLAT_F_NO_ARGS : 0) | (options->off_cpu ? WPLAT_F_OFF_CPU : 0) |
+	       (options->file_uses ? WPLAT_F_FILES : 0) |
+	       (options->file_uses && options->files ? WPLAT_F_ALL_READS : 0) |
 	       (options->stacks ? WPLAT_F_KERNEL_STACK : 0) |
 	       (options->stacks == STACKS_FRAME_POINTERS ? WPLAT_F_USER_STACK : 0) |
 	       (options->event.exclude_user ? WPLAT_F_EXCLUDE_USER : 0) |

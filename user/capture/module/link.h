@@ -33,6 +33,7 @@ struct error *module_command(struct module_link *link, enum wplat_cmd command, i
 			     struct module_recording *reply);
 struct error *module_configure(struct module_link *link, int fd,
 			       const struct capture_options *options);
+struct error *module_watch(struct module_link *link, int fd, const char *fs_type);
 /* As WPLAT_A_SYMBOL has it, for the caller to free. NULL if the module does not answer. */
 char *module_name_address(struct module_link *link, u64 address);
 struct error *module_list(struct module_link *link, module_recording_vec *recordings);
