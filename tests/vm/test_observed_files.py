@@ -50,7 +50,7 @@ def lost(lab):
 @pytest.mark.matrix
 def test_a_header_that_no_argument_names_is_an_edge(lab):
     lab.run(write_makefile(lab, """
-        all: made.h aside use.i
+        all: aside made.h use.i
         made.h: ; sh generate.sh
         aside: ; play sleep=0.5 >played
         use.i: ; cpp -nostdinc use.c -o use.i""") + """
@@ -60,9 +60,8 @@ def test_a_header_that_no_argument_names_is_an_edge(lab):
     assert waited_for(lab) == [f"{lab.inside}/made.h"] and not lost(lab)
     aside = lab.played.wall("sleep")
     # With more slots, only the step that nothing needs leaves the path.
-    (predicted,) = ask(lab, "predict", "--cpus", "4", "--jobs", "4")["scopes"][0]["predictions"]
-    assert predicted["elapsed_ns"] == pytest.approx(lab.scope()["elapsed_ns"] - aside,
-                                                    abs=0.1 * SECOND)
+    one, four = ask(lab, "predict", "--cpus", "4", "--jobs", "1,4")["scopes"][0]["predictions"]
+    assert one["elapsed_ns"] - four["elapsed_ns"] == pytest.approx(aside, abs=0.1 * SECOND)
 
 
 @pytest.mark.matrix
