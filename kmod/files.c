@@ -7,8 +7,9 @@
  * rename's event has no mount, and the closes of an exiting task come after it has lost its root.
  */
 #include <linux/hash.h>
-#include <linux/local_lock.h>
 #include <linux/slab.h>
+/* On PREEMPT_RT it needs spinlock.h first, and does not include it. */
+#include <linux/local_lock.h>
 
 #include "compat/fsnotify.h"
 #include "events.h"

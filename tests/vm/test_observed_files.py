@@ -103,7 +103,8 @@ def test_all_reads_are_only_the_scopes_and_only_on_request(lab):
     names = ("one", "common", "private", "outside", "moved")
     for file, expected in ("all.data", names[:2]), ("wplat.data", names[:1]), ("none.data", ()):
         stored = records_of(lab.folder / file)
-        assert tuple(name for name in names if f"{lab.inside}/{name}".encode() in stored) == expected
+        found = tuple(name for name in names if f"{lab.inside}/{name}".encode() in stored)
+        assert found == expected
         assert (b"observed" in stored) == bool(expected)
 
 
