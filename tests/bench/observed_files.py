@@ -55,9 +55,9 @@ def _install(guest: CountingGuest) -> int:
     (top,) = fetch_kernel("6.12").folder.glob("usr/src/linux-headers-*-amd64")
     commands, inputs = zip(*(_compile(objects, name) for name in SOURCES))
     read = {top / path for path in set().union(*inputs)}
-    generated = sorted(str(path) for path in read if "generated" in path.parts)
+    generated = sorted(str(path.relative_to(top)) for path in read if "generated" in path.parts)
     folders = sorted({str(top / folder) for folder in re.findall(r" -I(/\S+|\./\S+)", commands[0])})
-    recipe = [f"touch {shlex.join(generated)}", *(f"cd {top}; {line}" for line in commands)]
+    recipe = [f"cd {top}; {line}" for line in (f"touch {shlex.join(generated)}", *commands)]
     (guest.share / "Makefile").write_text("all:\n" + "".join(f"\t{line}\n" for line in recipe))
     (guest.share / "files").write_text("".join(f"{path}\n" for path in read | _toolchain()))
     guest.run(_INSTALL.format(files=guest.share / "files", makefile=guest.share / "Makefile",
@@ -69,7 +69,7 @@ def _install(guest: CountingGuest) -> int:
 def _busy_seconds(guest: CountingGuest, options: str) -> float:
     seconds = guest.number(_BUSY.format(wplat=WPLAT, options=options))
     stored = records_of(guest.share / "wplat.data")
-    seen = [name in stored for name in (b"/generated/autoconf.h", b"/linux/types.h")]
+    seen = [name in stored for name in (b"/include/generated/autoconf.h", b"/linux/types.h")]
     if seen != [options != "--no-files", options == "--files"]:
         raise HarnessError(f"the recording with '{options}' has the wrong files")
     return seconds
@@ -78,8 +78,9 @@ def _busy_seconds(guest: CountingGuest, options: str) -> float:
 def measure() -> Iterator[Figure]:
     with CountingGuest() as guest:
         yield Figure("Files that a compile reads", "", _install(guest))
-        without, written, every = (_busy_seconds(guest, options)
-                                   for options in ("--no-files", "", "--files"))
-    yield Figure("The build, recorded with `--no-files`", "billion", without)
-    yield Figure("Added by observing files", "%", 100 * (written / without - 1), most=0.3)
-    yield Figure("Added with `--files`", "%", 100 * (every / without - 1))
+        without = _busy_seconds(guest, "--no-files")
+        yield Figure("The build, recorded with `--no-files`", "billion", without)
+        yield Figure("Added by observing files", "%",
+                     100 * (_busy_seconds(guest, "") / without - 1), most=0.3)
+        yield Figure("Added with `--files`", "%",
+                     100 * (_busy_seconds(guest, "--files") / without - 1))

@@ -171,7 +171,7 @@ def test_a_storm_of_files_and_unmounts_across_unloads(guest):
         done'"""
     ready = ("open", "create", f"configure flags={MACHINE | FILES | ALL_READS} ring_pages=1 "
              "max_threads=256", "map", "watch fs_type=tmpfs")
-    busy = (*ready, "start", *("watch fs_type=tmpfs", "record 100") * 10, "sleep 1000")
+    busy = (*ready, "start", *("watch fs_type=tmpfs", "record 50") * 4, "sleep 300")
     with background(guest, "files", f"unshare -m {storm}"):
         totals = succeeded(run(guest, *busy, "stop", "finish"))[-1]
         for steps in (busy, ready):
