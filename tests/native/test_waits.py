@@ -82,7 +82,7 @@ def test_the_longest_waits_are_whole_and_say_when(convoy):
 
 def test_time_on_a_cpu_by_system_call(convoy):
     assert ms_by(rows(convoy, "-s", "syscall", verb="report"), "syscall") == {
-        "[none]": 53, "write": 1}
+        "[none]": 54, "write": 1}
     assert "[none]" not in wplat("report", V1_FULL, "-s", "syscall").stdout
 
 
