@@ -297,14 +297,17 @@ static u32 explanations_of(const struct finding *finding)
 	}
 }
 
-/* It takes no -j, its idle time may be a wait for work, and one CPU is enough until that is full. */
+/*
+ * It takes no -j, its idle time may be a wait for work, and one CPU is enough until that is full.
+ * Where the recording can show a bottleneck and shows none, the ledger's coarser hint is wrong.
+ */
 static bool suits_service(const struct finding *finding, const struct recording *rec,
 			  const struct stretch *stretch)
 {
 	if (finding->kind == FINDING_WAIT && finding->cause == CAUSE_DISK)
 		return !recording_says(rec, "off-cpu", "yes");
 	if (finding->kind == FINDING_WAIT)
-		return finding->cause == CAUSE_RUNNABLE;
+		return finding->cause == CAUSE_RUNNABLE && !rec->delay_shares.count;
 	if (finding->kind == FINDING_ALONE)
 		return finding->measure.cost.wall_ns > 2 * stretch->idle_ns;
 	return finding->kind != FINDING_SERIAL && finding->kind != FINDING_MORE_JOBS;

@@ -19,19 +19,14 @@ struct finder {
 	struct map by_tid; /* with the scope; from 1 */
 };
 
-/* Where wake-ups are not seen, it is a thread's last sleep, and its process ends just after. */
-static bool was_killed(struct selection *selection, const struct wait *wait)
+/* No wake-up may be seen, and a fatal signal's come from several threads. */
+static bool ends_with_process(struct selection *selection, const struct wait *wait)
 {
-	const struct wakeups *wakeups = selection_wakeups(selection);
-	const struct account *account = &selection->rec->accounts.at[wait->account];
-	const struct program *program =
-		&names_steps(&selection->names)
-			 ->programs.all.at[names_program(&selection->names, account)];
+	struct names *names = &selection->names;
+	u32 index = names_program(names, &selection->rec->accounts.at[wait->account]);
+	const struct program *program = &names_steps(names)->programs.all.at[index];
 
-	if (wait->reason != WPLAT_REASON_UNKNOWN)
-		return wakeups_was_killed(wakeups, wait);
-	return program->exited && wait->ready + LONGEST_EXIT >= program->end &&
-	       !wakeups_next_sleep(wakeups, wait);
+	return program->exited && wait->ready + LONGEST_EXIT >= program->end;
 }
 
 /* A thread can hold a lock while it joins one that needs it. */
@@ -42,7 +37,7 @@ static bool is_stuck(struct selection *selection, const struct wait *wait)
 	return selection_has_account(selection, &rec->accounts.at[wait->account]) &&
 	       (wait_is_for_lock(rec, wait) || wait_kind(rec, wait) == OBJECT_CHILD) &&
 	       sleep_length(rec, wait) >= SHORTEST_DEADLOCK &&
-	       (wait->flags & WAIT_UNFINISHED || was_killed(selection, wait));
+	       (wait->flags & WAIT_UNFINISHED || ends_with_process(selection, wait));
 }
 
 static void list_stuck(struct finder *finder, struct selection *selection)

@@ -17,6 +17,8 @@
 #define LEAST_HANDOVERS 5
 /* Of the elapsed time. */
 #define LEAST_GAIN 0.1
+/* Where the others do less than this beside it, they say little of how many threads it needs. */
+#define LEAST_PACE 0.1
 
 struct pool_time {
 	u64 all_ns;
@@ -179,13 +181,13 @@ static bool add_waiters(const struct pipeline *pipeline, const struct handover *
 
 	for (const struct handover *each = first; each < end && each->waker == first->waker;
 	     each++) {
+		stage->others_busy = MAX(stage->others_busy, busy_part(pipeline, each->waiter));
 		if (!is_steady(pipeline, each))
 			continue;
 		is_pushed |= each->is_for_room ||
 			     map_get(&pipeline->by_pools, (u64)each->waker << 32 | each->waiter);
 		bottleneck->waited_ns += each->ns;
 		bottleneck->count += each->count;
-		stage->others_busy = MAX(stage->others_busy, busy_part(pipeline, each->waiter));
 		if (stage->nr_waiters < MAX_WAITING_STAGES)
 			stage->waiters[stage->nr_waiters++] =
 				pipeline->pools.all.at[each->waiter].name;
@@ -214,9 +216,10 @@ static struct bottleneck judge(const struct pipeline *pipeline, const struct han
 	if (!stage->nr_waiters || stage->busy < LEAST_BUSY ||
 	    (!is_pushed && ratio(time->working_ns, time->all_ns) < LEAST_BUSY))
 		return bottleneck;
-	pace = MAX(stage->others_busy / stage->busy, 0.01);
+	pace = stage->others_busy / stage->busy;
 	gain_ns = (1 - pace) * MIN(ratio(time->all_ns, pool->threads), (double)elapsed_ns);
-	stage->threads_needed = (u32)MIN(ceil(pool->threads / pace), (double)~0U);
+	if (pace >= LEAST_PACE)
+		stage->threads_needed = (u32)ceil(pool->threads / pace);
 	if (gain_ns >= LEAST_GAIN * (double)elapsed_ns)
 		bottleneck.wall_ns = (u64)gain_ns;
 	return bottleneck;

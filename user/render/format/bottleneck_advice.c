@@ -5,6 +5,8 @@
 
 /* With this part of the time, one name stands for all. */
 #define NEARLY_ALL 0.9
+/* With less than this, it is only an example. */
+#define NOTABLE 0.25
 
 struct teller {
 	FILE *out;
@@ -160,8 +162,9 @@ static void tell_disk(const struct teller *teller)
 	else
 		fputs(" That was", teller->out);
 	put_named(teller, ", in ", it->syscall, "");
-	put_named(teller, " on ", it->object, "");
-	if (it->object != NAME_UNKNOWN)
+	put_named(teller, it->object_part < NOTABLE ? " on many files, such as " : " on ",
+		  it->object, "");
+	if (it->object_part >= NOTABLE)
 		put_part(teller, it->object_part);
 	fputc('.', teller->out);
 	put_queue_behind(teller);
@@ -226,9 +229,12 @@ static void tell_stage(const struct teller *teller)
 		fputs(", and mostly ", teller->out);
 		put_occupation(teller);
 	}
-	fprintf(teller->out, ". Make it faster, or give it %u threads in place of %u%s",
-		stage->threads_needed, stage->threads,
-		it->occupation.state == ACTIVITY_RUNNING ? " if there are CPUs for them" : "");
+	fputs(". Make it faster", teller->out);
+	if (stage->threads_needed)
+		fprintf(teller->out, ", or give it %u threads in place of %u%s",
+			stage->threads_needed, stage->threads,
+			it->occupation.state == ACTIVITY_RUNNING ? " if there are CPUs for them" :
+								   "");
 	fprintf(teller->out, ", to save up to %s.", style_time(it->wall_ns).text);
 }
 
@@ -294,7 +300,8 @@ static void add_stage(json_object *finding, const struct names *names, const str
 		json_append_text(waiters, names_text(names, stage->waiters[i]));
 	json_add_fraction(finding, "busy", stage->busy);
 	json_add_number(finding, "threads_had", stage->threads);
-	json_add_number(finding, "threads_needed", stage->threads_needed);
+	if (stage->threads_needed)
+		json_add_number(finding, "threads_needed", stage->threads_needed);
 }
 
 void bottleneck_add_json(json_object *finding, const struct names *names,
