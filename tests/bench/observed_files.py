@@ -78,6 +78,8 @@ def _busy_seconds(guest: CountingGuest, options: str) -> float:
 def measure() -> Iterator[Figure]:
     with CountingGuest() as guest:
         yield Figure("Files that a compile reads", "", _install(guest))
+        # The first build also fills the kernel's caches, which would flatter the others.
+        _busy_seconds(guest, "--no-files")
         without = _busy_seconds(guest, "--no-files")
         yield Figure("The build, recorded with `--no-files`", "billion", without)
         yield Figure("Added by observing files", "%",
