@@ -6,6 +6,7 @@ wplat-y := $(addprefix kmod/, main.o netlink.o device.o config.o control.o \
 	reclaim.o hotplug.o probes.o checkpoint.o \
 	switch.o sampler.o wait.o events.o stack.o membership.o \
 	recording.o cpu.o thread.o account.o scope.o \
+	object.o waker.o descriptor.o socket.o path.o syscall.o \
 	target.o wakeup.o ring.o pool.o goroutine.o)
 wplat-$(CONFIG_FSNOTIFY) += kmod/files.o kmod/marks.o
 

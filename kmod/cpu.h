@@ -7,11 +7,14 @@
 #include <linux/smp.h>
 
 #include "account.h"
+#include "object.h"
 #include "ring.h"
 #include "wakeup.h"
 
 struct perf_event;
 struct wplat_recording;
+
+#define WPLAT_SITES 256
 
 /* What wait.c keeps on each CPU. */
 struct wplat_wait_state {
@@ -22,6 +25,12 @@ struct wplat_wait_state {
 	struct wplat_record_wait record;
 	struct wplat_stamp stamps[WPLAT_MAX_NESTING];
 	struct task_struct *task;
+	bool wants_stack;
+	struct wplat_traffic traffic;
+	/* Each stack of a short sleep moves this on, and it may run only so far ahead of the clock. */
+	u64 stacks_paid_until;
+	u32 sites[WPLAT_SITES]; /* that have lately had a stack, by their remainder */
+	struct wplat_object_search search;
 };
 
 /*

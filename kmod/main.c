@@ -6,14 +6,18 @@
 #include "device.h"
 #include "hotplug.h"
 #include "netlink.h"
+#include "path.h"
 #include "probes.h"
 #include "reclaim.h"
+#include "syscall.h"
 #include "wakeup.h"
 
 static int __init wplat_init(void)
 {
 	int err;
 
+	wplat_syscalls_init();
+	wplat_paths_init();
 	err = wplat_probes_find();
 	if (err)
 		return err;

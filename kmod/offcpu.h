@@ -7,6 +7,8 @@
 #include <linux/sched.h>
 #include <wplat/uapi.h>
 
+#include "sleep.h"
+
 /*
  * A thread's present time off the CPU. The waker writes ->ready and the cause, and the scheduler's
  * locks order that before the switch that reads them. The rest belongs to the thread's CPU. A
@@ -24,6 +26,7 @@ struct wplat_offcpu_state {
 	u32 preemptions; /* as of ->ready */
 	u8 reason;
 	bool preempted;
+	struct wplat_sleep sleep; /* as of ->left */
 };
 
 /* The same, read once: a thread that was preempted on its way to sleep can be woken meanwhile. */
@@ -46,12 +49,14 @@ static inline bool wplat_offcpu_is_stale(const struct wplat_offcpu_state *offcpu
 }
 
 /* The scheduler has already counted this switch. */
-static inline void wplat_offcpu_begin(struct wplat_offcpu_state *offcpu,
-				      const struct task_struct *task, u64 now, bool preempted)
+static __always_inline void wplat_offcpu_begin(struct wplat_offcpu_state *offcpu,
+					       struct task_struct *task, u64 now,
+					       unsigned int state)
 {
 	offcpu->left = now;
 	WRITE_ONCE(offcpu->switches, wplat_task_switches(task));
-	WRITE_ONCE(offcpu->preempted, preempted);
+	WRITE_ONCE(offcpu->preempted, state == TASK_RUNNING);
+	wplat_sleep_note(&offcpu->sleep, task, state);
 }
 
 static __always_inline struct wplat_offcpu_interval wplat_offcpu_end(

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/binfmts.h>
+#include <linux/interrupt.h>
 #include <linux/sched/signal.h>
 #include <linux/tracepoint.h>
 
@@ -12,7 +13,10 @@
 #include "wait.h"
 
 #include <trace/events/cgroup.h>
+#include <trace/events/irq.h>
+#include <trace/events/lock.h>
 #include <trace/events/sched.h>
+#include <trace/events/sock.h>
 #include <trace/events/task.h>
 #include <trace/events/timer.h>
 
@@ -65,6 +69,34 @@ static void on_timer(void *data, struct timer_list *timer, unsigned long base_cl
 static void on_timer_done(void *data, struct timer_list *timer)
 {
 	note_timer(data, false);
+}
+
+/* The kernel has interrupts off here. */
+static void on_softirq_raise(void *data, unsigned int number)
+{
+	struct wplat_recording *rec = data;
+
+	if (number == NET_RX_SOFTIRQ)
+		wplat_waker_note_raise(&this_cpu_ptr(rec->cpus)->wait.traffic);
+}
+
+static void __maybe_unused on_data_ready(void *data, const struct sock *sk)
+{
+	struct wplat_recording *rec = data;
+
+	this_cpu_write(rec->cpus->wait.traffic.ready, sk);
+}
+
+/* A mutex spins first, and says so again when it stops. Only a lock that sleeps is of interest. */
+static void on_contention(void *data, void *lock, unsigned int flags)
+{
+	if (!(flags & LCB_F_SPIN))
+		wplat_wait_note_contention(data, lock, true);
+}
+
+static void on_contention_done(void *data, void *lock, int result)
+{
+	wplat_wait_note_contention(data, lock, false);
 }
 
 /* exec comes through here too, once it is past the point of no return. */
@@ -163,6 +195,7 @@ static void on_cgroup_rmdir(void *data, struct cgroup *cgroup, const char *path)
 static struct probe {
 	const char *name;
 	void *function;
+	u32 flags; /* that a recording must have, all of them */
 	struct tracepoint *tracepoint;
 } probes[] __ro_after_init = {
 	{ PROBE(sched_switch, wplat_switch_probe) },
@@ -177,6 +210,12 @@ static struct probe {
 	{ PROBE(hrtimer_expire_entry, on_hrtimer) },
 	{ PROBE(timer_expire_exit, on_timer_done) },
 	{ PROBE(timer_expire_entry, on_timer) },
+	{ PROBE(softirq_raise, on_softirq_raise), .flags = WPLAT_F_CALLS },
+	{ PROBE(contention_end, on_contention_done), .flags = WPLAT_DETAILED },
+	{ PROBE(contention_begin, on_contention), .flags = WPLAT_DETAILED },
+#ifdef WPLAT_HAVE_SK_DATA_READY
+	{ PROBE(sk_data_ready, on_data_ready), .flags = WPLAT_DETAILED },
+#endif
 	{ PROBE(sched_waking, wplat_wait_waking) },
 };
 
@@ -200,17 +239,29 @@ int __init wplat_probes_find(void)
 	return 0;
 }
 
+static bool is_wanted(const struct probe *probe, const struct wplat_recording *rec)
+{
+	return (rec->flags & probe->flags) == probe->flags;
+}
+
 static void detach_first(struct wplat_recording *rec, size_t count)
 {
-	while (count--)
-		tracepoint_probe_unregister(probes[count].tracepoint, probes[count].function, rec);
+	while (count--) {
+		const struct probe *probe = &probes[count];
+
+		if (is_wanted(probe, rec))
+			tracepoint_probe_unregister(probe->tracepoint, probe->function, rec);
+	}
 }
 
 int wplat_probes_attach(struct wplat_recording *rec)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(probes); i++) {
-		int err = tracepoint_probe_register(probes[i].tracepoint, probes[i].function, rec);
+		int err;
 
+		if (!is_wanted(&probes[i], rec))
+			continue;
+		err = tracepoint_probe_register(probes[i].tracepoint, probes[i].function, rec);
 		if (err) {
 			detach_first(rec, i);
 			return err;

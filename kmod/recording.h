@@ -82,6 +82,14 @@ int wplat_recording_allocate(struct wplat_recording *rec, u32 max_threads);
 void wplat_recording_unconfigure(struct wplat_recording *rec);
 void wplat_recording_count_loss(struct wplat_recording *rec, enum wplat_loss cause);
 
+#define WPLAT_DETAILED (WPLAT_F_OFF_CPU | WPLAT_F_CALLS)
+
+/* Whether it pays for the objects that a sleeper's registers cannot give. */
+static inline bool wplat_recording_is_detailed(const struct wplat_recording *rec)
+{
+	return (rec->flags & WPLAT_DETAILED) == WPLAT_DETAILED;
+}
+
 static inline enum wplat_state wplat_recording_state(const struct wplat_recording *rec)
 {
 	/* Pairs with control.c's set_state(): once configured, the rings and pools are there. */

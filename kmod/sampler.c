@@ -49,14 +49,42 @@ static void lose_sample(struct wplat_cpu *cpu, const struct wplat_stamp *stamp)
 	wplat_recording_count_loss(cpu->rec, WPLAT_LOSS_SAMPLE);
 }
 
+/* Whether the sample landed in an interrupt's work. Its own is an NMI, or else a hard interrupt. */
+static bool interrupted_interrupt(void)
+{
+	return in_serving_softirq() || (in_nmi() && hardirq_count() > HARDIRQ_OFFSET);
+}
+
+/* Returns false if the thread is in neither a system call nor a fault. */
+static bool find_call(struct wplat_cpu *cpu, struct pt_regs *regs, struct wplat_call *call)
+{
+	struct wplat_syscall syscall;
+
+	if (!(cpu->rec->flags & WPLAT_F_CALLS) || user_mode(regs))
+		return false;
+	syscall = wplat_syscall_of(current);
+	if (syscall.number == WPLAT_SYSCALL_FAULT) {
+		/* An interrupt from user space leaves the same registers as a fault does. */
+		if (interrupted_interrupt())
+			return false;
+		/* Reading the user's stack may fault, and the address would then be lost. */
+		wplat_sleep_note_fault(&cpu->curr->offcpu->sleep, current);
+	}
+	*call = (struct wplat_call){ .syscall = syscall.number,
+				     .flags = syscall.compat ? WPLAT_CALL_COMPAT : 0 };
+	return syscall.number != WPLAT_SYSCALL_NONE;
+}
+
 static void write_sample(struct wplat_cpu *cpu, struct pt_regs *regs)
 {
 	struct wplat_stamp stamps[WPLAT_MAX_NESTING];
 	struct wplat_recording *rec = cpu->rec;
 	struct wplat_record_sample *sample;
 	struct wplat_stack_plan plan;
+	struct wplat_call call;
 	unsigned int count = 0;
 	size_t size, most;
+	bool in_call;
 	u16 flags;
 
 	if (!settle_curr(cpu, stamps, &count)) {
@@ -70,7 +98,8 @@ static void write_sample(struct wplat_cpu *cpu, struct pt_regs *regs)
 	if (!wplat_thinning_keep(&cpu->curr->thinning, rec->sampler.thin_above, stamps, count))
 		return;
 	size = sizeof(*sample) + count * sizeof(*stamps);
-	most = size + wplat_stack_plan(&plan, regs, cpu);
+	in_call = find_call(cpu, regs, &call);
+	most = size + wplat_stack_plan(&plan, regs, cpu) + (in_call ? sizeof(call) : 0);
 	/* The last quarter of the ring is for forks, execs and exits, which nothing can replace. */
 	if (wplat_cpu_room(cpu, cpu->ring.writer.size / 4) < most) {
 		lose_sample(cpu, stamps);
@@ -85,6 +114,11 @@ static void write_sample(struct wplat_cpu *cpu, struct pt_regs *regs)
 	};
 	memcpy(sample + 1, stamps, count * sizeof(*stamps));
 	size += wplat_stack_write(&plan, sample, (void *)sample + size, &flags);
+	if (in_call) {
+		memcpy((void *)sample + size, &call, sizeof(call));
+		size += sizeof(call);
+		flags |= WPLAT_SAMPLE_CALL;
+	}
 	wplat_cpu_publish(cpu, &sample->header, WPLAT_RECORD_SAMPLE, flags, size);
 }
 

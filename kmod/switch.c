@@ -181,7 +181,7 @@ static noinline void switch_slow(struct wplat_cpu *cpu, struct task_struct *prev
 	}
 	now = set_curr(cpu, next, accounts_of(cpu, next));
 	if (leaving)
-		wplat_offcpu_begin(leaving, prev, now, prev_state == TASK_RUNNING);
+		wplat_offcpu_begin(leaving, prev, now, prev_state);
 	if (cpu->curr && cpu->curr->offcpu)
 		wplat_wait_end(cpu, cpu->curr->offcpu, now);
 }
@@ -212,7 +212,7 @@ static __always_inline bool switch_fast(struct wplat_recording *rec, struct wpla
 	wplat_accumulator_open(&incoming->acc, &reading);
 	WRITE_ONCE(cpu->curr, incoming);
 	cpu->task = next;
-	wplat_offcpu_begin(outgoing->offcpu, prev, reading.now, prev_state == TASK_RUNNING);
+	wplat_offcpu_begin(outgoing->offcpu, prev, reading.now, prev_state);
 	interval = wplat_offcpu_end(incoming->offcpu, next, reading.now);
 	if (likely(interval.ready && !wplat_scope_is_paused(scope)))
 		wplat_waits_add_delay(&incoming->waits, reading.now - interval.ready);

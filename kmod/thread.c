@@ -3,13 +3,19 @@
 
 #include "thread.h"
 
-size_t wplat_threads_bytes(u32 capacity)
+static size_t entry_bytes(bool causes)
 {
-	return capacity * sizeof(struct hlist_nulls_head) +
-	       wplat_pool_bytes(capacity, sizeof(struct wplat_thread));
+	return sizeof(struct wplat_thread) + (causes ? sizeof(struct wplat_cause) : 0);
 }
 
-int wplat_threads_init(struct wplat_threads *threads, u32 capacity, raw_spinlock_t *lock)
+size_t wplat_threads_bytes(u32 capacity, bool causes)
+{
+	return capacity * sizeof(struct hlist_nulls_head) +
+	       wplat_pool_bytes(capacity, entry_bytes(causes));
+}
+
+int wplat_threads_init(struct wplat_threads *threads, u32 capacity, bool causes,
+		       raw_spinlock_t *lock)
 {
 	threads->lock = lock;
 	threads->buckets = kvmalloc_array(capacity, sizeof(*threads->buckets),
@@ -18,7 +24,7 @@ int wplat_threads_init(struct wplat_threads *threads, u32 capacity, raw_spinlock
 		return -ENOMEM;
 	for (unsigned long i = 0; i < capacity; i++)
 		INIT_HLIST_NULLS_HEAD(&threads->buckets[i], i);
-	return wplat_pool_init(&threads->pool, capacity, sizeof(struct wplat_thread));
+	return wplat_pool_init(&threads->pool, capacity, entry_bytes(causes));
 }
 
 void wplat_threads_deinit(struct wplat_threads *threads)

@@ -9,6 +9,7 @@
 #include <linux/rculist_nulls.h>
 
 #include "account.h"
+#include "waker.h"
 
 enum wplat_follow {
 	WPLAT_FOLLOW_NONE,
@@ -31,6 +32,7 @@ struct wplat_thread {
 	u8 follow;
 	bool outside; /* its latest move left it in no scope */
 	char comm[WPLAT_COMM_LEN];
+	struct wplat_cause cause[]; /* one, if the table was made with causes */
 };
 
 struct wplat_threads {
@@ -39,8 +41,9 @@ struct wplat_threads {
 	raw_spinlock_t *lock; /* the recording's */
 };
 
-size_t wplat_threads_bytes(u32 capacity);
-int wplat_threads_init(struct wplat_threads *threads, u32 capacity, raw_spinlock_t *lock);
+size_t wplat_threads_bytes(u32 capacity, bool causes);
+int wplat_threads_init(struct wplat_threads *threads, u32 capacity, bool causes,
+		       raw_spinlock_t *lock);
 void wplat_threads_deinit(struct wplat_threads *threads);
 struct wplat_thread *wplat_thread_find_or_add(struct wplat_threads *threads,
 					      struct task_struct *task);

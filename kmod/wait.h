@@ -14,6 +14,8 @@ void wplat_wait_init(struct wplat_recording *rec);
 void wplat_wait_waking(void *data, struct task_struct *task);
 /* Needs preemption off, as it is in any wake-up. */
 void wplat_wait_note_wake(struct wplat_recording *rec, struct task_struct *task);
+/* The current task begins or ceases to contend for @lock. Safe in any context. */
+void wplat_wait_note_contention(struct wplat_recording *rec, const void *lock, bool inside);
 /* The rest need interrupts off. */
 void wplat_wait_note_timer(struct wplat_recording *rec, bool inside);
 /* A thread has just got @cpu, and each of its accounts knows the gap that it ended. */

@@ -126,7 +126,13 @@ enum wplat_attr {
 #define WPLAT_F_OFF_CPU (1U << 6)   /* a WAIT record each time that a thread gets a CPU */
 #define WPLAT_F_FILES (1U << 7)	    /* FILE records for writes, and for reads of what was written */
 #define WPLAT_F_ALL_READS (1U << 8) /* with WPLAT_F_FILES: for every other read too */
-#define WPLAT_F_ALL ((1U << 9) - 1)
+/*
+ * Samples and waits have their system calls, and waits their objects. A wake-up by a packet over
+ * loopback is its sender's. With WPLAT_F_OFF_CPU, a sleep shorter than WPLAT_LONG_GAP_NS may go
+ * without a stack.
+ */
+#define WPLAT_F_CALLS (1U << 9)
+#define WPLAT_F_ALL ((1U << 10) - 1)
 
 /* A split recording makes scopes as it goes. Its scope 0 takes what finds no room elsewhere. */
 enum wplat_split {
@@ -257,6 +263,10 @@ enum wplat_reason {
  * A thread has got a CPU, and has ended a long gap or WPLAT_F_OFF_CPU is set. The sample and what
  * follows it are as above, but each stamp's wall_ns is the gap that was ended in that scope. With
  * WPLAT_F_KERNEL_STACK, a thread that slept has a stack, which starts inside an interrupt.
+ *
+ * With WPLAT_F_CALLS, the time in the sample's header is instead its site: a hash, never 0, that
+ * is the same whenever a thread sleeps in one way with one program counter and stack pointer. A
+ * sleep that went without a stack most likely had that of the latest with the same site.
  */
 struct wplat_record_wait {
 	struct wplat_record header;
@@ -266,7 +276,7 @@ struct wplat_record_wait {
 	__u32 reason;
 	__u32 waker_tid; /* only with WPLAT_F_OFF_CPU */
 	char waker_comm[WPLAT_COMM_LEN];
-	struct wplat_record_sample sample; /* of its header, only the flags are set */
+	struct wplat_record_sample sample; /* its header has no size or type */
 };
 
 #define WPLAT_SHARE_THROTTLED (1U << 0) /* nobody: the waiter's cgroup had used up its cpu.max */

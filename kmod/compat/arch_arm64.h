@@ -3,9 +3,12 @@
 #ifndef WPLAT_COMPAT_ARCH_ARM64_H
 #define WPLAT_COMPAT_ARCH_ARM64_H
 
+#include <linux/compat.h>
 #include <linux/stacktrace.h>
 
 #define WPLAT_ARCH_NR_REGS 33
+#define WPLAT_ARCH_COMPAT_NR(i386, arm) (arm)
+#define WPLAT_ARCH_OLD_NR(number) (-1)
 
 static inline bool wplat_arch_user_is_64bit(struct pt_regs *regs)
 {
@@ -70,6 +73,23 @@ static inline unsigned int wplat_arch_kernel_stack(struct pt_regs *regs, u64 *ou
 		return stack_trace_save(entries, max, first);
 	memmove(entries, entries + first, (count - first) * sizeof(*entries));
 	return count - first;
+}
+
+static inline bool wplat_arch_syscall_is_compat(struct task_struct *task)
+{
+	return is_compat_thread(task_thread_info(task));
+}
+
+static inline unsigned int wplat_arch_first_argument(struct task_struct *task)
+{
+	return task_pt_regs(task)->orig_x0;
+}
+
+static inline unsigned long wplat_arch_fault_address(void)
+{
+	unsigned long address = read_sysreg(far_el1);
+
+	return untagged_addr(address);
 }
 
 #endif

@@ -6,6 +6,8 @@
 #include <asm/unwind.h>
 
 #define WPLAT_ARCH_NR_REGS 17
+#define WPLAT_ARCH_COMPAT_NR(i386, arm) (i386)
+#define WPLAT_ARCH_OLD_NR(number) (number)
 
 static inline bool wplat_arch_user_is_64bit(struct pt_regs *regs)
 {
@@ -62,6 +64,24 @@ static inline unsigned int wplat_arch_kernel_stack(struct pt_regs *regs, u64 *ou
 			out[count++] = address;
 	}
 	return count;
+}
+
+/* A 64-bit program can make one too, with int 0x80. */
+static inline bool wplat_arch_syscall_is_compat(struct task_struct *task)
+{
+	return task_thread_info(task)->status & TS_COMPAT;
+}
+
+static inline unsigned int wplat_arch_first_argument(struct task_struct *task)
+{
+	const struct pt_regs *regs = task_pt_regs(task);
+
+	return wplat_arch_syscall_is_compat(task) ? regs->bx : regs->di;
+}
+
+static inline unsigned long wplat_arch_fault_address(void)
+{
+	return read_cr2();
 }
 
 #endif

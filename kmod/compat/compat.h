@@ -66,4 +66,27 @@ static inline char *wplat_compat_cwd(char *buffer, int size)
 	return path;
 }
 
+/*
+ * The file that is mapped at @address, with no reference, or NULL. Needs interrupts off, and none
+ * of the scheduler's locks held: letting go of mmap_lock can wake a writer.
+ */
+static inline struct file *wplat_compat_mapped_file(struct mm_struct *mm, unsigned long address)
+{
+	struct vm_area_struct *vma;
+	struct file *file;
+
+	/* Faults then find their VMAs under RCU, so we can too. */
+	if (IS_ENABLED(CONFIG_PER_VMA_LOCK)) {
+		vma = vma_lookup(mm, address);
+		return vma ? READ_ONCE(vma->vm_file) : NULL;
+	}
+	/* On PREEMPT_RT, up_read() can turn interrupts on. */
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) || !mmap_read_trylock(mm))
+		return NULL;
+	vma = vma_lookup(mm, address);
+	file = vma ? vma->vm_file : NULL;
+	mmap_read_unlock(mm);
+	return file;
+}
+
 #endif

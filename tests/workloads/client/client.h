@@ -4,6 +4,7 @@
 #define CLIENT_H
 
 #include <linux/genetlink.h>
+#include <stdio.h>
 #include <wplat/ring.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
@@ -38,6 +39,7 @@ struct recording {
 	__u64 checkpoints, events, files, samples, sampled_wall, lowest_stamp, highest_stamp;
 	__u64 waits, waits_with_waker, waits_with_stack, delays;
 	__u64 losses[WPLAT_NR_LOSSES];
+	FILE *log; /* or NULL */
 	bool final;
 };
 
@@ -75,6 +77,7 @@ int step_map(char *words);
 void unmap_rings(void);
 int step_mmap(char *words);
 void check_record(const struct wplat_record *record, size_t room);
+int step_log(char *words);
 void drain_rings(void);
 int step_scribble(char *words);
 

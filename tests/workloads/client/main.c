@@ -10,6 +10,8 @@
  *	map			map every ring
  *	mmap PAGE PAGES SHARED	try one mapping
  *	read BYTES		try one read
+ *	log FILE		from now on, write each wait and sample to FILE as a line of JSON
+ *	follow COMMAND		run it, and record until it ends
  *	record MS		drain the rings and take checkpoints
  *	poll MS			wait to be woken; ETIMEDOUT if that does not happen
  *	scribble MS		write noise over the rings and their control pages
@@ -145,19 +147,43 @@ static int step_sleep(char *words)
 	return poll(NULL, 0, (int)next_number(&words)) ? errno : 0;
 }
 
-/* What the command prints comes before this step's own line. */
-static int run_shell(const char *command)
+static pid_t start_shell(const char *command)
 {
 	pid_t child = fork();
-	int status;
 
+	if (child < 0)
+		err(1, "fork");
 	if (!child) {
 		execl("/bin/sh", "sh", "-c", command, NULL);
 		_exit(127);
 	}
-	if (child < 0 || waitpid(child, &status, 0) < 0)
-		err(1, "sh");
+	return child;
+}
+
+static int shell_status(int status)
+{
 	return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+/* What the command prints comes before this step's own line. */
+static int run_shell(const char *command)
+{
+	int status;
+
+	if (waitpid(start_shell(command), &status, 0) < 0)
+		err(1, "sh");
+	return shell_status(status);
+}
+
+/* The command must print nothing. */
+static int step_follow(char *words)
+{
+	pid_t child = start_shell(words);
+	int status = 0, error = 0;
+
+	while (!error && !waitpid(child, &status, WNOHANG))
+		error = step_record((char[]){ "100" });
+	return error ?: shell_status(status);
 }
 
 static const struct step {
@@ -178,6 +204,8 @@ static const struct step {
 	{ "map", .run = step_map },
 	{ "mmap", .run = step_mmap },
 	{ "read", .run = step_read },
+	{ "log", .run = step_log },
+	{ "follow", .run = step_follow },
 	{ "record", .run = step_record },
 	{ "poll", .run = step_poll },
 	{ "scribble", .run = step_scribble },

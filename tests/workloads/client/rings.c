@@ -56,15 +56,66 @@ void check_record(const struct wplat_record *record, size_t room)
 		errx(1, "a record of type %u has the size %u", record->type, record->size);
 }
 
-/* @size is that of the sample and all that follows it. */
-static void check_sample(const struct wplat_record_sample *sample, size_t size)
+/* @sample is @record, or is inside it. Returns its call, or NULL. */
+static const struct wplat_call *check_sample(const struct wplat_record *record,
+					     const struct wplat_record_sample *sample)
 {
 	size_t words = sample->nr_kernel + sample->nr_user + sample->nr_regs;
+	size_t size = (const char *)record + record->size - (const char *)sample;
 	size_t parts = sizeof(*sample) + sample->nr_stamps * sizeof(struct wplat_stamp) +
-		       words * sizeof(__u64) + sample->stack_bytes;
+		       words * sizeof(__u64) + (sample->stack_bytes + 7UL) / 8 * 8;
+	const struct wplat_call *call = NULL;
 
+	if (sample->header.flags & WPLAT_SAMPLE_CALL) {
+		call = (const void *)((const char *)sample + parts);
+		parts += sizeof(*call);
+		if (record->type == WPLAT_RECORD_WAIT && parts <= size)
+			parts += strnlen((const char *)(call + 1), size - parts) + 1;
+	}
 	if (!sample->nr_stamps || size != (parts + 7) / 8 * 8)
 		errx(1, "a sample's parts do not add up to its size");
+	if (call && (call->syscall < WPLAT_SYSCALL_FAULT || call->object > WPLAT_OBJECT_KERNEL_LOCK))
+		errx(1, "a call has the number %d and the object %u", call->syscall, call->object);
+	return call;
+}
+
+int step_log(char *words)
+{
+	rec.log = fopen(words, "we");
+	return rec.log ? 0 : errno;
+}
+
+static void log_text(const char *key, const char *text)
+{
+	fprintf(rec.log, "\"%s\": \"", key);
+	for (const unsigned char *at = (const void *)text; *at; at++) {
+		if (*at < ' ' || *at > '~' || strchr("\"\\", *at))
+			fprintf(rec.log, "\\u%04x", *at);
+		else
+			fputc(*at, rec.log);
+	}
+	fputs("\", ", rec.log);
+}
+
+/* Ends the line. */
+static void log_sample(const struct wplat_record_sample *sample, const struct wplat_call *call)
+{
+	if (call)
+		fprintf(rec.log, "\"syscall\": %d, \"object\": %u, \"flags\": %u, \"id\": %llu, ",
+			call->syscall, call->object, call->flags, call->id);
+	fprintf(rec.log, "\"tid\": %u, \"kernel_frames\": %u}\n", sample->tid, sample->nr_kernel);
+}
+
+static void log_wait(const struct wplat_record_wait *wait, const struct wplat_call *call)
+{
+	fprintf(rec.log, "{\"left\": %llu, \"ready\": %llu, \"reason\": %u, \"waker_tid\": %u, ",
+		wait->left, wait->ready, wait->reason, wait->waker_tid);
+	log_text("waker", wait->waker_comm);
+	if (call) {
+		fprintf(rec.log, "\"site\": %llu, ", wait->sample.header.time);
+		log_text("name", (const char *)(call + 1));
+	}
+	log_sample(&wait->sample, call);
 }
 
 static void take_file(const struct wplat_record_file *file)
@@ -81,8 +132,12 @@ static void take_file(const struct wplat_record_file *file)
 static void take_sample(const struct wplat_record_sample *sample)
 {
 	const struct wplat_stamp *stamps = (const void *)(sample + 1);
+	const struct wplat_call *call = check_sample(&sample->header, sample);
 
-	check_sample(sample, sample->header.size);
+	if (rec.log) {
+		fprintf(rec.log, "{\"time\": %llu, ", sample->header.time);
+		log_sample(sample, call);
+	}
 	if (!rec.samples++)
 		rec.lowest_stamp = ~0U;
 	for (unsigned int i = 0; i < sample->nr_stamps; i++) {
@@ -96,13 +151,16 @@ static void take_sample(const struct wplat_record_sample *sample)
 
 static void take_wait(const struct wplat_record_wait *wait)
 {
-	check_sample(&wait->sample, wait->header.size - offsetof(struct wplat_record_wait, sample));
+	const struct wplat_call *call = check_sample(&wait->header, &wait->sample);
+
 	if (wait->left > wait->ready || wait->ready > wait->resumed ||
 	    wait->resumed > wait->header.time)
 		errx(1, "a wait's times are out of order");
 	if (wait->reason >= WPLAT_REASON_UNKNOWN ||
 	    (wait->reason != WPLAT_REASON_TASK && (wait->waker_tid || wait->waker_comm[0])))
 		errx(1, "a wait has the reason %u and the waker %u", wait->reason, wait->waker_tid);
+	if (rec.log)
+		log_wait(wait, call);
 	rec.waits++;
 	rec.waits_with_waker += !!wait->waker_tid;
 	rec.waits_with_stack += wait->sample.nr_kernel > 1;

@@ -41,6 +41,7 @@ struct module_engine {
 	struct sideband sideband;
 	struct file_watch *file_watch; /* NULL if files are not observed */
 	struct inherited_rss inherited_rss;
+	bool has_calls;
 	bool lacks_sideband;
 	bool missed_mappings;
 	bool took_sideband; /* in this drain */
@@ -174,10 +175,22 @@ static void do_without_files(struct module_engine *engine, struct error *reason)
 	error_destroy(reason);
 }
 
+/* An older module refuses the flag for calls. Any other fault is found again without it. */
+static struct error *configure_calls(struct module_engine *engine)
+{
+	struct error *refusal = module_configure(&engine->link, engine->fd, &engine->options, true);
+
+	engine->has_calls = !refusal;
+	if (!refusal || refusal->code != EINVAL)
+		return refusal;
+	error_destroy(refusal);
+	return module_configure(&engine->link, engine->fd, &engine->options, false);
+}
+
 /* An older module refuses the flags for files, as does one whose kernel cannot watch them. */
 static struct error *configure(struct module_engine *engine)
 {
-	struct error *refusal = module_configure(&engine->link, engine->fd, &engine->options);
+	struct error *refusal = configure_calls(engine);
 	struct error *error;
 
 	if (!engine->options.file_uses)
@@ -191,7 +204,7 @@ static struct error *configure(struct module_engine *engine)
 	if (refusal->code != EINVAL && refusal->code != EOPNOTSUPP)
 		return refusal;
 	engine->options.file_uses = false;
-	error = module_configure(&engine->link, engine->fd, &engine->options);
+	error = configure_calls(engine);
 	if (error)
 		error_destroy(refusal);
 	else
@@ -240,6 +253,8 @@ static struct error *module_start(struct engine *base, byte_vec *batch)
 			      batch);
 	if (engine->file_watch)
 		batch_add_info(batch, "files", "observed");
+	if (engine->has_calls)
+		batch_add_info(batch, "wait-objects", "observed");
 	error = module_command(&engine->link, WPLAT_CMD_START, engine->fd, &started);
 	base->began = started.began;
 	return error;

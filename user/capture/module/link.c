@@ -280,7 +280,7 @@ static u32 flags_for(const struct capture_options *options)
 }
 
 struct error *module_configure(struct module_link *link, int fd,
-			       const struct capture_options *options)
+			       const struct capture_options *options, bool calls)
 {
 	struct nl_msg *message;
 
@@ -289,7 +289,7 @@ struct error *module_configure(struct module_link *link, int fd,
 			error_create("the module cannot sample the PMU of %s", options->event.name),
 			"use --engine perf");
 	message = request(link, WPLAT_CMD_CONFIGURE, fd);
-	nla_put_u32(message, WPLAT_A_FLAGS, flags_for(options));
+	nla_put_u32(message, WPLAT_A_FLAGS, flags_for(options) | (calls ? WPLAT_F_CALLS : 0));
 	put_target(message, &options->target);
 	put_event(message, &options->event);
 	put_unless_zero(message, WPLAT_A_FREQ, options->frequency);

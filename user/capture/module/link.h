@@ -32,7 +32,7 @@ struct error *module_open_device(int *fd);
 struct error *module_command(struct module_link *link, enum wplat_cmd command, int fd,
 			     struct module_recording *reply);
 struct error *module_configure(struct module_link *link, int fd,
-			       const struct capture_options *options);
+			       const struct capture_options *options, bool calls);
 struct error *module_watch(struct module_link *link, int fd, const char *fs_type);
 /* As WPLAT_A_SYMBOL has it, for the caller to free. NULL if the module does not answer. */
 char *module_name_address(struct module_link *link, u64 address);
