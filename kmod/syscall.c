@@ -166,17 +166,21 @@ unsigned long wplat_syscall_argument(struct task_struct *task, unsigned int inde
 /* The restart block is a union whose only tag is a pointer to a static function. */
 static struct row restarted_row(struct task_struct *task)
 {
+	unsigned long first = wplat_syscall_argument(task, 0);
 	char function[KSYM_SYMBOL_LEN];
 
 	sprint_symbol_no_offset(function, (unsigned long)task->restart_block.fn);
-	if (str_has_prefix(function, "futex_wait_restart"))
+	/* A futex's function takes itself out of the block before it sleeps. */
+	if ((str_has_prefix(function, "futex_wait_restart") ||
+	     str_has_prefix(function, "do_no_restart_syscall")) &&
+	    (unsigned long)task->restart_block.futex.uaddr == first)
 		return (struct row)CALL(futex, 240, 240, FUTEX);
 	if (str_has_prefix(function, "do_restart_poll"))
 		return (struct row)OLD_CALL(poll, 168, 168, POLL);
 	if (!strstr(function, "sleep_restart"))
 		return (struct row)CALL(restart_syscall, 0, 0, OPAQUE);
 	/* One takes a clock's number first, and the other a pointer. */
-	if ((long)wplat_syscall_argument(task, 0) < (long)PAGE_SIZE)
+	if ((long)first < (long)PAGE_SIZE)
 		return (struct row)CALL(clock_nanosleep, 267, 265, OPAQUE);
 	return (struct row)CALL(nanosleep, 162, 162, OPAQUE);
 }

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from counting import PROGRAMS, WPLAT, CountingGuest, perf_record
 from figures import Figure
+from harness import perf
 
 CGROUPS = "/sys/fs/cgroup"
 PAIR = f"{PROGRAMS}/relay processes 2 20000"

@@ -164,7 +164,7 @@ def test_a_static_kernel_lock_has_its_symbol(lab):
     lab.run("cgroups a")
     log = Log(lab, f"""(for turn in 1 2 3 4; do sleep 0.1; echo 0 >{CGROUPS}/a/cgroup.procs; done
                         : >moved) &
-                       until [ -e moved ]; do read line </proc/self/cgroup; done""")
+                       until [ -e moved ]; do echo max >{CGROUPS}/a/cgroup.max.depth; done""")
     addresses = {wait["id"] for wait in log.records if wait.get("name") == "cgroup_mutex"}
     symbol = lab.run("grep -m1 ' cgroup_mutex$' /proc/kallsyms").stdout
     assert addresses == {int(symbol.split()[0], 16)}
