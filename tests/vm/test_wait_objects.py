@@ -70,7 +70,9 @@ class Log:
         self.lab, self.numbers = lab, numbers
         steps = ("open", "create", f"configure flags={MACHINE | flags} freq=500 ring_pages=512",
                  "map", "log log", "start", f"follow exec >scenes; {script}", "stop", "finish")
-        lines = succeeded(parse(lab.run(command(*steps)).stdout))
+        result = lab.run(command(*steps))
+        assert not result.stderr
+        lines = succeeded(parse(result.stdout))
         check_totals(lines[-1], lab.guest.cpus)
         self.records = parse((lab.folder / "log").read_text())
         self.scenes = {name: Scene(*map(int, rest)) for name, *rest in
@@ -155,7 +157,7 @@ def test_a_packet_that_comes_by_interrupt_is_not_from_the_task_that_it_lands_on(
 
 def test_a_kernel_mutex_is_the_object_in_place_of_the_file(log):
     wait = max(log.sleeps("mutex"), key=lambda wait: wait["ready"] - wait["left"])
-    assert (wait["syscall"], wait["object"], wait["name"]) == (X86_64["read"], KERNEL_LOCK, "")
+    assert (wait["syscall"], wait["object"], wait["name"]) == (X86_64["write"], KERNEL_LOCK, "")
     assert wait["id"] >= 1 << 63
 
 

@@ -492,31 +492,27 @@ static void in_compat_read(void)
 #endif
 }
 
-static int full_socket;
+static int silent_socket;
 static atomic_int splicer;
 
-static void *splice_into_full_socket(void *unused)
+static void *splice_from_silent_socket(void *unused)
 {
 	splicer = gettid();
-	splice(near, NULL, full_socket, NULL, 1, 0);
+	splice(silent_socket, NULL, near, NULL, 1, 0);
 	return NULL;
 }
 
-/* A splice holds its pipe's mutex while it waits for room in a socket. */
+/* A splice holds its pipe's mutex while it waits for the other side. */
 static void make_locked_pipe(void)
 {
 	pthread_t thread;
-	int peer;
+	int ends[2];
 
 	make_socketpair();
-	full_socket = near;
-	peer = far;
-	fill(full_socket);
-	make_pipe();
-	send_word();
-	far = peer;
-	signal(SIGPIPE, SIG_IGN);
-	pthread_create(&thread, NULL, splice_into_full_socket, NULL);
+	silent_socket = near;
+	must(pipe(ends));
+	near = ends[1];
+	pthread_create(&thread, NULL, splice_from_silent_socket, NULL);
 	while (!splicer)
 		usleep(NAP_US);
 	await(splicer, "S");
@@ -647,7 +643,7 @@ static const struct scene {
 	{ "epoll-tcp", make_tcp, in_epoll, .end = send_word },
 	{ "epoll-accept", make_tcp_listener, in_epoll, .end = dial },
 	{ "epoll-unix", make_unix, in_epoll, .end = send_word },
-	{ "mutex", make_locked_pipe, in_read, .end = hang_up },
+	{ "mutex", make_locked_pipe, in_write, .end = hang_up },
 	{ "steered", make_steered_tcp, in_epoll, .end = send_word },
 	{ "rally", make_echo, in_many_reads, .end = NULL },
 	{ "busy-reading", nothing, busy_reading, .end = NULL },
