@@ -66,10 +66,11 @@ OTHERS = ("replaced", "mutex", "rally", "busy-reading", "busy-faulting")
 class Log:
     """What the bare client read from the rings while a script ran."""
 
-    def __init__(self, lab, script, flags=DETAILED, numbers=X86_64):
+    def __init__(self, lab, script, flags=MACHINE | DETAILED, target="", numbers=X86_64):
         self.lab, self.numbers = lab, numbers
-        steps = ("open", "create", f"configure flags={MACHINE | flags} freq=500 ring_pages=512",
-                 "map", "log log", "start", f"follow exec >scenes; {script}", "stop", "finish")
+        configure = f"configure flags={flags} freq=500 ring_pages=512 {target}".strip()
+        steps = ("open", "create", configure, "map", "log log", "start",
+                 f"follow exec >scenes; {script}", "stop", "finish")
         result = lab.run(command(*steps))
         assert not result.stderr
         lines = succeeded(parse(result.stdout))
@@ -197,11 +198,15 @@ def test_a_sample_in_the_kernel_has_its_call(log, scene, call):
 
 
 def test_the_ends_of_gaps_have_objects_without_off_cpu(lab):
-    Log(lab, block(lab, "poll-timeout"), flags=CALLS).check("poll-timeout")
+    lab.run("cgroups a")
+    log = Log(lab, f"echo 0 >{CGROUPS}/a/cgroup.procs; {block(lab, 'poll-timeout')}",
+              flags=CALLS, target=f"cgroups={CGROUPS}/a")
+    log.check("poll-timeout")
 
 
 def test_without_the_flag_records_are_as_released(lab):
-    log = Log(lab, block(lab, "tcp", "rally", "busy-reading"), flags=OFF_CPU | KERNEL_STACK)
+    log = Log(lab, block(lab, "tcp", "rally", "busy-reading"),
+              flags=MACHINE | OFF_CPU | KERNEL_STACK)
     assert not [record for record in log.records if "syscall" in record]
     assert [wait["reason"] for wait in log.sleeps("tcp")][-1] == INTERRUPT
     assert all(wait["kernel_frames"] for wait in log.sleeps("rally"))
