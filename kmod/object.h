@@ -32,9 +32,9 @@ struct wplat_object_search {
 /* A thread that is being switched to, and so stands still in the call that slept. */
 struct wplat_sleeper {
 	struct task_struct *task;
-	const struct wplat_sleep *sleep;   /* NULL if it was not seen to leave */
-	const struct wplat_cause *cause;   /* NULL if its waker was not asked */
-	struct pid_namespace *pid_ns;	   /* the recording's */
+	const struct wplat_sleep *sleep; /* NULL if it was not seen to leave */
+	const struct wplat_cause *cause; /* NULL if its waker was not asked */
+	struct pid_namespace *pid_ns;	 /* the recording's */
 };
 
 void wplat_object_search_init(struct wplat_object_search *search);

@@ -27,8 +27,8 @@ void __init wplat_paths_init(void)
 	if (follow_up(&truth))
 		crosses_mounts = readable && path_equal(&guess, &truth);
 	else
-		crosses_mounts = readable && guess.mnt == truth.mnt &&
-				 guess.dentry == truth.mnt->mnt_root;
+		crosses_mounts =
+			readable && guess.mnt == truth.mnt && guess.dentry == truth.mnt->mnt_root;
 	path_put(&truth);
 	if (!crosses_mounts)
 		pr_notice("the paths of waits will start at their mount points\n");

@@ -44,7 +44,8 @@ static u32 max_accounts(const struct wplat_recording *rec, u32 max_threads)
 void wplat_recording_reserve(struct wplat_recording *rec, u32 max_threads)
 {
 	rec->bytes =
-		sizeof(*rec) + wplat_threads_bytes(max_threads, wplat_recording_is_detailed(rec)) + wplat_scopes_bytes(&rec->target) +
+		sizeof(*rec) + wplat_threads_bytes(max_threads, wplat_recording_is_detailed(rec)) +
+		wplat_scopes_bytes(&rec->target) +
 		wplat_pool_bytes(max_accounts(rec, max_threads), sizeof(struct wplat_account)) +
 		(rec->ring_pages + 1) * PAGE_SIZE * num_present_cpus();
 	if (rec->flags & WPLAT_F_FILES)
@@ -89,7 +90,8 @@ static void cpus_deinit(struct wplat_recording *rec)
 /* Sets aside all the memory that the recording will use. */
 int wplat_recording_allocate(struct wplat_recording *rec, u32 max_threads)
 {
-	if (wplat_threads_init(&rec->threads, max_threads, wplat_recording_is_detailed(rec), &rec->lock) ||
+	if (wplat_threads_init(&rec->threads, max_threads, wplat_recording_is_detailed(rec),
+			       &rec->lock) ||
 	    wplat_accounts_init(&rec->accounts, max_accounts(rec, max_threads), &rec->lock,
 				rec->pid_ns) ||
 	    wplat_scopes_init(&rec->scopes, &rec->lock, &rec->target, rec->pid_ns))

@@ -23,7 +23,8 @@ struct wplat_sleep {
  */
 static inline void wplat_sleep_note_fault(struct wplat_sleep *sleep, struct task_struct *task)
 {
-	u32 fault = instruction_pointer(task_pt_regs(task)) + ((task->min_flt + task->maj_flt) << 16);
+	u32 fault =
+		instruction_pointer(task_pt_regs(task)) + ((task->min_flt + task->maj_flt) << 16);
 
 	if (sleep->fault != fault)
 		sleep->fault_address = wplat_arch_fault_address();

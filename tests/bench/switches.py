@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The instructions that a profiler adds to a context switch and its wake-up."""
 
+import json
 from collections.abc import Iterator
 
 from counting import PROGRAMS, WPLAT, CountingGuest, perf_record
@@ -12,6 +13,7 @@ PAIR = f"{PROGRAMS}/relay processes 2 20000"
 # Between two runs with no profiler, the figure moves by a few instructions.
 NOISE = 10
 GROWTH = 1.1
+FEW_HOPS, MANY_HOPS = 10_000, 50_000
 
 
 def _in_cgroup(command: str) -> str:
@@ -38,6 +40,36 @@ def _defaults(guest: CountingGuest) -> Iterator[Figure]:
                  guest.number(_beside(perf_record(), pair)) - bare, most=60)
 
 
+def _in_all(guest: CountingGuest, profiler: str, kind: str) -> float:
+    """By the CPU time of the profiler and the pair together, from its start to its exit.
+
+    A short run is taken off a long one, which leaves out what a recording costs only once.
+    """
+    def used_ns(hops: int) -> float:
+        command = _in_cgroup(f"{profiler} {PROGRAMS}/relay {kind} 2 {hops} >/dev/null || exit")
+        return 1000 * guest.number(f"""
+            used() {{ read -r _ usec <{CGROUPS}/relay/cpu.stat; echo $usec; }}
+            before=$(used); {command}; echo $(($(used) - before))""")
+
+    used_ns(2)
+    short, long = used_ns(FEW_HOPS), used_ns(MANY_HOPS)
+    # The relay goes round half as often again before it starts its own clock.
+    return (long - short) / (1.5 * (MANY_HOPS - FEW_HOPS))
+
+
+def _off_cpu(guest: CountingGuest) -> Iterator[Figure]:
+    for kind in ("processes", "threads"):
+        bare = _in_all(guest, "", kind)
+        ours = _in_all(guest, f"{WPLAT} --off-cpu --", kind)
+        waits = json.loads(guest.run("wplat waits --off-cpu -s syscall --json"
+                                     " -i /tmp/wplat.data").stdout)
+        if any(waits["losses"].values()):
+            raise RuntimeError(f"the recording is not whole: {waits['losses']}")
+        theirs = _in_all(guest, f"{perf()} sched record -o /tmp/perf.data --", kind)
+        yield Figure(f"`--off-cpu` and `perf sched record`, between {kind}", "", ours - bare,
+                     theirs - bare, times_less=3)
+
+
 def _probes_alone(guest: CountingGuest, threads: int) -> tuple[float, float]:
     """The recorders are stopped, and the scheduler's own work is kept constant."""
     ring = f"ulimit -n 30000; chrt --fifo 1 {PROGRAMS}/relay threads {threads} 10000"
@@ -51,6 +83,7 @@ def measure() -> Iterator[Figure]:
     with CountingGuest() as guest:
         guest.run(f"mkdir {CGROUPS}/relay; chrt -f 1 {PROGRAMS}/relay threads 2 10")
         yield from _defaults(guest)
+        yield from _off_cpu(guest)
         few, perf_few = _probes_alone(guest, 10)
         yield Figure("The probes alone, with 10 threads and 1 cgroup", "", few, perf_few)
         yield Figure("The probes alone, with 10,000 threads", "", *_probes_alone(guest, 10000),

@@ -74,7 +74,8 @@ static const struct wplat_call *check_sample(const struct wplat_record *record,
 	}
 	if (!sample->nr_stamps || size != (parts + 7) / 8 * 8)
 		errx(1, "a sample's parts do not add up to its size");
-	if (call && (call->syscall < WPLAT_SYSCALL_FAULT || call->object > WPLAT_OBJECT_KERNEL_LOCK))
+	if (call &&
+	    (call->syscall < WPLAT_SYSCALL_FAULT || call->object > WPLAT_OBJECT_KERNEL_LOCK))
 		errx(1, "a call has the number %d and the object %u", call->syscall, call->object);
 	return call;
 }
