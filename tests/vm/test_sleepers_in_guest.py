@@ -114,6 +114,19 @@ def test_a_holder_in_another_pid_namespace(lab):
     assert one.tid != truth_of(lab).tids["backward"]
 
 
+def test_finished_waits(lab):
+    lab.run("ip link set lo up; record --off-cpu -- taskset -c 1-3 sleepers brief 50 >truth")
+    stored = stored_by(lab, "module")
+    assert stored.info["wait-objects"] == "observed"
+    check_brief(stored, truth_of(lab))
+
+
+def test_a_command_that_exits_in_a_deadlock(lab):
+    lab.run("ip link set lo up; record --off-cpu -- taskset -c 1-3 sleepers stuck 3 >truth")
+    longest = check_stuck(stored_by(lab, "module"), truth_of(lab))
+    assert not any(wait.flags & (BEGAN_BEFORE | UNFINISHED) for wait in longest.values())
+
+
 def test_the_perf_engine_sees_wakeups_through_a_tracepoint(lab):
     """On one CPU with a spinner, so that each thread queues after its wake-up."""
     lab.run("""ENGINE=perf
