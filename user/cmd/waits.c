@@ -45,11 +45,13 @@ static void note_objects(const struct recording *rec, const struct wait_options 
 			     "with --off-cpu");
 	else if (recording_says(rec, "wait-objects", "sampled"))
 		message_note(
-			"sleeping threads were only looked at now and then, so short waits have "
-			"no system call, object or holder: the module sees them all");
+			"the perf engine cannot name a kernel lock, the file behind a page fault "
+			"or what ended a poll: record with the module");
 	else if (recording_says(rec, "wait-objects", "sleepers"))
-		message_note("only the sleeps at the start and the end have a system call and an "
-			     "object: record with this version's module, and --off-cpu");
+		message_note(
+			"sleeping threads were only looked at now and then, so short waits have "
+			"no system call, object or holder: record with sudo, or with this "
+			"version's module");
 }
 
 static void note_culprits(const struct recording *rec, const struct wait_options *wanted)
@@ -64,10 +66,11 @@ static void note_culprits(const struct recording *rec, const struct wait_options
 
 static void note_limits(const struct recording *rec, const struct wait_options *wanted)
 {
-	if (!recording_says(rec, "engine", "module"))
+	if (!recording_sees_wakeups(rec))
 		message_note(
-			"the perf engine sees no wake-up, so it knows neither who woke a thread, "
-			"nor how long it then queued: record with the module");
+			"the perf engine saw no wake-up, so it knows neither who woke a thread, "
+			"nor how long it then queued: record with the module, or with sudo and "
+			"--off-cpu where tracefs is mounted");
 	else if (wanted->stacks && recording_says(rec, "stacks", "none"))
 		message_note("this recording has no call stacks: record with -g");
 	if (!metric_is_recorded(METRIC_OFF_CPU, rec) && wanted->longest &&

@@ -125,6 +125,12 @@ static inline bool recording_has_every_wait(const struct recording *rec)
 	       !rec->losses[LOSS_PERF];
 }
 
+/* Whether its waits have reasons and wakers, and say when their threads became ready. */
+static inline bool recording_sees_wakeups(const struct recording *rec)
+{
+	return recording_says(rec, "engine", "module") || *recording_info(rec, "wake-ups");
+}
+
 /* Whether any of its waits can have a system call or an object. */
 static inline bool recording_has_wait_objects(const struct recording *rec)
 {

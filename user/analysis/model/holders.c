@@ -30,7 +30,7 @@ struct holders *holders_create(const struct wakeups *wakeups)
 
 	holders->rec = wakeups->rec;
 	holders->wakeups = wakeups;
-	holders->sees_wakeups = recording_says(wakeups->rec, "engine", "module");
+	holders->sees_wakeups = recording_sees_wakeups(wakeups->rec);
 	holders->sees_every_sleep = recording_says(wakeups->rec, "off-cpu", "yes");
 	tenures_find(wakeups, &holders->tenures);
 	return holders;

@@ -238,8 +238,11 @@ static bool needs_single_delays(const struct selection *selection)
 /* Without wake-ups, only the delays after a preemption or a fork are known. */
 bool off_cpu_has_every_delay(const struct selection *selection)
 {
-	return recording_says(selection->rec, "engine", "module") &&
-	       (!needs_single_delays(selection) || recording_has_every_wait(selection->rec));
+	const struct recording *rec = selection->rec;
+
+	if (recording_says(rec, "engine", "module") && !needs_single_delays(selection))
+		return true;
+	return recording_sees_wakeups(rec) && recording_has_every_wait(rec);
 }
 
 /* @waits has the account's delays that have not been given singly. */

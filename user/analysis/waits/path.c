@@ -212,7 +212,7 @@ static void reverse(path_part_vec *parts)
 	}
 }
 
-/* The perf engine cannot follow a wake-up from thread to thread of a driver such as cargo. */
+/* Without wake-ups, there is no way from thread to thread of a driver such as cargo. */
 static bool graph_serves_better(const struct build_graph *graph)
 {
 	const struct jobs *jobs = &graph->jobs;
@@ -225,7 +225,7 @@ static bool graph_serves_better(const struct build_graph *graph)
 	vec_for_each(dependency, &graph->dependencies.all)
 		has_threads |= dependency->writer;
 	return !metric_is_recorded(METRIC_OFF_CPU, jobs->rec) ||
-	       (has_threads && !recording_says(jobs->rec, "engine", "module"));
+	       (has_threads && !recording_sees_wakeups(jobs->rec));
 }
 
 struct filtering {

@@ -179,7 +179,7 @@ static size_t put_delays(FILE *out, const struct waits_view *view, u32 place, si
 				"\nReady, but given no CPU: %s%s in all, %.1f threads on average\n",
 				off_cpu_has_every_delay(view->selection) ? "" : "at least ",
 				style_time(sum.measure.cost.wall_ns).text, sum.queued);
-			if (!recording_says(view->selection->rec, "engine", "module"))
+			if (!recording_sees_wakeups(view->selection->rec))
 				fputs("The wait for a CPU after a wake-up cannot be told apart from "
 				      "sleep here, and is left out.\n",
 				      out);
