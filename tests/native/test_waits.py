@@ -109,6 +109,27 @@ def test_retries_after_timeouts_are_one_wait_and_giving_up_is_not(tmp_path):
     assert holders(service.finish(tmp_path / "data", 401), "mu") == {"owner": 97, "": 50}
 
 
+@pytest.mark.parametrize("crowded, blamed", [(False, "owner"), (True, "")])
+def test_without_wake_ups_the_only_thread_that_ran_let_go(tmp_path, crowded, blamed):
+    service = Service(engine="perf")
+    owner = service.thread("owner").runs(0, 10).sleeps().runs(100, 105)
+    service.thread("waiter", owner).runs(0, 10).sleeps(
+        "futex", service.object("mutex", "mu")).runs(102, 103)
+    if crowded:
+        service.thread("other", owner).runs(0, 10).sleeps().runs(101, 105)
+    assert ms_by(rows(service.finish(tmp_path / "data", 105), "--locks"), "holder") == {blamed: 92}
+
+
+def test_the_path_names_what_a_step_mostly_waited_on(tmp_path):
+    service = Service()
+    peer = service.object("socket", "tcp 10.0.0.2:5432")
+    client = service.thread("client").runs(0, 1).sleeps().runs(50, 51)
+    for at in range(70, 400, 20):
+        client.sleeps("recvfrom", peer, by="interrupt").runs(at, at + 1)
+    assert "client, waiting in recvfrom on tcp 10.0.0.2:5432 for the network" in wplat(
+        "path", service.finish(tmp_path / "data", 391)).stdout
+
+
 def test_the_gil_changes_hands_without_a_wake_up(tmp_path):
     service = Service()
     gil = service.object("gil", "GIL")
@@ -195,7 +216,7 @@ def test_sleeps_that_outlast_the_recording_are_cut_to_it_and_marked(tmp_path):
         (row,) = rows(path, *view, "--time", "0.1,0.2")
         assert (row["comm"], row["wall_ns"], row["began_before"], row["unfinished"]) == (
             "server", 100 * MS, 1, 1)
-    assert "[::]:80  (began before)  (unfinished)\n" in wplat("waits", path, "--off-cpu").stdout
+    assert "  (began before)  (unfinished)\n" in wplat("waits", path, "--off-cpu").stdout
     assert ms_by(rows(path, verb="path"), "comm", "syscall") == {("server", "accept"): 300}
 
 

@@ -13,6 +13,7 @@ enum {
 	OPTION_JSON = 0x100,
 	OPTION_OFF_CPU,
 	OPTION_RUNNABLE,
+	OPTION_LOCKS,
 	OPTION_LONGEST,
 	OPTION_PERCENT_LIMIT
 };
@@ -23,6 +24,7 @@ static const struct option_spec options[] = {
 	{ OPTION_OFF_CPU, "off-cpu", NULL, "every thread's sleep, idle scope or not" },
 	{ OPTION_RUNNABLE, "runnable", NULL,
 	  "the time for which threads were ready, and had no CPU" },
+	{ OPTION_LOCKS, "locks", NULL, "only the sleeps on locks; implies --off-cpu" },
 	{ OPTION_LONGEST, "longest", "N", "the N longest single waits, and no sums" },
 	{ OPTION_PERCENT_LIMIT, "percent-limit", "N",
 	  "leave out rows under N% of the elapsed time (default 0.1)" },
@@ -38,7 +40,8 @@ static bool asks_for_objects(const struct key_list *keys)
 
 static void note_objects(const struct recording *rec, const struct wait_options *wanted)
 {
-	if (!asks_for_objects(&wanted->keys) || wanted->source == SOURCE_RUNNABLE)
+	if (!(wanted->only_locks || asks_for_objects(&wanted->keys)) ||
+	    wanted->source == SOURCE_RUNNABLE)
 		return;
 	if (!recording_has_wait_objects(rec))
 		message_note("this recording does not say what each wait was for: record again, "
@@ -95,7 +98,9 @@ static void choose_source(const struct cmdline *line, struct wait_options *wante
 			  enum source source)
 {
 	if (wanted->source != SOURCE_IDLE && wanted->source != source)
-		cmdline_refuse(line, "--off-cpu and --runnable show different time: choose one");
+		cmdline_refuse(
+			line,
+			"--runnable shows no sleep, unlike --off-cpu and --locks: choose one");
 	wanted->source = source;
 }
 
@@ -121,6 +126,8 @@ static int run_waits(struct cmdline *line)
 		else if (key == OPTION_OFF_CPU || key == OPTION_RUNNABLE)
 			choose_source(line, &wanted,
 				      key == OPTION_OFF_CPU ? SOURCE_BLOCKED : SOURCE_RUNNABLE);
+		else if (key == OPTION_LOCKS)
+			wanted.only_locks = true;
 		else if (key == OPTION_LONGEST)
 			wanted.longest = cmdline_number(line, line->value, 1, MAX_LONGEST);
 		else if (key == OPTION_PERCENT_LIMIT)
@@ -130,6 +137,8 @@ static int run_waits(struct cmdline *line)
 		else
 			input_take_option(&input, line, key);
 	}
+	if (wanted.only_locks)
+		choose_source(line, &wanted, SOURCE_BLOCKED);
 	if (wanted.percent_limit < 0)
 		wanted.percent_limit = json || wanted.longest ? 0 : DEFAULT_PERCENT_LIMIT;
 	input_take_rest(&input, line);
@@ -162,7 +171,7 @@ const struct verb waits_verb = {
 		"  wplat waits                                 idle time, and run-queue delays\n"
 		"  wplat waits -s step,reason                  what each step of a build waited for\n"
 		"  wplat waits --off-cpu                       all sleep: on what, and whose fault\n"
-		"  wplat waits --off-cpu -s object,holder -g   locks, and what their holders did\n"
+		"  wplat waits --locks -g                      locks, and what their holders did\n"
 		"  wplat waits --runnable                      who had the CPU instead\n"
 		"  wplat waits --off-cpu --longest 10          single waits, and when they began\n",
 	.description =

@@ -45,9 +45,14 @@ static inline const char *wait_object_name(const struct recording *rec, u32 obje
 	return recording_string(rec, rec->wait_objects.at[object].name);
 }
 
+static inline bool object_is_lock(const struct recording *rec, u32 object)
+{
+	return rec->wait_objects.at[object].kind >= OBJECT_FUTEX;
+}
+
 static inline bool wait_is_for_lock(const struct recording *rec, const struct wait *wait)
 {
-	return wait_kind(rec, wait) >= OBJECT_FUTEX;
+	return object_is_lock(rec, wait->object);
 }
 
 /* The finished waits, and then the open ones, have the numbers below this. */

@@ -20,6 +20,18 @@ static u32 first_alike(struct holder_stacks *stacks, u32 stack)
 	return stacks->stack_of_look.at[look];
 }
 
+/* A program's own lock is not held by the kernel's code, which would only split the rows. */
+static u32 user_part(const struct recording *rec, u32 stack)
+{
+	for (u32 at = stack; at; at = rec->stacks.at[at].caller) {
+		u32 symbol = rec->frames.at[rec->stacks.at[at].frame].symbol;
+
+		if (!(rec->dsos.at[rec->symbols.at[symbol].dso].flags & DSO_KERNEL))
+			return at;
+	}
+	return stack;
+}
+
 static void add_activity(const struct activity *activity, void *context)
 {
 	struct holder_stacks *stacks = context;
@@ -31,7 +43,9 @@ static void add_activity(const struct activity *activity, void *context)
 		.state = activity->state,
 		.syscall = names_string(names, activity->wait ? activity->wait->syscall : 0),
 		.object = activity->wait ? activity->wait->object : 0,
-		.stack = first_alike(stacks, activity->stack),
+		.stack = first_alike(stacks, stacks->in_kernel ?
+						     activity->stack :
+						     user_part(names->rec, activity->stack)),
 	};
 	bool added;
 	u32 index;
@@ -48,6 +62,7 @@ static void add_activity(const struct activity *activity, void *context)
 void holder_stacks_add(struct holder_stacks *stacks, u32 row, const struct weighted_sample *part)
 {
 	stacks->row = row;
+	stacks->in_kernel = wait_kind(stacks->selection->rec, part->wait) == OBJECT_KERNEL_LOCK;
 	holders_for_each_activity(selection_holders(stacks->selection), part->wait,
 				  part->time - part->weight.wall_ns, part->time, add_activity,
 				  stacks);

@@ -27,7 +27,8 @@ struct holder_stacks {
 	struct map first_alike; /* from a stack to the first one that had its functions */
 	struct interner looks;
 	u32_vec stack_of_look;
-	u32 row;
+	u32 row;	/* of the wait in hand */
+	bool in_kernel; /* it is for a kernel lock */
 };
 
 /* Adds those of a part of a sleep. */

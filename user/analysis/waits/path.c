@@ -118,7 +118,8 @@ static struct path_part blocked_in(const struct recording *rec, const struct wai
 				   .cause = cause_of(rec, wait->reason, wait->waker),
 				   .waker = wait->waker,
 				   .stack = wait->stack,
-				   .syscall = wait->syscall,
+				   .syscall = wait->syscall ? recording_string(rec, wait->syscall) :
+							      NULL,
 				   .object = wait->object };
 }
 

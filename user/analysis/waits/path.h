@@ -32,7 +32,7 @@ struct path_part {
 	struct path_reason after;
 	u64 start;
 	u64 end;
-	u32 syscall; /* if it is blocked: a string */
+	const char *syscall; /* in which it is blocked, or NULL */
 	u32 object;
 };
 

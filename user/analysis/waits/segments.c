@@ -15,6 +15,30 @@ static u64 length_of(const struct path_part *part)
 	return part ? part->end - part->start : 0;
 }
 
+static bool are_alike(const struct path_part *a, const struct path_part *b)
+{
+	return a && b && a->cause == b->cause && a->object == b->object &&
+	       !strcmp(a->syscall ?: "", b->syscall ?: "");
+}
+
+/* Unlike parts cancel each other, so any sort that has most of the time is left standing. */
+static void vote(struct segment *sum, const struct segment *more)
+{
+	if (are_alike(sum->usual_block, more->usual_block)) {
+		sum->usual_ns += more->usual_ns;
+	} else if (more->usual_ns > sum->usual_ns) {
+		sum->usual_block = more->usual_block;
+		sum->usual_ns = more->usual_ns - sum->usual_ns;
+	} else {
+		sum->usual_ns -= more->usual_ns;
+	}
+}
+
+const struct path_part *segment_usual_block(const struct segment *segment)
+{
+	return segment->usual_ns >= segment->ns[PATH_BLOCKED] / 4 ? segment->usual_block : NULL;
+}
+
 static void segment_add(struct segment *sum, const struct segment *more,
 			const struct stretch *stretch)
 {
@@ -27,6 +51,7 @@ static void segment_add(struct segment *sum, const struct segment *more,
 		sum->after = more->after;
 	if (length_of(more->longest_block) > length_of(sum->longest_block))
 		sum->longest_block = more->longest_block;
+	vote(sum, more);
 }
 
 static void show(struct builder *builder, const struct segment *segment)
@@ -98,6 +123,8 @@ void segments_init(struct segments *segments, const struct paths *paths, u32 pla
 		if (!segment.measure.cost.wall_ns)
 			segment = piece;
 		piece.ns[part->state] = length_of(part);
+		piece.usual_block = piece.longest_block;
+		piece.usual_ns = piece.ns[PATH_BLOCKED];
 		segment_add(&segment, &piece, builder.stretch);
 	}
 	if (segment.measure.cost.wall_ns)

@@ -14,6 +14,9 @@ struct segment {
 	struct measure measure;
 	struct path_reason after;
 	const struct path_part *longest_block; /* or NULL */
+	/* A vote among its blocked parts: those like this one are at least so long in all. */
+	const struct path_part *usual_block;
+	u64 usual_ns;
 };
 
 struct segments {
@@ -24,6 +27,8 @@ struct segments {
 
 void segments_init(struct segments *segments, const struct paths *paths, u32 place,
 		   double percent_limit);
+/* A part like a good share of its blocked time, in system call and object too; or NULL. */
+const struct path_part *segment_usual_block(const struct segment *segment);
 void segments_sort(struct segments *segments, struct order order);
 void segments_deinit(struct segments *segments);
 

@@ -51,8 +51,12 @@ static bool wants_holder_stacks(const struct wait_options *options)
 static void add_part(const struct weighted_sample *part, void *context)
 {
 	struct builder *builder = context;
-	u32 row = table_row_at(&builder->table, &part->labels, part->stack, part->stand_in);
+	u32 row;
 
+	if (builder->options->only_locks &&
+	    !object_is_lock(builder->selection->rec, part->labels.object))
+		return;
+	row = table_row_at(&builder->table, &part->labels, part->stack, part->stand_in);
 	cost_array_add_sample(&builder->table.costs, row, part);
 	wait_lengths_add(&builder->lengths, row, part);
 	if (part->labels.holder && wants_holder_stacks(builder->options) &&

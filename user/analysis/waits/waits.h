@@ -35,7 +35,8 @@ struct wait_row {
 struct wait_options {
 	enum source source; /* any one but SOURCE_ON_CPU */
 	struct key_list keys;
-	bool stacks;	/* and with the key of holders, what they did meanwhile */
+	bool stacks; /* and with the key of holders, what they did meanwhile */
+	bool only_locks;
 	size_t longest; /* so many single waits of each scope, and no sums; or 0 */
 	double percent_limit;
 	struct order order;

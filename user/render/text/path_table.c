@@ -15,17 +15,20 @@ static void put_times(FILE *out, const char *start, const struct segment *segmen
 	fputs("  ", out);
 }
 
-static void put_block(FILE *out, const struct recording *rec, const struct path_part *block)
+static void put_block(FILE *out, const struct recording *rec, const struct segment *segment)
 {
+	const struct path_part *usual = segment_usual_block(segment);
+	const struct path_part *block = usual ?: segment->longest_block;
 	auto_free char *cause = advice_for_cause(block->cause, recording_string(rec, block->waker));
-	u32 object = rec->wait_objects.at[block->object].name;
+	u32 object = usual ? rec->wait_objects.at[usual->object].name : 0;
+	const char *syscall = usual ? usual->syscall : NULL;
 
-	if (block->cause == CAUSE_UNKNOWN && !block->syscall && !object)
+	if (block->cause == CAUSE_UNKNOWN && !syscall && !object)
 		return;
 	fputs(", waiting", out);
-	if (block->syscall) {
+	if (syscall) {
 		fputs(" in ", out);
-		style_put_name(out, recording_string(rec, block->syscall), 0);
+		style_put_name(out, syscall, 0);
 	}
 	if (object) {
 		fputs(" on ", out);
@@ -40,13 +43,12 @@ static void put_block(FILE *out, const struct recording *rec, const struct path_
 static void put_segment(FILE *out, const struct names *names, const struct scope *scope,
 			const struct segment *segment)
 {
-	const struct path_part *block = segment->longest_block;
 	auto_free char *after = advice_for_start(names, &segment->after);
 
 	put_times(out, style_offset(segment->start - scope->began).text, segment);
 	style_put_name(out, names_text(names, segment->step), 0);
-	if (block && segment->ns[PATH_BLOCKED] > segment->ns[PATH_RUNNING])
-		put_block(out, names->rec, block);
+	if (segment->ns[PATH_BLOCKED] > segment->ns[PATH_RUNNING])
+		put_block(out, names->rec, segment);
 	if (after) {
 		fprintf(out, "%s (", style_for(out).dim);
 		style_put_name(out, after, 0);
@@ -104,7 +106,7 @@ static void put_part(FILE *out, struct names *names, const struct scope *scope,
 	if (part->waker)
 		json_add_text(object, "waker", recording_string(names->rec, part->waker));
 	if (part->syscall)
-		json_add_text(object, "syscall", recording_string(names->rec, part->syscall));
+		json_add_text(object, "syscall", part->syscall);
 	if (part->object)
 		json_add_text(object, "object", wait_object_name(names->rec, part->object));
 	if (part->after.kind != AFTER_NOTHING) {

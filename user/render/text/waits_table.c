@@ -69,6 +69,7 @@ static void put_cells(FILE *out, const struct waits_view *view, const struct wai
 		      const size_t *widths)
 {
 	size_t padding = 0;
+	bool blank = true;
 
 	for (size_t column = 0; column < view->options->keys.count; column++) {
 		auto_free char *text = cell_text(view, row, column);
@@ -79,9 +80,14 @@ static void put_cells(FILE *out, const struct waits_view *view, const struct wai
 			fprintf(out, "%*s", (int)padding, "");
 			style_put_name(out, text, 0);
 			padding = 0;
+			blank = false;
 		}
 		padding += widths[column] - MIN(width, widths[column]);
 	}
+	if (blank)
+		fputs("  [none]", out);
+	else if (row->nr_began_before || row->nr_unfinished)
+		fprintf(out, "%*s", (int)padding, "");
 }
 
 static void put_mark(FILE *out, const struct wait_row *row, u64 count, const char *words)
@@ -216,7 +222,7 @@ void waits_text_write(FILE *out, const struct waits_view *view)
 		columns_put_scope(out, view->selection, place, !place);
 		fprintf(out, ", %s idle (%.1f%%)\n", style_time(stretch->idle_ns).text,
 			measure_of_elapsed(stretch, stretch->idle_ns).latency);
-		if (filter_narrows(view->selection->filter) &&
+		if ((filter_narrows(view->selection->filter) || view->options->only_locks) &&
 		    (wait == view->waits.count || view->waits.at[wait].key.place != place))
 			fputs("\nThe filter keeps none of its waits.\n", out);
 		wait = put_waits(out, view, place, wait);
