@@ -20,6 +20,7 @@ struct bench {
 	struct recorder *recorder;
 	byte_vec batch;
 	u64 time;
+	u64 site;
 };
 
 static int set_up(void **state)
@@ -61,6 +62,7 @@ static void add_wait(struct bench *bench, u32 pid, struct wplat_call call, const
 
 	wait->ready = wait->resumed = bench->time;
 	wait->sample = (struct wplat_record_sample){ .header.flags = WPLAT_SAMPLE_CALL,
+						     .header.time = bench->site,
 						     .pid = pid,
 						     .tid = pid,
 						     .nr_stamps = 1,
@@ -164,6 +166,23 @@ static void a_futex_is_known_by_the_memory_that_holds_it(void **state)
 	assert_int_not_equal(waits[3].object, waits[4].object);
 }
 
+static void a_wait_with_no_stack_has_the_latest_of_its_site(void **state)
+{
+	struct bench *bench = *state;
+	const struct wait *waits;
+
+	bench->site = 5;
+	add_futex_wait(bench, getpid(), &cache.lock, 0, NULL);
+	add_futex_wait(bench, getpid(), &cache.lock, 0, pthread_mutex_lock);
+	add_futex_wait(bench, getpid(), &cache.lock, 0, NULL);
+	bench->site = 6;
+	add_futex_wait(bench, getpid(), &cache.lock, 0, NULL);
+	waits = finish(bench)->waits.at;
+	assert_int_not_equal(waits[1].stack, 0);
+	assert_int_equal(waits[2].stack, waits[1].stack);
+	assert_int_equal(waits[0].stack | waits[3].stack, 0);
+}
+
 static void the_next_file_defines_its_own_objects(void **state)
 {
 	struct bench *bench = *state;
@@ -171,6 +190,7 @@ static void the_next_file_defines_its_own_objects(void **state)
 	struct record_rotate *rotate;
 	const struct recording *rec;
 
+	bench->site = 5;
 	add_futex_wait(bench, getpid(), &cache.lock, 0, pthread_mutex_lock);
 	rotate = batch_add(&bench->batch, RECORD_ROTATE, 0, sizeof(*rotate));
 	rotate->writer = tape_init(&bench->tape);
@@ -179,6 +199,7 @@ static void the_next_file_defines_its_own_objects(void **state)
 	rec = finish(bench);
 	assert_wait(rec, 0, OBJECT_MUTEX, "cache+0x28");
 	assert_string_equal(recording_string(rec, rec->waits.at[0].syscall), "futex");
+	assert_int_equal(rec->waits.at[0].stack, 0);
 	tape_deinit(&first);
 }
 
@@ -189,6 +210,7 @@ int main(void)
 		TEST(one_thing_has_one_id),
 		TEST(a_lock_takes_the_kind_that_a_later_stack_shows),
 		TEST(a_futex_is_known_by_the_memory_that_holds_it),
+		TEST(a_wait_with_no_stack_has_the_latest_of_its_site),
 		TEST(the_next_file_defines_its_own_objects),
 	};
 

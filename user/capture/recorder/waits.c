@@ -5,6 +5,16 @@
 
 #define MAX_HELD (1U << 15)
 
+/* What the latest stack at a site showed. */
+union site {
+	u64 packed;
+	struct {
+		u32 stack;
+		u16 throttle;
+		bool is_join;
+	};
+};
+
 static void flush(struct waits *waits)
 {
 	vec_for_each(held, &waits->held) {
@@ -112,6 +122,38 @@ static u32 throttle_object(struct waits *waits, u32 number)
 
 	return throttle ? wait_objects_named(&waits->objects, throttle->kind, 0, throttle->name) :
 			  0;
+}
+
+/* A short sleep may have no stack. It gets the latest of its site, and what that one showed. */
+static void describe(struct waits *waits, const struct wplat_record_wait *record,
+		     struct held_wait *held)
+{
+	const struct wplat_record_sample *sample = &record->sample;
+	const struct wplat_call *call = sample_call(&record->header, sample);
+	u64 key = call && sample->header.time ? recent_key(sample->pid, sample->header.time) : 0;
+	struct wait *wait = &held->wait;
+	union site site = {};
+	u32 throttle = 0;
+
+	if (sample->nr_kernel)
+		wait->stack = stacks_intern_wait(waits->stacks, sample,
+						 spaces_get(waits->spaces, sample->pid), &throttle);
+	else if (key)
+		site.packed = recent_get(&waits->sites, key);
+	wait->object = site.is_join && wait->waker_tid ?
+			       child_object(waits, wait->waker_tid) :
+			       throttle_object(waits, throttle ?: site.throttle);
+	if (call)
+		describe_call(waits, sample, call, call_name(&record->header, call), false, held);
+	if (!wait->stack) {
+		wait->stack = site.stack;
+	} else if (key) {
+		site.stack = wait->stack;
+		site.throttle = throttle;
+		site.is_join =
+			call->object == WPLAT_OBJECT_FUTEX && !throttle && !held->futex.address;
+		recent_set(&waits->sites, key, site.packed);
+	}
 }
 
 static void set_holder(struct waits *waits, struct sleep *sleep,
@@ -223,7 +265,6 @@ void waits_take(struct waits *waits, const struct wplat_record_wait *record)
 {
 	const struct wplat_record_sample *sample = &record->sample;
 	const struct wplat_stamp *stamps = (const void *)(sample + 1);
-	const struct wplat_call *call = sample_call(&record->header, sample);
 	char waker[WPLAT_COMM_LEN + 1] = {};
 	struct held_wait held = { .wait = {
 					  .left = record->left,
@@ -232,16 +273,10 @@ void waits_take(struct waits *waits, const struct wplat_record_wait *record)
 					  .reason = record->reason,
 					  .waker_tid = record->waker_tid,
 				  } };
-	u32 throttle = 0;
 
 	memcpy(waker, record->waker_comm, WPLAT_COMM_LEN);
 	held.wait.waker = writer_string(waits->objects.writer, waker);
-	if (sample->nr_kernel)
-		held.wait.stack = stacks_intern_wait(
-			waits->stacks, sample, spaces_get(waits->spaces, sample->pid), &throttle);
-	held.wait.object = throttle_object(waits, throttle);
-	if (call)
-		describe_call(waits, sample, call, call_name(&record->header, call), false, &held);
+	describe(waits, record, &held);
 	end_sleep(waits, sample, &held);
 	for (u32 i = 0; i < sample->nr_stamps; i++) {
 		held.wait.account = stamps[i].account;
@@ -274,12 +309,14 @@ void waits_checkpoint(struct waits *waits, u64 time)
 void waits_rotate(struct waits *waits, struct writer *writer)
 {
 	flush(waits);
+	recent_deinit(&waits->sites);
 	wait_objects_deinit(&waits->objects);
 	waits->objects = (struct wait_objects){ .writer = writer };
 }
 
 void waits_deinit(struct waits *waits)
 {
+	recent_deinit(&waits->sites);
 	wait_objects_deinit(&waits->objects);
 	threads_deinit(&waits->threads);
 	futex_callers_deinit(&waits->callers);

@@ -23,6 +23,7 @@ struct waits {
 	struct threads threads;
 	struct futex_callers callers;
 	struct futexes futexes;
+	struct recent sites; /* as in uapi.h */
 	/*
 	 * A futex's first waits may have no stack to tell its kind. They are held back, with all
 	 * that follow them, in case a later one has.
