@@ -288,6 +288,7 @@ static void stuck(double seconds)
 						    joiner,	 reaper };
 
 	start_child(1);
+	prctl(PR_SET_NAME, "boss");
 	close(pipe_ends[1]);
 	close(full_pipe[0]);
 	pthread_rwlock_wrlock(&table_lock);

@@ -12,7 +12,7 @@ struct thread_state {
 	u64 switches;
 	u64 ran_after; /* as in a record */
 	u64 seen;
-	bool reported; /* as asleep, and it has not run since */
+	u32 nr_looks; /* that have found it in its present sleep */
 	bool has_holder;
 	struct holder holder;
 	struct holder writer;
@@ -60,7 +60,7 @@ static void add_awake(struct look *look, u32 tid)
 
 /* Returns whether it is worth asking again while the sleep lasts. */
 static bool find_holders(struct look *look, const struct sleeper *sleeper,
-			 struct record_sleeper *record)
+			 const struct thread_state *state, struct record_sleeper *record)
 {
 	switch (sleeper->call.object) {
 	case WPLAT_OBJECT_FUTEX:
@@ -71,11 +71,12 @@ static bool find_holders(struct look *look, const struct sleeper *sleeper,
 		holders_of_file_lock(&look->holders, sleeper, &record->holder);
 		return true;
 	case WPLAT_OBJECT_PIPE:
-		/* The search is slow, so it is made once, and only for a long sleep. */
-		if (!sleeper->again && !look->final)
-			return true;
-		holders_of_pipe(&look->holders, sleeper, &record->holder);
-		return false;
+		/* The search is slow, so it is made at a sleep's second look, its fourth and so on. */
+		if (look->final || (state->nr_looks > 1 && powerof2(state->nr_looks)))
+			holders_of_pipe(&look->holders, sleeper, &record->holder);
+		else
+			record->holder = state->holder;
+		return true;
 	default:
 		return false;
 	}
@@ -124,8 +125,8 @@ static void add_sleeper(struct look *look, const struct sleeper *sleeper)
 	if (sleeper->awake ||
 	    (!sleeper->again && !is_on_cpus(&look->looks->options->target, sleeper->cpu)))
 		return;
-	state->reported = true;
-	state->has_holder = find_holders(look, sleeper, &record);
+	state->nr_looks++;
+	state->has_holder = find_holders(look, sleeper, state, &record);
 	if (sleeper->again && !memcmp(&state->holder, &record.holder, sizeof(record.holder)) &&
 	    !memcmp(&state->writer, &record.writer, sizeof(record.writer)))
 		return;
@@ -186,7 +187,7 @@ static void compare(struct look *look, const struct member *member)
 		state = xnew(struct thread_state);
 		state->ran_after = look->looks->began;
 	} else if (state->switches != member->switches || !is_asleep(member)) {
-		if (state->reported)
+		if (state->nr_looks)
 			add_awake(look, member->tid);
 		*state = (struct thread_state){ .ran_after = state->seen };
 	}
@@ -207,13 +208,13 @@ void looks_take(struct looks *looks, const member_vec *members, bool final, reco
 		began = MIN(began, member->seen);
 	}
 	map_for_each(slot, &looks->threads)
-		if (((struct thread_state *)map_slot_pointer(slot))->reported)
+		if (((struct thread_state *)map_slot_pointer(slot))->nr_looks)
 			add_awake(&look, slot->key);
 	vec_for_each(member, members) {
 		const struct thread_state *state = map_get_pointer(&look.threads, member->tid);
 
-		if (is_asleep(member) && (!state->reported || state->has_holder))
-			add_to_group(&look, member, state->reported);
+		if (is_asleep(member) && (!state->nr_looks || state->has_holder))
+			add_to_group(&look, member, state->nr_looks);
 	}
 	read_group(&look);
 	sink(&look.records, context);
