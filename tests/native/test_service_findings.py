@@ -258,9 +258,15 @@ def test_without_wakeups_a_stage_is_known_by_the_pipe_that_it_shares(tmp_path):
     assert [finding["stage"] for finding in findings(service, tmp_path)] == ["resize"]
 
 
-def test_a_thread_that_hands_out_jobs_by_the_clock_is_no_stage(tmp_path):
+def test_a_stage_that_never_waited_is_known_by_the_pools_on_its_two_sides(tmp_path):
     service = Service()
     pipeline(service, "condition", pushed=False)
+    assert [finding["stage"] for finding in findings(service, tmp_path)] == ["resize"]
+
+
+def test_a_thread_that_hands_out_jobs_by_the_clock_is_no_stage(tmp_path):
+    service = Service()
+    pipeline(service, "condition", ["worker-1", "ticker", "worker-2"], pushed=False)
     assert findings(service, tmp_path) == []
 
 

@@ -287,8 +287,9 @@ static u32 explanations_of(const struct finding *finding)
 		       finding->cause == CAUSE_DISK	? of_disks :
 							  of_disks | of_threads;
 	case FINDING_CROWDED:
-	case FINDING_MORE_CPUS:
 		return of_cpus;
+	case FINDING_MORE_CPUS:
+		return of_cpus | of_threads;
 	case FINDING_ALONE:
 	case FINDING_SERIAL:
 		return of_threads | of_cpus | 1U << BOTTLENECK_RECLAIM;
@@ -308,6 +309,10 @@ static bool suits_service(const struct finding *finding, const struct recording 
 		return !recording_says(rec, "off-cpu", "yes");
 	if (finding->kind == FINDING_WAIT)
 		return finding->cause == CAUSE_RUNNABLE && !rec->delay_shares.count;
+	if (finding->kind == FINDING_MORE_CPUS && finding->limit == LIMIT_OF_NEIGHBOURS)
+		return !rec->delay_shares.count;
+	if (finding->kind == FINDING_MORE_CPUS && finding->limit == LIMIT_OF_SETTING)
+		return ratio(stretch->busy.cpu_ns, stretch->elapsed_ns) > finding->cpus_had / 2;
 	if (finding->kind == FINDING_ALONE)
 		return finding->measure.cost.wall_ns > 2 * stretch->idle_ns;
 	return finding->kind != FINDING_SERIAL && finding->kind != FINDING_MORE_JOBS;

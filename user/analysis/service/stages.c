@@ -2,7 +2,7 @@
 /*
  * The slow stage hardly ever waits for work or for room, while other pools often wait for it. So
  * does a thread that hands out a job whenever its timer fires, and that is no bottleneck. A stage
- * that mostly sleeps therefore needs a sign that work is pushed at it.
+ * that mostly sleeps therefore needs a sign that work is pushed at it, or passes through it.
  */
 #include <math.h>
 
@@ -15,6 +15,7 @@
 #define LEAST_BUSY 0.8
 #define LEAST_WAITING 0.25
 #define LEAST_HANDOVERS 5
+#define LEAST_LIKENESS 0.8
 /* Of the elapsed time. */
 #define LEAST_GAIN 0.1
 /* Where the others do less than this beside it, they say little of how many threads it needs. */
@@ -32,6 +33,7 @@ struct handover {
 	u32 waker;
 	u64 ns;
 	u64 count;
+	u32 object; /* of the latest */
 	bool is_for_room;
 };
 
@@ -102,6 +104,7 @@ static void add_handover(struct pipeline *pipeline, const struct wait *wait, u32
 	}
 	handover->ns += sleep_length(pipeline->selection->rec, wait);
 	handover->count++;
+	handover->object = wait->object;
 	handover->is_for_room |= !!(wait->flags & WAIT_TO_WRITE);
 }
 
@@ -171,6 +174,13 @@ static int compare_handovers(const void *left, const void *right)
 					       COMPARE(a->waiter, b->waiter);
 }
 
+/* Each item that passes through a stage lets one pool on before it, and one after it. */
+static bool are_two_sides(const struct handover *a, const struct handover *b)
+{
+	return a->object != b->object &&
+	       ratio(MIN(a->count, b->count), MAX(a->count, b->count)) >= LEAST_LIKENESS;
+}
+
 /* @first is the first of a pool's handovers. Returns whether work is pushed at it. */
 static bool add_waiters(const struct pipeline *pipeline, const struct handover *first,
 			struct bottleneck *bottleneck)
@@ -185,6 +195,7 @@ static bool add_waiters(const struct pipeline *pipeline, const struct handover *
 		if (!is_steady(pipeline, each))
 			continue;
 		is_pushed |= each->is_for_room ||
+			     (is_steady(pipeline, first) && are_two_sides(first, each)) ||
 			     map_get(&pipeline->by_pools, (u64)each->waker << 32 | each->waiter);
 		bottleneck->waited_ns += each->ns;
 		bottleneck->count += each->count;
