@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from pacing import AWAIT_RECORDER
 from support import SECOND, WORKLOADS, Played, report, totals, wplat
 
 PLAY = WORKLOADS / "play"
@@ -42,7 +43,7 @@ def test_a_full_ring_gives_no_thread_time_that_it_did_not_use(tmp_path, flood, o
 
 def test_a_process_that_began_during_a_loss_is_counted_after_it(tmp_path):
     script = (f"kill -STOP $PPID; {EXECS}; mkfifo gate; {PLAY} gate=gate solo=late:0.5 & "
-              "sleep 0.1; kill -CONT $PPID; sleep 0.5; : >gate; wait")
+              f"exec 3>gate; kill -CONT $PPID; {AWAIT_RECORDER}; exec 3>&-; wait")
     done, whole = record(tmp_path, script)
     assert whole["lost_records"] > 0
     assert totals(whole["scopes"][0])["late"] > Played(done.stdout).wall("late") / 10

@@ -145,14 +145,20 @@ def test_waits_by_keys(build):
 
 
 def test_a_real_download_ranks_first_and_takes_the_blame(tmp_path):
-    (tmp_path / "fetch.pl").write_text("select(undef, undef, undef, $ENV{T});\n")
+    """The script prints how long it slept. The first run brings the tools in from the disk."""
+    (tmp_path / "fetch.pl").write_text("""
+        sub now { open(my $file, "<", "/proc/uptime"); return <$file> + 0; }
+        my $began = now();
+        select(undef, undef, undef, $ENV{T});
+        print(now() - $began);
+    """)
     (tmp_path / "Makefile").write_text("all:\n\tperl fetch.pl\n\tcc -c -xc /dev/null\n")
-    for seconds in (1, 2):
-        wplat("record", "--engine", "perf", "--", "make", f"T={seconds}", cwd=tmp_path)
+    _, short, long = (float(wplat("record", "--engine", "perf", "--", "make", "-s", f"T={seconds}",
+                                  cwd=tmp_path).stdout) for seconds in (0, 1, 2))
     pair = tmp_path / "wplat.data.old", tmp_path / "wplat.data"
     first = scope("report", pair[1], "-s", "step")["rows"][0]
     assert first["step"] == "script fetch.pl"
     assert 1.95 * SECOND < first["idle_ns"] < first["duration_ns"]
     first = scope("diff", *pair, "-s", "step")["rows"][0]
     assert first["step"] == "script fetch.pl"
-    assert first["idle_change_ns"] == pytest.approx(SECOND, rel=0.1)
+    assert first["idle_change_ns"] == pytest.approx((long - short) * SECOND, rel=0.1)

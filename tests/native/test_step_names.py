@@ -16,9 +16,9 @@ def steps(folder, files, *command):
 
 def test_a_scripts_sleep_is_part_of_it(tmp_path):
     rows = steps(tmp_path, {"fetch.sh": "sleep 1.1; true",
-                            "Makefile": "all:; sh fetch.sh\n\tsleep 0.2"}, "--", "make")
+                            "Makefile": "all:; sh fetch.sh\n\tsleep 1"}, "--", "make")
     assert rows["script fetch.sh"]["duration_ns"] > 1.1e9
-    assert [name for name in rows if "sleep" in name] == ["sleep 0.2"]
+    assert [name for name in rows if "sleep" in name] == ["sleep 1"]
 
 
 SOURCE = "".join(f"int f{i}(int x) {{ return x * {i} % 7; }}\n" for i in range(100)) + \

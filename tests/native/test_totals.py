@@ -13,7 +13,7 @@ from released import V1, V1_BUILDS, V1_FULL, V1_LOSSY
 from service_story import random_service
 from simulated import LONG_GAP, TICK, Simulated
 from story import MS
-from support import SECOND, WORKLOADS, totals, wplat
+from support import SECOND, WORKLOADS, Played, totals, wplat
 
 SEEDS = range(24)
 REAL = {"v1": (V1,), "full": (V1_FULL,), "lossy": (V1_LOSSY,),
@@ -187,9 +187,9 @@ def test_waits_keep_their_time_however_they_are_divided(tmp_path, seed):
 
 def test_short_sleeps_stay_out_of_the_busy_time_after_them(tmp_path):
     path = tmp_path / "wplat.data"
-    wplat("record", "--engine", "perf", "-o", path, "--", WORKLOADS / "play",
-          *["sleep=0.0002"] * 2500, "solo=busy:0.6")
-    end = scope("report", path)["elapsed_ns"] - SECOND // 20
+    done = wplat("record", "--engine", "perf", "-o", path, "--", WORKLOADS / "play",
+                 *["sleep=0.0002"] * 2500, "solo=busy:0.6")
+    end = Played(done.stdout).one("busy").end - SECOND // 20
     folded = exported("folded", path, "--time", f"{end - SECOND // 2}ns,{end}ns").splitlines()
     assert sum(int(line.split()[-1]) for line in folded) == pytest.approx(500_000, abs=1)
     assert not [line for line in folded if line.startswith("play;")]

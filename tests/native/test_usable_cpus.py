@@ -6,6 +6,7 @@ import os
 
 import pytest
 
+from pacing import AWAIT_RECORDER
 from support import records_of, wplat
 
 CPUS = sorted(os.sched_getaffinity(0))
@@ -24,7 +25,8 @@ def test_the_recorders_affinity_is_the_commands(tmp_path):
 
 
 def test_a_launcher_does_not_count(tmp_path):
-    assert header(tmp_path, "taskset", "-c", CPUS[0], "sleep", "0.1")["usable-cpus"] == 1
+    facts = header(tmp_path, "taskset", "-c", CPUS[0], "sh", "-c", AWAIT_RECORDER)
+    assert facts["usable-cpus"] == 1
     script = f"taskset -c {CPUS[0]} sh -c '{SPIN}'; true"
     assert header(tmp_path, "sh", "-c", script)["usable-cpus"] == 1
 

@@ -3,6 +3,7 @@
 
 import pytest
 
+from cgroup_ids import ENABLE_CGROUP_IDS
 from support import SECOND, WORKLOADS, totals
 
 # The other kernels have FUSE as a module, which the guests lack.
@@ -10,6 +11,7 @@ pytestmark = [pytest.mark.parametrize("engine", ["module", "perf"]),
               pytest.mark.not_on("6.1", "debug")]
 
 PRELUDE = f"""
+    {ENABLE_CGROUP_IDS}
     mkdir served mnt
     for name in early late; do cp {WORKLOADS}/play served/$name; done
     echo data >served/data
@@ -24,8 +26,10 @@ PRELUDE = f"""
         mkfifo $1.gate
         fuse_client mnt/data $1.gate $1 &
         printf -v $1 %s $!
-        until [ "$(</proc/$!/wchan)" = wait_for_partner ]; do sleep 0.05; done
+        within_20s waits_in wait_for_partner $!
     }}
+    waits_in() {{ grep -qs $1 /proc/$2/task/*/stack; }}
+    take_mmap_lock() {{ go fault; within_20s waits_in vm_mmap_pgoff $fault; }}
     # The reader of its messages must see their end, too.
     begin() {{
         mkfifo messages.pipe
@@ -64,9 +68,9 @@ def test_hung_from_the_start_inside_the_scope(lab, engine):
         within_20s test -e ready
         client fault
         hang
-        go fault
-        play pin=2 solo=local:600 &
-        sleep 0.3
+        take_mmap_lock
+        play touch=started pin=2 solo=local:600 &
+        within_20s test -e started
         begin -a -d 2
         ends
     """)
@@ -81,11 +85,12 @@ def test_hanging_later_inside_the_scope(lab, engine):
     lab.run(f"""ENGINE={engine} {PRELUDE}
         cgroups job
         mkfifo late.gate
-        mnt/late cgroup=job touch=ready pin=1 gate=late.gate spin=late:600 &
-        within_20s test -e ready
-        sleep 0.1
+        mnt/late cgroup=job pin=1 gate=late.gate spin=late:600 &
+        within_20s waits_in wait_for_partner $!
         begin --cgroup job
-        mnt/early cgroup=job pin=1 spin=early:0.3 sleep=0.7
+        mnt/early cgroup=job pin=1 spin=early:0.3 sleep=600 &
+        is_named() {{ wplat report -s sym 2>/dev/null | grep -q parallel_work; }}
+        within_20s is_named
         hang
         go late
         sleep 0.5
@@ -106,8 +111,7 @@ def test_outside_the_scope_it_costs_nothing(lab, engine):
         client map
         client fault
         hang
-        go fault
-        sleep 0.2
+        take_mmap_lock
         begin --cgroup job
         go map
         play cgroup=job pin=1 solo=local:0.3

@@ -3,6 +3,7 @@
 
 import pytest
 
+from cgroup_ids import ENABLE_CGROUP_IDS
 from support import near, totals
 
 
@@ -10,18 +11,20 @@ from support import near, totals
 def test_a_newcomer_under_a_used_id_is_itself(lab, engine):
     """The first process ends inside the cgroup, and the second leaves it before it ends."""
     lab.run(f"""
+        {ENABLE_CGROUP_IDS}
         cgroups reuse
         for name in first second third; do cp "$(command -v play)" $name; done
-        as_5000() {{ echo 4999 >/proc/sys/kernel/ns_last_pid; "$@" >>played & wait $!; }}
         ENGINE={engine} start wplat.data --cgroup reuse -F 100
-        as_5000 sh -c "echo 0 >$CG/reuse/cgroup.procs; exec ./first pin=1 spin=first:0.3 sleep=1.2"
-        as_5000 ./second pin=1 sleep=0.2 cgroup=reuse spin=second:1.5 cgroup=. spin=out:0.1
+        free=$(echo $BASHPID)
+        as_one() {{ echo $((free - 1)) >/proc/sys/kernel/ns_last_pid; "$@" >>played & wait $!; }}
+        as_one sh -c "echo 0 >$CG/reuse/cgroup.procs; exec ./first pin=1 spin=first:0.3 sleep=1.2"
+        as_one ./second pin=1 sleep=0.2 cgroup=reuse spin=second:1.5 cgroup=. spin=out:0.1
         sleep 1.1
-        as_5000 ./third pin=1 sleep=0.2 cgroup=reuse spin=third:1.5
+        as_one ./third pin=1 sleep=0.2 cgroup=reuse spin=third:1.5
         finish
         rm first second third
     """)
-    assert {span.pid for span in lab.played} == {5000}
+    assert len({span.pid for span in lab.played}) == 1
     rows = lab.scope("-s", "comm,step", engine=engine)["rows"]
     for name in ("first", "second", "third"):
         (row,) = (row for row in rows if row["comm"] == name)

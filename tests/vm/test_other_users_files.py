@@ -3,6 +3,7 @@
 
 import pytest
 
+from cgroup_ids import ENABLE_CGROUP_IDS
 from stacks import Recording, build, run
 
 USER = "setpriv --reuid 1000 --regid 1000 --clear-groups"
@@ -37,18 +38,21 @@ def test_a_process_that_has_already_gone_is_where_its_parent_is(lab, engine, tar
 def test_the_files_of_outsiders_are_left_alone(lab, engine):
     """The outsider that later joins the scope gets its names then."""
     lab.run(f"""
+        {ENABLE_CGROUP_IDS}
         cgroups job
         for name in insider outsider; do cp "$(type -P play)" $name; done
         ENGINE={engine} start wplat.data --cgroup job -F 100 -e cpu-clock:u
         mkfifo outsider.gate
-        ./outsider touch=ready gate=outsider.gate cgroup=job pin=1 solo=joined:0.2 sleep=600 &
+        ./outsider touch=ready gate=outsider.gate cgroup=job pin=1 solo=joined:0.2 touch=done \\
+            sleep=600 &
         until [ -e ready ]; do sleep 0.05; done
         sleep 0.4
-        ls -l /proc/$recorder/fd >without
+        # A descriptor may be closed while they are listed.
+        find /proc/$recorder/fd -printf '%l\\n' >without || [ -s without ]
         (echo $BASHPID >$CG/job/cgroup.procs; exec ./insider sleep=600) &
         until ls -l /proc/$recorder/fd | grep -q memfd; do sleep 0.05; done
         go outsider
-        sleep 0.5
+        until [ -e done ]; do sleep 0.05; done
         finish
     """)
     held = (lab.folder / "without").read_text()

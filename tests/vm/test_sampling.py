@@ -7,6 +7,7 @@ import pytest
 
 from harness import Guest
 from lab import Lab
+from stacks import build
 from support import near, totals, wplat
 
 BOTH_ENGINES = pytest.mark.parametrize("engine", ["module", "perf"])
@@ -79,9 +80,12 @@ def test_the_default_rings_fit_a_machine_with_little_memory_for_each_cpu():
     with Guest(cpus=16, memory_mb=256, append="maxcpus=1") as guest:
         lab = Lab(guest)
         lab.folder.mkdir()
-        lab.run("""
+        # It counts its own CPU time, since it shares the one CPU with the recorder.
+        program = build(lab.folder / "built", "named")
+        lab.run(f"""
             insmod "$WPLAT_KO"
-            record -g -F 100 -- play spin=busy:0.3
+            cp {program} busy
+            record -g -F 100 -- ./busy 300
         """)
         assert totals(lab.scope(), field="samples")["busy"] > 10
         refused = lab.run("record -g -m 4M -o asked -- true", check=False)
