@@ -25,7 +25,7 @@ const struct loss_info loss_infos[NR_LOSS_CAUSES] = {
 			"record with a larger -m, or with --call-graph fp" },
 	[LOSS_FILE_USE] = { "file_uses", false,
 			    "uses of files went unrecorded, so some steps seem not to need others",
-			    "record with a larger -m, or a narrower target" },
+			    "record with the module, a larger -m or a narrower target" },
 	[LOSS_MAPPING] = { "mappings", true, "mapping records were lost, so some code has no name",
 			   "give the recorder more CPU time, with nice" },
 	[LOSS_PERF] = { "perf", true, "records were lost to a full perf ring", BIGGER_RING },
