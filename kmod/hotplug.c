@@ -2,6 +2,7 @@
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 
+#include "delay.h"
 #include "events.h"
 #include "hotplug.h"
 #include "recording.h"
@@ -12,6 +13,7 @@ static enum cpuhp_state hotplug_state __ro_after_init;
 
 static void count_in(void *rec)
 {
+	wplat_delay_start(rec);
 	wplat_switch_set_counting(rec, true);
 }
 

@@ -27,6 +27,8 @@ struct wplat_offcpu_state {
 	u8 reason;
 	bool preempted;
 	struct wplat_sleep sleep; /* as of ->left */
+	u64 migrated;		  /* when it was last moved while ready, and from which CPU */
+	unsigned int migrated_from;
 };
 
 /* The same, read once: a thread that was preempted on its way to sleep can be woken meanwhile. */

@@ -5,6 +5,7 @@
 #include <linux/tracepoint.h>
 
 #include "compat/compat.h"
+#include "delay.h"
 #include "events.h"
 #include "membership.h"
 #include "probes.h"
@@ -216,6 +217,9 @@ static struct probe {
 #ifdef WPLAT_HAVE_SK_DATA_READY
 	{ PROBE(sk_data_ready, on_data_ready), .flags = WPLAT_DETAILED },
 #endif
+	{ PROBE(sched_switch, wplat_delay_switch), .flags = WPLAT_DETAILED },
+	{ PROBE(sched_wakeup, wplat_delay_wakeup), .flags = WPLAT_DETAILED },
+	{ PROBE(sched_migrate_task, wplat_delay_migrate), .flags = WPLAT_DETAILED },
 	{ PROBE(sched_waking, wplat_wait_waking) },
 };
 

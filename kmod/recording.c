@@ -65,6 +65,12 @@ static int cpus_init(struct wplat_recording *rec)
 	rec->cpus = alloc_percpu_gfp(struct wplat_cpu, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 	if (!rec->cpus)
 		return -ENOMEM;
+	if (wplat_recording_is_detailed(rec)) {
+		rec->runqueues =
+			alloc_percpu_gfp(struct wplat_runqueue, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+		if (!rec->runqueues)
+			return -ENOMEM;
+	}
 	for_each_possible_cpu(number) {
 		struct wplat_cpu *cpu = per_cpu_ptr(rec->cpus, number);
 
@@ -83,6 +89,8 @@ static void cpus_deinit(struct wplat_recording *rec)
 		return;
 	for_each_possible_cpu(number)
 		wplat_cpu_deinit(per_cpu_ptr(rec->cpus, number));
+	free_percpu(rec->runqueues);
+	rec->runqueues = NULL;
 	free_percpu(rec->cpus);
 	rec->cpus = NULL;
 }

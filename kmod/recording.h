@@ -7,6 +7,7 @@
 #include <linux/perf_event.h>
 
 #include "cpu.h"
+#include "runqueue.h"
 #include "target.h"
 #include "tgid_filter.h"
 #include "thread.h"
@@ -63,7 +64,8 @@ struct wplat_recording {
 	struct wplat_checkpoint checkpoint;
 	struct wplat_wakeup wakeup;
 	struct work_struct reclaim;
-	struct wplat_files *files; /* with WPLAT_F_FILES */
+	struct wplat_runqueue __percpu *runqueues; /* if it is detailed */
+	struct wplat_files *files;		   /* with WPLAT_F_FILES */
 
 	u32 id;
 	kuid_t owner;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <wplat/waits.h>
 
+#include "delay.h"
 #include "membership.h"
 #include "recording.h"
 #include "stack.h"
@@ -285,6 +286,9 @@ static noinline void begin_record(struct wplat_cpu *cpu, struct wplat_offcpu_sta
 	if (unlikely(state->task))
 		write_record(cpu, NULL, 0);
 	state->task = NULL;
+	if (interval->resumed - interval->ready >= WPLAT_LONG_DELAY_NS && interval->ready &&
+	    wplat_recording_is_detailed(rec))
+		wplat_delay_end(cpu, offcpu, interval->ready, interval->resumed);
 	fill_record(cpu, offcpu, interval);
 	state->wants_stack = slept && (rec->flags & WPLAT_F_KERNEL_STACK);
 	if (slept && (rec->flags & WPLAT_F_CALLS))

@@ -59,7 +59,7 @@ enum wplat_cmd {
 	 * Takes FS_TYPE, and watches each file system of that type that exists now, in any
 	 * namespace. It may be sent again and again, from CONFIGURE with WPLAT_F_FILES until STOP.
 	 */
-	WPLAT_CMD_WATCH = 8,
+	WPLAT_CMD_WATCH,
 };
 
 enum wplat_attr {
@@ -279,20 +279,21 @@ struct wplat_record_wait {
 	struct wplat_record_sample sample; /* its header has no size or type */
 };
 
+#define WPLAT_LONG_DELAY_NS 20000
 #define WPLAT_SHARE_THROTTLED (1U << 0) /* nobody: the waiter's cgroup had used up its cpu.max */
 
 /* A task that had the CPU while another was ready for it. */
 struct wplat_delay_share {
 	__u64 ns;
-	__u64 cgroup_id;
+	__u64 cgroup_id; /* 0, with no name, for the idle task */
 	char comm[WPLAT_COMM_LEN];
 	__u32 flags;
 	__u32 reserved;
 };
 
 /*
- * A thread has got a CPU after a delay. Followed by the shares of that delay, to the end of the
- * record. What they leave over is not known.
+ * With WPLAT_F_OFF_CPU and WPLAT_F_CALLS: a thread has got a CPU after a long delay. Followed by the
+ * shares of that delay, to the end of the record. What they leave over is not known.
  */
 struct wplat_record_delay {
 	struct wplat_record header;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/recorder/open_waits.h"
+#include "capture/recorder/delays.h"
 #include "capture/recorder/recorder.h"
 #include "capture/recorder/rotation_state.h"
 #include "capture/recorder/scope_names.h"
@@ -259,6 +260,9 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 		break;
 	case RECORD_SLEEPER:
 		waits_take_sleeper(&recorder->waits, (const void *)record);
+		break;
+	case WPLAT_RECORD_DELAY:
+		delays_write(recorder->writer, &recorder->cgroups, (const void *)record);
 		break;
 	case WPLAT_RECORD_CGROUP:
 		cgroup_names_add(&recorder->cgroups, cgroup->id, cgroup->parent_id,
