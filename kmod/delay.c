@@ -3,10 +3,14 @@
 #include "recording.h"
 #include "runqueue.h"
 
-void wplat_delay_start(struct wplat_recording *rec)
+void wplat_delay_note_current(struct wplat_recording *rec, const char *comm)
 {
-	if (wplat_recording_is_detailed(rec))
-		wplat_runqueue_note_occupant(this_cpu_ptr(rec->runqueues), current);
+	char padded[WPLAT_COMM_LEN];
+
+	if (!wplat_recording_is_detailed(rec))
+		return;
+	strscpy_pad(padded, comm, sizeof(padded));
+	wplat_runqueue_note_occupant(this_cpu_ptr(rec->runqueues), current, padded);
 }
 
 void wplat_delay_switch(void *data, bool preempt, struct task_struct *prev,
@@ -20,7 +24,7 @@ void wplat_delay_switch(void *data, bool preempt, struct task_struct *prev,
 	/* A dead task's group may be freed already, though its entity still points there. */
 	if (!(prev->flags & PF_EXITING))
 		wplat_runqueue_note_throttle(queue, prev);
-	wplat_runqueue_note_occupant(queue, next);
+	wplat_runqueue_note_occupant(queue, next, next->comm);
 }
 
 /* Unlike sched_waking, this comes with the task queued, and under that queue's lock. */

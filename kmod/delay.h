@@ -16,8 +16,8 @@ void wplat_delay_switch(void *data, bool preempt, struct task_struct *prev,
 void wplat_delay_wakeup(void *data, struct task_struct *task);
 void wplat_delay_migrate(void *data, struct task_struct *task, int to);
 
-/* The current task is this CPU's first known occupant. Needs interrupts off. */
-void wplat_delay_start(struct wplat_recording *rec);
+/* At the start, and when the current task changes its name or cgroup. Needs interrupts off. */
+void wplat_delay_note_current(struct wplat_recording *rec, const char *comm);
 /* Writes the DELAY record of the thread that has just got @cpu, which has been entered. */
 void wplat_delay_end(struct wplat_cpu *cpu, const struct wplat_offcpu_state *offcpu, u64 ready,
 		     u64 resumed);

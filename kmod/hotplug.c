@@ -13,7 +13,7 @@ static enum cpuhp_state hotplug_state __ro_after_init;
 
 static void count_in(void *rec)
 {
-	wplat_delay_start(rec);
+	wplat_delay_note_current(rec, current->comm);
 	wplat_switch_set_counting(rec, true);
 }
 

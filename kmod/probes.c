@@ -106,6 +106,8 @@ static void on_rename(void *data, struct task_struct *task, const char *comm)
 	unsigned long irq;
 
 	local_irq_save(irq);
+	if (task == current)
+		wplat_delay_note_current(data, comm);
 	if (wplat_membership_rename(data, task, comm)) {
 		wplat_event_rename(data, task, comm);
 		wplat_switch_recheck(data, task);
@@ -155,6 +157,7 @@ static void on_cgroup_move(void *data, struct cgroup *to, const char *path,
 		return;
 	rcu_read_lock();
 	local_irq_save(irq);
+	wplat_delay_note_current(data, current->comm);
 	if (whole_process) {
 		/* Each is asked, since a leader that has exited stays where it was. */
 		for_each_thread(task, thread)

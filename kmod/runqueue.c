@@ -8,18 +8,19 @@ static bool same_name(const char *a, const char *b)
 	return !memcmp(a, b, WPLAT_COMM_LEN);
 }
 
-void wplat_runqueue_note_occupant(struct wplat_runqueue *queue, struct task_struct *task)
+void wplat_runqueue_note_occupant(struct wplat_runqueue *queue, struct task_struct *task,
+				  const char comm[WPLAT_COMM_LEN])
 {
 	struct wplat_occupant *occupant =
 		&queue->occupants[queue->latest % WPLAT_RUNQUEUE_OCCUPANTS];
 	u64 id = is_idle_task(task) ? 0 : cgroup_id(wplat_task_cgroup(task));
 
-	if (occupant->cgroup_id == id && same_name(occupant->comm, task->comm))
+	if (occupant->cgroup_id == id && same_name(occupant->comm, comm))
 		return;
 	occupant = &queue->occupants[(queue->latest + 1) % WPLAT_RUNQUEUE_OCCUPANTS];
 	WRITE_ONCE(occupant->since, wplat_now());
 	WRITE_ONCE(occupant->cgroup_id, id);
-	memcpy(occupant->comm, task->comm, WPLAT_COMM_LEN);
+	memcpy(occupant->comm, comm, WPLAT_COMM_LEN);
 	/* Pairs with wplat_runqueue_share_out(). */
 	smp_store_release(&queue->latest, queue->latest + 1);
 }

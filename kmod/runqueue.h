@@ -26,9 +26,10 @@ struct wplat_throttle {
 };
 
 /*
- * The scheduler's lock for that CPU covers all writes. A thread that has migrated reads another
- * CPU's without it. That race can only give a part of one delay to the wrong name: there is no
- * pointer here, and the reader bounds every time by the delay.
+ * Only its CPU writes the occupants, with interrupts off, and the scheduler's lock for that CPU
+ * covers the throttles. A thread that has migrated reads another CPU's with no lock. That race can
+ * only give a part of one delay to the wrong name: there is no pointer here, and the reader bounds
+ * every time by the delay.
  */
 struct wplat_runqueue {
 	unsigned int latest; /* both count up, and index their rings by the remainder */
@@ -44,7 +45,8 @@ struct wplat_shares {
 };
 
 /* All need interrupts off. */
-void wplat_runqueue_note_occupant(struct wplat_runqueue *queue, struct task_struct *task);
+void wplat_runqueue_note_occupant(struct wplat_runqueue *queue, struct task_struct *task,
+				  const char comm[WPLAT_COMM_LEN]);
 /* Looks whether @task's cgroup is throttled. @task has just been queued there, or has left the CPU. */
 void wplat_runqueue_note_throttle(struct wplat_runqueue *queue, struct task_struct *task);
 /* @task has got the CPU or has left the queue for another, so its cgroups are not throttled. */

@@ -54,7 +54,7 @@ def throttled(lab):
 def test_a_neighbour(lab):
     culprits = behind(lab, HOG)
     assert culprits.total() == near(queued(lab), 0.05)
-    assert culprits["/noisy/hog"] >= 0.9 * culprits.total() and not culprits["[cpu.max]"]
+    assert culprits["noisy/hog"] >= 0.9 * culprits.total() and not culprits["[cpu.max]"]
 
 
 @pytest.mark.matrix
@@ -67,7 +67,7 @@ def test_a_limit_on_an_ancestor(lab):
 def test_a_neighbour_is_not_blamed_for_running_during_a_throttle(lab):
     culprits = behind(lab, f"{LIMIT}; {HOG}", work="spin=victim:2")
     assert culprits["[cpu.max]"] == near(throttled(lab), 0.1)
-    assert culprits["/noisy/hog"] < 0.4 * culprits.total()
+    assert culprits["noisy/hog"] < 0.4 * culprits.total()
 
 
 def test_a_thread_that_is_moved_was_behind_those_on_its_first_cpu(lab):
@@ -76,4 +76,4 @@ def test_a_thread_that_is_moved_was_behind_those_on_its_first_cpu(lab):
         chrt -f 1 play cgroup=noisy pin=1 spin=hog:0.8 &
         sleep 0.6; taskset -pc 2 $victim""")
     assert culprits.total() == near(queued(lab), 0.05)
-    assert culprits["/noisy/hog"] >= 0.9 * culprits.total()
+    assert culprits["noisy/hog"] >= 0.9 * culprits.total()
