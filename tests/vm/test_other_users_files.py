@@ -35,6 +35,30 @@ def test_a_process_that_has_already_gone_is_where_its_parent_is(lab, engine, tar
 
 
 @pytest.mark.parametrize("engine", ["module", "perf"])
+def test_a_process_of_which_nothing_is_known_is_an_outsider(lab, engine):
+    """It forks before the recorder hears of forks, and has gone before the recorder reads /proc.
+    A full FIFO holds the recorder between the two."""
+    lab.run(f"""
+        cgroups job
+        cp "$(type -P play)" outsider
+        mkfifo outsider.gate output
+        exec 3<>output
+        head -c 64K /dev/zero >&3
+        (read -r <outsider.gate || exec ./outsider sleep=0) &
+        outsider=$!
+        ENGINE={engine} start output --cgroup job -F 1 -e cpu-clock:u
+        until grep -q pipe_write /proc/$recorder/wchan; do kill -0 $recorder; sleep 0.05; done
+        go outsider
+        wait $outsider
+        touch -a -d @0 outsider
+        head -c 64K <&3 >/dev/null
+        finish
+        find outsider -newerat @0 >opened
+    """)
+    assert not (lab.folder / "opened").read_text()
+
+
+@pytest.mark.parametrize("engine", ["module", "perf"])
 def test_the_files_of_outsiders_are_left_alone(lab, engine):
     """The outsider that later joins the scope gets its names then."""
     lab.run(f"""

@@ -55,10 +55,10 @@ static bool asks_proc(const struct target *target)
 	return target->by_user || target->cgroups.count;
 }
 
-/* One of which nothing is known gets the benefit of the doubt, since it has no other chance. */
+/* Nothing is known of one whose fork was not seen. Its files can still be opened for a sample. */
 static bool guess_gone(const struct scope_filter *filter, u32 pid)
 {
-	return map_get(&filter->latest, pid) != 1 + false;
+	return map_get(&filter->latest, pid) == 1 + true;
 }
 
 static bool guess(struct scope_filter *filter, u32 pid)
