@@ -6,6 +6,7 @@ import pytest
 from harness import Guest
 from lab import Lab
 from module_client import CGROUPS, MACHINE, SMALL, check_totals, command, expect, parse, succeeded
+from stacks import build
 from support import SECOND, near
 
 ROUNDS = 60
@@ -54,6 +55,20 @@ def test_a_real_time_spinner_does_not_hold_up_the_recorder(lab, engine, cpu):
     assert SECOND <= scope["elapsed_ns"] < 2 * SECOND
     if cpu == 1:
         assert scope["parallelism_ns"][1] == near(scope["elapsed_ns"])
+
+
+@pytest.mark.matrix
+@pytest.mark.not_on("6.12-rt")
+def test_a_real_time_spinner_does_not_hold_up_the_opening_of_many_files(lab):
+    """They are more than fit the table of descriptors that the recorder starts with."""
+    build(lab.folder / "base.so", "named", "-shared", "-fPIC")
+    end_beside_a_real_time_spinner(lab, "record -C 0 -d 0.1", f"""
+        mkdir copies
+        tee copies/{{1..300}}.so <{lab.folder}/base.so >/dev/null
+        LD_PRELOAD=$(echo copies/*) play touch=loaded sleep=600 &
+        until [ -e loaded ]; do sleep 0.05; done
+    """)
+    assert lab.report()["complete"]
 
 
 @pytest.mark.matrix

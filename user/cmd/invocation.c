@@ -3,6 +3,7 @@
 
 #include "cmd/invocation.h"
 #include "cmd/watchdog.h"
+#include "util/file.h"
 
 enum {
 	OPTION_KEEP_ROOT = 0x400
@@ -43,6 +44,7 @@ struct error *invocation_init(struct invocation *invocation, const char *output)
 {
 	invocation->child.channel = -1;
 	invocation->under_sudo = !invocation->keep_root && invoker_init(&invocation->invoker);
+	file_reserve_descriptors();
 	return signals_init(&invocation->signals) ?:
 		       watchdog_start(&invocation->signals, output, invocation->duration);
 }

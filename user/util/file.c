@@ -3,10 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "util/file.h"
+
+#define RESERVED_DESCRIPTORS 65536 /* 8 bytes each */
 
 void fclose_indirect(FILE **file)
 {
@@ -82,6 +85,20 @@ int file_reopen_regular(int handle)
 	}
 	again = xformat("/proc/self/fd/%d", handle);
 	return open(again, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+void file_reserve_descriptors(void)
+{
+	auto_close int any = open("/", O_PATH | O_CLOEXEC);
+	struct rlimit limit;
+	int last;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit))
+		return;
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+	last = fcntl(any, F_DUPFD_CLOEXEC, (int)MIN(limit.rlim_max, RESERVED_DESCRIPTORS) - 1);
+	close_indirect(&last);
+	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 const char *path_basename(const char *path)

@@ -17,6 +17,11 @@ PRINTF_LIKE(1) char *file_read_link(const char *path_format, ...);
 int file_write_all(int fd, const void *data, size_t size);
 /* Opens an O_PATH descriptor's file only if it is regular and has a size: no device, nor /proc. */
 int file_reopen_regular(int handle);
+/*
+ * Call it before starting a thread. From then on the kernel waits for an RCU grace period each time
+ * that it enlarges the table of descriptors, and a real-time task can put that off for good.
+ */
+void file_reserve_descriptors(void);
 
 const char *path_basename(const char *path);
 /* The entries of a directory whose names are numbers, such as the processes in /proc. */
