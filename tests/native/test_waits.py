@@ -130,6 +130,15 @@ def test_the_path_names_what_a_step_mostly_waited_on(tmp_path):
         "path", service.finish(tmp_path / "data", 391)).stdout
 
 
+def test_the_path_follows_a_janitor_only_while_it_is_waited_for(tmp_path):
+    service = Service()
+    janitor = service.thread("janitor").runs(0, 1).sleeps().runs(900, 980).sleeps()
+    service.thread("worker").runs(0, 920).sleeps(
+        "futex", service.object("mutex", "mu"), by=janitor).runs(980, 1000)
+    assert ms_by(rows(service.finish(tmp_path / "data", 1000), verb="path"), "comm", "state") == {
+        ("worker", "running"): 940, ("janitor", "running"): 60}
+
+
 def test_the_gil_changes_hands_without_a_wake_up(tmp_path):
     service = Service()
     gil = service.object("gil", "GIL")
@@ -140,6 +149,7 @@ def test_the_gil_changes_hands_without_a_wake_up(tmp_path):
     path = service.finish(tmp_path / "data", 46)
     found = ms_by(rows(path, "--off-cpu", "--time", "0,41ms"), "comm", "holder")
     assert found == {("two", "one"): 20, ("one", "two"): 20}
+    assert ms_by(rows(path, verb="path"), "state") == {"running": 46}
 
 
 def test_a_chain_of_locks_is_followed_to_its_end(tmp_path):

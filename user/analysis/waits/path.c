@@ -25,10 +25,13 @@ struct walk {
 	const struct wakeups *wakeups;
 	const struct stalls *stalls;
 	const struct fellows *fellows;
+	const struct holders *holders;
 	path_part_vec *parts;
 	u32 scope;
 	u64 began;
-	u64 time; /* all after it has its parts */
+	u64 floor;     /* no part starts before it: ->began, or the start of a detour */
+	u32 detour_of; /* the thread to return to there, or 0 */
+	u64 time;      /* all after it has its parts */
 	const struct wait
 		*join; /* that led to the thread in hand, which is only a guess; or NULL */
 };
@@ -89,7 +92,7 @@ static void find_finish(struct finish *finish)
 /* Adds the part that leads from @start up to what the walk has covered. */
 static void go_back(struct walk *walk, u64 start, struct path_part part)
 {
-	part.start = MAX(start, walk->began);
+	part.start = MAX(start, walk->floor);
 	part.end = walk->time;
 	if (part.start >= part.end)
 		return;
@@ -100,7 +103,7 @@ static void go_back(struct walk *walk, u64 start, struct path_part part)
 /* An exec or a rename divides a time on a CPU among accounts. */
 static void go_back_running(struct walk *walk, u32 tid, u64 start)
 {
-	while (walk->time > MAX(start, walk->began)) {
+	while (walk->time > MAX(start, walk->floor)) {
 		const struct account *account =
 			wakeups_account(walk->wakeups, walk->scope, tid, walk->time);
 
@@ -136,6 +139,50 @@ static u32 polled_for(const struct walk *walk, const struct wait *wait, u64 *tim
 	return tid && wakeups_account(walk->wakeups, walk->scope, tid, *time) ? tid : 0;
 }
 
+static bool is_for_owned_lock(const struct walk *walk, const struct wait *wait)
+{
+	return wait_kind(walk->wakeups->rec, wait) >= OBJECT_MUTEX;
+}
+
+/* A holder that a timer sets going matters only while it is waited for, and not for its period. */
+static void plan_detour(struct walk *walk, const struct wait *wait, u32 holder)
+{
+	const struct wait *sleep;
+
+	if (!is_for_owned_lock(walk, wait) || wait->left <= walk->floor || wait->left > walk->time)
+		return;
+	sleep = wakeups_next_wait(walk->wakeups, walk->scope, holder, wait->left);
+	if (!sleep || sleep->left >= wait->left || sleep->reason == WPLAT_REASON_RUNNABLE)
+		sleep = wakeups_last_sleep(walk->wakeups, walk->scope, holder, wait->left);
+	if (!sleep || sleep->reason != WPLAT_REASON_TIMER || is_for_owned_lock(walk, sleep))
+		return;
+	walk->floor = wait->left;
+	walk->detour_of = wait_thread(walk->wakeups->rec, wait)->tid;
+}
+
+/* A wait for a lock that timed out, as most for the GIL do, was still one for the lock's holder. */
+static u32 go_to_holder(struct walk *walk, const struct wait *wait)
+{
+	const struct recording *rec = walk->wakeups->rec;
+	const struct wait *own;
+	u32 holder;
+
+	if (wait->reason != WPLAT_REASON_TIMER || !is_for_owned_lock(walk, wait))
+		return 0;
+	holder = holders_at(walk->holders, wait, walk->time - 1).tid;
+	if (!holder || !wakeups_account(walk->wakeups, walk->scope, holder, walk->time))
+		return 0;
+	plan_detour(walk, wait, holder);
+	own = wakeups_next_wait(walk->wakeups, walk->scope, holder, walk->time - 1);
+	if (own && own->left) {
+		go_back(walk, own->ready,
+			(struct path_part){ &rec->accounts.at[own->account],
+					    .state = PATH_RUNNABLE });
+		go_back(walk, own->left, blocked_in(rec, own));
+	}
+	return holder;
+}
+
 /* Returns the thread to follow from there, or 0. Each call moves the walk back, or ends it. */
 static u32 follow(struct walk *walk, u32 tid)
 {
@@ -159,10 +206,14 @@ static u32 follow(struct walk *walk, u32 tid)
 				part.account->label.pid)) {
 		go_back(walk, ready, part);
 		walk->join = wait->reason == WPLAT_REASON_UNKNOWN ? wait : NULL;
+		plan_detour(walk, wait, waker);
 		return waker;
 	}
 	go_back(walk, wait->ready, part);
-	waker = joiner ? 0 : fellows_at_work(walk->fellows, wait, &ready);
+	ready = wait->ready;
+	waker = joiner			 ? 0 :
+		go_to_holder(walk, wait) ?:
+					   fellows_at_work(walk->fellows, wait, &ready);
 	if (waker) {
 		go_back(walk, ready, part);
 		walk->join = NULL;
@@ -198,8 +249,15 @@ static void walk_back(struct walk *walk, const struct scope *scope, struct last_
 		go_back(walk, last.time, nobody);
 	else
 		go_back(walk, walk->time - MIN(scope->open_gap_ns, walk->time), nobody);
-	while (tid && walk->time > walk->began)
+	while (tid && walk->time > walk->began) {
 		tid = follow(walk, tid);
+		if (!walk->detour_of || (tid && walk->time > walk->floor))
+			continue;
+		go_back(walk, walk->floor, nobody);
+		tid = walk->detour_of;
+		walk->detour_of = 0;
+		walk->floor = walk->began;
+	}
 	go_back(walk, walk->began, nobody);
 }
 
@@ -282,8 +340,9 @@ static void follow_wakeups(struct selection *selection, struct wakeup_index *ind
 		find_finish(&(struct finish){ rec, stalls, index->last });
 		fellows_init(&index->fellows, stalls->wakeups);
 	}
-	walk_back(&(struct walk){ stalls->wakeups, stalls, &index->fellows, parts, scope,
-				  rec->scopes.at[scope].began,
+	walk_back(&(struct walk){ stalls->wakeups, stalls, &index->fellows,
+				  selection_holders(selection), parts, scope,
+				  rec->scopes.at[scope].began, rec->scopes.at[scope].began,
 				  .time = scope_end(&rec->scopes.at[scope]) },
 		  &rec->scopes.at[scope], index->last[scope]);
 }

@@ -39,6 +39,15 @@ const struct path_part *segment_usual_block(const struct segment *segment)
 	return segment->usual_ns >= segment->ns[PATH_BLOCKED] / 4 ? segment->usual_block : NULL;
 }
 
+enum cause segment_main_cause(const struct segment *segment)
+{
+	enum cause most = 0;
+
+	for (enum cause cause = 0; cause < NR_CAUSES; cause++)
+		most = segment->blocked_ns[cause] > segment->blocked_ns[most] ? cause : most;
+	return most;
+}
+
 static void segment_add(struct segment *sum, const struct segment *more,
 			const struct stretch *stretch)
 {
@@ -51,6 +60,8 @@ static void segment_add(struct segment *sum, const struct segment *more,
 		sum->after = more->after;
 	if (length_of(more->longest_block) > length_of(sum->longest_block))
 		sum->longest_block = more->longest_block;
+	for (enum cause cause = 0; cause < NR_CAUSES; cause++)
+		sum->blocked_ns[cause] += more->blocked_ns[cause];
 	vote(sum, more);
 }
 
@@ -124,7 +135,7 @@ void segments_init(struct segments *segments, const struct paths *paths, u32 pla
 			segment = piece;
 		piece.ns[part->state] = length_of(part);
 		piece.usual_block = piece.longest_block;
-		piece.usual_ns = piece.ns[PATH_BLOCKED];
+		piece.usual_ns = piece.blocked_ns[part->cause] = piece.ns[PATH_BLOCKED];
 		segment_add(&segment, &piece, builder.stretch);
 	}
 	if (segment.measure.cost.wall_ns)

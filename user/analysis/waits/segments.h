@@ -11,6 +11,7 @@ struct segment {
 	u64 start;
 	u64 end; /* where steps took turns, that of a stretch as long as all its turns */
 	u64 ns[NR_PATH_STATES];
+	u64 blocked_ns[NR_CAUSES];
 	struct measure measure;
 	struct path_reason after;
 	const struct path_part *longest_block; /* or NULL */
@@ -29,6 +30,8 @@ void segments_init(struct segments *segments, const struct paths *paths, u32 pla
 		   double percent_limit);
 /* A part like a good share of its blocked time, in system call and object too; or NULL. */
 const struct path_part *segment_usual_block(const struct segment *segment);
+/* That of the most blocked time. */
+enum cause segment_main_cause(const struct segment *segment);
 void segments_sort(struct segments *segments, struct order order);
 void segments_deinit(struct segments *segments);
 

@@ -19,11 +19,13 @@ static void put_block(FILE *out, const struct recording *rec, const struct segme
 {
 	const struct path_part *usual = segment_usual_block(segment);
 	const struct path_part *block = usual ?: segment->longest_block;
-	auto_free char *cause = advice_for_cause(block->cause, recording_string(rec, block->waker));
+	enum cause cause = usual ? usual->cause : segment_main_cause(segment);
+	auto_free char *words = advice_for_cause(
+		cause, recording_string(rec, block->cause == cause ? block->waker : 0));
 	u32 object = usual ? rec->wait_objects.at[usual->object].name : 0;
 	const char *syscall = usual ? usual->syscall : NULL;
 
-	if (block->cause == CAUSE_UNKNOWN && !syscall && !object)
+	if (cause == CAUSE_UNKNOWN && !syscall && !object)
 		return;
 	fputs(", waiting", out);
 	if (syscall) {
@@ -34,9 +36,9 @@ static void put_block(FILE *out, const struct recording *rec, const struct segme
 		fputs(" on ", out);
 		style_put_name(out, recording_string(rec, object), 0);
 	}
-	if (block->cause != CAUSE_UNKNOWN) {
+	if (cause != CAUSE_UNKNOWN) {
 		fputc(' ', out);
-		style_put_name(out, cause, 0);
+		style_put_name(out, words, 0);
 	}
 }
 
