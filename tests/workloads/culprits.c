@@ -256,26 +256,29 @@ static void chain(void)
 	printf("waited %ld\n", waited_ns);
 }
 
-static long queued_ns(void)
+static void *hog(void *unused)
 {
-	FILE *file = fopen("/proc/self/schedstat", "r");
-	char line[100];
-
-	if (!file || !fgets(line, sizeof(line), file) || !strchr(line, ' '))
-		err(1, "schedstat");
-	fclose(file);
-	return number(strchr(line, ' '));
+	must(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }), "sched_setscheduler");
+	while (!done) {
+		usleep(15 * MS);
+		BURN(150);
+	}
+	return NULL;
 }
 
-/* A batch thread preempts nobody, so beside a busy one it is late after each short sleep. */
+/* On one CPU with a real-time thread. The delays are long, so a timer's own lateness is small. */
 static void late(void)
 {
-	long before = queued_ns(), end = now() + 1500000000L;
+	long began, ended, cpu, asked_ms = 0;
 
-	must(sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){}), "sched_setscheduler");
-	while (now() < end)
-		usleep(MS);
-	printf("waited %ld\n", queued_ns() - before);
+	spawn("hog", hog, NULL);
+	began = now();
+	cpu = cpu_ms();
+	for (; (ended = now()) < began + 1500000000L; asked_ms += 20)
+		usleep(20 * MS);
+	printf("waited %ld\n", ended - began - (asked_ms + cpu_ms() - cpu) * 1000000);
+	printf("began %ld\nended %ld\n", began, ended);
+	done = true;
 }
 
 int main(int count, char **words)

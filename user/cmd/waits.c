@@ -184,13 +184,11 @@ const struct verb waits_verb = {
 		"is the command that held the lock meanwhile, or was at the other end.\n"
 		"A second table shows how long each command's threads queued for a CPU. Long delays "
 		"mean more jobs than CPUs.",
-	.sample = "$ wplat waits --percent-limit 0.5\n"
-		  "sh: 13.3 s elapsed, 830 ms idle (6.2%)\n"
+	.sample = "$ wplat waits --locks -s object,holder --percent-limit 20\n"
+		  "culprits: 1.81 s elapsed, 857 ms idle (47.3%)\n"
 		  "\n"
-		  "    Wall  Latency  Reason     Command          Woken by\n"
-		  "  358 ms     2.7%  unknown    bash\n"
-		  "  138 ms     1.0%  unknown    gcc\n"
-		  "  106 ms     0.8%  runnable   bash\n"
+		  " Blocked  Latency    Times   Median      p99  Longest  Waited on   Holder\n"
+		  "  2.72 s   150.4%        9   301 ms   320 ms   320 ms  table_lock  janitor\n"
 		  "...\n",
 	.options = (const struct option_spec *const[]){ input_options, options, order_options,
 							filter_options, NULL },
