@@ -230,10 +230,10 @@ static void go_back(struct finder *finder)
 			scope = wait_thread(rec, wait)->scope;
 			turn_to_scope(finder, &rec->scopes.at[scope]);
 		}
-		if (wait->flags & WAIT_UNFINISHED && suspicion(finder, wait))
-			*vec_push(&finder->sleepers) = wait;
-		else if (!(wait->flags & WAIT_UNFINISHED) && sleep_length(rec, wait) &&
-			 !take_timed_sleep(finder, wait) && was_waited_for(finder, wait))
+		if (wait->flags & WAIT_UNFINISHED ?
+			    suspicion(finder, wait) > 0 :
+			    sleep_length(rec, wait) && !take_timed_sleep(finder, wait) &&
+				    was_waited_for(finder, wait))
 			*vec_push(&finder->sleepers) = wait;
 		if (wait->gap_ns) {
 			finder->gap_end = wait->resumed;
