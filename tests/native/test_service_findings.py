@@ -218,7 +218,7 @@ def test_a_chain_or_a_cycle_of_a_moment_is_no_deadlock(tmp_path):
     assert {kind for kind, _ in summary(findings(service, tmp_path))} == {"lock"}
 
 
-def pipeline(service, kind, names=("decode", "resize", "encode"), pushed=True):
+def pipeline(service, kind, names=("decode", "resize", "encode"), pushed=True, delay=0):
     """The middle stage takes 50 for an item, nearly all of it asleep, and the others 5 and 10."""
     before, after = service.object(kind, "before"), service.object(kind, "after")
     main = service.thread("app")
@@ -230,7 +230,8 @@ def pipeline(service, kind, names=("decode", "resize", "encode"), pushed=True):
     for at in range(5, 950, 50):
         slow.runs(at, at + 1, calls=["scale_frames"]).sleeps(calls=["scale_frames", "ask_gpu"])
         first.sleeps("write", before, slow, calls=["read_frames"]).runs(at + 1, at + 6)
-        last.sleeps("read", after, slow, calls=["write_frames"]).runs(at + 1, at + 11)
+        last.sleeps("read", after, slow, calls=["write_frames"])
+        last.runs(at + 1 + delay, at + 11 + delay, ready=at + 1)
 
 
 @pytest.mark.parametrize("kind", ["pipe", "condition", "futex"])
@@ -262,6 +263,13 @@ def test_a_stage_that_never_waited_is_known_by_the_pools_on_its_two_sides(tmp_pa
     service = Service()
     pipeline(service, "condition", pushed=False)
     assert [finding["stage"] for finding in findings(service, tmp_path)] == ["resize"]
+
+
+def test_a_crowded_host_does_not_hide_the_slow_stage(tmp_path):
+    service = Service()
+    pipeline(service, "pipe", delay=38)
+    assert [finding["threads_needed"] for finding in findings(service, tmp_path)
+            if finding["kind"] == "pipeline"] == [5]
 
 
 def test_a_thread_that_hands_out_jobs_by_the_clock_is_no_stage(tmp_path):

@@ -322,13 +322,20 @@ static void drop_unsuited(struct builder *builder, u32 place)
 {
 	const struct stretch *stretch = &builder->selection->stretches[place];
 	struct draft *draft = &builder->drafts[place];
+	bool is_service = builder->targets[place] == TARGET_SERVICE;
 	size_t kept = 0;
 
-	vec_for_each(finding, &draft->findings)
-		if (!(explanations_of(finding) & draft->bottlenecks) &&
-		    (builder->targets[place] != TARGET_SERVICE ||
-		     suits_service(finding, builder->selection->rec, stretch)))
-			draft->findings.at[kept++] = *finding;
+	vec_for_each(finding, &draft->findings) {
+		if (explanations_of(finding) & draft->bottlenecks ||
+		    (is_service && !suits_service(finding, builder->selection->rec, stretch)))
+			continue;
+		/* The simulation does not know how a process's threads wait for each other. */
+		if (is_service && finding->kind == FINDING_MORE_CPUS) {
+			finding->is_assured = false;
+			finding->least_saving_ns = 0;
+		}
+		draft->findings.at[kept++] = *finding;
+	}
 	draft->findings.count = kept;
 }
 

@@ -51,9 +51,9 @@ struct deadlock {
 /* A pool of threads that other pools wait for. */
 struct stage {
 	u32 threads;
-	u32 threads_needed; /* to keep up with the busiest of the others, or 0 */
-	double busy;	    /* the part of its time in which it waited for no work */
-	double others_busy;
+	u32 threads_needed;   /* to keep up with the busiest of the others, or 0 */
+	double busy;	      /* the part of its time in which it waited for no work */
+	double others_demand; /* the most of that among the others, less their waits for a CPU */
 	u32 waiters[MAX_WAITING_STAGES];
 	u32 nr_waiters;
 };

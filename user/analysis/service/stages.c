@@ -24,7 +24,8 @@
 struct pool_time {
 	u64 all_ns;
 	u64 working_ns; /* running, ready, or on the disk */
-	u64 idle_ns;	/* waiting for work, for room or for a lock */
+	u64 delay_ns;
+	u64 idle_ns; /* waiting for work, for room or for a lock */
 };
 
 /* One pool's waits on a queue, that another ended. */
@@ -125,6 +126,7 @@ static void add_wait(struct pipeline *pipeline, const struct wait *wait)
 
 	time->all_ns += ns + delay;
 	time->working_ns += delay;
+	time->delay_ns += delay;
 	if (obstacle_of(pipeline->sites, wait).kind == BOTTLENECK_SLOW_DISK)
 		time->working_ns += ns;
 	else if (waker || is_idle(rec, wait))
@@ -156,6 +158,14 @@ static double busy_part(const struct pipeline *pipeline, u32 pool)
 	const struct pool_time *time = &pipeline->times[pool];
 
 	return ratio(time->all_ns - time->idle_ns, time->all_ns);
+}
+
+/* What it would be busy for if it always got a CPU: a crowded host must not hide the slow stage. */
+static double demand_part(const struct pipeline *pipeline, u32 pool)
+{
+	const struct pool_time *time = &pipeline->times[pool];
+
+	return busy_part(pipeline, pool) - ratio(time->delay_ns, time->all_ns);
 }
 
 static bool is_steady(const struct pipeline *pipeline, const struct handover *handover)
@@ -191,7 +201,8 @@ static bool add_waiters(const struct pipeline *pipeline, const struct handover *
 
 	for (const struct handover *each = first; each < end && each->waker == first->waker;
 	     each++) {
-		stage->others_busy = MAX(stage->others_busy, busy_part(pipeline, each->waiter));
+		stage->others_demand =
+			MAX(stage->others_demand, demand_part(pipeline, each->waiter));
 		if (!is_steady(pipeline, each))
 			continue;
 		is_pushed |= each->is_for_room ||
@@ -227,7 +238,7 @@ static struct bottleneck judge(const struct pipeline *pipeline, const struct han
 	if (!stage->nr_waiters || stage->busy < LEAST_BUSY ||
 	    (!is_pushed && ratio(time->working_ns, time->all_ns) < LEAST_BUSY))
 		return bottleneck;
-	pace = stage->others_busy / stage->busy;
+	pace = stage->others_demand / MAX(demand_part(pipeline, first->waker), LEAST_PACE);
 	gain_ns = (1 - pace) * MIN(ratio(time->all_ns, pool->threads), (double)elapsed_ns);
 	if (pace >= LEAST_PACE)
 		stage->threads_needed = (u32)ceil(pool->threads / pace);
