@@ -132,17 +132,17 @@ def test_reclaim_on_a_cpu_counts(tmp_path):
 
 def test_neighbours_and_cpu_max_are_ranked_and_its_own_threads_are_neither(tmp_path):
     service = Service()
-    behind = {"/batch/hog": 200, "/cron/gzip": 50, "[cpu.max]": 300, "/db": 150, "/ops/wplat": 100}
+    behind = {"batch/hog": 200, "cron/gzip": 50, "[cpu.max]": 300, "/db": 150, "ops/wplat": 100}
     service.thread("db").runs(0, 100).runs(900, 1000, behind=behind)
     found = findings(service, tmp_path)
     assert summary(found) == [("cpu-max", 300), ("neighbour", 250)]
-    assert found[1]["behind"] == "/batch/hog"
-    assert "/batch/hog had it for 80% of that." in found[1]["text"]
+    assert found[1]["behind"] == "batch/hog"
+    assert "'batch/hog' had it for 80% of that." in found[1]["text"]
 
 
 def test_a_holder_without_a_cpu_makes_its_queue_the_neighbours(tmp_path):
     service = Service()
-    owner = service.thread("owner").runs(0, 10).runs(609, 610, behind={"/batch/hog": 599})
+    owner = service.thread("owner").runs(0, 10).runs(609, 610, behind={"batch/hog": 599})
     queue_on(service, service.object("mutex", "m"), owner, 610)
     assert summary(findings(service, tmp_path)) == [("neighbour", 599)]
 
@@ -150,7 +150,7 @@ def test_a_holder_without_a_cpu_makes_its_queue_the_neighbours(tmp_path):
 def test_small_waits_are_passed_over(tmp_path):
     service = Service(cpus=1)
     thread = service.thread("db").runs(0, 400).sleeps("fsync", service.object("file", "/f"), "disk")
-    thread.runs(430, 800).runs(880, 1000, behind={"/batch/hog": 70})
+    thread.runs(430, 800).runs(880, 1000, behind={"batch/hog": 70})
     assert "slow-disk" not in str(findings(service, tmp_path))
     assert "neighbour" not in str(findings(service, tmp_path))
 
@@ -225,7 +225,8 @@ def pipeline(service, kind, names=("decode", "resize", "encode"), pushed=True, d
     first, slow, last = (service.thread(name, main) for name in names)
     first.runs(0, 5, calls=["read_frames"])
     if pushed:
-        slow.runs(0, 1, calls=["scale_frames"]).sleeps("read", before, first, calls=["scale_frames"])
+        slow.runs(0, 1, calls=["scale_frames"])
+        slow.sleeps("read", before, first, calls=["scale_frames"])
     last.runs(0, 1, calls=["write_frames"])
     for at in range(5, 950, 50):
         slow.runs(at, at + 1, calls=["scale_frames"]).sleeps(calls=["scale_frames", "ask_gpu"])
@@ -250,7 +251,8 @@ def test_threads_without_names_go_by_their_functions(tmp_path):
     service = Service()
     pipeline(service, "pipe", ["app"] * 3)
     (top,) = findings(service, tmp_path)
-    assert (top["stage"], top["waiting_stages"]) == ("scale_frames", ["read_frames", "write_frames"])
+    assert top["stage"] == "scale_frames"
+    assert top["waiting_stages"] == ["read_frames", "write_frames"]
 
 
 def test_without_wakeups_a_stage_is_known_by_the_pipe_that_it_shares(tmp_path):

@@ -411,7 +411,8 @@ static struct findings *gather(struct selection *selection, struct predictor *pr
 	if (rec->weights == WEIGHTS_CPU ||
 	    (only_bottlenecks && !recording_says(rec, "off-cpu", "yes")))
 		return findings;
-	builder.targets = targets = targets_of(selection, predictors);
+	targets = targets_of(selection, predictors);
+	builder.targets = targets;
 	if (!only_bottlenecks)
 		find_in_ledger(&builder, predictors);
 	find_bottlenecks(&builder);

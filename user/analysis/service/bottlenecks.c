@@ -8,7 +8,7 @@
 #define LEAST_COST 0.05
 #define LEAST_COST_OF_NEIGHBOURS 0.1
 /* A service that is nearly idle has no bottleneck, whatever its few moments of work go on. */
-#define LEAST_OF_ELAPSED 0.01
+#define LEAST_OF_ELAPSED 100 /* one part in so many */
 #define LEAST_NS (20 * NS_PER_MS)
 /* A disk is slow if most of the time goes on waits as long as this. */
 #define SLOW_IO (2 * NS_PER_MS)
@@ -92,13 +92,12 @@ static void describe(struct bottleneck *bottleneck, struct holdup_span all)
 }
 
 static bool costs_enough(const struct bottleneck *bottleneck, const struct work_clock *clock,
-			 u64 elapsed_ns)
+			 u64 least_ns)
 {
 	double least =
 		bottleneck->kind == BOTTLENECK_NEIGHBOUR ? LEAST_COST_OF_NEIGHBOURS : LEAST_COST;
 
-	return bottleneck->wall_ns >= LEAST_NS &&
-	       ratio(bottleneck->wall_ns, elapsed_ns) >= LEAST_OF_ELAPSED &&
+	return bottleneck->wall_ns >= least_ns &&
 	       ratio(bottleneck->wall_ns, clock->working_ns) >= least;
 }
 
@@ -115,22 +114,27 @@ static void find_in_scope(struct selection *selection, enum target target, struc
 			  const struct deadlocks *deadlocks, bottleneck_vec *bottlenecks)
 {
 	u32 place = all.at->place;
-	struct work_clock clock;
+	u64 least_ns = MAX(LEAST_NS, selection->stretches[place].elapsed_ns / LEAST_OF_ELAPSED);
+	struct work_clock clock = {};
 
-	work_clock_init(&clock, selection_running(selection), selection->scopes.at[place], all);
-	for (struct holdup_span group; all.count; all = rest_of(all, group)) {
-		struct bottleneck bottleneck = { all.at->kind, .place = place };
+	for (struct holdup_span rest = all, group; rest.count; rest = rest_of(rest, group)) {
+		struct bottleneck bottleneck = { rest.at->kind, .place = place };
+		bool is_deadlock = bottleneck.kind == BOTTLENECK_DEADLOCK;
 
 		group = (struct holdup_span){
-			all.at, vec_count_leading(each, &all, !compare_holdups(each, all.at))
+			rest.at, vec_count_leading(each, &rest, !compare_holdups(each, rest.at))
 		};
-		if (!bottleneck.kind)
+		if (!is_deadlock && (!bottleneck.kind || target == TARGET_BUILD ||
+				     holdups_length(group) < least_ns))
 			continue;
+		/* It takes more memory than all the rest. */
+		if (!clock.readings.count)
+			work_clock_init(&clock, selection_running(selection),
+					selection->scopes.at[place], all);
 		bottleneck.wall_ns = work_clock_share(&clock, group);
-		if (bottleneck.kind == BOTTLENECK_DEADLOCK)
+		if (is_deadlock)
 			bottleneck.deadlock = deadlocks->all.at[group.at->group];
-		else if (target == TARGET_BUILD ||
-			 !costs_enough(&bottleneck, &clock, selection->stretches[place].elapsed_ns))
+		else if (!costs_enough(&bottleneck, &clock, least_ns))
 			continue;
 		describe(&bottleneck, group);
 		*vec_push(bottlenecks) = bottleneck;

@@ -158,19 +158,20 @@ static void add_blocked_holder(struct lock_wait *lock, struct holdup holdup,
 	struct obstacle next = obstacle_of(gatherer->sites, activity->wait);
 	u64 start = activity->hold.start, end = activity->hold.end;
 
-	if (blame_deadlock(gatherer, &holdup, activity->wait)) {
-		add(gatherer, &holdup, start, end);
-	} else if (next.is_from_stack && lock->depth < MAX_DEPTH) {
+	if (next.is_from_stack && lock->depth < MAX_DEPTH) {
 		divide_lock_wait(
 			&(struct lock_wait){ gatherer, holdup, next, lock->comm, lock->depth + 1 },
 			activity->wait, start, end);
-	} else if (next.kind && next.kind != BOTTLENECK_LOCK) {
+		return;
+	}
+	if (!next.kind && is_turn_to_idle(lock, activity))
+		return;
+	if (!blame_deadlock(gatherer, &holdup, activity->wait) && next.kind &&
+	    next.kind != BOTTLENECK_LOCK) {
 		blame(&holdup, next.kind, next.object, next.object_kind);
 		holdup.labels[HOLDUP_SYSCALL] = holdup.labels[HOLDUP_BLOCKED_IN];
-		add(gatherer, &holdup, start, end);
-	} else if (next.kind || !is_turn_to_idle(lock, activity)) {
-		add(gatherer, &holdup, start, end);
 	}
+	add(gatherer, &holdup, start, end);
 }
 
 static void add_activity(const struct activity *activity, void *context)

@@ -193,7 +193,7 @@ static void tell_neighbour(const struct teller *teller)
 	put_waiters(teller, "waited");
 	fputs("for a CPU that other work had", teller->out);
 	put_cost(teller);
-	put_named(teller, " ", teller->it->culprit, " had it");
+	put_named(teller, " '", teller->it->culprit, "' had it");
 	put_part(teller, teller->it->culprit_part);
 	fputc('.', teller->out);
 	put_queue_behind(teller);
@@ -207,7 +207,7 @@ static void tell_cpu_max(const struct teller *teller)
 	put_cost(teller);
 	put_queue_behind(teller);
 	fputs(" Raise that limit", teller->out);
-	put_named(teller, ", on ", teller->it->object, " or a cgroup above it");
+	put_named(teller, ", on the cgroup '", teller->it->object, "' or one above it");
 	fputc('.', teller->out);
 }
 
