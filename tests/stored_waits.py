@@ -11,7 +11,7 @@ from support import records_of
 KINDS = ("other file socket pipe child reclaim io-throttle condition futex mutex rwlock gil "
          "file-lock kernel-lock").split()
 BEGAN_BEFORE, UNFINISHED, TO_WRITE = 1, 2, 4
-RUNNABLE, DISK, TIMER, TASK = range(4)
+RUNNABLE, DISK, TIMER, TASK, INTERRUPT = range(5)
 
 
 @dataclass

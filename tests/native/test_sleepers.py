@@ -125,3 +125,27 @@ print(os.getpid())
     reads = [wait for wait in sampled(tmp_path / "wplat.data").sleeps(int(done.stdout))
              if wait.syscall == "read"]
     assert reads and not [wait for wait in reads if wait.name.endswith("fifo")]
+
+
+def test_a_socket_that_was_first_seen_before_it_connected(tmp_path):
+    """It is in none of the kernel's tables then."""
+    script = """
+import os, socket, struct
+def time_out(times):
+    for _ in range(times):
+        try: client.recv(1)
+        except BlockingIOError: pass
+client = socket.socket(type=socket.SOCK_DGRAM)
+client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, struct.pack("ll", 0, 50000))
+server = socket.socket(type=socket.SOCK_DGRAM)
+server.bind(("127.0.0.1", 0))
+time_out(2)
+client.connect(server.getsockname())
+time_out(10)
+print(os.getpid(), server.getsockname()[1])
+"""
+    done = wplat(*RECORD, "--", sys.executable, "-c", script, cwd=tmp_path)
+    pid, port = map(int, done.stdout.split())
+    names = [wait.name for wait in sampled(tmp_path / "wplat.data").sleeps(pid)
+             if wait.syscall == "recvfrom" and wait.name]
+    assert names[-1] == f"udp 127.0.0.1:{port}"

@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Sleeps that outlast a recording, for each kind of target; and what finished waits were for."""
 
+from collections import Counter
+
 import pytest
 
 from sleepers import Truth, check_brief, check_open, check_stuck
-from stored_waits import BEGAN_BEFORE, TASK, TIMER, UNFINISHED, StoredWaits
+from stored_waits import BEGAN_BEFORE, INTERRUPT, TASK, TIMER, UNFINISHED, StoredWaits
 from support import SECOND
 from test_file_servers import PRELUDE
 
@@ -140,7 +142,10 @@ def test_the_perf_engine_sees_wakeups_through_a_tracepoint(lab):
     worker = truth.tids["worker"]
     for name in "pipe-reader", "tcp-client":
         reads = [wait for wait in stored.sleeps(truth.tids[name]) if wait.syscall == "read"]
-        assert {(wait.reason, wait.waker_tid) for wait in reads[:-1]} == {(TASK, worker)}
+        causes = Counter((wait.reason, wait.waker_tid) for wait in reads[:-1])
+        # The kernel may leave a packet to ksoftirqd, and then nothing tells who sent it.
+        deferred = causes.pop((INTERRUPT, 0), 0) if name == "tcp-client" else 0
+        assert list(causes) == [(TASK, worker)] and deferred < len(reads) / 4
     naps = [wait for wait in stored.sleeps(worker) if wait.syscall == "clock_nanosleep"]
     assert len(naps) == 100 and {wait.reason for wait in naps} == {TIMER}
     queued = sum(wait.resumed - wait.ready for wait in stored.waits

@@ -61,7 +61,6 @@ static struct descriptor *descriptor_create(u32 pid, u32 tid, int fd, const char
 		.object = request->call.object,
 		.id = request->call.id,
 		.first_seen = clock_now(),
-		.unlisted = request->call.object == WPLAT_OBJECT_SOCKET,
 	};
 	free(request);
 	return descriptor;
@@ -71,7 +70,7 @@ static void name_socket(struct descriptors *descriptors, struct descriptor *desc
 {
 	const char *name = sockets_name(&descriptors->sockets, pid, descriptor->id);
 
-	if (!name && descriptors->sockets_read < descriptor->first_seen) {
+	if (!name && descriptors->sockets_read < descriptor->unlisted) {
 		if (clock_now() < descriptors->sockets_read + SOCKETS_INTERVAL)
 			return;
 		sockets_deinit(&descriptors->sockets);
@@ -79,7 +78,7 @@ static void name_socket(struct descriptors *descriptors, struct descriptor *desc
 		name = sockets_name(&descriptors->sockets, pid, descriptor->id);
 	}
 	descriptor->name = name ? xformat("%s", name) : NULL;
-	descriptor->unlisted = false;
+	descriptor->unlisted = 0;
 }
 
 static struct descriptor *look_up(struct descriptors *descriptors, u64 key, u32 tid)
@@ -97,6 +96,10 @@ static struct descriptor *look_up(struct descriptors *descriptors, u64 key, u32 
 		return NULL;
 	descriptor->last_seen = clock_now();
 	descriptor->times_seen++;
+	/* A socket is in no table until it is connected or bound, and some kinds never are. */
+	if (descriptor->object == WPLAT_OBJECT_SOCKET && !descriptor->name &&
+	    !descriptor->unlisted && powerof2(descriptor->times_seen))
+		descriptor->unlisted = descriptor->last_seen;
 	if (descriptor->unlisted)
 		name_socket(descriptors, descriptor, pid);
 	return descriptor;

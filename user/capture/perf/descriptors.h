@@ -16,7 +16,7 @@ struct descriptor {
 	u64 first_seen;
 	u64 last_seen;
 	u32 times_seen;
-	bool unlisted; /* a socket that is newer than the tables */
+	u64 unlisted; /* a socket's name is to come from tables that are newer than this; or 0 */
 };
 
 /* All zeros knows of none. */
