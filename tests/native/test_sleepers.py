@@ -149,3 +149,16 @@ print(os.getpid(), server.getsockname()[1])
     names = [wait.name for wait in sampled(tmp_path / "wplat.data").sleeps(pid)
              if wait.syscall == "recvfrom" and wait.name]
     assert names[-1] == f"udp 127.0.0.1:{port}"
+
+
+def test_a_child_goes_by_the_program_that_it_ran(tmp_path):
+    script = """
+import os
+child = os.spawnlp(os.P_NOWAIT, "sleep", "sleep", "0.1")
+os.waitpid(child, 0)
+print(os.getpid(), child)
+"""
+    done = wplat(*RECORD, "--", sys.executable, "-c", script, cwd=tmp_path)
+    pid, child = map(int, done.stdout.split())
+    assert ("wait4", "child", f"pid {child} (sleep)") in sampled(
+        tmp_path / "wplat.data").by_object(pid)

@@ -4,6 +4,7 @@
 
 #include "capture/base/batch.h"
 #include "capture/recorder/threads.h"
+#include "util/file.h"
 
 /* Whoever waited for a thread gets a CPU only after its exit. */
 #define KEEP_EXITED_NS NS_PER_S
@@ -72,6 +73,18 @@ static void take_fork(struct threads *threads, const struct wplat_record_fork *f
 		thread_set_name(child, parent->comm, fork->header.time);
 }
 
+/* The perf engine has no rename for an exec. */
+static void take_exec(struct threads *threads, const struct wplat_record_exec *exec)
+{
+	auto_free char *path = xstrndup_text((const char *)(exec + 1), exec->path_bytes);
+	struct known_thread *thread = threads_get(threads, exec->pid, exec->pid);
+	char comm[WPLAT_COMM_LEN] = "";
+
+	snprintf(comm, sizeof(comm), "%s", path_basename(path));
+	if (*comm)
+		thread_set_name(thread, comm, exec->header.time);
+}
+
 struct thread_account *thread_account_in(const struct known_thread *thread, u32 scope)
 {
 	vec_for_each(account, &thread->accounts)
@@ -131,6 +144,9 @@ void threads_take(struct threads *threads, const struct wplat_record *record)
 		/* Whichever thread called exec now has the first one's id. */
 		if (record->flags & WPLAT_RENAME_EXEC)
 			thread->exited = 0;
+		break;
+	case WPLAT_RECORD_EXEC:
+		take_exec(threads, (const void *)record);
 		break;
 	case WPLAT_RECORD_EXIT:
 		threads_get(threads, exit->pid, exit->tid)->exited = record->time ?: 1;

@@ -44,15 +44,11 @@ static u32 child_object(struct waits *waits, u32 tid)
 {
 	const struct known_thread *child = threads_find(&waits->threads, tid);
 	const char *sort = child && child->pid != tid ? "thread" : "pid";
-	u64 key = recent_key(tid, child ? child->forked : 0);
-	u32 id = wait_objects_find(&waits->objects, OBJECT_CHILD, key);
-	auto_free char *name = NULL;
-
-	if (id)
-		return id;
-	name = child && *child->comm ? xformat("%s %u (%s)", sort, tid, child->comm) :
+	auto_free char *name = child && *child->comm ?
+				       xformat("%s %u (%s)", sort, tid, child->comm) :
 				       xformat("%s %u", sort, tid);
-	return wait_objects_add(&waits->objects, OBJECT_CHILD, key, name);
+
+	return wait_objects_named(&waits->objects, OBJECT_CHILD, child ? child->forked : 0, name);
 }
 
 /* A join waits for the kernel to clear a word that holds the thread's id. Returns that, or 0. */
