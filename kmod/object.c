@@ -206,15 +206,26 @@ static void find_by_arguments(struct wplat_object_search *search,
 	}
 }
 
-static void find_kernel_lock(struct wplat_object_search *search, struct task_struct *task,
-			     const void *lock)
+/* Two common locks have no symbol, but can be known by what they are part of. */
+static void find_kernel_lock(struct wplat_object_search *search,
+			     const struct wplat_sleeper *sleeper)
 {
-	search->found.call.object = WPLAT_OBJECT_KERNEL_LOCK;
-	search->found.call.id = (unsigned long)lock;
-	if (task->mm && lock == &task->mm->mmap_lock)
-		wplat_name_prepend(&search->found.name, "mmap_lock");
-	else
+	struct task_struct *task = sleeper->task;
+	struct file *file = wplat_descriptor_file(task, wplat_arch_first_argument(task));
+	struct wplat_description *found = &search->found;
+	const void *lock = sleeper->sleep->lock;
+
+	if (task->mm && lock == &task->mm->mmap_lock) {
+		wplat_name_prepend(&found->name, "mmap_lock");
+	} else if (file && lock == &READ_ONCE(file->f_inode)->i_rwsem) {
+		find_first_descriptor(found, sleeper);
+		if (*found->name.text)
+			wplat_name_prepend(&found->name, "i_rwsem of ");
+	} else {
 		put_off(search, WPLAT_STEP_SYMBOL, (unsigned long)lock);
+	}
+	found->call.object = WPLAT_OBJECT_KERNEL_LOCK;
+	found->call.id = (unsigned long)lock;
 }
 
 /* A thread stops, freezes or exits on its way out of a call, whose registers are still there. */
@@ -228,7 +239,7 @@ bool wplat_object_search_begin(struct wplat_object_search *search,
 			       const struct wplat_sleeper *sleeper)
 {
 	struct wplat_syscall syscall = wplat_syscall_of(sleeper->task);
-	const void *lock = sleeper->sleep ? sleeper->sleep->lock : NULL;
+	bool contended = sleeper->sleep && sleeper->sleep->lock;
 
 	if (unlikely(syscall.kind == WPLAT_SYS_RESTART))
 		syscall = wplat_syscall_restarted(sleeper->task);
@@ -236,15 +247,15 @@ bool wplat_object_search_begin(struct wplat_object_search *search,
 	search->found.call.syscall = syscall.number;
 	search->found.call.flags = syscall.compat ? WPLAT_CALL_COMPAT : 0;
 	wplat_description_clear(&search->found);
-	if (lock)
-		find_kernel_lock(search, sleeper->task, lock);
+	if (contended)
+		find_kernel_lock(search, sleeper);
 	else if (!slept_in_call(sleeper))
 		return syscall.number >= 0;
 	else if (syscall.number != WPLAT_SYSCALL_FAULT)
 		find_by_arguments(search, sleeper, syscall);
 	else if (was_uninterruptible(sleeper))
 		put_off(search, WPLAT_STEP_MAPPING, sleeper->sleep->fault_address);
-	return lock || syscall.number != WPLAT_SYSCALL_NONE;
+	return contended || syscall.number != WPLAT_SYSCALL_NONE;
 }
 
 static void find_polled(struct wplat_description *found, unsigned long address)

@@ -13,7 +13,7 @@ from wait_scenes import (FAULT, FUTEX, INTERRUPT, KERNEL_LOCK, NONE, TASK, TRUTH
 pytestmark = [pytest.mark.matrix, pytest.mark.sanitized]
 
 OVER_LOOPBACK = ("tcp", "tcp-accept", "udp", "epoll-tcp")
-OTHERS = ("replaced", "mutex", "rally", "busy-reading", "busy-faulting")
+OTHERS = ("replaced", "mutex", "inode-lock", "rally", "busy-reading", "busy-faulting")
 
 
 def lacks(guest, scene):
@@ -68,6 +68,11 @@ def test_a_kernel_mutex_is_the_object_in_place_of_the_file(log):
     wait = max(log.sleeps("mutex"), key=lambda wait: wait["ready"] - wait["left"])
     assert (wait["syscall"], wait["object"], wait["name"]) == (X86_64["write"], KERNEL_LOCK, "")
     assert wait["id"] >= 1 << 63
+
+
+def test_a_files_own_lock_is_named_by_its_path(log):
+    locks = {wait["name"] for wait in log.sleeps("inode-lock") if wait["object"] == KERNEL_LOCK}
+    assert f"i_rwsem of {log.lab.inside}/lock" in locks
 
 
 def test_a_static_kernel_lock_has_its_symbol(lab):

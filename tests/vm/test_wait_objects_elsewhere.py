@@ -11,8 +11,9 @@ from harness import CHECKOUT, Guest
 from harness.arch import ARM64 as ARM64_ARCH
 from harness.programs import cross_compiler
 from lab import Lab
+from module_client import CGROUPS
 from stacks import run
-from wait_scenes import (ARM64, FAULT, FILE, FUTEX, KERNEL_LOCK, NONE, OTHER, PIPE,
+from wait_scenes import (ARM64, DETAILED, FAULT, FILE, FUTEX, KERNEL_LOCK, NONE, OTHER, PIPE,
                          SOCKET, TASK, TRUTHS, X86_64, Log, block)
 
 SEED = int(os.environ.get("WPLAT_SEED", "1"))
@@ -25,7 +26,10 @@ def test_objects_are_taken_away_during_waits():
     with Guest("debug", 4, 1024, concurrent=True) as guest:
         guest.run('insmod "$WPLAT_KO" nmi_every=50')
         with Lab(guest) as lab:
-            log = Log(lab, f"taskset -c 0-3 unsettle {SEED} 20 {lab.folder}")
+            lab.run("cgroups storm")
+            log = Log(lab, f"""echo 0 >{CGROUPS}/storm/cgroup.procs
+                               taskset -c 0-3 unsettle {SEED} 20 {lab.folder}""",
+                      flags=DETAILED, target=f"cgroups={CGROUPS}/storm")
         guest.run("rmmod wplat")
         guest.check_leaks()
         guest.run("grep 'debug_locks: *1' /proc/lockdep_stats")
@@ -34,10 +38,11 @@ def test_objects_are_taken_away_during_waits():
     assert all(seen[kind] for kind in (OTHER, FILE, PIPE, SOCKET, FUTEX, KERNEL_LOCK)), seen
     assert [wait for wait in waits if (wait["syscall"], wait["object"]) == (X86_64["read"], NONE)]
     assert [wait for wait in waits if wait["syscall"] == FAULT and wait["name"].endswith("/mapped")]
+    assert "mmap_lock" in {wait["name"] for wait in waits}
     shapes = {OTHER: r"anon_inode:\[eventfd\]", PIPE: rf"({lab.inside}/a[a-z ]*/fifo)?",
               SOCKET: r"tcp 127\.0\.0\.1:\d+|tcp listen .*|unix( listen)?( @[0-9a-f]{5})?"}
-    assert not [wait for wait in waits if wait["object"] in shapes
-                and not re.fullmatch(shapes[wait["object"]], wait["name"])]
+    assert not {wait["name"] for wait in waits if wait["object"] in shapes
+                and not re.fullmatch(shapes[wait["object"]], wait["name"])}
 
 
 @pytest.mark.slow

@@ -554,7 +554,31 @@ static void make_steered_tcp(void)
 		usleep(NAP_US);
 }
 
-/* These three do not sleep for long. */
+static void *keep_writing(void *unused)
+{
+	static char large[1 << 20];
+
+	while (!stage->began || now() < stage->began + BUSY_NS)
+		must(pwrite(near, large, sizeof(large), 0));
+	return NULL;
+}
+
+/* On one CPU, each writer is often preempted while it holds the file's lock. */
+static void make_busy_file(void)
+{
+	pthread_t thread;
+
+	pin(1);
+	make_lock_file();
+	pthread_create(&thread, NULL, keep_writing, NULL);
+}
+
+static void in_many_writes(void)
+{
+	keep_writing(NULL);
+}
+
+/* The rest do not sleep for long. */
 
 static void echo(void)
 {
@@ -644,6 +668,7 @@ static const struct scene {
 	{ "epoll-accept", make_tcp_listener, in_epoll, .end = dial },
 	{ "epoll-unix", make_unix, in_epoll, .end = send_word },
 	{ "mutex", make_locked_pipe, in_write, .end = hang_up },
+	{ "inode-lock", make_busy_file, in_many_writes, .end = NULL },
 	{ "steered", make_steered_tcp, in_epoll, .end = send_word },
 	{ "rally", make_echo, in_many_reads, .end = NULL },
 	{ "busy-reading", nothing, busy_reading, .end = NULL },
