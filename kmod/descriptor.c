@@ -66,6 +66,7 @@ static enum wplat_object name_by_path(struct wplat_name *name, struct task_struc
 static enum wplat_object name_file(struct wplat_name *name, struct task_struct *task,
 				   struct file *file, struct inode *inode)
 {
+	/* It changes only if the file is reused, which the caller looks for afterwards. */
 	struct path path = data_race(file->f_path);
 
 	switch (magic_of(inode)) {
@@ -90,7 +91,7 @@ static bool describe_file(struct wplat_description *description, struct task_str
 			  struct file *file)
 {
 	struct inode *inode = READ_ONCE(file->f_inode);
-	typeof_member(struct inode, i_ino) number;
+	typeof(inode->i_ino) number;
 
 	if (get_kernel_nofault(number, &inode->i_ino))
 		return false;
@@ -122,12 +123,10 @@ static bool prepend_directory(struct wplat_name *name, int fd)
 	struct file *file = wplat_descriptor_file(current, fd);
 	struct path path;
 
-	if (fd == AT_FDCWD && current->fs)
-		path = data_race(current->fs->pwd);
-	else if (file)
-		path = data_race(file->f_path);
-	else
+	if (!file && (fd != AT_FDCWD || !current->fs))
 		return false;
+	/* Another thread's chdir() can tear it, which at worst gives a path with a wrong start. */
+	path = data_race(file ? file->f_path : current->fs->pwd);
 	if (*name->text)
 		wplat_name_prepend(name, "/");
 	return wplat_path_prepend(name, &path, current) &&

@@ -90,7 +90,7 @@ bool wplat_path_prepend(struct wplat_name *name, const struct path *path, struct
 	int status = 0;
 
 	if (task->fs)
-		root = data_race(task->fs->root);
+		root = data_race(task->fs->root); /* only compared */
 	for (int steps = 0; !status && !path_equal(&at, &root); steps++)
 		status = steps < MAX_STEPS ? step_up(name, &at) : -ENAMETOOLONG;
 	if (status == -ENAMETOOLONG)

@@ -5,6 +5,7 @@
 #include <net/sock.h>
 #include <net/tcp_states.h>
 
+#include "compat/compat.h"
 #include "socket.h"
 
 static const char *inet_protocol(const struct sock *sk)
@@ -121,9 +122,10 @@ static struct socket *socket_of(const struct sock *sk)
 u64 wplat_socket_inode_number(const struct sock *sk)
 {
 	struct socket *socket = socket_of(sk);
-	typeof_member(struct inode, i_ino) number;
+	struct inode *inode = socket ? SOCK_INODE(socket) : NULL;
+	typeof(inode->i_ino) number;
 
-	return socket && !get_kernel_nofault(number, &SOCK_INODE(socket)->i_ino) ? number : 0;
+	return inode && !get_kernel_nofault(number, &inode->i_ino) ? number : 0;
 }
 
 bool wplat_socket_is_waking(const struct sock *sk)
@@ -132,5 +134,5 @@ bool wplat_socket_is_waking(const struct sock *sk)
 	wait_queue_head_t sleepers;
 
 	return socket && !get_kernel_nofault(sleepers, &socket->wq.wait) &&
-	       spin_is_locked(&sleepers.lock);
+	       wplat_compat_spin_copy_is_locked(&sleepers.lock);
 }

@@ -17,9 +17,9 @@
 #define CALL(name, i386, arm, kind) ROW(__NR_##name, i386, arm, WPLAT_SYS_##kind)
 #define OLD_CALL(name, i386, arm, kind) \
 	ROW(WPLAT_ARCH_OLD_NR(__NR_##name), i386, arm, WPLAT_SYS_##kind)
-#define COMPAT_CALL(name, i386, arm, kind) ROW(NONE, i386, arm, WPLAT_SYS_##kind)
+#define COMPAT_CALL(i386, arm, kind) ROW(NONE, i386, arm, WPLAT_SYS_##kind)
 /* These have one number everywhere, and older headers lack some. */
-#define NEW_CALL(name, number, kind) ROW(number, number, number, WPLAT_SYS_##kind)
+#define NEW_CALL(number, kind) ROW(number, number, number, WPLAT_SYS_##kind)
 
 struct row {
 	s16 native;
@@ -36,8 +36,8 @@ static const struct row rows[] __initconst = {
 	CALL(recvfrom, 371, 292, READ),
 	CALL(recvmsg, 372, 297, READ),
 	CALL(recvmmsg, 337, 365, READ),
-	COMPAT_CALL(recv, NONE, 291, READ),
-	COMPAT_CALL(recvmmsg_time64, 417, 417, READ),
+	COMPAT_CALL(NONE, 291, READ), /* recv */
+	COMPAT_CALL(417, 417, READ),  /* recvmmsg_time64 */
 
 	CALL(write, 4, 4, WRITE),
 	CALL(writev, 146, 146, WRITE),
@@ -47,7 +47,7 @@ static const struct row rows[] __initconst = {
 	CALL(sendto, 369, 290, WRITE),
 	CALL(sendmsg, 370, 296, WRITE),
 	CALL(sendmmsg, 345, 374, WRITE),
-	COMPAT_CALL(send, NONE, 289, WRITE),
+	COMPAT_CALL(NONE, 289, WRITE), /* send */
 
 	CALL(connect, 362, 283, CONNECT),
 	CALL(accept, NONE, 285, FILE),
@@ -65,20 +65,20 @@ static const struct row rows[] __initconst = {
 	CALL(syncfs, 344, 373, FILE),
 	CALL(vmsplice, 316, 343, FILE),
 	OLD_CALL(getdents, 141, 141, FILE),
-	COMPAT_CALL(fstat64, 197, 197, FILE),
-	COMPAT_CALL(ftruncate64, 194, 194, FILE),
-	NEW_CALL(io_uring_enter, 426, FILE),
+	COMPAT_CALL(197, 197, FILE), /* fstat64 */
+	COMPAT_CALL(194, 194, FILE), /* ftruncate64 */
+	NEW_CALL(426, FILE),	     /* io_uring_enter */
 
 	CALL(flock, 143, 143, FLOCK),
 	CALL(fcntl, 55, 55, FCNTL),
-	COMPAT_CALL(fcntl64, 221, 221, FCNTL),
+	COMPAT_CALL(221, 221, FCNTL), /* fcntl64 */
 	CALL(sendfile, 187, 187, SENDFILE),
-	COMPAT_CALL(sendfile64, 239, 239, SENDFILE),
+	COMPAT_CALL(239, 239, SENDFILE), /* sendfile64 */
 
 	OLD_CALL(open, 5, 5, OPEN),
 	OLD_CALL(creat, 8, 8, OPEN),
 	CALL(openat, 295, 322, OPEN_AT),
-	NEW_CALL(openat2, 437, OPEN_AT),
+	NEW_CALL(437, OPEN_AT), /* openat2 */
 	CALL(truncate, 92, 92, PATH),
 	OLD_CALL(access, 33, 33, PATH),
 	OLD_CALL(lstat, 107, 107, PATH),
@@ -88,8 +88,8 @@ static const struct row rows[] __initconst = {
 	OLD_CALL(rmdir, 40, 40, PATH),
 	OLD_CALL(stat, 106, 106, PATH),
 	OLD_CALL(unlink, 10, 10, PATH),
-	COMPAT_CALL(lstat64, 196, 196, PATH),
-	COMPAT_CALL(stat64, 195, 195, PATH),
+	COMPAT_CALL(196, 196, PATH), /* lstat64 */
+	COMPAT_CALL(195, 195, PATH), /* stat64 */
 	CALL(faccessat, 307, 334, PATH_AT),
 	CALL(mkdirat, 296, 323, PATH_AT),
 	CALL(newfstatat, 300, 327, PATH_AT),
@@ -98,31 +98,31 @@ static const struct row rows[] __initconst = {
 	CALL(renameat2, 353, 382, PATH_AT),
 	CALL(statx, 383, 397, PATH_AT),
 	CALL(unlinkat, 301, 328, PATH_AT),
-	NEW_CALL(faccessat2, 439, PATH_AT),
+	NEW_CALL(439, PATH_AT), /* faccessat2 */
 
 	OLD_CALL(poll, 168, 168, POLL),
 	CALL(ppoll, 309, 336, POLL),
-	COMPAT_CALL(ppoll_time64, 414, 414, POLL),
+	COMPAT_CALL(414, 414, POLL), /* ppoll_time64 */
 	OLD_CALL(select, 142, 142, SELECT),
 	CALL(pselect6, 308, 335, SELECT),
-	COMPAT_CALL(pselect6_time64, 413, 413, SELECT),
+	COMPAT_CALL(413, 413, SELECT), /* pselect6_time64 */
 	OLD_CALL(epoll_wait, 256, 252, SELECT),
 	CALL(epoll_pwait, 319, 346, SELECT),
-	NEW_CALL(epoll_pwait2, 441, SELECT),
+	NEW_CALL(441, SELECT), /* epoll_pwait2 */
 	CALL(splice, 313, 340, SELECT),
 	CALL(tee, 315, 342, SELECT),
 
 	CALL(msync, 144, 144, MAPPING),
 	CALL(futex, 240, 240, FUTEX),
-	COMPAT_CALL(futex_time64, 422, 422, FUTEX),
-	NEW_CALL(futex_wait, 455, FUTEX_WAIT),
+	COMPAT_CALL(422, 422, FUTEX), /* futex_time64 */
+	NEW_CALL(455, FUTEX_WAIT),    /* futex_wait */
 	CALL(wait4, 114, 114, WAIT),
-	COMPAT_CALL(waitpid, 7, NONE, WAIT),
+	COMPAT_CALL(7, NONE, WAIT), /* waitpid */
 	CALL(waitid, 284, 280, WAITID),
 	CALL(clone, 120, 120, CLONE),
 	OLD_CALL(vfork, 190, 190, CLONE),
-	NEW_CALL(clone3, 435, CLONE),
-	COMPAT_CALL(socketcall, 102, NONE, SOCKETCALL),
+	NEW_CALL(435, CLONE),		    /* clone3 */
+	COMPAT_CALL(102, NONE, SOCKETCALL), /* socketcall */
 	CALL(restart_syscall, 0, 0, RESTART),
 };
 

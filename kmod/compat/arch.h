@@ -12,7 +12,6 @@
  * wplat_arch_syscall_is_compat()	whether the task's system call is from the 32-bit table
  * wplat_arch_first_argument()		of that call, cut to the size of a descriptor
  * wplat_arch_fault_address()		of this CPU's latest page fault
- * WPLAT_ARCH_COMPAT_NR()		picks the number in this architecture's 32-bit table
  * WPLAT_ARCH_OLD_NR()			of a call that newer architectures do without
  */
 #ifndef WPLAT_COMPAT_ARCH_H
@@ -31,5 +30,8 @@
 #else
 #error "wplat supports x86-64 and arm64"
 #endif
+
+/* Picks a system call's number in this architecture's 32-bit table. */
+#define WPLAT_ARCH_COMPAT_NR(i386, arm) (IS_ENABLED(CONFIG_X86_64) ? (i386) : (arm))
 
 #endif

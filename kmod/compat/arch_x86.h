@@ -6,7 +6,6 @@
 #include <asm/unwind.h>
 
 #define WPLAT_ARCH_NR_REGS 17
-#define WPLAT_ARCH_COMPAT_NR(i386, arm) (i386)
 #define WPLAT_ARCH_OLD_NR(number) (number)
 
 static inline bool wplat_arch_user_is_64bit(struct pt_regs *regs)

@@ -66,6 +66,18 @@ static inline char *wplat_compat_cwd(char *buffer, int size)
 	return path;
 }
 
+/* Whether a lock was held when this copy was made of it. */
+static inline bool wplat_compat_spin_copy_is_locked(spinlock_t *copy)
+{
+#if defined(CONFIG_PREEMPT_RT)
+	return rt_mutex_base_is_locked(&copy->lock);
+#elif defined(CONFIG_SMP)
+	return !arch_spin_value_unlocked(copy->rlock.raw_lock);
+#else
+	return false;
+#endif
+}
+
 /*
  * The file that is mapped at @address, with no reference, or NULL. Needs interrupts off, and none
  * of the scheduler's locks held: letting go of mmap_lock can wake a writer.

@@ -128,6 +128,7 @@ def test_without_the_flag_records_are_as_released(lab):
 def test_the_tool_asks_for_objects_and_shows_them(lab):
     lab.run(f"record --off-cpu -- {block(lab, 'fifo', 'tcp')} >scenes")
     port = (lab.folder / "scenes").read_text().split()[-1]
-    (scope,) = json.loads(lab.run("wplat waits --off-cpu -s syscall,object --json").stdout)["scopes"]
+    shown = lab.run("wplat waits --off-cpu -s syscall,object --json").stdout
+    (scope,) = json.loads(shown)["scopes"]
     rows = {(row["syscall"], row["object"]) for row in scope["rows"]}
     assert {("read", f"{lab.inside}/fifo"), ("read", f"tcp 127.0.0.7:{port}")} <= rows

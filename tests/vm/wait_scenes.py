@@ -97,7 +97,9 @@ class Log:
                 if record["tid"] == scene.tid and scene.began < record.get(time, 0) < scene.ended]
 
     def sleeps(self, name: str) -> list[Line]:
-        return [wait for wait in self.during(name, "left") if wait["reason"] != RUNNABLE]
+        """A thread that is stopped may be in no call."""
+        return [{"syscall": None, "object": NONE} | wait for wait in self.during(name, "left")
+                if wait["reason"] != RUNNABLE]
 
     def last_long_sleep(self, name: str) -> Line:
         """The partner lets it last 5 ms. Around it, the call may wait briefly for other things."""
