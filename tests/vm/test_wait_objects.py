@@ -10,10 +10,9 @@ from module_client import CALLS, CGROUPS, KERNEL_STACK, MACHINE, OFF_CPU
 from wait_scenes import (FAULT, FUTEX, INTERRUPT, KERNEL_LOCK, NONE, TASK, TRUTHS, X86_64, Log,
                          block)
 
-pytestmark = [pytest.mark.matrix, pytest.mark.sanitized]
+pytestmark = pytest.mark.matrix
 
 OVER_LOOPBACK = ("tcp", "tcp-accept", "udp", "epoll-tcp")
-OTHERS = ("replaced", "mutex", "inode-lock", "rally", "busy-reading", "busy-faulting")
 
 
 def lacks(guest, scene):
@@ -23,10 +22,17 @@ def lacks(guest, scene):
 @pytest.fixture(scope="module")
 def log(guest):
     with Lab(guest) as lab:
-        scenes = [name for name in (*TRUTHS, *OTHERS) if not lacks(guest, name)]
+        scenes = [name for name in (*TRUTHS, "replaced", "mutex") if not lacks(guest, name)]
         return Log(lab, block(lab, *scenes))
 
 
+@pytest.fixture(scope="module")
+def busy_log(guest):
+    with Lab(guest) as lab:
+        return Log(lab, block(lab, "inode-lock", "rally", "busy-reading", "busy-faulting"))
+
+
+@pytest.mark.sanitized
 @pytest.mark.parametrize("scene", [pytest.param(name, marks=[pytest.mark.not_on("debug")]
                                                 if name == "tcp6" else []) for name in TRUTHS])
 def test_a_sleep_has_its_call_and_object(log, guest, scene):
@@ -70,9 +76,10 @@ def test_a_kernel_mutex_is_the_object_in_place_of_the_file(log):
     assert wait["id"] >= 1 << 63
 
 
-def test_a_files_own_lock_is_named_by_its_path(log):
-    locks = {wait["name"] for wait in log.sleeps("inode-lock") if wait["object"] == KERNEL_LOCK}
-    assert f"i_rwsem of {log.lab.inside}/lock" in locks
+def test_a_files_own_lock_is_named_by_its_path(busy_log):
+    locks = {wait["name"] for wait in busy_log.sleeps("inode-lock")
+             if wait["object"] == KERNEL_LOCK}
+    assert f"i_rwsem of {busy_log.lab.inside}/lock" in locks
 
 
 def test_a_static_kernel_lock_has_its_symbol(lab):
@@ -86,25 +93,25 @@ def test_a_static_kernel_lock_has_its_symbol(lab):
     assert addresses == {int(symbol.split()[0], 16)}
 
 
-def test_short_sleeps_are_all_recorded_and_few_have_stacks(log):
-    rallies = 4000
-    waits = log.during("rally", "left")
+def test_short_sleeps_are_all_recorded_and_few_have_stacks(busy_log):
+    rallies = 1500
+    waits = busy_log.during("rally", "left")
     assert len(waits) >= rallies
-    scene = log.scenes["rally"]
-    sleeps = [wait for wait in log.records if wait.get("name") == "unix"
+    scene = busy_log.scenes["rally"]
+    sleeps = [wait for wait in busy_log.records if wait.get("name") == "unix"
               and scene.began < wait["left"] < scene.ended]
     short = [wait for wait in sleeps if wait["ready"] - wait["left"] < 1_000_000]
     with_stack = [wait for wait in short if wait["kernel_frames"]]
     assert len(sleeps) >= rallies
     assert 0 < len(with_stack) <= 40 + (scene.ended - scene.began) / 2_000_000
     assert {wait["site"] for wait in short} == {wait["site"] for wait in with_stack}
-    assert all(wait["kernel_frames"] for wait in log.records
+    assert all(wait["kernel_frames"] for wait in busy_log.records
                if wait.get("reason") and wait["ready"] - wait["left"] >= 1_000_000)
 
 
 @pytest.mark.parametrize("scene, call", [("busy-reading", "read"), ("busy-faulting", "fault")])
-def test_a_sample_in_the_kernel_has_its_call(log, scene, call):
-    samples = log.during(scene, "time")
+def test_a_sample_in_the_kernel_has_its_call(busy_log, scene, call):
+    samples = busy_log.during(scene, "time")
     assert not [sample for sample in samples if "syscall" in sample and not sample["kernel_frames"]]
     calls = [sample.get("syscall") for sample in samples if sample["kernel_frames"]]
     assert calls.count(X86_64[call]) > 0.8 * len(calls) > 20

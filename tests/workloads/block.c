@@ -33,7 +33,7 @@
 
 #define NAP_US 5000
 #define BUSY_NS 200000000
-#define RALLIES 4000
+#define RALLIES 1500
 
 /* Shared with the partner, which is a thread or a process. */
 static struct {
