@@ -167,6 +167,14 @@ static void take_wait(const struct wplat_record_wait *wait)
 	rec.waits_with_stack += wait->sample.nr_kernel > 1;
 }
 
+static void check_delay(const struct wplat_record_delay *delay)
+{
+	if (delay->header.size < sizeof(*delay) ||
+	    (delay->header.size - sizeof(*delay)) % sizeof(struct wplat_delay_share) ||
+	    delay->resumed > delay->header.time)
+		errx(1, "a delay's record is damaged");
+}
+
 void drain_rings(void)
 {
 	const struct wplat_record *record;
@@ -178,6 +186,8 @@ void drain_rings(void)
 				take_sample((const void *)record);
 			else if (record->type == WPLAT_RECORD_WAIT)
 				take_wait((const void *)record);
+			else if (record->type == WPLAT_RECORD_DELAY)
+				check_delay((const void *)record);
 			else if (record->type == WPLAT_RECORD_FILE)
 				take_file((const void *)record);
 			else if (record->type && record->type < WPLAT_RECORD_SCOPE)
