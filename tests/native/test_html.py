@@ -163,7 +163,7 @@ def test_sorting_and_filtering_a_table(view, real):
 
 def test_the_timeline_by_keyboard(view, tmp_path):
     page = view(small_build(tmp_path / "build"))
-    assert "while ld waited for the disk" in page.text("#findings")
+    assert "while 'link app' waited for the disk" in page.text("#findings")
     assert [page.text(tile) for tile in ("#cpu", "#parallelism", "#efficiency", "#idle")] == [
         "940 ms", "0.9 of 4", "24%", "260 ms"]
     timeline = page.find("#timeline")

@@ -24,6 +24,9 @@ static void note_missing_detail(const struct profile *profile)
 
 	if ((options->children || options->graph) && recording_says(rec, "stacks", "none"))
 		message_note("this recording has no call stacks: record with -g");
+	if (key_list_has(&options->keys, KEY_SYSCALL) && !rec->samples_have_syscalls)
+		message_note(
+			"no sample of this recording has a system call: only the module sees them");
 	nameless_find(profile, &list);
 	for (size_t i = 0; i < MIN(list.count, MAX_NAMELESS_NOTES); i++)
 		message_note("%s lacks symbols for %.1f%% of the %s: %s",

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The names of system calls, from libseccomp if it is installed, and their arguments. */
+/* The names of system calls, from libseccomp's tables, and their arguments. */
 #ifndef WPLAT_CAPTURE_BASE_SYSCALLS_H
 #define WPLAT_CAPTURE_BASE_SYSCALLS_H
 
