@@ -299,7 +299,8 @@ static u32 explanations_of(const struct finding *finding)
 }
 
 /*
- * It takes no -j, its idle time may be a wait for work, and one CPU is enough until that is full.
+ * It takes no -j, and one CPU is enough until that is full. Its idle time may be a wait for work,
+ * unless it is a command that ran to its end, for which somebody waited.
  * Where the recording can show a bottleneck and shows none, the ledger's coarser hint is wrong.
  */
 static bool suits_service(const struct finding *finding, const struct recording *rec,
@@ -308,7 +309,8 @@ static bool suits_service(const struct finding *finding, const struct recording 
 	if (finding->kind == FINDING_WAIT && finding->cause == CAUSE_DISK)
 		return !recording_says(rec, "off-cpu", "yes");
 	if (finding->kind == FINDING_WAIT)
-		return finding->cause == CAUSE_RUNNABLE && !rec->delay_shares.count;
+		return finding->cause == CAUSE_RUNNABLE ? !rec->delay_shares.count :
+							  recording_says(rec, "status", "0");
 	if (finding->kind == FINDING_MORE_CPUS && finding->limit == LIMIT_OF_NEIGHBOURS)
 		return !rec->delay_shares.count;
 	if (finding->kind == FINDING_MORE_CPUS && finding->limit == LIMIT_OF_SETTING)
