@@ -184,11 +184,30 @@ static void add_sample(const struct weighted_sample *sample, void *context)
 	add_time(builder, sample->labels.place, change, ns, sample->labels.parallelism <= 1);
 }
 
+/* A process's blocked time is divided among its threads' names by the idle time that they ended. */
+static double blocked_weight(const struct jobs *jobs, size_t index)
+{
+	const struct account *account = &jobs->rec->accounts.at[index];
+	u32 process = jobs_process_of(jobs, account);
+	double ns = 1;
+
+	if (!process ||
+	    jobs->steps->programs.of_account[index] != jobs->processes.at[process].program)
+		return 0;
+	for (int reason = WPLAT_REASON_DISK; account->waits && reason < WPLAT_NR_REASONS; reason++)
+		ns += (double)account->waits->gap_ns[reason];
+	return ns;
+}
+
 static struct pace *paces_create(const struct builder *builder, const struct predictor *predictor)
 {
 	const struct jobs *jobs = &predictor->graph.jobs;
+	auto_free double *weights = xcalloc_array(jobs->processes.count, sizeof(double));
 	struct pace *paces = predictor_paces_create(predictor);
 
+	for (size_t i = 0; i < jobs->rec->accounts.count; i++)
+		weights[jobs_process_of(jobs, &jobs->rec->accounts.at[i])] +=
+			blocked_weight(jobs, i);
 	for (size_t i = 0; i < jobs->rec->accounts.count; i++) {
 		u32 index = jobs_process_of(jobs, &jobs->rec->accounts.at[i]);
 		const struct process *process = &jobs->processes.at[index];
@@ -197,8 +216,10 @@ static struct pace *paces_create(const struct builder *builder, const struct pre
 		if (!index)
 			continue;
 		paces[index].cpu -= (float)(effect->cpu_gain_ns / (double)MAX(process->cpu_ns, 1));
-		if (effect->of_thread && jobs->steps->programs.of_account[i] == process->program)
-			paces[index].blocked = (float)(1 / effect->of_thread->factor);
+		if (effect->of_thread)
+			paces[index].blocked -=
+				(float)(blocked_weight(jobs, i) / MAX(weights[index], 1) *
+					(1 - 1 / effect->of_thread->factor));
 	}
 	return paces;
 }
