@@ -84,6 +84,7 @@ static void name_socket(struct descriptors *descriptors, struct descriptor *desc
 static struct descriptor *look_up(struct descriptors *descriptors, u64 key, u32 tid)
 {
 	struct descriptor *descriptor = map_get_pointer(&descriptors->known, key);
+	u64 began = clock_now();
 	u32 pid = key >> 32;
 	auto_free char *link = file_read_link("/proc/%u/fd/%u", tid, (u32)key);
 
@@ -94,12 +95,13 @@ static struct descriptor *look_up(struct descriptors *descriptors, u64 key, u32 
 	}
 	if (!descriptor)
 		return NULL;
-	descriptor->last_seen = clock_now();
+	descriptor->last_seen = began;
+	descriptor->last_look_ended = clock_now();
 	descriptor->times_seen++;
 	/* A socket is in no table until it is connected or bound, and some kinds never are. */
 	if (descriptor->object == WPLAT_OBJECT_SOCKET && !descriptor->name &&
 	    !descriptor->unlisted && powerof2(descriptor->times_seen))
-		descriptor->unlisted = descriptor->last_seen;
+		descriptor->unlisted = descriptor->last_look_ended;
 	if (descriptor->unlisted)
 		name_socket(descriptors, descriptor, pid);
 	return descriptor;
@@ -136,7 +138,7 @@ u64 descriptor_sure_from(const struct descriptor *descriptor)
 	bool is_unique = descriptor->object == WPLAT_OBJECT_SOCKET || !descriptor->name;
 
 	return is_unique || descriptor->times_seen >= TIMES_TO_TRUST ? descriptor->first_seen :
-								       descriptor->last_seen;
+								       descriptor->last_look_ended;
 }
 
 void descriptors_sweep(struct descriptors *descriptors, u64 since)

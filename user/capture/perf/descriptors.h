@@ -12,9 +12,10 @@ struct descriptor {
 	char *name; /* of its object, or NULL */
 	u16 object;
 	u64 id;
-	/* It was the same thing at both of these times. */
-	u64 first_seen;
+	u64 first_seen; /* when the first look at it had ended */
+	/* The latest look lay between these. We may be preempted, so they can be far apart. */
 	u64 last_seen;
+	u64 last_look_ended;
 	u32 times_seen;
 	u64 unlisted; /* a socket's name is to come from tables that are newer than this; or 0 */
 };
