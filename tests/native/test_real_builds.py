@@ -86,13 +86,13 @@ def test_the_path_follows_forks_and_exits(tmp_path):
     chain = [row["comm"] for row in scope["rows"] if re.match("fan|chain|sleep", row["comm"])]
     assert list(dict.fromkeys(chain)) == ["chain1", "sleep", "chain2", "chain3"]
     assert sum(row["wall_ns"] for row in scope["rows"]) == scope["elapsed_ns"]
-    assert "sees no wake-up" in done.stderr
+    assert "saw no wake-up" in done.stderr
 
     done = wplat("waits", "--json", cwd=tmp_path)
     (scope,) = json.loads(done.stdout)["scopes"]
     assert sum(row["wall_ns"] for row in scope["rows"]) == scope["idle_ns"]
     assert {row["reason"] for row in scope["rows"]} <= {"unknown", "runnable"}
-    assert "sees no wake-up" in done.stderr
+    assert "saw no wake-up" in done.stderr
 
 
 def test_an_estimate_comes_true(tmp_path):
