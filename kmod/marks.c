@@ -93,10 +93,11 @@ int wplat_marks_add_type(struct wplat_marks *marks, const char *name)
 
 	if (!type)
 		return -ENODEV;
-	/* The flag never comes back. A mark that is just losing it goes at the next call. */
-	list_for_each_entry_safe(mark, next, &marks->all, node)
+	list_for_each_entry_safe(mark, next, &marks->all, node) {
+		/* The flag never comes back. A mark that is losing it goes at the next call. */
 		if (!(data_race(mark->base.flags) & FSNOTIFY_MARK_FLAG_ATTACHED))
 			remove_mark(marks, mark);
+	}
 	iterate_supers_type(type, visit_sb, &walk);
 	module_put(type->owner);
 	return walk.err;

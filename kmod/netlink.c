@@ -99,7 +99,7 @@ static int watch(struct wplat_recording *rec, struct genl_info *info)
 	if (err == -ENOSPC)
 		return REFUSE(info, err,
 			      __stringify(WPLAT_MAX_FILE_SYSTEMS) " file systems are watched");
-	return err ? REFUSE(info, err, "there is no memory to watch a file system") : 0;
+	return err ? REFUSE(info, err, "there is no memory for another mark") : 0;
 }
 
 static int advance(struct wplat_recording *rec, struct genl_info *info)

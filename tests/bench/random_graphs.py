@@ -18,5 +18,6 @@ def measure() -> Iterator[Figure]:
         with tempfile.TemporaryDirectory() as scratch:
             errors = prediction_errors(Path(scratch), [(driver, seed) for seed in SEEDS])
         worst = max(errors, key=lambda name: abs(errors[name]))
-        yield Figure(f"{driver}: the median error", "%", median(map(abs, errors.values())))
+        sizes = [abs(error) for error in errors.values()]
+        yield Figure(f"{driver}: the median error", "%", median(sizes))
         yield Figure(f"The worst, from {worst}", "%", abs(errors[worst]), most=MOST_ERROR_PERCENT)

@@ -39,7 +39,8 @@ def scope(verb, path, *args):
 
 def times(path, *args):
     """The elapsed milliseconds of each prediction, to the nearest ten."""
-    return [round(row["elapsed_ns"] / MS, -1) for row in scope("predict", path, *args)["predictions"]]
+    rows = scope("predict", path, *args)["predictions"]
+    return [round(row["elapsed_ns"] / MS, -1) for row in rows]
 
 
 def one(path, *args):
@@ -100,7 +101,8 @@ assumes those. To narrow it, record with more jobs.
 
 
 def test_full_slots_leave_the_range_open_up_to_the_recorded_time(tmp_path):
-    path = build(tmp_path, "make -j1", [(f"work {n}", 1 + 200 * n, 201 + 200 * n) for n in range(4)])
+    path = build(tmp_path, "make -j1",
+                 [(f"work {n}", 1 + 200 * n, 201 + 200 * n) for n in range(4)])
     row = one(path, "--jobs", "4")
     assert row["low"] < row["elapsed"] == pytest.approx(202, abs=1) and row["high"] > 802
     assert "slots-full" in caveats(path)

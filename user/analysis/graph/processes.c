@@ -52,7 +52,7 @@ static void gather(struct finder *finder)
 	for (u32 program = 1; program < programs->all.count; program++) {
 		u32 place = jobs->process_of[finder->programs[program].process];
 
-		if (place)
+		if (place && finder->found.at)
 			finder->found.at[place - 1].program = program;
 	}
 	vec_for_each(process, &finder->found) {
