@@ -206,18 +206,27 @@ static void find_by_arguments(struct wplat_object_search *search,
 	}
 }
 
+/* On PREEMPT_RT, a writer first contends for the rtmutex that is inside. */
+static bool is_part_of(const void *lock, const struct rw_semaphore *whole)
+{
+	return (unsigned long)lock - (unsigned long)whole < sizeof(*whole);
+}
+
 /* Two common locks have no symbol, but can be known by what they are part of. */
 static void find_kernel_lock(struct wplat_object_search *search,
 			     const struct wplat_sleeper *sleeper)
 {
 	struct task_struct *task = sleeper->task;
 	struct file *file = wplat_descriptor_file(task, wplat_arch_first_argument(task));
+	struct inode *inode = file ? READ_ONCE(file->f_inode) : NULL;
 	struct wplat_description *found = &search->found;
 	const void *lock = sleeper->sleep->lock;
 
-	if (task->mm && lock == &task->mm->mmap_lock) {
+	if (task->mm && is_part_of(lock, &task->mm->mmap_lock)) {
+		lock = &task->mm->mmap_lock;
 		wplat_name_prepend(&found->name, "mmap_lock");
-	} else if (file && lock == &READ_ONCE(file->f_inode)->i_rwsem) {
+	} else if (inode && is_part_of(lock, &inode->i_rwsem)) {
+		lock = &inode->i_rwsem;
 		find_first_descriptor(found, sleeper);
 		if (*found->name.text)
 			wplat_name_prepend(&found->name, "i_rwsem of ");
