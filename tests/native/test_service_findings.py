@@ -247,6 +247,21 @@ def test_the_stage_that_the_others_wait_for(tmp_path, kind):
         "to 791 ms.")
 
 
+def test_a_back_end_with_one_caller_is_not_told_to_add_threads(tmp_path):
+    service = Service()
+    socket = service.object("socket", "tcp 127.0.0.1:80")
+    main = service.thread("app")
+    front, back = service.thread("front", main), service.thread("back", main)
+    front.runs(0, 10)
+    back.runs(0, 1)
+    for at in range(10, 950, 50):
+        back.sleeps("read", socket, front).runs(at, at + 44)
+        front.sleeps("read", socket, back).runs(at + 44, at + 50)
+    (top,) = findings(service, tmp_path)
+    assert top["stage"] == "back" and "threads_needed" not in top
+    assert "Make it faster, to save" in top["text"]
+
+
 def test_threads_without_names_go_by_their_functions(tmp_path):
     service = Service()
     pipeline(service, "pipe", ["app"] * 3)

@@ -217,6 +217,13 @@ static bool add_waiters(const struct pipeline *pipeline, const struct handover *
 	return is_pushed;
 }
 
+/* A caller that waits for each reply has one request out, which more threads cannot share. */
+static bool awaits_replies(const struct pipeline *pipeline, const struct handover *handover)
+{
+	return !handover->is_for_room &&
+	       pipeline->selection->rec->wait_objects.at[handover->object].kind == OBJECT_SOCKET;
+}
+
 /* It has no time unless the pool that ended @first is a slow stage. */
 static struct bottleneck judge(const struct pipeline *pipeline, const struct handover *first)
 {
@@ -240,7 +247,7 @@ static struct bottleneck judge(const struct pipeline *pipeline, const struct han
 		return bottleneck;
 	pace = stage->others_demand / MAX(demand_part(pipeline, first->waker), LEAST_PACE);
 	gain_ns = (1 - pace) * MIN(ratio(time->all_ns, pool->threads), (double)elapsed_ns);
-	if (pace >= LEAST_PACE)
+	if (pace >= LEAST_PACE && !awaits_replies(pipeline, first))
 		stage->threads_needed = (u32)ceil(pool->threads / pace);
 	if (gain_ns >= LEAST_GAIN * (double)elapsed_ns)
 		bottleneck.wall_ns = (u64)gain_ns;
