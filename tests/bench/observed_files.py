@@ -14,6 +14,8 @@ from support import records_of
 
 # Of the module's own sources. They have little code for their headers, which is the hard case.
 SOURCES = ("ring", "target")
+# Two whole builds differ by more than the target, so the uses of files are also repeated alone.
+REPLAYS = 20
 
 # As in guest_build.py: a root in memory, a toolchain that is not new, and a loop that takes up
 # the waits. Each run writes the generated headers afresh, as a kernel build does.
@@ -26,7 +28,7 @@ _BUSY = """
 chrt --idle 0 sh -c 'while :; do :; done' &
 busy() {{ read spun rest </proc/$!/schedstat; echo $((${{EPOCHREALTIME/./}} - spun / 1000)); }}
 before=$(busy)
-{wplat} {options} -- chroot root make -s
+{wplat} {options} -- chroot root make -s {goal}
 after=$(busy)
 kill $!; cp /tmp/wplat.data "$WPLAT_SHARE"
 echo $((after - before))e-6
@@ -44,7 +46,7 @@ def _compile(objects: Path, name: str) -> tuple[str, set[Path]]:
 
 
 def _toolchain() -> set[Path]:
-    programs = [*map(require, ("make", "sh", "gcc", "as", "touch")),
+    programs = [*map(require, ("make", "sh", "gcc", "as", "touch", "head", "mv")),
                 call("gcc", "-print-prog-name=cc1").strip()]
     return set(map(Path, {*programs, *re.findall(r"\s(/\S+) \(", call("ldd", *programs))}))
 
@@ -57,8 +59,13 @@ def _install(guest: CountingGuest) -> int:
     read = {top / path for path in set().union(*inputs)}
     generated = sorted(str(path.relative_to(top)) for path in read if "generated" in path.parts)
     folders = sorted({str(top / folder) for folder in re.findall(r" -I(/\S+|\./\S+)", commands[0])})
-    recipe = [f"cd {top}; {line}" for line in (f"touch {shlex.join(generated)}", *commands)]
-    (guest.share / "Makefile").write_text("all:\n" + "".join(f"\t{line}\n" for line in recipe))
+    # The compiler opens each header, and then Kbuild's fixdep does. Between them they write three.
+    opens = [f"head -qc0 {shlex.join(map(str, files))} >/tmp/{name}"
+             for files in inputs for name in ("a.s 2>/tmp/a.d", "a.tmp; mv /tmp/a.tmp /tmp/a.cmd")]
+    (guest.share / "Makefile").write_text("".join(
+        f"{goal}:\n" + "".join(f"\tcd {top}; {line}\n"
+                               for line in (f"touch {shlex.join(generated)}", *lines))
+        for goal, lines in (("compile", commands), ("replay", opens * REPLAYS))))
     (guest.share / "files").write_text("".join(f"{path}\n" for path in read | _toolchain()))
     guest.run(_INSTALL.format(files=guest.share / "files", makefile=guest.share / "Makefile",
                               wplat=WPLAT) + f"mkdir -p {' '.join(f'.{one}' for one in folders)}",
@@ -66,8 +73,8 @@ def _install(guest: CountingGuest) -> int:
     return sum(map(len, inputs)) // len(inputs)
 
 
-def _busy_seconds(guest: CountingGuest, options: str) -> float:
-    seconds = guest.number(_BUSY.format(wplat=WPLAT, options=options))
+def _busy_seconds(guest: CountingGuest, goal: str, options: str) -> float:
+    seconds = guest.number(_BUSY.format(wplat=WPLAT, options=options, goal=goal))
     stored = records_of(guest.share / "wplat.data")
     seen = [name in stored for name in (b"/include/generated/autoconf.h", b"/linux/types.h")]
     if seen != [options != "--no-files", options == "--files"]:
@@ -78,11 +85,13 @@ def _busy_seconds(guest: CountingGuest, options: str) -> float:
 def measure() -> Iterator[Figure]:
     with CountingGuest() as guest:
         yield Figure("Files that a compile reads", "", _install(guest))
-        # The first build also fills the kernel's caches, which would flatter the others.
-        _busy_seconds(guest, "--no-files")
-        without = _busy_seconds(guest, "--no-files")
-        yield Figure("The build, recorded with `--no-files`", "billion", without)
-        yield Figure("Added by observing files", "%",
-                     100 * (_busy_seconds(guest, "") / without - 1), most=0.3)
-        yield Figure("Added with `--files`", "%",
-                     100 * (_busy_seconds(guest, "--files") / without - 1))
+        # The first run also fills the kernel's caches, which would flatter the others.
+        _busy_seconds(guest, "compile", "--no-files")
+        build = _busy_seconds(guest, "compile", "--no-files")
+        yield Figure("The compiles, recorded with `--no-files`", "billion", build)
+        yield Figure("Added to them by observing files", "%",
+                     100 * (_busy_seconds(guest, "compile", "") / build - 1), most=0.3)
+        without = _busy_seconds(guest, "replay", "--no-files")
+        for options, what, most in ("", "observing files", 0.3), ("--files", "`--files`", None):
+            added = (_busy_seconds(guest, "replay", options) - without) / REPLAYS
+            yield Figure(f"Added by {what}, from the replays", "%", 100 * added / build, most=most)
