@@ -240,8 +240,12 @@ static void find_kernel_lock(struct wplat_object_search *search,
 /* A thread stops, freezes or exits on its way out of a call, whose registers are still there. */
 static bool slept_in_call(const struct wplat_sleeper *sleeper)
 {
-	return !(sleeper->task->flags & PF_EXITING) && !sleeper->task->frozen &&
-	       (!sleeper->sleep || (sleeper->sleep->state & TASK_NORMAL));
+	if (sleeper->task->flags & PF_EXITING)
+		return false;
+	/* The parent of a vfork counts as frozen too, but sleeps uninterruptibly. */
+	if (sleeper->task->frozen)
+		return was_uninterruptible(sleeper);
+	return !sleeper->sleep || (sleeper->sleep->state & TASK_NORMAL);
 }
 
 bool wplat_object_search_begin(struct wplat_object_search *search,

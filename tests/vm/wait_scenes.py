@@ -13,10 +13,11 @@ RUNNABLE, DISK, TIMER, TASK, INTERRUPT = range(5)
 FAULT = -2
 X86_64 = {"read": 0, "write": 1, "poll": 7, "wait4": 61, "fcntl": 72, "flock": 73, "fsync": 74,
           "futex": 202, "waitid": 247, "openat": 257, "pselect6": 270, "ppoll": 271,
-          "epoll_pwait": 281, "accept4": 288, "fault": FAULT, "compat read": 3}
+          "epoll_pwait": 281, "accept4": 288, "fault": FAULT, "compat read": 3, "sendfile": 40,
+          "clone": 56}
 ARM64 = {"read": 63, "write": 64, "wait4": 260, "fcntl": 25, "flock": 32, "fsync": 82, "futex": 98,
          "waitid": 95, "openat": 56, "pselect6": 72, "ppoll": 73, "epoll_pwait": 22,
-         "accept4": 242, "fault": FAULT}
+         "accept4": 242, "fault": FAULT, "sendfile": 71, "clone": 220}
 DETAILED = CALLS | OFF_CPU | KERNEL_STACK
 
 
@@ -40,6 +41,8 @@ BY_ARGUMENTS = {
     "pipe": Truth("read", PIPE),
     "full-pipe": Truth("write", PIPE, flags=WRITES),
     "fifo": Truth("read", PIPE, "{here}/fifo"),
+    "deep-fifo": Truth("read", PIPE, f"...{'/d' * 63}/fifo"),
+    "sendfile": Truth("sendfile", PIPE, flags=WRITES),
     "eventfd": Truth("read", OTHER, "anon_inode:[eventfd]"),
     "tcp": Truth("read", SOCKET, "tcp 127.0.0.7:{port}"),
     "tcp6": Truth("read", SOCKET, "tcp [::1]:{port}"),
@@ -53,6 +56,7 @@ BY_ARGUMENTS = {
     "fcntl": Truth("fcntl", FILE_LOCK, "{here}/lock"),
     "child": Truth("wait4", CHILD),
     "any-child": Truth("waitid", CHILD),
+    "vfork": Truth("clone", CHILD),
     "futex": Truth("futex", FUTEX),
     "shared-futex": Truth("futex", FUTEX, flags=SHARED),
     "restarted-futex": Truth("futex", FUTEX, flags=SHARED),

@@ -24,6 +24,8 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
@@ -33,6 +35,9 @@
 
 #define NAP_US 5000
 #define BUSY_NS 200000000
+#define DEPTH 70
+#define DISK_SLEEPS 5
+#define DISK_TRIES 20000
 #define RALLIES 1500
 
 /* Shared with the partner, which is a thread or a process. */
@@ -48,7 +53,7 @@ static unsigned int port;
 static int near, far; /* the sleeper's descriptor, and its partner's */
 static struct sockaddr_storage address;
 static socklen_t address_size;
-static char bytes[1 << 16];
+static char bytes[1 << 16], *mapping;
 
 #define must(call) checked((long)(call), #call)
 
@@ -224,6 +229,15 @@ static void make_open_fifo(void)
 	near = far = must(open("fifo", O_RDWR));
 }
 
+static void make_deep_fifo(void)
+{
+	for (int depth = 0; depth < DEPTH; depth++) {
+		mkdir("d", 0700);
+		must(chdir("d"));
+	}
+	make_open_fifo();
+}
+
 static void make_eventfd(void)
 {
 	near = far = must(eventfd(0, 0));
@@ -329,6 +343,9 @@ static void make_disk_file(void)
 
 	near = must(openat(folder, "data", O_RDWR | O_CREAT, 0600));
 	must(pwrite(near, bytes, sizeof(bytes), 0));
+	mapping = mmap(NULL, sizeof(bytes), PROT_READ, MAP_PRIVATE, near, 0);
+	if (mapping == MAP_FAILED)
+		err(1, "mmap");
 }
 
 static void fill(int fd)
@@ -362,6 +379,11 @@ static void in_write(void)
 	must(write(near, bytes, 1));
 }
 
+static void in_sendfile(void)
+{
+	must(sendfile(near, must(open("/proc/self/exe", O_RDONLY)), NULL, 1));
+}
+
 static void in_accept(void)
 {
 	must(accept4(near, NULL, NULL, 0));
@@ -372,18 +394,54 @@ static void in_open(void)
 	must(open("./fifo", O_RDONLY));
 }
 
-static void in_fsync(void)
+static long count_sleeps(void)
+{
+	struct rusage usage;
+
+	must(getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_nvcsw;
+}
+
+/* An emulated disk can answer before the thread has gone to sleep. */
+static void until_it_sleeps(void (*action)(void))
+{
+	for (int sleeps = 0, tries = 0; sleeps < DISK_SLEEPS; tries++) {
+		long before;
+
+		if (tries == DISK_TRIES)
+			errx(1, "%s never keeps a thread waiting", disk);
+		must(lseek(near, 0, SEEK_SET));
+		must(madvise(mapping, sizeof(bytes), MADV_DONTNEED));
+		posix_fadvise(near, 0, 0, POSIX_FADV_DONTNEED);
+		before = count_sleeps();
+		action();
+		sleeps += count_sleeps() > before;
+	}
+}
+
+static void sync_file(void)
 {
 	must(fsync(near));
 }
 
+static void touch_mapping(void)
+{
+	bytes[0] = ((volatile char *)mapping)[sizeof(bytes) / 2];
+}
+
+static void in_disk_read(void)
+{
+	until_it_sleeps(in_read);
+}
+
+static void in_fsync(void)
+{
+	until_it_sleeps(sync_file);
+}
+
 static void in_fault(void)
 {
-	volatile char *map = mmap(NULL, sizeof(bytes), PROT_READ, MAP_PRIVATE, near, 0);
-
-	must(map == MAP_FAILED ? -1 : close(near));
-	begin();
-	bytes[0] = map[sizeof(bytes) / 2];
+	until_it_sleeps(touch_mapping);
 }
 
 static void in_flock(void)
@@ -473,6 +531,18 @@ static void in_wait_for_any(void)
 {
 	then_in_child(nothing);
 	must(waitid(P_ALL, 0, &(siginfo_t){}, WEXITED));
+}
+
+static int nap(void *unused)
+{
+	return usleep(NAP_US);
+}
+
+static void in_vfork(void)
+{
+	static _Alignas(16) char stack[1 << 16];
+
+	must(clone(nap, stack + sizeof(stack), CLONE_VFORK | SIGCHLD, NULL));
 }
 
 static void in_compat_read(void)
@@ -636,6 +706,8 @@ static const struct scene {
 	{ "pipe", make_pipe, in_read, .end = send_word },
 	{ "full-pipe", make_full_pipe, in_write, .end = drain },
 	{ "fifo", make_open_fifo, in_read, .end = send_word },
+	{ "sendfile", make_full_pipe, in_sendfile, .end = drain },
+	{ "deep-fifo", make_deep_fifo, in_read, .end = send_word },
 	{ "fifo-open", make_fifo, in_open, .end = open_fifo },
 	{ "eventfd", make_eventfd, in_read, .end = send_word },
 	{ "tcp", make_tcp, in_read, .end = send_word },
@@ -646,13 +718,14 @@ static const struct scene {
 	{ "unix-accept", make_unix_listener, in_accept, .end = dial },
 	{ "abstract", make_abstract, in_read, .end = send_word },
 	{ "socketpair", make_socketpair, in_read, .end = send_word },
-	{ "read", make_disk_file, in_read, .end = NULL },
+	{ "read", make_disk_file, in_disk_read, .end = NULL },
 	{ "fsync", make_disk_file, in_fsync, .end = NULL },
 	{ "fault", make_disk_file, in_fault, .end = NULL },
 	{ "flock", make_lock_file, in_flock, .end = hang_up },
 	{ "fcntl", make_lock_file, in_fcntl, .end = hang_up },
 	{ "child", nothing, in_wait, .end = NULL },
 	{ "any-child", nothing, in_wait_for_any, .end = NULL },
+	{ "vfork", nothing, in_vfork, .end = NULL },
 	{ "futex", nothing, in_private_futex, .end = wake_private },
 	{ "shared-futex", nothing, in_shared_futex, .end = wake_shared, true },
 	{ "restarted-futex", nothing, in_shared_futex, .end = restart_and_wake, true },
