@@ -28,7 +28,7 @@ _BUSY = """
 chrt --idle 0 sh -c 'while :; do :; done' &
 busy() {{ read spun rest </proc/$!/schedstat; echo $((${{EPOCHREALTIME/./}} - spun / 1000)); }}
 before=$(busy)
-{wplat} {options} -- chroot root make -s {goal}
+{wplat} --no-args {options} -- chroot root make -s {goal}
 after=$(busy)
 kill $!; cp /tmp/wplat.data "$WPLAT_SHARE"
 echo $((after - before))e-6
