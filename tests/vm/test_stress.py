@@ -16,8 +16,9 @@ from errno import EFAULT, ENOBUFS, ENOMEM
 import pytest
 
 from harness import CHECKOUT, Guest
-from module_client import (BY_CGROUP, BY_PROCESS, CGROUPS, KERNEL_STACK, MACHINE, OFF_CPU, SMALL,
-                           START, USER_STACK, background, check_totals, command, run, succeeded)
+from module_client import (BY_CGROUP, BY_PROCESS, CALLS, CGROUPS, KERNEL_STACK, MACHINE, OFF_CPU,
+                           SMALL, START, USER_STACK, background, check_totals, command, run,
+                           succeeded)
 
 SEED = int(os.environ.get("WPLAT_SEED", "1"))
 CPUS = 4
@@ -109,7 +110,7 @@ def configurations(dice, pid):
         (0, f"pids={pid} split={BY_PROCESS}"), (0, f"tids={pid},1 cgroups={deep}"),
     ]
     details = itertools.cycle([0, KERNEL_STACK | USER_STACK, OFF_CPU,
-                               OFF_CPU | KERNEL_STACK | USER_STACK])
+                               OFF_CPU | KERNEL_STACK | USER_STACK | CALLS])
     for flags, target in dice.sample(targets, len(targets)):
         words = [
             "configure", f"flags={flags | next(details)}", target,
