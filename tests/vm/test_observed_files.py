@@ -105,7 +105,7 @@ def test_all_reads_are_only_the_scopes_and_only_on_request(lab):
         stored = records_of(lab.folder / file)
         found = tuple(name for name in names if f"{lab.inside}/{name}".encode() in stored)
         assert found == expected
-        assert (b"observed" in stored) == bool(expected)
+        assert (b"\x02\x05files" in stored) == bool(expected), "the string for that info's key"
 
 
 def test_file_systems_come_and_go_here_and_in_a_container(lab):

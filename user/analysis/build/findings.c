@@ -298,9 +298,17 @@ static u32 explanations_of(const struct finding *finding)
 	}
 }
 
+/* Somebody waited for it to end, and it had no threads that could be waiting for work. */
+static bool is_plain_command(const struct recording *rec)
+{
+	vec_for_each(account, &rec->accounts)
+		if (account->label.tid != account->label.pid)
+			return false;
+	return recording_says(rec, "status", "0");
+}
+
 /*
- * It takes no -j, and one CPU is enough until that is full. Its idle time may be a wait for work,
- * unless it is a command that ran to its end, for which somebody waited.
+ * It takes no -j, its idle time may be a wait for work, and one CPU is enough until that is full.
  * Where the recording can show a bottleneck and shows none, the ledger's coarser hint is wrong.
  */
 static bool suits_service(const struct finding *finding, const struct recording *rec,
@@ -310,7 +318,7 @@ static bool suits_service(const struct finding *finding, const struct recording 
 		return !recording_says(rec, "off-cpu", "yes");
 	if (finding->kind == FINDING_WAIT)
 		return finding->cause == CAUSE_RUNNABLE ? !rec->delay_shares.count :
-							  recording_says(rec, "status", "0");
+							  is_plain_command(rec);
 	if (finding->kind == FINDING_MORE_CPUS && finding->limit == LIMIT_OF_NEIGHBOURS)
 		return !rec->delay_shares.count;
 	if (finding->kind == FINDING_MORE_CPUS && finding->limit == LIMIT_OF_SETTING)
