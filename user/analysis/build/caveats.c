@@ -8,8 +8,8 @@
 #define WORST_REPLAY 0.2
 
 const char *const caveat_names[NR_CAVEATS] = {
-	"imported", "unfinished", "outside", "losses",	  "replay",    "no-files",
-	"inferred", "slots-full", "threads", "contended", "no-driver",
+	"imported", "unfinished", "outside",	"hidden-jobs", "losses",    "replay",
+	"no-files", "inferred",	  "slots-full", "threads",     "contended", "no-driver",
 };
 
 /* Lost samples cost the graph nothing. */
@@ -42,6 +42,27 @@ static bool may_be_wider(const struct build_graph *graph)
 	return ratio(ns, build_graph_scope(graph)->cpu_ns) > NOTABLE;
 }
 
+/* These give their jobs to a daemon or to threads of their own, where no edge can be seen. */
+static bool runs_a_build_server(const struct jobs *jobs)
+{
+	static const char *const names[] = { "gradle", "gradlew", "bazel", "bazelisk", "buck2",
+					     "mvn",    "mvnw",	  "mvnd",  "sbt" };
+	const struct programs *programs = &jobs->steps->programs;
+
+	for (u32 program = 1; program < programs->all.count; program++) {
+		const char *comm = recording_string(jobs->rec, programs->all.at[program].comm);
+		u32 process = jobs->process_of[program];
+
+		if (!process || ratio(process_length(&jobs->processes.at[process]),
+				      process_length(jobs->processes.at)) <= NOTABLE)
+			continue;
+		for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+			if (!strcmp(comm, names[i]))
+				return true;
+	}
+	return false;
+}
+
 u32 caveats_find(const struct predictor *predictor)
 {
 	const struct build_graph *graph = &predictor->graph;
@@ -49,10 +70,12 @@ u32 caveats_find(const struct predictor *predictor)
 	const struct recording *rec = jobs->rec;
 	bool has_jobs = predictor_has_driver(predictor);
 	bool is_outside = jobs_miss_much(jobs);
+	bool is_hidden = !has_jobs && runs_a_build_server(jobs);
 	bool holds[NR_CAVEATS] = {
 		[CAVEAT_IMPORTED] = rec->weights != WEIGHTS_LEDGER,
 		[CAVEAT_UNFINISHED] = jobs->is_unfinished,
 		[CAVEAT_OUTSIDE] = is_outside && !jobs->is_unfinished,
+		[CAVEAT_HIDDEN_JOBS] = is_hidden,
 		[CAVEAT_LOSSES] = lacks_records(rec),
 		[CAVEAT_REPLAY] = fabs(predictor->error) > WORST_REPLAY,
 		[CAVEAT_NO_FILES] = has_jobs && !graph->dependencies.has_files,
@@ -61,7 +84,7 @@ u32 caveats_find(const struct predictor *predictor)
 		[CAVEAT_SLOTS_FULL] = had_slots_full(graph),
 		[CAVEAT_THREADS] = may_be_wider(graph),
 		[CAVEAT_CONTENDED] = predictor->cpus_got < (1 - NOTABLE) * jobs->cpus,
-		[CAVEAT_NO_DRIVER] = !has_jobs && !is_outside && !jobs->is_unfinished,
+		[CAVEAT_NO_DRIVER] = !has_jobs && !is_hidden && !is_outside && !jobs->is_unfinished,
 	};
 	u32 caveats = 0;
 

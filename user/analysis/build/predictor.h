@@ -11,6 +11,7 @@ enum caveat {
 	CAVEAT_IMPORTED,
 	CAVEAT_UNFINISHED,
 	CAVEAT_OUTSIDE,
+	CAVEAT_HIDDEN_JOBS,
 	CAVEAT_LOSSES,
 	CAVEAT_REPLAY,
 	/* With this, it is, but has few edges. */

@@ -10,6 +10,10 @@ static const char *const sentences[NR_CAVEATS] = {
 	[CAVEAT_OUTSIDE] =
 		"Much of the work was in processes that outlived the command or ran "
 		"beside it, such as a daemon. Record one build by itself, with no daemon.",
+	[CAVEAT_HIDDEN_JOBS] =
+		"This build tool runs its jobs in a daemon or in threads of its own, "
+		"where they cannot be seen. To see any that are processes, record "
+		"with no daemon and several jobs.",
 	[CAVEAT_LOSSES] = "Records were lost, so steps or their files may be missing. "
 			  "Record again, with a larger --mmap-pages.",
 	[CAVEAT_REPLAY] = "The replay is far from the recorded time, so the build waited for "
