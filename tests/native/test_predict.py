@@ -186,6 +186,12 @@ def test_cargo_goes_on_at_the_metadata(tmp_path):
     assert times(story.finish(tmp_path / "story", 902), "--cpus", "2") == [600]
 
 
+@pytest.mark.parametrize("cpus, expected", [(1, 600), (4, 900)])
+def test_go_s_compiler_has_threads_that_one_cpu_does_not_show(tmp_path, cpus, expected):
+    path = build(tmp_path, "go build -p 1", [("compile -p big a.go", 1, 901, "", "big.a")], cpus)
+    assert times(path, "--cpus", "2") == [expected]
+
+
 def test_a_crate_waits_for_its_build_script(tmp_path):
     story = story_of()
     cargo = story.start("cargo build", 0).runs(0, 1).runs(601, 602)
@@ -326,6 +332,15 @@ def test_work_in_a_daemon_gets_only_a_range(tmp_path):
     client = story.start("gradle build", 0).runs(0, 10).runs(990, 1000)
     story.start("java daemon", 5, client).runs(5, 1010)
     assert_only_a_wide_range(story.finish(tmp_path / "story", 1010), "outside", "no daemon")
+
+
+@pytest.mark.parametrize("client", ["bazel build //:all", "gradle jar"])
+def test_a_client_that_waits_for_its_daemon_gets_only_a_range(tmp_path, client):
+    story = story_of(1)
+    story.start(client, 0).runs(0, 50).runs(990, 1000)
+    path = story.finish(tmp_path / "story", 1000)
+    row = one(path, "--cpus", "2")
+    assert caveats(path) == ["hidden-jobs"] and row["range_only"] and row["low"] < 500
 
 
 def test_a_build_that_was_cut_off_gets_only_a_range(tmp_path):

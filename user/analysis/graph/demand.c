@@ -7,6 +7,12 @@
 #define SHORTEST_WIDE (10 * NS_PER_MS)
 /* Threads that kept this much of the CPUs busy may be a pool that is sized by their number. */
 #define SATURATED 0.75
+/*
+ * Go's compiler gives its back end a thread for each CPU, up to four, so on one CPU it shows none.
+ * It was measured to keep 1.5 of two CPUs busy on a large package, which makes 2 of four.
+ */
+#define GO_WIDTH 1.5F
+#define GO_WIDEST 2.0F
 
 /* What a sampled phase has beside its CPU time. */
 struct load {
@@ -134,6 +140,14 @@ static void find_blocked(struct builder *builder, struct phase *first, struct ph
 		phase->blocked_ns = net > 0 ? (u64)((double)phase->blocked_ns * net / gross) : 0;
 }
 
+static bool hides_go_threads(const struct jobs *jobs, const struct process *process)
+{
+	const struct program *program = &jobs->steps->programs.all.at[process->program];
+
+	return jobs->cpus <= 1 && jobs->steps->all.at[process->step].kind == STEP_PACKAGE &&
+	       !strcmp(recording_string(jobs->rec, program->comm), "compile");
+}
+
 static void widen(const struct builder *builder, struct phase *phase)
 {
 	const struct jobs *jobs = builder->jobs;
@@ -150,6 +164,10 @@ static void widen(const struct builder *builder, struct phase *phase)
 					  1 / (1 - part + part * ratio(pooled->most, pooled->sum)));
 	}
 	phase->widest = (float)MAX(phase->width, ratio(all->sum, all->most));
+	if (hides_go_threads(jobs, process)) {
+		phase->width = MAX(phase->width, GO_WIDTH);
+		phase->widest = MAX(phase->widest, GO_WIDEST);
+	}
 	if (all->sum > all->most && phase->width >= SATURATED * jobs->cpus && kind != STEP_CRATE &&
 	    kind != STEP_PACKAGE)
 		phase->widest = FORMAT_MAX_LEVELS;
