@@ -7,6 +7,8 @@
 #define NR_TRIED 3
 /* A build that kept this much of its CPUs busy may gain from more. */
 #define BUSY 0.7
+/* It got less than this of its CPUs. A smaller loss can be the recorder's own work. */
+#define CROWDED 0.75
 /* A step whose wall share is this much of its CPU time had hardly anything beside it. */
 #define ALONE 0.75
 
@@ -63,7 +65,7 @@ static void try_resources(struct predictor *predictor, finding_vec *findings)
 		finding.limit = LIMIT_OF_SETTING;
 		finding.cpus_had = predictor->graph.jobs.cpus;
 		finding.cpus = online;
-	} else if (predictor_has(predictor, CAVEAT_CONTENDED)) {
+	} else if (predictor->cpus_got < CROWDED * predictor->graph.jobs.cpus) {
 		finding.limit = LIMIT_OF_NEIGHBOURS;
 		finding.cpus = predictor->cpus;
 	}
