@@ -9,7 +9,13 @@ import pytest
 from support import near, totals, wplat
 
 # The victim's parent stays out of its cgroup, and reads the scheduler's own figure at the end.
+# On PREEMPT_RT an interrupt's thread is a true neighbour, so interrupts are sent to CPU 0.
 SCRIPT = """
+    undo=
+    for irq in /proc/irq/*/smp_affinity; do
+        was=$(<$irq); if echo 1 2>/dev/null >$irq; then undo+="echo $was >$irq;"; fi
+    done
+    trap "$undo" EXIT
     cgroups service service/inner noisy
     echo +cpu >$CG/cgroup.subtree_control
     echo +cpu >$CG/service/cgroup.subtree_control

@@ -165,7 +165,7 @@ def test_what_is_refused(guest):
 def test_a_storm_of_files_and_unmounts_across_unloads(guest):
     """Recordings end stopped, running and never started, while file systems come and go."""
     storm = """bash -ec 'mkdir -p /tmp/storm/fs; cd /tmp/storm
-        while :; do for n in {1..50}; do echo >$n; read <$n; done; done &
+        while :; do for n in {1..50}; do echo >$n; read <$n; done; sleep 0.02; done &
         while :; do
             mount -t tmpfs none fs; echo >fs/a; mv fs/a fs/b; ln fs/b fs/c; umount fs
         done'"""
