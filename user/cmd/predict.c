@@ -145,7 +145,16 @@ const struct verb predict_verb = {
 		"The low end of a range takes only the dependencies that were seen, and the high end "
 		"also those that may have been hidden. Both are widened by the error of a replay as "
 		"recorded. Peak memory adds up the peaks of the processes that would run together.",
-	.sample = "$ wplat predict --cpus 1,2,4\n",
+	.sample = "$ wplat predict --cpus 1,2,4,16,64\n"
+		  "make: 7.24 s elapsed on 1 CPU with 1 job; replayed, it takes 7.24 s (-0.0%)\n"
+		  "\n"
+		  "  CPUs   Jobs   Elapsed                 Range  Speed-up  Peak memory\n"
+		  "     1      1    6.95 s      6.74 s to 7.16 s     1.04x     112.0 MB\n"
+		  "     2      2    3.48 s      3.38 s to 4.54 s     2.08x     153.9 MB\n"
+		  "     4      4    2.12 s      2.06 s to 2.95 s     3.41x     202.5 MB\n"
+		  "    16     16    1.40 s      1.36 s to 2.10 s     5.16x     692.8 MB\n"
+		  "    64     64    1.35 s      1.31 s to 2.03 s     5.36x    1270.5 MB\n"
+		  "...\n",
 	.options = (const struct option_spec *const[]){ input_options, options, NULL },
 	.run = run_predict,
 };
