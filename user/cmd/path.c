@@ -79,13 +79,12 @@ const struct verb path_verb = {
 		"path follows wake-ups from thread to thread.",
 	.sample =
 		"$ wplat path --percent-limit 5\n"
-		"sh: 13.3 s elapsed; the path ran for 11.2 s, was runnable for 1.65 s and blocked for 448 ms\n"
+		"sh: 8.85 s elapsed; the path ran for 7.60 s, was runnable for 721 ms and blocked for 535 ms\n"
 		"\n"
 		"   Start      Wall  Latency   Running  Runnable   Blocked  Step\n"
-		"  0.00 s    1.40 s    10.6%    877 ms    288 ms    237 ms  script configure\n"
-		"  1.41 s    1.22 s     9.2%    1.10 s    101 ms     14 ms  compile conftest.c\n"
-		"  3.22 s    889 ms     6.7%    622 ms    184 ms     82 ms  script configure\n"
-		"  4.86 s    1.57 s    11.8%    1.42 s    143 ms    3.8 ms  compile src/api.c\n"
+		"  0.00 s    778 ms     8.8%    534 ms     76 ms    168 ms  script configure\n"
+		"  0.78 s    575 ms     6.5%    513 ms     16 ms     46 ms  compile conftest.c\n"
+		"  6.09 s    895 ms    10.1%    881 ms    6.2 ms    8.3 ms  compile src/emitter.c -o src/emitter.o (waited for a slot)\n"
 		"...\n",
 	.options = (const struct option_spec *const[]){ input_options, options, order_options,
 							filter_options, NULL },
