@@ -77,6 +77,31 @@ static bool may_have_run_alone(const struct builder *builder)
 	return false;
 }
 
+/* Most large builds have no such step, which the accounts show without a table of all of them. */
+static bool has_long_step(struct selection *selection)
+{
+	struct names *names = &selection->names;
+	auto_free u64 *sums = NULL;
+
+	for (int cause = 0; cause < NR_LOSS_CAUSES; cause++)
+		if (selection->rec->losses[cause])
+			return true;
+	names_steps(names);
+	sums = xcalloc_array(interner_count(&names->texts), sizeof(u64));
+	vec_for_each(account, &selection->rec->accounts) {
+		u32 place, name;
+
+		if (!selection_has_account(selection, account))
+			continue;
+		place = selection->place[account->label.scope] - 1;
+		name = names_step(names, account)->name;
+		sums[name] += account->total.wall_ns;
+		if (ratio(sums[name], selection->stretches[place].elapsed_ns) >= LEAST_ALONE)
+			return true;
+	}
+	return false;
+}
+
 static void find_alone(struct builder *builder)
 {
 	struct query query = { SOURCE_ON_CPU,
@@ -84,7 +109,7 @@ static void find_alone(struct builder *builder)
 			       .metrics = METRIC_BIT(METRIC_WALL) | METRIC_BIT(METRIC_ALONE) };
 	struct table table;
 
-	if (!may_have_run_alone(builder))
+	if (!may_have_run_alone(builder) || !has_long_step(builder->selection))
 		return;
 	table_init_from(&table, builder->selection, &query);
 	for (u32 row = 0; row < table.rows.count; row++) {

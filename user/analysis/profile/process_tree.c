@@ -18,7 +18,8 @@ struct builder {
 	const struct steps *steps;
 	struct order order;
 	VEC(struct node) nodes;
-	struct map index;
+	u32 *first_nodes; /* of each process, + 1 */
+	struct map index; /* the same for its nodes in other scopes, by place and process */
 	u32_vec ancestors;
 	u32 *last_programs; /* of each process */
 };
@@ -30,12 +31,21 @@ static u32 parent_of(const struct builder *builder, u32 process)
 	return all[all[process].parent].process;
 }
 
+static u32 find_node(const struct builder *builder, u32 place, u32 process)
+{
+	u32 first = builder->first_nodes[process];
+
+	if (!first || !builder->nodes.at || builder->nodes.at[first - 1].place == place)
+		return first;
+	return map_get(&builder->index, (u64)place << 32 | process);
+}
+
 /* Returns its index + 1. Ancestors that took no time in this scope are there all the same. */
 static u32 node_for(struct builder *builder, u32 place, u32 process)
 {
 	u32 number = 0;
 
-	for (; process && !(number = map_get(&builder->index, (u64)place << 32 | process));
+	for (; process && !(number = find_node(builder, place, process));
 	     process = parent_of(builder, process))
 		*vec_push(&builder->ancestors) = process;
 	while (builder->ancestors.count) {
@@ -43,26 +53,43 @@ static u32 node_for(struct builder *builder, u32 place, u32 process)
 		*vec_push(&builder->nodes) =
 			(struct node){ .place = place, .process = process, .parent = number };
 		number = builder->nodes.count;
-		map_set(&builder->index, (u64)place << 32 | process, number);
+		if (builder->first_nodes[process])
+			map_set(&builder->index, (u64)place << 32 | process, number);
+		else
+			builder->first_nodes[process] = number;
 	}
 	return number;
 }
 
-/* Time that has no place in the stretch has no process either, and is left out. */
+struct own_time {
+	u32 place;
+	u32 process;
+	struct costs costs;
+};
+
+/*
+ * Time that has no place in the stretch has no process either, and is left out. The table is freed
+ * before the nodes are made, since each is about as large as the recording's own tables.
+ */
 static void add_up(struct builder *builder)
 {
 	struct query query = { SOURCE_ON_CPU, { { KEY_PROCESS }, 1 }, .metrics = METRICS_OF_TIME };
+	VEC(struct own_time) times = {};
 	struct table table;
 
 	table_init_from(&table, builder->selection, &query);
-	for (u32 row = 0; row < table.rows.count; row++) {
-		u32 number = node_for(builder, table_labels(&table, row)->place,
-				      table_value(&table, row, 0));
+	for (u32 row = 0; row < table.rows.count; row++)
+		*vec_push(&times) =
+			(struct own_time){ table_labels(&table, row)->place,
+					   table_value(&table, row, 0), table_costs(&table, row) };
+	table_deinit(&table);
+	vec_for_each(time, &times) {
+		u32 number = node_for(builder, time->place, time->process);
 
 		if (number)
-			builder->nodes.at[number - 1].self = table_costs(&table, row);
+			builder->nodes.at[number - 1].self = time->costs;
 	}
-	table_deinit(&table);
+	vec_deinit(&times);
 }
 
 static struct runs run_of(const struct builder *builder, const struct node *node)
@@ -163,7 +190,9 @@ void process_tree_find(struct selection *selection, double percent_limit, struct
 {
 	const struct steps *steps = names_steps(&selection->names);
 	auto_free u32 *last_programs = xcalloc_array(steps->programs.all.count, sizeof(u32));
-	struct builder builder = { selection, steps, order, .last_programs = last_programs };
+	auto_free u32 *first_nodes = xcalloc_array(steps->programs.all.count, sizeof(u32));
+	struct builder builder = { selection, steps, order, .first_nodes = first_nodes,
+				   .last_programs = last_programs };
 
 	for (u32 i = 0; i < steps->programs.all.count; i++)
 		last_programs[steps->programs.all.at[i].process] = i;
