@@ -6,7 +6,7 @@ PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
 KERNELS ?= 6.1 6.12 6.12-rt 7.3 debug
 
-LIBRARIES := libnl-genl-3.0 libdw libelf libzstd zlib json-c ncursesw libseccomp
+LIBRARIES := libnl-genl-3.0 libdw libelf libzstd zlib json-c ncursesw libseccomp capstone
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-unused-parameter
 BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -pthread -Iinclude $(WARNINGS) $(WERROR)
 TOOL_FLAGS = $(BASE_FLAGS) -Iuser $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))

@@ -41,6 +41,8 @@
 #define WPLAT_MAX_STACK_BYTES (1 << 20)
 #define WPLAT_MAX_ARGS_BYTES (1 << 17)
 #define WPLAT_MAX_FILE_SYSTEMS 16384 /* watched at once by one recording */
+#define WPLAT_MAX_SPANS 32	     /* kinds, in one recording */
+#define WPLAT_MAX_PROBES 4096	     /* places, in one recording */
 #define WPLAT_COMM_LEN 16
 
 /*
@@ -60,6 +62,12 @@ enum wplat_cmd {
 	 * namespace. It may be sent again and again, from CONFIGURE with WPLAT_F_FILES until STOP.
 	 */
 	WPLAT_CMD_WATCH,
+	/*
+	 * Takes PROBES, with FILE_FD for a program or SYMBOL for the kernel. It may be sent again and
+	 * again, from CONFIGURE with WPLAT_F_SPANS until STOP, which removes every probe.
+	 */
+	WPLAT_CMD_PROBE,
+	WPLAT_CMD_PYTHON, /* takes PYTHON and FILE_FD: see python.h */
 };
 
 enum wplat_attr {
@@ -112,6 +120,10 @@ enum wplat_attr {
 
 	WPLAT_A_FS_TYPE, /* string: as in /proc/filesystems */
 
+	WPLAT_A_FILE_FD, /* u32: a program or a library, open for reading */
+	WPLAT_A_PROBES,	 /* struct wplat_probe[] */
+	WPLAT_A_PYTHON,	 /* struct wplat_python */
+
 	__WPLAT_A_COUNT
 };
 
@@ -132,7 +144,9 @@ enum wplat_attr {
  * without a stack.
  */
 #define WPLAT_F_CALLS (1U << 9)
-#define WPLAT_F_ALL ((1U << 10) - 1)
+#define WPLAT_F_SPANS (1U << 10)  /* SPAN records, from the probes that are added */
+#define WPLAT_F_PYTHON (1U << 11) /* samples and waits have Python's frames */
+#define WPLAT_F_ALL ((1U << 12) - 1)
 
 /* A split recording makes scopes as it goes. Its scope 0 takes what finds no room elsewhere. */
 enum wplat_split {
@@ -179,6 +193,8 @@ enum wplat_record_type {
 	WPLAT_RECORD_WAIT,
 	WPLAT_RECORD_FILE,
 	WPLAT_RECORD_DELAY,
+	WPLAT_RECORD_SPAN,
+	WPLAT_RECORD_PYTHON_CODE,
 };
 
 struct wplat_record {
@@ -362,6 +378,58 @@ struct wplat_record_file {
 	__u32 device; /* as makedev() of the numbers in mountinfo; with 0, the path is absolute */
 };
 
+enum wplat_probe_role {
+	/* A call of a function is matched with its end by the stack pointer. */
+	WPLAT_PROBE_ENTRY,     /* its first instruction; probes of the next two roles end it */
+	WPLAT_PROBE_RETURN,    /* a return instruction */
+	WPLAT_PROBE_TAIL_CALL, /* a jump that leaves for code whose returns have no probes */
+	WPLAT_PROBE_CALL,      /* its first instruction; the kernel's return probe ends it */
+	/* Two points are matched within their thread, or else by their id within their process. */
+	WPLAT_PROBE_BEGIN,
+	WPLAT_PROBE_END,
+};
+
+#define WPLAT_PROBE_GO (1U << 0)	/* calls belong to goroutines, whose stacks move */
+#define WPLAT_PROBE_ID (1U << 1)	/* the id is in a register, as in a sample */
+#define WPLAT_PROBE_ID_MEMORY (1U << 2) /* with that: it is at id_offset from there */
+
+struct wplat_probe {
+	__u64 offset;	 /* in the file */
+	__u64 semaphore; /* the offset of a USDT probe's counter in the file, or 0 */
+	__u16 span;	 /* which kind it belongs to */
+	__u8 role;
+	__u8 flags;
+	__u8 id_register;
+	__u8 id_bytes;
+	__u16 reserved;
+	__s64 id_offset;
+};
+
+/* With any of these four the length is only a lower or an upper bound. */
+#define WPLAT_SPAN_OPEN_AT_START (1U << 0) /* its beginning was not seen */
+#define WPLAT_SPAN_OPEN_AT_STOP (1U << 1)
+#define WPLAT_SPAN_THREAD_ENDED (1U << 2) /* by an exit or an exec */
+#define WPLAT_SPAN_ABANDONED (1U << 3)	  /* by an exception or a longjmp(), or begun again */
+#define WPLAT_SPAN_TAIL_CALL (1U << 4)	  /* it ends at a WPLAT_PROBE_TAIL_CALL */
+#define WPLAT_SPAN_NESTED (1U << 5)	  /* it lies within another of its kind, on its thread */
+#define WPLAT_SPAN_CROSSED (1U << 6)	  /* it ended on another thread than it began on */
+
+/*
+ * A span has ended, at the header's time. Its three times are each measured, and are those of the
+ * thread that it ended on. They add up to its length.
+ */
+struct wplat_record_span {
+	struct wplat_record header;
+	__u64 began;
+	__u64 running_ns;
+	__u64 runnable_ns;
+	__u64 blocked_ns;
+	__u32 scope; /* the innermost that the thread is in */
+	__u32 pid;
+	__u32 tid;
+	__u32 span;
+};
+
 /* A cgroup was made. Followed by its name within the parent, and a NUL. */
 struct wplat_record_cgroup {
 	struct wplat_record header;
@@ -433,6 +501,7 @@ enum wplat_loss {
 	WPLAT_LOSS_WAIT,     /* a WAIT record was dropped; its gap is still in the totals */
 	WPLAT_LOSS_THROTTLE, /* the kernel stopped a CPU's event until that CPU's next tick */
 	WPLAT_LOSS_FILE,     /* a use of a file went unreported */
+	WPLAT_LOSS_SPAN,     /* a span went unreported, for want of room in a ring or a table */
 	WPLAT_NR_LOSSES
 };
 

@@ -56,6 +56,9 @@ enum record_tag {
 	TAG_WAIT_OBJECT,
 	TAG_OPEN_WAIT,
 	TAG_DELAY_SHARE,
+	TAG_SPAN_KIND,
+	TAG_SPANS,
+	TAG_SPAN_COUNTS,
 };
 
 /* Strings, DSOs, symbols, frames, stacks and wait objects are numbered from 1; 0 is none. */
@@ -63,7 +66,8 @@ enum record_tag {
 #define DSO_KERNEL (1U << 0)
 #define DSO_STRIPPED (1U << 1) /* it has no table of its internal functions */
 #define DSO_UNREADABLE (1U << 2)
-#define DSO_GENERATED (1U << 3) /* at run time */
+#define DSO_GENERATED (1U << 3)	  /* at run time */
+#define DSO_INTERPRETED (1U << 4) /* its symbols are a script's functions, and have no addresses */
 
 struct dso {
 	u32 path;
@@ -223,7 +227,7 @@ struct file_use {
 	u32 flags;
 };
 
-/* Those up to LOSS_FILE_USE have their numbers in enum wplat_loss. */
+/* Those up to LOSS_SPAN have their numbers in enum wplat_loss. */
 enum loss_cause {
 	LOSS_SAMPLE,
 	LOSS_EVENT,
@@ -234,6 +238,7 @@ enum loss_cause {
 	LOSS_SAMPLER,
 	LOSS_WAIT,
 	LOSS_FILE_USE = WPLAT_LOSS_FILE,
+	LOSS_SPAN = WPLAT_LOSS_SPAN,
 	LOSS_MAPPING = 16, /* side-band records */
 	LOSS_PERF,	   /* records of any kind, in a perf ring */
 	LOSS_THROTTLE,

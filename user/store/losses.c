@@ -26,6 +26,8 @@ const struct loss_info loss_infos[NR_LOSS_CAUSES] = {
 	[LOSS_FILE_USE] = { "file_uses", false,
 			    "uses of files went unrecorded, so some steps seem not to need others",
 			    "record with the module, a larger -m or a narrower target" },
+	[LOSS_SPAN] = { "spans", false, "spans went unrecorded, so their counts are too low",
+			"record with a larger -m, or probe a function that is called less often" },
 	[LOSS_MAPPING] = { "mappings", true, "mapping records were lost, so some code has no name",
 			   "give the recorder more CPU time, with nice" },
 	[LOSS_PERF] = { "perf", true, "records were lost to a full perf ring", BIGGER_RING },

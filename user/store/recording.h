@@ -70,6 +70,7 @@ struct recording {
 	VEC(struct wait_object) wait_objects;
 	VEC(struct delay_share) delay_shares; /* only with details */
 	VEC(struct file_use) file_uses; /* only with details; in any order; see READ_ALL_FILES */
+	struct span_store *spans;	/* or NULL if it has none: see spans.h */
 	u64 losses[NR_LOSS_CAUSES];
 	bool samples_have_syscalls; /* any of them has one */
 

@@ -10,8 +10,8 @@
 #include "client.h"
 
 static const char *const loss_names[WPLAT_NR_LOSSES] = {
-	"sample", "event",   "nested", "account",  "thread",
-	"scope",  "sampler", "wait",   "throttle", "file",
+	"sample",  "event", "nested",	"account", "thread", "scope",
+	"sampler", "wait",  "throttle", "file",	   "span",
 };
 
 static const char *const reason_names[WPLAT_REASON_UNKNOWN] = {

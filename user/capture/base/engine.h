@@ -22,12 +22,21 @@ struct engine {
 	struct error *caveat; /* something that works less well than it could, or NULL */
 };
 
+/* The probes in one file, or on one function of the kernel. */
+struct probe_set {
+	int fd;		  /* the file, or -1 */
+	const char *name; /* its path, for messages; or the kernel's function */
+	VEC(struct wplat_probe) probes;
+};
+
 struct engine_type {
 	const char *name;
 	size_t size; /* of a struct that starts with struct engine */
 	/* Does all that can be refused. Nothing is recorded yet. */
 	struct error *(*init)(struct engine *engine);
 	struct error *(*start)(struct engine *engine, byte_vec *batch);
+	/* At any time from init until stop. The set stays the caller's. */
+	struct error *(*probe)(struct engine *engine, const struct probe_set *set);
 	void (*drain)(struct engine *engine, byte_vec *batch);
 	/* Adds balanced totals, up to a CHECKPOINT record. It follows a drain. */
 	struct error *(*checkpoint)(struct engine *engine, byte_vec *batch);

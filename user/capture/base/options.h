@@ -53,11 +53,16 @@ struct capture_options {
 	u32 max_threads;
 	bool no_args;
 	bool off_cpu;
-	bool file_uses;	   /* record the files that are written, and the reads of those */
-	bool files;	   /* and every other read too */
-	bool in_intervals; /* the session will be cut into several files */
-	char **command;	   /* or NULL */
-	char *typed;	   /* wplat's own command line up to that, or NULL */
+	bool file_uses;		 /* record the files that are written, and the reads of those */
+	bool files;		 /* and every other read too */
+	bool in_intervals;	 /* the session will be cut into several files */
+	VEC(const char *) spans; /* as typed; a span's kind is its index here */
+	const char *span_id;	 /* the argument that pairs two points across threads, or NULL */
+	u64 span_over_ns;	 /* shorter spans are only counted */
+	bool runtimes;		 /* ask Java and Node for their names */
+	bool no_python;
+	char **command; /* or NULL */
+	char *typed;	/* wplat's own command line up to that, or NULL */
 };
 
 /* Whether all that is recorded descends from the command. */
