@@ -2,12 +2,11 @@
 #include <malloc.h>
 
 #include "capture/recorder/frames.h"
-#include "symbols/jit.h"
+#include "capture/recorder/jit_frames.h"
 
 /* The keys of frames->modules. A file's is its serial number. */
 #define KERNEL_MODULE(owner) (1ULL << 32 | (owner))
 #define HIDDEN_KERNEL KERNEL_MODULE(~0U)
-#define JIT_MODULE(pid) (2ULL << 32 | (pid))
 /* An inlined function has no address of its own, so its key in module->symbols is its name. */
 #define INLINED(name) (~0ULL - (name))
 
@@ -17,28 +16,19 @@ struct module {
 	struct map symbols;	  /* by address */
 	struct map runs;	  /* by address, or for a file by offset */
 	struct mapped_file *file; /* it holds no reference */
-	struct jit_map *jit;	  /* one of frames->jit_maps */
-	struct map nameless;	  /* a JIT's symbols that it may yet list, by address */
 };
 
 void frames_init(struct frames *frames, struct writer *writer, const struct kernel_source *past)
 {
 	*frames = (struct frames){ .writer = writer, .kernel.past = past };
+	frames->jit = jit_frames_create(writer, !past);
 }
 
 static void module_destroy(struct module *module)
 {
 	map_deinit(&module->symbols);
 	map_deinit(&module->runs);
-	map_deinit(&module->nameless);
 	free(module);
-}
-
-static void jit_map_destroy(struct jit_map *map)
-{
-	if (map)
-		jit_map_deinit(map);
-	free(map);
 }
 
 static void forget_written(struct frames *frames)
@@ -74,7 +64,7 @@ void frames_forget_unused(struct frames *frames, u64 since)
 
 void frames_rotate(struct frames *frames, struct writer *writer)
 {
-	frames_end_program(frames, 0);
+	jit_frames_rotate(frames->jit, writer);
 	frames_forget_unused(frames, ~0ULL);
 	forget_written(frames);
 	frames->writer = writer;
@@ -83,9 +73,7 @@ void frames_rotate(struct frames *frames, struct writer *writer)
 void frames_deinit(struct frames *frames)
 {
 	forget_written(frames);
-	map_for_each(slot, &frames->jit_maps)
-		jit_map_destroy(map_slot_pointer(slot));
-	map_deinit(&frames->jit_maps);
+	jit_frames_destroy(frames->jit);
 	kernel_names_deinit(&frames->kernel);
 	interner_deinit(&frames->kernel_owners);
 	vec_deinit(&frames->places);
@@ -146,17 +134,12 @@ static struct frame_run single_run(struct frames *frames, u32 symbol, u32 offset
 static struct frame_run plain_run(struct frames *frames, struct module *module, u64 address)
 {
 	struct frame_run run = known_run(&module->runs, address);
-	u64 start = address;
-	const char *name;
 	u32 symbol;
 
 	if (run.count)
 		return run;
-	name = module->jit ? jit_map_find(module->jit, address, &start) : NULL;
-	symbol = symbol_for(frames, module, start, name, start);
-	if (module->jit && !name)
-		map_set(&module->nameless, symbol, address);
-	return remember_run(&module->runs, address, single_run(frames, symbol, address - start));
+	symbol = symbol_for(frames, module, address, NULL, address);
+	return remember_run(&module->runs, address, single_run(frames, symbol, 0));
 }
 
 static struct frame_run binary_run(struct frames *frames, struct module *module,
@@ -246,45 +229,6 @@ struct frame_run frames_in_kernel(struct frames *frames, u64 address)
 			    single_run(frames, symbol, address - function.start));
 }
 
-static void refresh_jit(struct frames *frames, struct module *module, u64 time, bool force)
-{
-	struct map still_nameless = {};
-
-	if (!jit_map_refresh(module->jit, time, force))
-		return;
-	/* Any address may now hold other code. */
-	map_deinit(&module->symbols);
-	map_deinit(&module->runs);
-	map_for_each(slot, &module->nameless) {
-		u64 start;
-		const char *name = jit_map_find(module->jit, slot->value, &start);
-
-		if (name) {
-			writer_name_symbol(frames->writer, slot->key, name);
-			continue;
-		}
-		map_set(&still_nameless, slot->key, slot->value);
-		map_set(&module->symbols, slot->value, slot->key);
-	}
-	map_deinit(&module->nameless);
-	module->nameless = still_nameless;
-}
-
-static struct frame_run jit_run(struct frames *frames, u32 pid, u64 address, u64 time)
-{
-	struct module *module = module_for(frames, JIT_MODULE(pid), "[jit]", "", DSO_GENERATED);
-
-	if (!module->jit)
-		module->jit = map_get_pointer(&frames->jit_maps, pid);
-	if (!module->jit) {
-		module->jit = xnew(struct jit_map);
-		jit_map_init(module->jit, pid, !frames->kernel.past);
-		map_set_pointer(&frames->jit_maps, pid, module->jit);
-	}
-	refresh_jit(frames, module, time, false);
-	return plain_run(frames, module, address);
-}
-
 static struct module *module_of_file(struct frames *frames, u32 pid, const struct mapping *mapping)
 {
 	struct mapped_file *file = mapping->file;
@@ -312,7 +256,7 @@ struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct 
 	if (!mapping)
 		return frames_marker(frames, "[unknown]");
 	if (mapping->file->kind == FILE_ANONYMOUS)
-		return jit_run(frames, pid, address, time);
+		return jit_frames_at(frames->jit, pid, address, time);
 	module = module_of_file(frames, pid, mapping);
 	address = mapping_offset(mapping, address);
 	run = known_run(&module->runs, address);
@@ -321,25 +265,4 @@ struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct 
 	binary = mapping_binary(mapping, pid);
 	return binary ? binary_run(frames, module, binary, address) :
 			plain_run(frames, module, address);
-}
-
-void frames_end_program(struct frames *frames, u32 pid)
-{
-	struct module *module = pid ? map_get_pointer(&frames->modules, JIT_MODULE(pid)) : NULL;
-
-	if (module) {
-		refresh_jit(frames, module, 0, true);
-		module_destroy(module);
-		map_set(&frames->modules, JIT_MODULE(pid), 0);
-	}
-	if (pid) {
-		jit_map_destroy(map_get_pointer(&frames->jit_maps, pid));
-		map_set(&frames->jit_maps, pid, 0);
-		return;
-	}
-	map_for_each(slot, &frames->modules) {
-		module = map_slot_pointer(slot);
-		if (module->jit)
-			refresh_jit(frames, module, 0, true);
-	}
 }

@@ -21,8 +21,8 @@ struct frames {
 	struct map kernel_runs;	 /* by address */
 	struct map kernel_marks; /* by address: 1 + the answer of frames_kernel_class() */
 	struct map modules;
-	struct map jit_maps; /* by pid; unlike the modules, they last from one file to the next */
-	u32 latest_serial;   /* of a file, or 0 */
+	struct jit_frames *jit;
+	u32 latest_serial; /* of a file, or 0 */
 	struct module *latest_module;
 	struct map markers;
 	source_place_vec places;
@@ -39,8 +39,6 @@ struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct 
 				   u64 address, u64 time);
 /* For something other than code. @name is a literal. */
 struct frame_run frames_marker(struct frames *frames, const char *name);
-/* The program has ended, or with @pid 0 all of them: names the generated code that it listed late. */
-void frames_end_program(struct frames *frames, u32 pid);
 /* Lets go of the files that nothing has mapped since then. If one returns, it is written anew. */
 void frames_forget_unused(struct frames *frames, u64 since);
 /* Ends the file, and goes on with @writer. */

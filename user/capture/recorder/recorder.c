@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/recorder/open_waits.h"
 #include "capture/recorder/delays.h"
+#include "capture/recorder/jit_frames.h"
 #include "capture/recorder/recorder.h"
 #include "capture/recorder/rotation_state.h"
 #include "capture/recorder/scope_names.h"
@@ -198,7 +199,7 @@ static struct error *take_checkpoint(struct recorder *recorder, const struct wpl
 	    checkpoint_counts(record, WPLAT_LOSS_THROTTLE))
 		writer_info(recorder->writer, "throttles", "counted");
 	if (record->flags & WPLAT_CHECKPOINT_FINAL)
-		frames_end_program(&recorder->stacks.frames, 0);
+		jit_frames_finish(recorder->stacks.frames.jit);
 	losses[LOSS_SLOW_FILE] += symfile_take_losses(SYMFILE_SLOW);
 	losses[LOSS_NO_ROOM] += symfile_take_losses(SYMFILE_NO_ROOM);
 	losses[LOSS_REFUSED_FILE] += symfile_take_losses(SYMFILE_REFUSED);
@@ -239,7 +240,7 @@ static struct error *take_rotation(struct recorder *recorder, const struct recor
 static void end_program(struct recorder *recorder, u32 pid)
 {
 	waits_end_program(&recorder->waits, pid);
-	frames_end_program(&recorder->stacks.frames, pid);
+	jit_frames_end_program(recorder->stacks.frames.jit, pid);
 }
 
 static struct error *take_record(struct recorder *recorder, const struct wplat_record *record)
