@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 INFO, STRING, OBJECT, SYMBOL, FRAME, STACKS, SCOPE, SCOPE_TIME, ACCOUNT, ACCOUNT_TIME, SAMPLES = \
     range(1, 12)
+SPAN_KIND, SPANS, SPAN_COUNTS = range(22, 25)
 
 # Each as it is recorded, as a report shows it, and as a frame of a folded stack.
 AWKWARD = [
@@ -43,6 +44,31 @@ class Sample(NamedTuple):
     parallelism: int = 1
 
 
+class Span(NamedTuple):
+    """Times are in nanoseconds."""
+    tid: int
+    began: int
+    running: int
+    runnable: int = 0
+    blocked: int = 0
+    kind: int = 0
+    flags: int = 0
+    pid: int = 0  # the same as its tid
+    scope: int = 1
+
+    @property
+    def length(self) -> int:
+        return self.running + self.runnable + self.blocked
+
+
+class SpanCount(NamedTuple):
+    """So many spans of this length. Runnable and blocked are of all, and the rest is running."""
+    number: int
+    length: int
+    runnable: int = 0
+    blocked: int = 0
+
+
 def _numbers(*values: int) -> bytes:
     data = bytearray()
     for value in values:
@@ -62,10 +88,15 @@ def _column(values: Sequence[int]) -> bytes:
     return _numbers(len(data)) + data
 
 
+def _plain_column(values: Sequence[int]) -> bytes:
+    data = _numbers(*values)
+    return _numbers(len(data)) + data
+
+
 class Recording:
     def __init__(self, **info: str) -> None:
         self._records = bytearray()
-        self._counts = [0] * (SAMPLES + 1)
+        self._counts = [0] * (SPAN_COUNTS + 1)
         self._latest = {"account": 0, "time": 0, "pid": 0}
         for key, value in info.items():
             self._add(INFO, _numbers(self._string(key.encode()), self._string(value.encode())))
@@ -109,6 +140,27 @@ class Recording:
                 for time, calls, parallelism in samples]
         if rows:
             self._add(SAMPLES, _numbers(len(rows)) + b"".join(map(_column, zip(*rows))))
+
+    def span_kind(self, name: bytes, over_ns: int = 0, cost_ns: int = 0,
+                  overhead_ns: int = 0) -> int:
+        body = _numbers(self._string(name), over_ns, cost_ns, overhead_ns)
+        return self._add(SPAN_KIND, body) - 1
+
+    def spans(self, spans: Sequence[Span]) -> None:
+        """Each thread's come in the order in which they ended."""
+        ends = [0, *(span.began + span.length for span in spans)]
+        named = [(span.scope, span.pid or span.tid, span.tid) for span in spans]
+        rows = [(span.kind, span.flags, _zigzag(span.began - end), span.running, span.runnable,
+                 span.blocked, 0) for span, end in zip(spans, ends)]
+        self._add(SPANS, _numbers(len(spans)) + b"".join(map(_column, zip(*named)))
+                  + b"".join(map(_plain_column, zip(*rows))))
+
+    def span_counts(self, since: int, until: int, counts: Sequence[SpanCount], kind: int = 0,
+                    scope: int = 1) -> None:
+        numbers, lengths, runnable, blocked = zip(*counts)
+        self._add(SPAN_COUNTS, _numbers(scope, kind, since, until - since, len(counts))
+                  + _plain_column(numbers) + _column(lengths)
+                  + b"".join(map(_plain_column, (runnable, blocked, [0] * len(counts)))))
 
     def write(self, path: Path) -> Path:
         stored = subprocess.run(["zstd"], input=self._records, capture_output=True,

@@ -52,8 +52,6 @@ static void find_sound_part(struct recording *rec, struct cursor file)
 	}
 }
 
-typedef bool record_visitor(void *context, u64 tag, struct cursor *in);
-
 struct unpacker {
 	ZSTD_DCtx *zstd;
 	byte_vec bytes;
@@ -101,6 +99,7 @@ static void unpacker_deinit(struct unpacker *unpacker)
 struct loading {
 	struct recording *rec;
 	bool has_samples;
+	bool has_spans;
 };
 
 static bool load_record(void *context, u64 tag, struct cursor *in)
@@ -108,6 +107,7 @@ static bool load_record(void *context, u64 tag, struct cursor *in)
 	struct loading *loading = context;
 
 	loading->has_samples |= tag == TAG_SAMPLES;
+	loading->has_spans |= tag == TAG_SPANS || tag == TAG_SPAN_COUNTS;
 	return record_load(loading->rec, tag, in);
 }
 
@@ -132,9 +132,11 @@ static bool load(struct recording *rec)
 		struct loading loading = { .rec = rec };
 		const u8 *chunk = file.at;
 
-		/* Samples are read again later, without the chunks between them. */
+		/* Samples and spans are read again later, without the chunks between them. */
 		valid = for_each_record(&unpacker, &file, load_record, &loading) &&
-			!(loading.has_samples && unpacker.chained);
+			!((loading.has_samples || loading.has_spans) && unpacker.chained);
+		if (valid && loading.has_spans)
+			span_store_add_chunk(rec->spans, chunk);
 		if (loading.has_samples)
 			*vec_push(&rec->chunks_with_samples) = chunk;
 		release_pages(rec, chunk, file.at);
@@ -229,6 +231,7 @@ void recording_deinit(struct recording *rec)
 	vec_deinit(&rec->accounts);
 	vec_deinit(&rec->task_events);
 	vec_deinit(&rec->chunks_with_samples);
+	span_store_destroy(rec->spans);
 	map_deinit(&rec->scope_index);
 	map_deinit(&rec->account_index);
 }
@@ -275,20 +278,26 @@ static bool visit_record(void *context, u64 tag, struct cursor *in)
 	return tag != TAG_SAMPLES || samples_decode(in, visit_samples, context);
 }
 
-void recording_for_each_sample(const struct recording *rec, sample_visitor *visit, void *context)
+void recording_read_again(const struct recording *rec, const u8 *const *chunks, size_t count,
+			  record_visitor *visit, void *context)
 {
-	struct sample_walk walk = { rec, visit, context, 0, 0 };
 	const u8 *end = rec->file.at + rec->file.left, *done = rec->file.at;
 	struct unpacker unpacker = {};
 
-	vec_for_each(chunk, &rec->chunks_with_samples) {
-		struct cursor file = cursor_over(*chunk, end - *chunk);
+	for (size_t i = 0; i < count; i++) {
+		struct cursor file = cursor_over(chunks[i], end - chunks[i]);
 
-		for_each_record(&unpacker, &file, visit_record, &walk);
+		for_each_record(&unpacker, &file, visit, context);
 		release_pages(rec, done, file.at);
 		done = file.at;
 	}
 	unpacker_deinit(&unpacker);
+}
+
+void recording_for_each_sample(const struct recording *rec, sample_visitor *visit, void *context)
+{
+	recording_read_again(rec, rec->chunks_with_samples.at, rec->chunks_with_samples.count,
+			     visit_record, &(struct sample_walk){ rec, visit, context, 0, 0 });
 }
 
 const char *recording_info(const struct recording *rec, const char *key)

@@ -373,6 +373,16 @@ static void load_loss(struct recording *rec, struct cursor *in)
 		rec->losses[cause] = field(in);
 }
 
+static void load_span_kind(struct recording *rec, struct cursor *in)
+{
+	struct span_kind kind = { .name = field_string(rec, in) };
+
+	kind.over_ns = field(in);
+	kind.cost_ns = field_u32(in);
+	kind.overhead_ns = field_u32(in);
+	in->failed |= !span_store_add_kind(rec, &kind);
+}
+
 bool record_load(struct recording *rec, u64 tag, struct cursor *in)
 {
 	static void (*const loaders[])(struct recording *, struct cursor *) = {
@@ -397,6 +407,9 @@ bool record_load(struct recording *rec, u64 tag, struct cursor *in)
 		[TAG_WAIT_OBJECT] = load_wait_object,
 		[TAG_OPEN_WAIT] = load_open_wait,
 		[TAG_DELAY_SHARE] = load_delay_share,
+		[TAG_SPAN_KIND] = load_span_kind,
+		[TAG_SPANS] = span_store_load_spans,
+		[TAG_SPAN_COUNTS] = span_store_load_counts,
 	};
 
 	if (rec->how & READ_NO_CODE && (tag == TAG_FRAME || tag == TAG_STACKS))

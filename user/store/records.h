@@ -3,9 +3,21 @@
 #ifndef WPLAT_STORE_RECORDS_H
 #define WPLAT_STORE_RECORDS_H
 
-#include "store/recording.h"
+#include "store/spans.h"
 
 /* Returns false if the record is not valid. One of an unknown kind is skipped. */
 bool record_load(struct recording *rec, u64 tag, struct cursor *in);
+
+typedef bool record_visitor(void *context, u64 tag, struct cursor *in);
+/* Goes through chunks that have been loaded, and are not chained. */
+void recording_read_again(const struct recording *rec, const u8 *const *chunks, size_t count,
+			  record_visitor *visit, void *context);
+
+/* Returns false if there are too many. */
+bool span_store_add_kind(struct recording *rec, const struct span_kind *kind);
+void span_store_load_spans(struct recording *rec, struct cursor *in);
+void span_store_load_counts(struct recording *rec, struct cursor *in);
+void span_store_add_chunk(struct span_store *store, const u8 *chunk);
+void span_store_destroy(struct span_store *store);
 
 #endif

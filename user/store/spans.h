@@ -11,7 +11,17 @@ struct span_kind {
 	u32 name;    /* a string */
 	u64 over_ns; /* whole spans that are shorter were counted, and only a few of them kept */
 	u64 cost_ns; /* what the probes add to a span's length, or 0 if that is unknown */
+	u64 overhead_ns; /* all that they take from the thread, inside the span and around it */
 };
+
+/* Probes that take more than this part of a target's CPU time distort it. */
+#define SPAN_DISTORTION 0.1
+
+/* The part of @cpu_ns that the probes of @count spans took. */
+static inline double span_overhead(const struct span_kind *kind, u64 count, u64 cpu_ns)
+{
+	return cpu_ns ? MIN((double)kind->overhead_ns * count / cpu_ns, 1) : 0;
+}
 
 #define SPAN_PARTIAL                                                                    \
 	(WPLAT_SPAN_OPEN_AT_START | WPLAT_SPAN_OPEN_AT_STOP | WPLAT_SPAN_THREAD_ENDED | \
@@ -49,9 +59,15 @@ struct span_count {
 /* Kinds are numbered from 0, in the order of these calls. */
 void writer_span_kind(struct writer *writer, const struct span_kind *kind);
 void writer_span(struct writer *writer, const struct span *span);
+/* Those of one scope, kind and interval take least room together, from the shortest up. */
+void writer_span_count(struct writer *writer, const struct span_count *count);
 
 size_t recording_nr_span_kinds(const struct recording *rec);
 const struct span_kind *recording_span_kind(const struct recording *rec, u32 kind);
+/* At most this many of that kind are visited, examples included. */
+u64 recording_nr_whole_spans(const struct recording *rec, u32 kind);
+/* As span_overhead(), for the whole recording. */
+double recording_span_overhead(const struct recording *rec, u32 kind);
 
 /* Each thread's spans come in the order in which they ended. */
 typedef void span_visitor(const struct span *span, void *context);

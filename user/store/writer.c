@@ -4,6 +4,7 @@
 
 #include "store/file_uses.h"
 #include "store/samples.h"
+#include "store/span_columns.h"
 #include "store/writer.h"
 #include "util/map.h"
 #include "util/output_wait.h"
@@ -11,6 +12,7 @@
 #define CHUNK_TARGET (4U << 20)
 #define COMPRESSION_LEVEL 2 /* the next searches twice, and saves 1% */
 #define SAMPLES_PER_RECORD 65536
+#define SPANS_PER_CHUNK 65536
 #define MAX_TEXT (1U << 20)
 /* Past these the tables start afresh, so a long recording repeats itself and does not grow. */
 #define MAX_KNOWN_STACKS (3U << 18)
@@ -26,6 +28,8 @@ struct writer {
 	byte_vec stored;
 	byte_vec history;
 	VEC(struct sample) samples;
+	VEC(struct span) spans;
+	VEC(struct span_count) span_counts;
 	struct interner strings;
 	u32 strings_before; /* the id before the first in the table */
 	struct map stacks;
@@ -151,6 +155,8 @@ void writer_destroy(struct writer *writer)
 	vec_deinit(&writer->stored);
 	vec_deinit(&writer->history);
 	vec_deinit(&writer->samples);
+	vec_deinit(&writer->spans);
+	vec_deinit(&writer->span_counts);
 	interner_deinit(&writer->strings);
 	map_deinit(&writer->stacks);
 	free(writer);
@@ -359,6 +365,50 @@ void writer_sample(struct writer *writer, const struct sample *sample)
 		flush_samples(writer, 0);
 }
 
+void writer_span_kind(struct writer *writer, const struct span_kind *kind)
+{
+	PUT(writer, kind->name, kind->over_ns, kind->cost_ns, kind->overhead_ns);
+	end_record(writer, TAG_SPAN_KIND);
+}
+
+static size_t nr_waiting_spans(const struct writer *writer)
+{
+	return writer->spans.count + writer->span_counts.count;
+}
+
+/* Like samples, they get a chunk to themselves. */
+static void flush_spans(struct writer *writer, u32 flags)
+{
+	if (writer->chunk.count)
+		flush_chunk(writer, CHUNK_CHAINED);
+	if (writer->spans.count) {
+		spans_encode(writer->spans.at, writer->spans.count, &writer->record);
+		add_record(writer, TAG_SPANS);
+	}
+	for (size_t done = 0; done < writer->span_counts.count;) {
+		done += span_counts_encode(writer->span_counts.at + done,
+					   writer->span_counts.count - done, &writer->record);
+		add_record(writer, TAG_SPAN_COUNTS);
+	}
+	writer->spans.count = 0;
+	writer->span_counts.count = 0;
+	flush_chunk(writer, flags);
+}
+
+void writer_span(struct writer *writer, const struct span *span)
+{
+	*vec_push(&writer->spans) = *span;
+	if (nr_waiting_spans(writer) == SPANS_PER_CHUNK)
+		flush_spans(writer, 0);
+}
+
+void writer_span_count(struct writer *writer, const struct span_count *count)
+{
+	*vec_push(&writer->span_counts) = *count;
+	if (nr_waiting_spans(writer) == SPANS_PER_CHUNK)
+		flush_spans(writer, 0);
+}
+
 void writer_task_event(struct writer *writer, const struct task_event *event)
 {
 	PUT(writer, event->kind, event->flags);
@@ -391,8 +441,12 @@ struct error *writer_commit(struct writer *writer, bool last)
 {
 	u32 flags = CHUNK_BALANCED | (last ? CHUNK_LAST : 0);
 
+	if (writer->samples.count && nr_waiting_spans(writer))
+		flush_spans(writer, 0);
 	if (writer->samples.count)
 		flush_samples(writer, flags);
+	else if (nr_waiting_spans(writer))
+		flush_spans(writer, flags);
 	else
 		flush_chunk(writer, flags | CHUNK_CHAINED);
 	errno = writer->failure;

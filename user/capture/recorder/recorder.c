@@ -5,6 +5,7 @@
 #include "capture/recorder/recorder.h"
 #include "capture/recorder/rotation_state.h"
 #include "capture/recorder/scope_names.h"
+#include "capture/recorder/spans.h"
 #include "capture/recorder/stacks.h"
 #include "capture/recorder/tasks.h"
 #include "capture/recorder/used_files.h"
@@ -20,6 +21,7 @@ struct recorder {
 	struct stacks stacks;
 	struct waits waits;
 	struct open_waits open_waits;
+	struct spans spans;
 	struct tasks tasks;
 	struct used_files files;
 	struct cgroup_names cgroups;
@@ -40,6 +42,7 @@ struct recorder *recorder_create(struct writer *writer, const struct capture_opt
 	recorder->tasks =
 		(struct tasks){ .writer = writer, .live = !past, .no_args = options->no_args };
 	recorder->files.writer = writer;
+	recorder->spans = (struct spans){ .writer = writer, .options = options };
 	stacks_init(&recorder->stacks, writer, options->stacks, past);
 	recorder->waits = (struct waits){ .stacks = &recorder->stacks,
 					  .spaces = &recorder->spaces,
@@ -188,6 +191,7 @@ static struct error *take_checkpoint(struct recorder *recorder, const struct wpl
 	u64 *losses = recorder->progress.losses;
 	struct error *error;
 
+	spans_checkpoint(&recorder->spans);
 	waits_checkpoint(&recorder->waits, record->time);
 	if (record->flags & WPLAT_CHECKPOINT_FINAL)
 		open_waits_write(&recorder->open_waits, &recorder->waits.threads, recorder->writer);
@@ -221,6 +225,7 @@ static struct error *take_rotation(struct recorder *recorder, const struct recor
 {
 	struct error *error;
 
+	spans_rotate(&recorder->spans, rotate->writer);
 	waits_rotate(&recorder->waits, rotate->writer);
 	frames_rotate(&recorder->stacks.frames, rotate->writer);
 	error = writer_commit(recorder->writer, true);
@@ -258,6 +263,9 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 		break;
 	case WPLAT_RECORD_WAIT:
 		waits_take(&recorder->waits, (const void *)record);
+		break;
+	case WPLAT_RECORD_SPAN:
+		spans_take(&recorder->spans, (const void *)record);
 		break;
 	case RECORD_SLEEPER:
 		waits_take_sleeper(&recorder->waits, (const void *)record);
