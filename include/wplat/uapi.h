@@ -43,6 +43,8 @@
 #define WPLAT_MAX_FILE_SYSTEMS 16384 /* watched at once by one recording */
 #define WPLAT_MAX_SPANS 32	     /* kinds, in one recording */
 #define WPLAT_MAX_PROBES 4096	     /* places, in one recording */
+#define WPLAT_MAX_SPAN_DEPTH 64	     /* open calls of one kind, in one thread or goroutine */
+#define WPLAT_MAX_OPEN_SPANS 65536
 #define WPLAT_COMM_LEN 16
 
 /*
@@ -64,7 +66,8 @@ enum wplat_cmd {
 	WPLAT_CMD_WATCH,
 	/*
 	 * Takes PROBES, with FILE_FD for a program or SYMBOL for the kernel. It may be sent again and
-	 * again, from CONFIGURE with WPLAT_F_SPANS until STOP, which removes every probe.
+	 * again, from CONFIGURE with WPLAT_F_SPANS until STOP. A refused one adds no probe. Probes are
+	 * silent before START and after STOP, and are removed once the file is released.
 	 */
 	WPLAT_CMD_PROBE,
 	WPLAT_CMD_PYTHON, /* takes PYTHON and FILE_FD: see python.h */
@@ -392,15 +395,20 @@ enum wplat_probe_role {
 #define WPLAT_PROBE_GO (1U << 0)	/* calls belong to goroutines, whose stacks move */
 #define WPLAT_PROBE_ID (1U << 1)	/* the id is in a register, as in a sample */
 #define WPLAT_PROBE_ID_MEMORY (1U << 2) /* with that: it is at id_offset from there */
+#define WPLAT_PROBE_SHARED (1U << 3)	/* other calls end here too, so it needs an open one */
+#define WPLAT_PROBE_LOOP (1U << 4)	/* an entry that its own call jumps back to */
+#define WPLAT_PROBE_RETURNED (1U << 5)	/* a return, seen at the instruction after the call */
+#define WPLAT_PROBE_ALL ((1U << 6) - 1)
 
+/* A command's probes are in the order of their offsets. Those at one place fire in their order. */
 struct wplat_probe {
-	__u64 offset;	 /* in the file */
+	__u64 offset;	 /* in the file; 0 in the kernel */
 	__u64 semaphore; /* the offset of a USDT probe's counter in the file, or 0 */
 	__u16 span;	 /* which kind it belongs to */
 	__u8 role;
 	__u8 flags;
 	__u8 id_register;
-	__u8 id_bytes;
+	__u8 id_bytes; /* 1, 2, 4 or 8 */
 	__u16 reserved;
 	__s64 id_offset;
 };
@@ -416,7 +424,8 @@ struct wplat_probe {
 
 /*
  * A span has ended, at the header's time. Its three times are each measured, and are those of the
- * thread that it ended on. They add up to its length.
+ * thread that it ended on. They add up to its length. In one that crossed threads, the time before
+ * that thread's last 32 changes of state counts as blocked.
  */
 struct wplat_record_span {
 	struct wplat_record header;
