@@ -25,6 +25,7 @@
 #define ARCH_REG_LINK 0
 #define ARCH_SIGNAL_REGS 0
 #define ARCH_RELOCATION_INDIRECT R_X86_64_IRELATIVE
+#define ARCH_RELOCATION_RELATIVE R_X86_64_RELATIVE
 #define ARCH_PERF_REGS                                                                          \
 	{                                                                                       \
 		PERF_REG_X86_AX, PERF_REG_X86_DX, PERF_REG_X86_CX, PERF_REG_X86_BX,             \
@@ -43,6 +44,7 @@
 #define ARCH_REG_PC 32
 #define ARCH_SIGNAL_REGS (sizeof(siginfo_t) + offsetof(ucontext_t, uc_mcontext.regs))
 #define ARCH_RELOCATION_INDIRECT R_AARCH64_IRELATIVE
+#define ARCH_RELOCATION_RELATIVE R_AARCH64_RELATIVE
 #define ARCH_PERF_REGS                                                                            \
 	{                                                                                         \
 		0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, \

@@ -123,6 +123,7 @@ struct binary *binary_create(Elf *elf, int fd, bool mapped, const char *path, u3
 	binary->module = module;
 	read_functions(binary, module, elf);
 	read_stubs(binary, elf, mapped ? -1 : fd);
+	go_table_init(&binary->go, elf);
 	if (mapped)
 		elf_release_pages(elf);
 	dwarf = read_dwarf(module, &search);
@@ -139,6 +140,7 @@ void binary_destroy(struct binary *binary)
 		return;
 	cfi_deinit(&binary->cfi);
 	lines_deinit(&binary->lines);
+	go_table_deinit(&binary->go);
 	function_table_deinit(&binary->functions);
 	function_table_deinit(&binary->stubs);
 	free(binary->latest_name);
@@ -148,10 +150,22 @@ void binary_destroy(struct binary *binary)
 	free(binary);
 }
 
+static const struct function *go_extent(struct binary *binary, u64 address)
+{
+	struct go_function found;
+
+	if (!go_table_find(&binary->go, address, &found))
+		return NULL;
+	binary->go_extent = (struct function){ .start = found.start, .size = found.size };
+	binary->go_name = found.name;
+	return &binary->go_extent;
+}
+
 const struct function *binary_extent(struct binary *binary, u64 address)
 {
 	return function_table_find(&binary->functions, address)	    ?:
 		       function_table_find(&binary->stubs, address) ?:
+		       go_extent(binary, address)		    ?:
 		       cfi_function(&binary->cfi, address);
 }
 
@@ -176,5 +190,11 @@ const char *binary_function(struct binary *binary, u64 address, u64 *start)
 		return symbol_name(binary, function->name);
 	if (function_table_holds(&binary->stubs, function))
 		return function_name(&binary->stubs, function);
-	return NULL;
+	return function == &binary->go_extent ? binary->go_name : NULL;
+}
+
+void binary_places(struct binary *binary, u64 address, source_place_vec *places)
+{
+	if (!go_table_places(&binary->go, address, places))
+		lines_find(&binary->lines, address, places);
 }

@@ -5,6 +5,7 @@
 
 #include "symbols/cfi.h"
 #include "symbols/debug_file.h"
+#include "symbols/go_table.h"
 #include "symbols/lines.h"
 
 struct segment {
@@ -26,6 +27,9 @@ struct binary {
 	char *latest_name;
 	struct cfi cfi;
 	struct lines lines;
+	struct go_table go;
+	struct function go_extent; /* the latest that binary_extent() took from ->go */
+	const char *go_name;	   /* and its name */
 };
 
 /*
@@ -38,6 +42,8 @@ void binary_destroy(struct binary *binary);
 const struct function *binary_extent(struct binary *binary, u64 address);
 /* Returns its name, which lasts until the next call, or NULL. Sets *@start either way. */
 const char *binary_function(struct binary *binary, u64 address, u64 *start);
+/* As lines_find(), from DWARF or from Go's table. */
+void binary_places(struct binary *binary, u64 address, source_place_vec *places);
 
 /* From an offset in the file to the address that its symbols use. */
 static inline u64 binary_address(const struct binary *binary, u64 offset)
@@ -46,6 +52,15 @@ static inline u64 binary_address(const struct binary *binary, u64 offset)
 		if (offset - segment->offset < segment->size)
 			return offset - segment->offset + segment->address;
 	return offset;
+}
+
+/* The other way. Returns 0 if there is no code at @address. */
+static inline u64 binary_offset(const struct binary *binary, u64 address)
+{
+	vec_for_each(segment, &binary->segments)
+		if (address - segment->address < segment->size)
+			return address - segment->address + segment->offset;
+	return 0;
 }
 
 #endif

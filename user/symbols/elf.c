@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "symbols/elf.h"
+#include "symbols/go_table.h"
 #include "symbols/symfile.h"
 
 /* libdw holds all of a binary's DWARF in memory, so one with more than this has no lines. */
@@ -95,15 +96,18 @@ static struct extent pages_of(Elf *elf, const char *name, u64 file_size)
 bool elf_copy_tables(int from, int to, u64 room, const void *unused)
 {
 	static const char *const skipped[] = { ".text", ".rodata", ".data" };
-	struct extent holes[ARRAY_SIZE(skipped) + 1];
+	struct extent holes[ARRAY_SIZE(skipped) + 1] = {};
 	u64 at = 0, needed = 0;
 	struct stat status;
+	size_t nr_skipped;
 	Elf *elf;
 
 	if (fstat(from, &status))
 		return false;
 	elf = elf_open(from);
-	for (size_t i = 0; i < ARRAY_SIZE(skipped); i++)
+	/* Go keeps its inline trees among its constants. */
+	nr_skipped = go_table_is_likely(elf) ? 1 : ARRAY_SIZE(skipped);
+	for (size_t i = 0; i < nr_skipped; i++)
 		holes[i] = pages_of(elf, skipped[i], status.st_size);
 	elf_end(elf);
 	holes[ARRAY_SIZE(skipped)] = (struct extent){ status.st_size, status.st_size };
@@ -156,6 +160,19 @@ Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header)
 			return section;
 	}
 	return NULL;
+}
+
+bool elf_find_segment(Elf *elf, u32 type, GElf_Phdr *header)
+{
+	for (int i = 0; gelf_getphdr(elf, i, header); i++)
+		if (header->p_type == type)
+			return true;
+	return false;
+}
+
+Elf_Data *elf_segment_data(Elf *elf, const GElf_Phdr *header, Elf_Type type)
+{
+	return elf_getdata_rawchunk(elf, (s64)header->p_offset, header->p_filesz, type);
 }
 
 bool elf_has_too_much_dwarf(Elf *elf)

@@ -3,8 +3,6 @@
 
 #include "symbols/lines.h"
 
-#define MAX_NESTING 128
-
 /* Code that the linker threw away keeps its entries, at address 0. */
 static void add_ranges(struct function_table *table, Dwarf_Die *die, u32 owner)
 {
@@ -103,7 +101,7 @@ static void note_call(struct unit *unit, Dwarf_Die *inlined, struct source_place
 
 static void add_inlined(struct unit *unit, Dwarf_Die die, u64 address, source_place_vec *places)
 {
-	for (int depth = 0; depth < MAX_NESTING && descend(&die, address); depth++) {
+	for (int depth = 0; depth < MAX_INLINE_DEPTH && descend(&die, address); depth++) {
 		if (dwarf_tag(&die) != DW_TAG_inlined_subroutine)
 			continue;
 		note_call(unit, &die, &places->at[places->count - 1]);

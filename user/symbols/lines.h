@@ -5,16 +5,8 @@
 
 #include <elfutils/libdw.h>
 
+#include "symbols/place.h"
 #include "symbols/table.h"
-
-/* One level of inlining. The strings belong to the Dwarf. */
-struct source_place {
-	const char *function; /* NULL for the function that is really there */
-	const char *file;     /* NULL if unknown */
-	u32 line;
-};
-
-typedef VEC(struct source_place) source_place_vec;
 
 struct lines {
 	struct function_table ranges; /* each one's owner is a unit */

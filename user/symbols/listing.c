@@ -61,7 +61,7 @@ static void add_instruction(u64 address, const char *text, void *context)
 	const struct source_place *place;
 	bool added = false;
 
-	lines_find(&builder->binary->lines, address, &builder->places);
+	binary_places(builder->binary, address, &builder->places);
 	place = &builder->places.at[builder->places.count - 1];
 	if (place->file && place->line) {
 		instruction.file =

@@ -159,6 +159,46 @@ static enum step guess(struct walk *walk, bool generated)
 	return generated && return_through(walk, sp + sizeof(u64)) ? STEP_TAKEN : STEP_FAILED;
 }
 
+/* With a link register, the signal handler has pushed that register's value as well. */
+static bool return_from_injected_call(struct walk *walk)
+{
+	u64 *regs = walk->machine.regs, sp = regs[ARCH_REG_SP];
+
+	walk->exact = true;
+	if (!ARCH_REG_LINK)
+		return true;
+	regs[ARCH_REG_SP] += 2 * sizeof(u64);
+	return machine_read(&walk->machine, sp, &regs[ARCH_REG_LINK]);
+}
+
+/* Go saves no registers but the frame pointer, which is just below the return address. */
+static enum step follow_go_frame(struct walk *walk, struct go_frame frame)
+{
+	struct machine *machine = &walk->machine;
+	u64 *regs = machine->regs, sp = regs[ARCH_REG_SP], saved = regs[ARCH_REG_LINK];
+	u64 slot = ARCH_REG_LINK ? sp : sp + frame.size;
+	u64 caller_sp = ARCH_REG_LINK ? sp + frame.size : slot + sizeof(u64);
+
+	if (frame.kind == GO_FRAME_OUTERMOST)
+		return STEP_OUTERMOST;
+	if (frame.kind == GO_FRAME_SWITCHING) {
+		/* The frame pointer stays behind, on a stack that may or may not be in the copy. */
+		if (ARCH_REG_LINK || !frame.size || regs[ARCH_REG_FP] < sp)
+			return STEP_FAILED;
+		slot = regs[ARCH_REG_FP] + sizeof(u64);
+		caller_sp = slot + sizeof(u64);
+	}
+	if (ARCH_REG_LINK && !frame.size ? !walk->exact : !machine_read(machine, slot, &saved))
+		return STEP_FAILED;
+	if (!return_to(walk, saved, caller_sp))
+		return STEP_FAILED;
+	if (frame.size && machine_read(machine, slot - sizeof(u64), &saved))
+		regs[ARCH_REG_FP] = saved;
+	if (frame.kind == GO_FRAME_INJECTED && !return_from_injected_call(walk))
+		return STEP_FAILED;
+	return STEP_TAKEN;
+}
+
 /* Entry code that has rules is only as long as they say, and other code follows it. */
 static bool is_bare_entry_code(struct binary *binary, u64 address)
 {
@@ -175,11 +215,17 @@ static enum step step(struct walk *walk, const struct mapping *mapping, u64 addr
 	if (!binary)
 		return guess(walk, mapping->file->kind == FILE_ANONYMOUS);
 	address = binary_address(binary, mapping_offset(mapping, address));
+	if (binary->go.count) {
+		struct go_frame frame = go_table_frame(&binary->go, address);
+
+		if (frame.kind)
+			return follow_go_frame(walk, frame);
+	}
 	rule = cfi_rule(&binary->cfi, address);
 	if (!rule)
 		return is_bare_entry_code(binary, address) ? STEP_OUTERMOST : guess(walk, false);
 	result = follow_rule(walk, &binary->cfi, rule);
-	/* Go's signal handler fakes a call of it from any instruction, and no rule says so. */
+	/* For a Go whose table is not read: no rule says that a signal handler fakes this call. */
 	walk->exact |= address - binary->go_preemption.start < binary->go_preemption.size;
 	return result;
 }

@@ -149,7 +149,7 @@ static struct frame_run binary_run(struct frames *frames, struct module *module,
 	const char *name = binary_function(binary, address, &start);
 	u32 last = 0;
 
-	lines_find(&binary->lines, address, &frames->places);
+	binary_places(binary, address, &frames->places);
 	vec_for_each(place, &frames->places) {
 		struct frame frame = { .file = writer_string(frames->writer, place->file ?: ""),
 				       .line = place->line };

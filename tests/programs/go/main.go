@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0-only
+
+// Spins in two inlined functions, and first prints the stack there as the runtime sees it.
+package main
+
+import (
+	"fmt"
+	"path"
+	"runtime"
+)
+
+type counter struct{ sum uint64 }
+
+var total counter
+
+//go:noinline
+func spin(turns uint64) {
+	if turns == 0 {
+		printStack()
+	}
+	for i := uint64(0); i < turns; i++ {
+		total.sum += i * total.sum // in spin
+	}
+}
+
+func printStack() {
+	addresses := make([]uintptr, 32)
+	frames := runtime.CallersFrames(addresses[:runtime.Callers(3, addresses)])
+	for more := true; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		fmt.Printf("%s %s:%d\n", frame.Function, path.Base(frame.File), frame.Line)
+	}
+}
+
+func (c *counter) inner(turns uint64) {
+	spin(turns)
+}
+
+func outer(turns uint64) {
+	total.inner(turns)
+}
+
+//go:noinline
+func host(turns uint64) {
+	outer(turns)
+}
+
+func main() {
+	for _, turns := range []uint64{0, 60000000} {
+		host(turns)
+	}
+}

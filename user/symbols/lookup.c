@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbols/lookup.h"
+#include "util/demangle.h"
+
+static void list_symbols(struct binary *binary, named_function_vec *functions)
+{
+	int count = dwfl_module_getsymtab(binary->module);
+
+	for (int i = 1; i < count; i++) {
+		struct go_function unused;
+		GElf_Addr address;
+		GElf_Word section;
+		GElf_Sym symbol;
+		const char *name = dwfl_module_getsym_info(binary->module, i, &symbol, &address,
+							   &section, NULL, NULL);
+		const struct function *known;
+		int type;
+
+		if (!name || !*name || section == SHN_UNDEF)
+			continue;
+		type = GELF_ST_TYPE(symbol.st_info);
+		known = function_table_find(&binary->functions, address);
+		if (!known || known->start != address ||
+		    (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE))
+			continue;
+		*vec_push(functions) =
+			(struct named_function){ name, address, symbol.st_size ?: known->size,
+						 type == STT_GNU_IFUNC,
+						 go_table_find(&binary->go, address, &unused) };
+	}
+}
+
+void binary_list_functions(struct binary *binary, named_function_vec *functions)
+{
+	struct go_function found;
+
+	list_symbols(binary, functions);
+	for (size_t i = 0; i < binary->go.count; i++)
+		if (go_table_function(&binary->go, i, &found) &&
+		    !function_table_find(&binary->functions, found.start))
+			*vec_push(functions) = (struct named_function){ found.name, found.start,
+									found.size, .go = true };
+}
+
+static bool is_called(const char *symbol, const char *name)
+{
+	auto_free char *bare = xstrndup_text(symbol, strcspn(symbol, "@"));
+	auto_free char *shown = demangle(bare);
+
+	return !strcmp(symbol, name) || !strcmp(bare, name) || !strcmp(shown, name);
+}
+
+static int by_start(const void *left, const void *right)
+{
+	return COMPARE(((const struct named_function *)left)->start,
+		       ((const struct named_function *)right)->start);
+}
+
+void binary_find_functions(struct binary *binary, const char *name, named_function_vec *functions)
+{
+	const struct named_function *last = NULL;
+	named_function_vec all = {};
+
+	binary_list_functions(binary, &all);
+	vec_sort(&all, by_start);
+	vec_for_each(function, &all) {
+		if ((last && last->start == function->start) || !is_called(function->name, name))
+			continue;
+		*vec_push(functions) = *function;
+		last = function;
+	}
+	vec_deinit(&all);
+}
