@@ -38,8 +38,8 @@ struct wplat_python {
 	__u16 thread_next;
 	__u16 thread_id;       /* what pthread_self() gave */
 	__u16 thread_frame;    /* frame, cframe or current_frame */
-	__u16 cframe_frame;    /* current_frame, or 0 if thread_frame leads straight to a frame */
-	__u16 cframe_previous; /* or 0; only with frame_is_entry */
+	__u16 cframe_frame;    /* current_frame */
+	__u16 cframe_previous; /* or 0 if thread_frame leads straight to a frame */
 
 	__u16 frame_previous;	 /* f_back or previous */
 	__u16 frame_code;	 /* f_code or f_executable, whose low three bits are ignored */

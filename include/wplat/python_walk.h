@@ -137,7 +137,7 @@ static inline struct wplat_python_cursor wplat_python_innermost(
 	const struct wplat_python *layout = process->layout;
 	__u64 first = wplat_python_word(process, thread, layout->thread_frame);
 
-	if (!layout->cframe_frame)
+	if (!layout->cframe_previous)
 		return (struct wplat_python_cursor){ .frame = first };
 	return (struct wplat_python_cursor){
 		.frame = wplat_python_word(process, first, layout->cframe_frame),
