@@ -19,6 +19,7 @@ struct engine {
 	VEC(struct pollfd) wakers;
 	u64 drain_interval; /* nanoseconds until the next drain, if none is */
 	u64 began;
+	u64 foreign_hits; /* of its probes, by processes outside the target */
 	struct error *caveat; /* something that works less well than it could, or NULL */
 };
 

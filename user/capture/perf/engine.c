@@ -2,6 +2,7 @@
 /* Needs no module: the counting is done here, from a record of every context switch. */
 #include "capture/base/engine.h"
 #include "capture/perf/losses.h"
+#include "capture/perf/probe_feed.h"
 #include "capture/perf/wakeups.h"
 
 #define PROBE_TIMEOUT (200 * NS_PER_MS)
@@ -13,6 +14,7 @@ struct perf_engine {
 	struct perf_feed feed;
 	struct perf_losses losses;
 	struct wakeups wakeups;
+	struct probe_feed probes;
 	u64 horizon; /* records up to this time have been taken */
 };
 
@@ -59,6 +61,33 @@ static void take_details(struct source *source, void *context)
 	perf_ring_consume(&ring->perf, record->header);
 }
 
+static void take_hit(struct source *source, void *context)
+{
+	struct perf_engine *engine = context;
+
+	probe_feed_take(&engine->probes, source);
+}
+
+static struct error *init_probes(struct perf_engine *engine)
+{
+	struct probe_feed *probes = &engine->probes;
+	struct error *error = probe_events_init(&probes->events, engine->base.options->ring_pages);
+
+	engine->feed.tracker.spans = probes->spans = span_tracker_create(&engine->feed.tracker);
+	vec_for_each(ring, &probes->events.rings) {
+		ring->source = (struct source){ probe_feed_peek, take_hit };
+		*vec_push(&engine->merge.sources) = &ring->source;
+		*vec_push(&engine->base.wakers) =
+			(struct pollfd){ .fd = ring->perf.fd, .events = POLLIN };
+	}
+	return error;
+}
+
+static struct error *perf_probe(struct engine *base, const struct probe_set *set)
+{
+	return probe_events_add(&container_of(base, struct perf_engine, base)->probes.events, set);
+}
+
 /* Reading the kernel's names takes long enough for a ring to fill, so it comes first. */
 static struct wait_details choose_details(struct perf_engine *engine, struct kernel_sites *sites)
 {
@@ -96,7 +125,7 @@ static struct error *perf_init(struct engine *base)
 			*vec_push(&base->wakers) =
 				(struct pollfd){ .fd = ring->perf.fd, .events = POLLIN };
 	}
-	return error;
+	return error || !base->options->spans.count ? error : init_probes(engine);
 }
 
 static void perf_drain(struct engine *base, byte_vec *batch)
@@ -113,6 +142,7 @@ static void perf_drain(struct engine *base, byte_vec *batch)
 		perf_losses_end_silent(&engine->losses, silent_end);
 	}
 	merge_drain(&engine->merge, engine->horizon, engine);
+	base->foreign_hits = engine->probes.foreign_hits;
 	exec_watch_poll(&engine->feed.execs, batch);
 	inference_exchange(engine->feed.inference, batch);
 	peak_memory_poll(&engine->feed.peaks, &engine->feed.tracker.table, engine->horizon);
@@ -156,6 +186,7 @@ static struct error *perf_start(struct engine *base, byte_vec *batch)
 	perf_drain(base, batch);
 	base->began = engine->horizon;
 	user_ledgers_start(&tracker->ledgers, base->began);
+	probe_events_enable(&engine->probes.events, true);
 	return NULL;
 }
 
@@ -163,8 +194,10 @@ static struct error *perf_checkpoint(struct engine *base, byte_vec *batch)
 {
 	struct perf_engine *engine = container_of(base, struct perf_engine, base);
 
-	if (engine->events.disabled)
+	if (engine->events.disabled) {
 		inference_finish(engine->feed.inference, engine->horizon, batch);
+		probe_feed_finish(&engine->probes);
+	}
 	wakeups_forget_names(&engine->wakeups);
 	perf_losses_checkpoint(&engine->losses, batch);
 	sideband_sweep(&engine->feed.sideband, batch);
@@ -178,6 +211,7 @@ static struct error *perf_stop(struct engine *base)
 
 	engine->horizon = clock_now();
 	perf_events_disable(&engine->events);
+	probe_events_enable(&engine->probes.events, false);
 	return NULL;
 }
 
@@ -186,6 +220,7 @@ static void perf_deinit(struct engine *base)
 	struct perf_engine *engine = container_of(base, struct perf_engine, base);
 
 	perf_events_deinit(&engine->events);
+	probe_events_deinit(&engine->probes.events);
 	wakeups_forget_names(&engine->wakeups);
 	merge_deinit(&engine->merge);
 	perf_feed_deinit(&engine->feed);
@@ -196,6 +231,7 @@ const struct engine_type perf_engine = {
 	.size = sizeof(struct perf_engine),
 	.init = perf_init,
 	.start = perf_start,
+	.probe = perf_probe,
 	.drain = perf_drain,
 	.checkpoint = perf_checkpoint,
 	.stop = perf_stop,

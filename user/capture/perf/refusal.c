@@ -75,3 +75,20 @@ struct error *perf_refusal_to_map(void)
 		"kernel.perf_event_mlock_kb allows %ld kB for each CPU, and ulimit -l the rest: raise one, or use a smaller -m",
 		perf_setting("perf_event_mlock_kb", 0));
 }
+
+struct error *perf_refusal_to_probe(const char *name)
+{
+	struct error *error = error_from_errno("the kernel refused to probe %s", name);
+
+	if (error->code == EACCES || error->code == EPERM)
+		return error_remedy(
+			error,
+			"--span needs CAP_SYS_ADMIN on the perf engine, whatever kernel.perf_event_paranoid is\n"
+			"run wplat with sudo; in a container, add --cap-add SYS_ADMIN");
+	if (error->code == EMFILE)
+		return error_remedy(error,
+				    "each place takes a descriptor on each CPU: raise ulimit -Hn");
+	return error_remedy(
+		error,
+		"the kernel cannot probe some instructions, nor some functions of its own: name a caller or a callee");
+}

@@ -8,6 +8,8 @@
 /* These two go by errno. */
 struct error *perf_refusal_to_open(const struct capture_options *options, bool cpu_wide);
 struct error *perf_refusal_to_map(void);
+/* @name is a file, or a function of the kernel. */
+struct error *perf_refusal_to_probe(const char *name);
 /* A setting under /proc/sys/kernel, or @absent. */
 long perf_setting(const char *name, long absent);
 

@@ -4,6 +4,11 @@
 
 static const u8 perf_numbers[ARCH_NR_REGS] = ARCH_PERF_REGS;
 
+u64 perf_sample_reg_bit(int number)
+{
+	return 1ULL << perf_numbers[number];
+}
+
 u64 perf_sample_regs_mask(void)
 {
 	u64 mask = 0;

@@ -8,6 +8,7 @@
 
 /* The registers that unwinding needs, for perf_event_attr. */
 u64 perf_sample_regs_mask(void);
+u64 perf_sample_reg_bit(int number);
 /* A user register by its DWARF number, or 0 if the sample lacks it. */
 u64 perf_sample_reg(const struct perf_record *record, int number);
 void perf_sample_add(byte_vec *batch, const struct perf_record *record,

@@ -4,6 +4,7 @@
 #include "capture/perf/records.h"
 #include "capture/perf/sched_tracker.h"
 #include "capture/perf/sched_waits.h"
+#include "capture/perf/span_tracker.h"
 
 /* Cgroups are known here by name. These ids are far from any that the kernel gives out. */
 #define CGROUP_ID(index) (1ULL << 62 | (index))
@@ -26,6 +27,7 @@ void sched_tracker_init(struct sched_tracker *tracker, const struct target *targ
 void sched_tracker_deinit(struct sched_tracker *tracker)
 {
 	thread_table_deinit(&tracker->table);
+	span_tracker_destroy(tracker->spans);
 	switch_samples_deinit(&tracker->switch_samples);
 	user_ledgers_deinit(&tracker->ledgers);
 	map_deinit(&tracker->cgroup_scopes);
@@ -182,6 +184,7 @@ static void forget(struct sched_tracker *tracker, u64 time, struct thread *threa
 {
 	if (!thread)
 		return;
+	span_tracker_end_thread(tracker->spans, thread, time);
 	sched_out(tracker, time, thread);
 	close_accounts(tracker, time, thread);
 	if (LIST_FIRST(&thread->process->threads) == thread && !LIST_NEXT(thread, siblings))
@@ -317,6 +320,7 @@ struct thread *sched_tracker_exec(struct sched_tracker *tracker, u64 time, u32 p
 	thread->process->nr_live += !!thread->exited;
 	thread->exited = 0;
 	forget_threads(tracker, time, pid, thread);
+	span_tracker_exec(tracker->spans, thread, time);
 	return thread;
 }
 
@@ -329,6 +333,7 @@ bool sched_tracker_exit(struct sched_tracker *tracker, u64 time, struct thread *
 	thread->exited = time ?: 1;
 	if (!--process->nr_live)
 		end_process_scope(process, time);
+	span_tracker_end_thread(tracker->spans, thread, time);
 	return !process->nr_live;
 }
 
@@ -350,5 +355,6 @@ void sched_tracker_checkpoint(struct sched_tracker *tracker, u64 time, bool fina
 		forget(tracker, time, *thread);
 	vec_deinit(&gone);
 	switch_samples_sweep(&tracker->switch_samples, &tracker->table.threads, time);
+	span_tracker_checkpoint(tracker->spans, time, final);
 	user_ledgers_checkpoint(&tracker->ledgers, time, final, tracker->batch);
 }

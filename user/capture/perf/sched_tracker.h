@@ -19,6 +19,7 @@ struct sched_tracker {
 	struct thread_table table;
 	struct user_ledgers ledgers;
 	struct switch_samples switch_samples;
+	struct span_tracker *spans; /* or NULL */
 	struct user_scope *named[WPLAT_MAX_CGROUPS];
 	struct map cgroup_scopes; /* when split by cgroup; by index in the table */
 	size_t nr_cgroups_announced;

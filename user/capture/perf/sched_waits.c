@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/perf/sched_waits.h"
+#include "capture/perf/span_tracker.h"
 
 /* A wake-up can come just before the switch that it undoes. An earlier one was for no sleep. */
 #define EARLIEST_WAKEUP_NS NS_PER_MS
@@ -46,6 +47,7 @@ void sched_waits_end(struct sched_tracker *tracker, struct thread *thread, u64 t
 	bool woken = !was_ready && take_wakeup(tracker, thread, &wait);
 	u16 count = 0;
 
+	span_tracker_resume(tracker->spans, thread, wait.ready, time);
 	thread->forked_by = 0;
 	thread->wakeup.time = 0;
 	if (tracker->ledgers.nr_lossy_cpus)

@@ -13,8 +13,12 @@ void thread_table_init(struct thread_table *table, bool live)
 
 void thread_table_deinit(struct thread_table *table)
 {
-	map_for_each(slot, &table->threads)
-		free(map_slot_pointer(slot));
+	map_for_each(slot, &table->threads) {
+		struct thread *thread = map_slot_pointer(slot);
+
+		free(thread->spans);
+		free(thread);
+	}
 	map_for_each(slot, &table->processes)
 		free(map_slot_pointer(slot));
 	map_deinit(&table->threads);

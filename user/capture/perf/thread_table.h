@@ -42,6 +42,7 @@ struct thread {
 	u32 cpu;     /* if running, and known */
 	bool placed; /* ->accounts are up to date */
 	struct user_account *accounts;
+	struct wplat_span_thread *spans; /* NULL until the span tracker follows it */
 };
 
 struct thread_table {
