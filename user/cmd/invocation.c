@@ -2,6 +2,7 @@
 #include <stdint.h>
 
 #include "cmd/invocation.h"
+#include "cmd/span_options.h"
 #include "cmd/watchdog.h"
 #include "util/file.h"
 
@@ -55,6 +56,7 @@ void invocation_deinit(struct invocation *invocation)
 	target_deinit(&invocation->request, &invocation->options.target);
 	free(invocation->options.event.name);
 	free(invocation->options.typed);
+	vec_deinit(&invocation->options.spans);
 	events_deinit(&invocation->options.counted);
 }
 
@@ -95,6 +97,9 @@ struct error *invocation_go_live(struct invocation *invocation, int output_fd)
 	struct error *error = session_init(&invocation->session, &invocation->options);
 
 	announce_engine(invocation, error);
+	error = error ?: session_place_probes(&invocation->session, invocation->child.pid);
+	if (!error)
+		span_messages_show(invocation->session.prober, invocation->quiet);
 	error = error ?: session_start(&invocation->session, output_fd);
 	if (!error && invocation->options.command)
 		error = child_release(&invocation->child);

@@ -5,6 +5,7 @@
 #include "cmd/invocation.h"
 #include "cmd/record_summary.h"
 #include "cmd/sampling.h"
+#include "cmd/span_options.h"
 #include "cmd/verbs.h"
 #include "cmd/watchdog.h"
 #include "render/format/style.h"
@@ -45,6 +46,7 @@ static char *typed_options(const struct cmdline *line)
 static const char *parse(struct invocation *invocation, struct cmdline *line)
 {
 	const char *path = "wplat.data";
+	struct span_request spans = {};
 
 	invocation->options.file_uses = true;
 	for (int key; (key = cmdline_next(line));) {
@@ -54,7 +56,8 @@ static const char *parse(struct invocation *invocation, struct cmdline *line)
 			invocation->options.files = true;
 		else if (key == OPTION_NO_FILES)
 			invocation->options.file_uses = false;
-		else if (!invocation_take_option(invocation, line, key))
+		else if (!invocation_take_option(invocation, line, key) &&
+			 !span_options_take(&spans, &invocation->options, line, key))
 			sampling_take_option(&invocation->options, line, key);
 	}
 	if (!strcmp(path, "-"))
@@ -62,6 +65,7 @@ static const char *parse(struct invocation *invocation, struct cmdline *line)
 	if (invocation->options.files && !invocation->options.file_uses)
 		cmdline_refuse(line,
 			       "--files and --no-files contradict each other: give one of them");
+	span_options_settle(&spans, &invocation->options, line);
 	sampling_settle(&invocation->options, line);
 	invocation_settle(invocation, line);
 	invocation->options.typed = typed_options(line);
@@ -90,8 +94,10 @@ static void record_until_done(struct invocation *invocation)
 	auto_free char *status = NULL;
 	u64 next_progress = 0;
 
-	while (invocation_step(invocation, UINT64_MAX))
+	while (invocation_step(invocation, UINT64_MAX)) {
+		span_messages_show(invocation->session.prober, invocation->quiet);
 		show_progress(invocation, &next_progress);
+	}
 	message_clear_progress();
 	status = xformat("%d", invocation->child.status);
 	if (invocation->options.command)
@@ -119,7 +125,8 @@ static struct error *record(struct invocation *invocation, struct output *output
 		return error ?: unpublished;
 	}
 	record_summary_show(&invocation->session, output->path, invocation->quiet);
-	return NULL;
+	return span_messages_finish(invocation->session.prober, invocation->quiet,
+				    invocation->options.command);
 }
 
 static struct error *open_output(const struct invocation *invocation, struct output *output,
@@ -167,7 +174,8 @@ const struct verb record_verb = {
 		"  wplat record -a --cgroup build            a cgroup subtree, until Ctrl-C\n"
 		"  wplat record --cgroup build -- make -j8   that cgroup and the command, as one\n"
 		"  wplat record -a --per cgroup -d 10        the machine, each cgroup its own scope\n"
-		"  wplat record -p 1234,1240 -d 5            running processes and their descendants\n",
+		"  wplat record -p 1234,1240 -d 5            running processes and their descendants\n"
+		"  wplat record --span handle -p 1234 -d 30  and time each call of a function\n",
 	.description =
 		"Counts the running threads of each scope and samples them, into a file that "
 		"the other verbs read. With a command alone, the scope is that command and all "
@@ -177,6 +185,9 @@ const struct verb record_verb = {
 		"Ctrl-C. wplat exits with the command's status, and writes the file whatever "
 		"that is. Under sudo the command runs as you, and the file is yours.\n"
 		"Of several events, the first is sampled, and all are counted for report --header.\n"
+		"A span is a function from its entry to its return, or the time between two points: "
+		"A..B. A point is FUNCTION, FILE:FUNCTION, usdt:PROVIDER:NAME or kernel:FUNCTION. "
+		"Give --span once for each kind, and read them with wplat spans.\n"
 		"The module needs CAP_PERFMON, and is loaded when root first records. Without "
 		"it, wplat uses perf events and says so. wplat doctor explains why.",
 	.sample = "$ wplat record -g -- make -s -j2\n"
@@ -184,7 +195,7 @@ const struct verb record_verb = {
 		  "wplat: wrote wplat.data: 3.43 s elapsed, 1,925 samples, 60.0 kB\n",
 	.options = (const struct option_spec *const[]){ target_options, options, invocation_options,
 							sampling_options, detail_options,
-							engine_options, NULL },
+							span_options, engine_options, NULL },
 	.takes_command = true,
 	.run = run_record,
 };

@@ -285,6 +285,8 @@ struct mapped_file *file_table_pin(struct file_table *table, const struct mappin
 	size_t length = strlen(notice->path), suffix = sizeof(deleted) - 1;
 	auto_free char *path = NULL;
 
+	if (table->on_pin)
+		table->on_pin(notice, table->context);
 	if (length > suffix && !strcmp(notice->path + length - suffix, deleted))
 		length -= suffix;
 	path = xstrndup_text(notice->path, length);

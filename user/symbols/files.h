@@ -57,6 +57,8 @@ struct file_table {
 	struct interner keys;
 	VEC(struct mapped_file *) files; /* by key */
 	/* The rest is the pinning thread's alone. */
+	void (*on_pin)(const struct mapping_notice *notice, void *context); /* or NULL */
+	void *context;
 	struct interner builds; /* a build id and a path */
 	struct map latest;	/* by build: the file that was last found for it */
 	struct map deferred;	/* the same, for deferred files */

@@ -24,9 +24,12 @@ static void list_symbols(struct binary *binary, named_function_vec *functions)
 		    (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE))
 			continue;
 		*vec_push(functions) =
-			(struct named_function){ name, address, symbol.st_size ?: known->size,
+			(struct named_function){ name,
+						 address,
+						 symbol.st_size ?: known->size,
 						 type == STT_GNU_IFUNC,
-						 go_table_find(&binary->go, address, &unused) };
+						 go_table_find(&binary->go, address, &unused),
+						 GELF_ST_BIND(symbol.st_info) == STB_LOCAL };
 	}
 }
 

@@ -11,6 +11,7 @@ struct named_function {
 	u64 size;	  /* 0 if it is not known */
 	bool indirect;	  /* an IFUNC: this code only chooses the function */
 	bool go;	  /* Go's code, whose stack may move while it runs */
+	bool local;	  /* static, so another may have its name */
 };
 
 typedef VEC(struct named_function) named_function_vec;

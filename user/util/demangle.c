@@ -26,7 +26,7 @@ static void append(const char *part, size_t length, void *context)
 }
 
 /* Rust's older scheme is a form of the C++ one, so it is tried first. */
-static bool try_schemes(const char *name, struct result *result)
+static bool try_schemes(const char *name, int options, struct result *result)
 {
 	if (setjmp(result->too_long))
 		return false;
@@ -34,17 +34,27 @@ static bool try_schemes(const char *name, struct result *result)
 	if (rust_demangle_callback(name, 0, append, result))
 		return true;
 	result->length = 0;
-	return cplus_demangle_v3_callback(name, DMGL_ANSI, append, result);
+	return cplus_demangle_v3_callback(name, options, append, result);
 }
 
-char *demangle(const char *name)
+static char *demangle_as(const char *name, int options)
 {
 	const char *suffix = strchrnul(name, '@');
 	auto_free char *bare = xstrndup_text(name, suffix - name);
 	struct result result;
 
 	if ((strncmp(name, "_Z", 2) != 0 && strncmp(name, "_R", 2) != 0) ||
-	    !try_schemes(bare, &result))
+	    !try_schemes(bare, options, &result))
 		return xformat("%s", name);
 	return xformat("%.*s%s", (int)result.length, result.text, suffix);
+}
+
+char *demangle(const char *name)
+{
+	return demangle_as(name, DMGL_ANSI);
+}
+
+char *demangle_with_parameters(const char *name)
+{
+	return demangle_as(name, DMGL_ANSI | DMGL_PARAMS | DMGL_RET_DROP);
 }

@@ -7,5 +7,7 @@
 
 /* Without parameter lists. Any other name comes back as it is. The caller frees it. */
 char *demangle(const char *name);
+/* The same, with the parameters of a C++ function. */
+char *demangle_with_parameters(const char *name);
 
 #endif

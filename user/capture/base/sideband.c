@@ -105,26 +105,35 @@ struct scan {
 };
 
 /* A line is "START-END PERMISSIONS OFFSET DEVICE INODE PATH". */
+char *sideband_parse_line(char *line, struct mapping_notice *notice)
+{
+	char *identity;
+
+	notice->start = strtoull(line, &line, 16);
+	if (*line != '-')
+		return NULL;
+	notice->end = strtoull(line + 1, &line, 16);
+	if (strnlen(line, 6) < 6 || line[3] != 'x')
+		return NULL;
+	notice->offset = strtoull(line + 5, &line, 16);
+	if (!*line)
+		return NULL;
+	identity = line;
+	notice->inode = strtoull(strchrnul(line + 1, ' '), &line, 10);
+	notice->path = line + strspn(line, " ");
+	return identity;
+}
+
 static void scan_line(struct sideband *sideband, struct scan *scan, u32 pid, char *line,
 		      byte_vec *batch)
 {
 	struct mapping_notice notice = { .pid = pid };
-	char *identity;
+	char *identity = sideband_parse_line(line, &notice);
 	bool added;
 	u32 id;
 
-	notice.start = strtoull(line, &line, 16);
-	if (*line != '-')
+	if (!identity)
 		return;
-	notice.end = strtoull(line + 1, &line, 16);
-	if (strnlen(line, 6) < 6 || line[3] != 'x')
-		return;
-	notice.offset = strtoull(line + 5, &line, 16);
-	if (!*line)
-		return;
-	identity = line;
-	notice.inode = strtoull(strchrnul(line + 1, ' '), &line, 10);
-	notice.path = line + strspn(line, " ");
 	notice.outsider = !scope_filter_has(&sideband->filter, pid);
 	*identity = notice.outsider ? '-' : '+';
 	id = interner_add(&scan->seen, identity, strlen(identity), &added);

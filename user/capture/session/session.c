@@ -8,6 +8,8 @@
 
 /* A recorder that is killed loses at most this and its backlog. */
 #define CHECKPOINT_INTERVAL NS_PER_S
+/* Between drains, while a span waits for its file to be mapped. */
+#define PROBE_WAIT_INTERVAL (2 * NS_PER_MS)
 
 struct error *session_init(struct session *session, const struct capture_options *options)
 {
@@ -22,6 +24,13 @@ struct error *session_init(struct session *session, const struct capture_options
 	file_table_init(&session->files, true);
 	return engine_create(options, &session->files, &session->engine, &session->passed_over) ?:
 		       counters_init(&session->counters, &options->target, &options->counted);
+}
+
+struct error *session_place_probes(struct session *session, u32 held)
+{
+	return session->options->spans.count ?
+		       prober_create(session->engine, held, &session->prober) :
+		       NULL;
 }
 
 /* The first line of /proc/stat is "cpu USER NICE SYSTEM ...", in clock ticks. */
@@ -89,6 +98,7 @@ static void collect(struct session *session, bool checkpoint)
 		session->error = engine->type->checkpoint(engine, &session->batch);
 		session->next_checkpoint = clock_now() + CHECKPOINT_INTERVAL;
 	}
+	prober_step(session->prober, &session->batch, session->stopped);
 	if (session->stat_sink) {
 		stat_sink_add(session->stat_sink, &session->batch);
 		return;
@@ -105,6 +115,8 @@ bool session_step(struct session *session, int fd, u64 deadline)
 	collect(session, clock_now() >= session->next_checkpoint);
 	now = clock_now();
 	deadline = MIN(deadline, session->next_checkpoint);
+	if (prober_is_waiting(session->prober))
+		deadline = MIN(deadline, now + PROBE_WAIT_INTERVAL);
 	engine->wakers.at[0] = (struct pollfd){ .fd = fd, .events = POLLIN };
 	ppoll(engine->wakers.at, engine->wakers.count,
 	      &(struct timespec){
@@ -159,6 +171,7 @@ struct error *session_finish(struct session *session)
 	counters_enable(&session->counters, false);
 	if (!session->error)
 		session->error = session->engine->type->stop(session->engine);
+	session->stopped = true;
 	session->machine_cpu_ns = MAX((s64)(others_cpu_ns() - session->machine_cpu_ns), 0);
 	if (!session->stat_sink)
 		note_counts(session);
@@ -186,6 +199,7 @@ void session_deinit(struct session *session)
 	watcher_destroy(session->watcher);
 	if (session->running)
 		error_destroy(pipeline_deinit(&session->pipeline));
+	prober_destroy(session->prober);
 	engine_destroy(session->engine);
 	counters_deinit(&session->counters);
 	stat_sink_destroy(session->stat_sink);

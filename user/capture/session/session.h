@@ -5,6 +5,7 @@
 
 #include <sys/resource.h>
 
+#include "capture/probes/prober.h"
 #include "capture/recorder/pipeline.h"
 #include "capture/session/counters.h"
 #include "capture/session/engine_choice.h"
@@ -24,6 +25,8 @@ struct session {
 	struct recorder *recorder;
 	struct pipeline pipeline;
 	struct watcher *watcher; /* only with --off-cpu */
+	struct prober *prober;	 /* only with --span */
+	bool stopped;		 /* the engine is */
 	bool running;		 /* the pipeline is */
 	bool finished;
 	struct usable_cpus usable_cpus;
@@ -37,6 +40,8 @@ struct session {
 
 /* Follow it with session_deinit(), whether or not it succeeds. */
 struct error *session_init(struct session *session, const struct capture_options *options);
+/* Between the two, if there are spans. @held is the command's process, or 0. */
+struct error *session_place_probes(struct session *session, u32 held);
 /* With an @output_fd of -1 there are only totals. */
 struct error *session_start(struct session *session, int output_fd);
 /*

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The files that a command will run, worked out before it starts. */
+#ifndef WPLAT_CAPTURE_PROBES_COMMAND_FILES_H
+#define WPLAT_CAPTURE_PROBES_COMMAND_FILES_H
+
+#include "capture/probes/code_file.h"
+
+/*
+ * Adds the command's program, and any that its words or its script's first line name, as with
+ * env or sh -c. Returns whether the first word is itself a program.
+ */
+bool command_files_add_programs(code_file_vec *files, char *const *command);
+/* Adds the libraries that all of @files are linked with, as the dynamic loader would find them. */
+void command_files_add_libraries(code_file_vec *files);
+/* Adds the library or the program that has this name, which has no slash, if there is one. */
+void command_files_add_named(code_file_vec *files, const char *name);
+
+#endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Where the compiler has copied a function into its callers, which no probe on it can see. */
+#ifndef WPLAT_CAPTURE_PROBES_INLINED_H
+#define WPLAT_CAPTURE_PROBES_INLINED_H
+
+#include "capture/probes/code_file.h"
+
+/*
+ * The functions that @typed was inlined into, with commas between them, or NULL. It reads DWARF for
+ * a second at most, and with an @address only the unit that covers that. The caller frees it.
+ */
+char *inlined_into(struct code_file *file, const char *typed, u64 address);
+
+#endif
