@@ -26,6 +26,7 @@ struct wplat_wait_state {
 	struct wplat_stamp stamps[WPLAT_MAX_NESTING];
 	struct task_struct *task;
 	bool wants_stack;
+	bool ration_later; /* its site is not whole until its Python frames have been read */
 	struct wplat_traffic traffic;
 	/* Each stack of a short sleep moves this on, and it may run only so far ahead of the clock. */
 	u64 stacks_paid_until;

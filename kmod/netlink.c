@@ -102,7 +102,32 @@ static int watch(struct wplat_recording *rec, struct genl_info *info)
 	return err ? REFUSE(info, err, "there is no memory for another mark") : 0;
 }
 
-static int advance(struct wplat_recording *rec, struct genl_info *info)
+static int add_python(struct wplat_recording *rec, struct sk_buff *skb, struct genl_info *info)
+{
+	struct wplat_python layout;
+	struct file *file;
+	int err = -EBADF;
+
+	if (!rec->interpreters || rec->state == WPLAT_STATE_STOPPED)
+		return REFUSE(info, -EBUSY, "the recording is not reading Python's frames");
+	if (!info->attrs[WPLAT_A_PYTHON] || !info->attrs[WPLAT_A_FILE_FD])
+		return REFUSE(info, -EINVAL, "the command needs a layout and a file");
+	nla_memcpy(&layout, info->attrs[WPLAT_A_PYTHON], sizeof(layout));
+	if (!wplat_python_is_valid(&layout))
+		return REFUSE(info, -EINVAL, "a field of the layout is out of range or misaligned");
+	file = fget(nla_get_u32(info->attrs[WPLAT_A_FILE_FD]));
+	if (file && S_ISREG(file_inode(file)->i_mode) && (file->f_mode & FMODE_READ))
+		err = wplat_interpreter_add(rec->interpreters, file, &layout,
+					    netlink_capable(skb, CAP_SYS_PTRACE));
+	if (file)
+		fput(file);
+	if (err == -ENOSPC)
+		return REFUSE(info, err,
+			      __stringify(WPLAT_PYTHON_MAX_FILES) " interpreters are known");
+	return err ? REFUSE(info, err, "the interpreter is not a regular file, open to read") : 0;
+}
+
+static int advance(struct wplat_recording *rec, struct sk_buff *skb, struct genl_info *info)
 {
 	switch (info->genlhdr->cmd) {
 	case WPLAT_CMD_CONFIGURE:
@@ -115,6 +140,8 @@ static int advance(struct wplat_recording *rec, struct genl_info *info)
 		return wplat_control_start(rec, info->extack) ?: reply(info, rec);
 	case WPLAT_CMD_WATCH:
 		return watch(rec, info);
+	case WPLAT_CMD_PYTHON:
+		return add_python(rec, skb, info);
 	default:
 		if (rec->state != WPLAT_STATE_RUNNING)
 			return REFUSE(info, -EBUSY, "the recording is not running");
@@ -130,7 +157,7 @@ static int check_lockdown(struct genl_info *info)
 	return 0;
 }
 
-static int run_on_file(struct file *file, struct genl_info *info)
+static int run_on_file(struct file *file, struct sk_buff *skb, struct genl_info *info)
 {
 	struct wplat_recording *rec = wplat_device_recording(file);
 	int err;
@@ -143,7 +170,7 @@ static int run_on_file(struct file *file, struct genl_info *info)
 		return REFUSE(info, -ENOENT, "this file has no recording");
 	if (mutex_lock_killable(&rec->mutex))
 		return -EINTR;
-	err = advance(rec, info);
+	err = advance(rec, skb, info);
 	mutex_unlock(&rec->mutex);
 	return err;
 }
@@ -162,7 +189,7 @@ static int run_command(struct sk_buff *skb, struct genl_info *info)
 	file = wplat_device_get(nla_get_u32(info->attrs[WPLAT_A_FD]));
 	if (!file)
 		return REFUSE(info, -EBADF, "the descriptor is not an open /dev/" WPLAT_NAME);
-	err = run_on_file(file, info);
+	err = run_on_file(file, skb, info);
 	fput(file);
 	return err;
 }
@@ -240,6 +267,12 @@ static const struct nla_policy watch_policy[] = {
 	[WPLAT_A_FS_TYPE] = { .type = NLA_NUL_STRING, .len = NAME_MAX },
 };
 
+static const struct nla_policy python_policy[] = {
+	[WPLAT_A_FD] = { .type = NLA_U32 },
+	[WPLAT_A_FILE_FD] = { .type = NLA_U32 },
+	[WPLAT_A_PYTHON] = NLA_POLICY_EXACT_LEN(sizeof(struct wplat_python)),
+};
+
 static const struct genl_ops operations[] = {
 	{
 		.cmd = WPLAT_CMD_CREATE,
@@ -281,6 +314,12 @@ static const struct genl_ops operations[] = {
 		.doit = run_command,
 		.policy = watch_policy,
 		.maxattr = ARRAY_SIZE(watch_policy) - 1,
+	},
+	{
+		.cmd = WPLAT_CMD_PYTHON,
+		.doit = run_command,
+		.policy = python_policy,
+		.maxattr = ARRAY_SIZE(python_policy) - 1,
 	},
 };
 

@@ -50,6 +50,9 @@ void wplat_recording_reserve(struct wplat_recording *rec, u32 max_threads)
 		(rec->ring_pages + 1) * PAGE_SIZE * num_present_cpus();
 	if (rec->flags & WPLAT_F_FILES)
 		rec->bytes += WPLAT_WRITTEN_BYTES;
+	if (rec->flags & WPLAT_F_PYTHON)
+		rec->bytes += sizeof(*rec->interpreters) +
+			      sizeof(struct wplat_python_cpu) * num_possible_cpus();
 	atomic_long_add(rec->bytes, &total_bytes);
 }
 
@@ -95,6 +98,24 @@ static void cpus_deinit(struct wplat_recording *rec)
 	rec->cpus = NULL;
 }
 
+static int python_init(struct wplat_recording *rec)
+{
+	if (!(rec->flags & WPLAT_F_PYTHON))
+		return 0;
+	rec->interpreters = kvzalloc(sizeof(*rec->interpreters), GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	rec->python_cpus =
+		alloc_percpu_gfp(struct wplat_python_cpu, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	return rec->interpreters && rec->python_cpus ? 0 : -ENOMEM;
+}
+
+static void python_deinit(struct wplat_recording *rec)
+{
+	free_percpu(rec->python_cpus);
+	rec->python_cpus = NULL;
+	kvfree(rec->interpreters);
+	rec->interpreters = NULL;
+}
+
 /* Sets aside all the memory that the recording will use. */
 int wplat_recording_allocate(struct wplat_recording *rec, u32 max_threads)
 {
@@ -104,12 +125,13 @@ int wplat_recording_allocate(struct wplat_recording *rec, u32 max_threads)
 				rec->pid_ns) ||
 	    wplat_scopes_init(&rec->scopes, &rec->lock, &rec->target, rec->pid_ns))
 		return -ENOMEM;
-	return cpus_init(rec);
+	return cpus_init(rec) ?: python_init(rec);
 }
 
 /* Undoes as much of CONFIGURE as was done. */
 void wplat_recording_unconfigure(struct wplat_recording *rec)
 {
+	python_deinit(rec);
 	cpus_deinit(rec);
 	wplat_scopes_deinit(&rec->scopes);
 	wplat_accounts_deinit(&rec->accounts);

@@ -7,6 +7,7 @@
 #include <linux/perf_event.h>
 
 #include "cpu.h"
+#include "python_cpu.h"
 #include "runqueue.h"
 #include "target.h"
 #include "tgid_filter.h"
@@ -66,6 +67,8 @@ struct wplat_recording {
 	struct work_struct reclaim;
 	struct wplat_runqueue __percpu *runqueues; /* if it is detailed */
 	struct wplat_files *files;		   /* with WPLAT_F_FILES */
+	struct wplat_interpreters *interpreters;   /* with WPLAT_F_PYTHON, as is the next */
+	struct wplat_python_cpu __percpu *python_cpus;
 
 	u32 id;
 	kuid_t owner;

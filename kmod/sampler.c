@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "recording.h"
+#include "python.h"
 #include "sampler.h"
 #include "stack.h"
 
@@ -83,7 +83,7 @@ static void write_sample(struct wplat_cpu *cpu, struct pt_regs *regs)
 	struct wplat_stack_plan plan;
 	struct wplat_call call;
 	unsigned int count = 0;
-	size_t size, most;
+	size_t size, most, python_bytes = 0;
 	bool in_call;
 	u16 flags;
 
@@ -99,7 +99,10 @@ static void write_sample(struct wplat_cpu *cpu, struct pt_regs *regs)
 		return;
 	size = sizeof(*sample) + count * sizeof(*stamps);
 	in_call = find_call(cpu, regs, &call);
-	most = size + wplat_stack_plan(&plan, regs, cpu) + (in_call ? sizeof(call) : 0);
+	if (wplat_python_collect(cpu, user_mode(regs)))
+		python_bytes = wplat_python_name(cpu);
+	most = size + wplat_stack_plan(&plan, regs, cpu) + (in_call ? sizeof(call) : 0) +
+	       python_bytes;
 	/* The last quarter of the ring is for forks, execs and exits, which nothing can replace. */
 	if (wplat_cpu_room(cpu, cpu->ring.writer.size / 4) < most) {
 		lose_sample(cpu, stamps);
@@ -118,6 +121,11 @@ static void write_sample(struct wplat_cpu *cpu, struct pt_regs *regs)
 		memcpy((void *)sample + size, &call, sizeof(call));
 		size += sizeof(call);
 		flags |= WPLAT_SAMPLE_CALL;
+	}
+	if (python_bytes) {
+		wplat_python_write(cpu, (void *)sample + size);
+		size += python_bytes;
+		flags |= WPLAT_SAMPLE_PYTHON;
 	}
 	wplat_cpu_publish(cpu, &sample->header, WPLAT_RECORD_SAMPLE, flags, size);
 }

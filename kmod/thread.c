@@ -49,6 +49,7 @@ struct wplat_thread *wplat_thread_find_or_add(struct wplat_threads *threads,
 	thread->accounts = NULL;
 	thread->cgroup_id = 0;
 	thread->offcpu = (struct wplat_offcpu_state){};
+	thread->python = (struct wplat_interpreter_match){};
 	thread->follow = WPLAT_FOLLOW_NONE;
 	thread->outside = false;
 	memcpy(thread->comm, task->comm, WPLAT_COMM_LEN);

@@ -9,6 +9,7 @@
 #include <linux/rculist_nulls.h>
 
 #include "account.h"
+#include "interpreter.h"
 #include "waker.h"
 
 enum wplat_follow {
@@ -32,6 +33,7 @@ struct wplat_thread {
 	u8 follow;
 	bool outside; /* its latest move left it in no scope */
 	char comm[WPLAT_COMM_LEN];
+	struct wplat_interpreter_match python;
 	struct wplat_cause cause[]; /* one, if the table was made with causes */
 };
 

@@ -3,7 +3,7 @@
 
 #include "delay.h"
 #include "membership.h"
-#include "recording.h"
+#include "python.h"
 #include "stack.h"
 #include "wait.h"
 
@@ -121,7 +121,7 @@ void wplat_wait_note_contention(struct wplat_recording *rec, const void *lock, b
 
 /* The CPU has been entered. @plan is NULL for no stack, and takes at most @stack_bytes. */
 static void write_record(struct wplat_cpu *cpu, const struct wplat_stack_plan *plan,
-			 size_t stack_bytes)
+			 size_t stack_bytes, size_t python_bytes)
 {
 	struct wplat_wait_state *state = &cpu->wait;
 	const struct wplat_description *found = &state->search.found;
@@ -133,7 +133,7 @@ static void write_record(struct wplat_cpu *cpu, const struct wplat_stack_plan *p
 	if (flags & WPLAT_SAMPLE_CALL)
 		name_bytes = strlen(found->name.text) + 1;
 	if (wplat_cpu_room(cpu, cpu->ring.writer.size / 4) <
-	    size + stack_bytes + sizeof(found->call) + name_bytes) {
+	    size + stack_bytes + sizeof(found->call) + ALIGN(name_bytes, 8) + python_bytes) {
 		wplat_recording_count_loss(cpu->rec, WPLAT_LOSS_WAIT);
 		return;
 	}
@@ -143,7 +143,6 @@ static void write_record(struct wplat_cpu *cpu, const struct wplat_stack_plan *p
 	if (plan)
 		size += wplat_stack_write(plan, &record->sample, (void *)record + size,
 					  &stack_flags);
-	record->sample.header.flags = flags | stack_flags;
 	if (flags & WPLAT_SAMPLE_CALL) {
 		struct wplat_call *call = (void *)record + size;
 
@@ -151,7 +150,52 @@ static void write_record(struct wplat_cpu *cpu, const struct wplat_stack_plan *p
 		memcpy(call + 1, found->name.text, name_bytes);
 		size += sizeof(*call) + name_bytes;
 	}
+	if (python_bytes) {
+		size = ALIGN(size, 8);
+		wplat_python_write(cpu, (void *)record + size);
+		size += python_bytes;
+		flags |= WPLAT_SAMPLE_PYTHON;
+	}
+	record->sample.header.flags = flags | stack_flags;
 	wplat_cpu_publish(cpu, &record->header, WPLAT_RECORD_WAIT, 0, size);
+}
+
+/* A stack costs several times as much as the switch itself, so short sleeps share a ration. */
+static bool deserves_stack(struct wplat_cpu *cpu)
+{
+	struct wplat_wait_state *state = &cpu->wait;
+	const struct wplat_record_wait *record = &state->record;
+	u32 site = record->sample.header.time, *known = &state->sites[site % WPLAT_SITES];
+	u64 burst = *known == site ? KNOWN_SITE_BURST : NEW_SITE_BURST;
+
+	if (wplat_recording_is_detailed(cpu->rec) && record->left &&
+	    record->ready - record->left < WPLAT_LONG_GAP_NS) {
+		if (state->stacks_paid_until > record->resumed + burst * STACK_INTERVAL_NS)
+			return false;
+		state->stacks_paid_until =
+			max(state->stacks_paid_until, record->resumed) + STACK_INTERVAL_NS;
+	}
+	*known = site;
+	return true;
+}
+
+/*
+ * Returns the bytes that Python's frames will take. Its calls use no native stack, so the frames
+ * are part of the site, and only now can it be told whether that deserves a stack.
+ */
+static size_t find_python(struct wplat_cpu *cpu)
+{
+	struct wplat_wait_state *state = &cpu->wait;
+	struct wplat_record *header = &state->record.sample.header;
+	u64 hash = 0;
+
+	if (cpu->curr && cpu->curr->id && cpu->task == current)
+		hash = wplat_python_collect(cpu, false);
+	if (hash && header->time)
+		header->time = hash_64(header->time ^ hash, 32) ?: 1;
+	if (state->ration_later)
+		state->wants_stack = deserves_stack(cpu);
+	return hash && state->wants_stack ? wplat_python_name(cpu) : 0;
 }
 
 /* Interrupts are first enabled inside the scheduler, so the stack is still the one that waited. */
@@ -160,19 +204,20 @@ static void finish_record(struct irq_work *work)
 	struct wplat_cpu *cpu = container_of(work, struct wplat_cpu, wait.work);
 	struct wplat_wait_state *state = &cpu->wait;
 	struct wplat_stack_plan plan = {};
-	size_t stack_bytes = 0;
+	size_t stack_bytes = 0, python_bytes = 0;
+	bool same_task = state->task == current;
 
 	if (!state->task)
 		return;
-	if (state->task == current) {
-		if (state->record.sample.header.flags & WPLAT_SAMPLE_CALL)
-			wplat_object_search_finish(&state->search);
-		if (state->wants_stack)
-			stack_bytes = wplat_stack_plan(&plan, NULL, cpu);
-	}
+	if (same_task && (state->record.sample.header.flags & WPLAT_SAMPLE_CALL))
+		wplat_object_search_finish(&state->search);
 	state->task = NULL;
 	wplat_cpu_enter(cpu);
-	write_record(cpu, &plan, stack_bytes);
+	if (same_task && state->wants_stack)
+		python_bytes = find_python(cpu);
+	if (same_task && state->wants_stack)
+		stack_bytes = wplat_stack_plan(&plan, NULL, cpu);
+	write_record(cpu, &plan, stack_bytes, python_bytes);
 	wplat_cpu_leave(cpu);
 }
 
@@ -205,25 +250,6 @@ static u32 site_of(const struct wplat_cpu *cpu, const struct wplat_sleep *sleep)
 	return hash_64(site, 32) ?: 1;
 }
 
-/* A stack costs several times as much as the switch itself, so short sleeps share a ration. */
-static bool deserves_stack(struct wplat_cpu *cpu, u32 site,
-			   const struct wplat_offcpu_interval *interval)
-{
-	struct wplat_wait_state *state = &cpu->wait;
-	u32 *known = &state->sites[site % WPLAT_SITES];
-	u64 burst = *known == site ? KNOWN_SITE_BURST : NEW_SITE_BURST;
-
-	if (wplat_recording_is_detailed(cpu->rec) && interval->left &&
-	    interval->ready - interval->left < WPLAT_LONG_GAP_NS) {
-		if (state->stacks_paid_until > interval->resumed + burst * STACK_INTERVAL_NS)
-			return false;
-		state->stacks_paid_until =
-			max(state->stacks_paid_until, interval->resumed) + STACK_INTERVAL_NS;
-	}
-	*known = site;
-	return true;
-}
-
 /* Returns whether a part of the search has to wait for the switch to be done. */
 static bool find_call(struct wplat_cpu *cpu, struct wplat_offcpu_state *offcpu,
 		      const struct wplat_offcpu_interval *interval)
@@ -243,7 +269,10 @@ static bool find_call(struct wplat_cpu *cpu, struct wplat_offcpu_state *offcpu,
 		return false;
 	header->flags = WPLAT_SAMPLE_CALL;
 	header->time = site_of(cpu, &offcpu->sleep);
-	state->wants_stack = state->wants_stack && deserves_stack(cpu, header->time, interval);
+	if (state->wants_stack && wplat_python_is_likely(thread))
+		state->ration_later = true;
+	else if (state->wants_stack)
+		state->wants_stack = deserves_stack(cpu);
 	return state->search.step != WPLAT_STEP_NONE;
 }
 
@@ -284,20 +313,21 @@ static noinline void begin_record(struct wplat_cpu *cpu, struct wplat_offcpu_sta
 		return;
 	/* The interrupt for the one before has not come yet, so that goes out as it is. */
 	if (unlikely(state->task))
-		write_record(cpu, NULL, 0);
+		write_record(cpu, NULL, 0, 0);
 	state->task = NULL;
 	if (interval->resumed - interval->ready >= WPLAT_LONG_DELAY_NS && interval->ready &&
 	    wplat_recording_is_detailed(rec))
 		wplat_delay_end(cpu, offcpu, interval->ready, interval->resumed);
 	fill_record(cpu, offcpu, interval);
 	state->wants_stack = slept && (rec->flags & WPLAT_F_KERNEL_STACK);
+	state->ration_later = false;
 	if (slept && (rec->flags & WPLAT_F_CALLS))
 		unfinished = find_call(cpu, offcpu, interval);
 	if (unfinished || state->wants_stack) {
 		state->task = cpu->task;
 		irq_work_queue(&state->work);
 	} else {
-		write_record(cpu, NULL, 0);
+		write_record(cpu, NULL, 0, 0);
 	}
 }
 

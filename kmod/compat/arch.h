@@ -5,6 +5,7 @@
  * wplat_arch_user_is_64bit()
  * wplat_arch_user_regs()		WPLAT_ARCH_NR_REGS of them, in the order of their DWARF numbers
  * wplat_arch_thread_pointer()		of the current thread
+ * WPLAT_ARCH_PTHREAD_BYTES		how far below that its pthread_self() can be
  * wplat_arch_goroutine()		the register in which Go keeps its running goroutine
  * wplat_arch_user_return_address()	the address in a word that a frame has saved
  * wplat_arch_read_user()		takes no fault, and returns whether it could

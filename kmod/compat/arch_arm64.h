@@ -7,6 +7,7 @@
 #include <linux/stacktrace.h>
 
 #define WPLAT_ARCH_NR_REGS 33
+#define WPLAT_ARCH_PTHREAD_BYTES 4096
 #define WPLAT_ARCH_OLD_NR(...) (-1)
 
 static inline bool wplat_arch_user_is_64bit(struct pt_regs *regs)

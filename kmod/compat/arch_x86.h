@@ -6,6 +6,7 @@
 #include <asm/unwind.h>
 
 #define WPLAT_ARCH_NR_REGS 17
+#define WPLAT_ARCH_PTHREAD_BYTES 0
 #define WPLAT_ARCH_OLD_NR(number) (number)
 
 static inline bool wplat_arch_user_is_64bit(struct pt_regs *regs)

@@ -6,9 +6,14 @@
 #include <linux/dcache.h>
 #include <linux/mm.h>
 #include <linux/sched.h>
+#include <linux/sched/coredump.h>
 #include <linux/fs_struct.h>
 
 #include "features.h"
+
+#ifdef WPLAT_HAVE_EXEC_STATE
+#include <linux/sched/exec_state.h>
+#endif
 
 #if !defined(CONFIG_TRACEPOINTS) || !defined(CONFIG_PERF_EVENTS) || !defined(CONFIG_CGROUPS) || \
 	!defined(CONFIG_NET)
@@ -79,26 +84,47 @@ static inline bool wplat_compat_spin_copy_is_locked(spinlock_t *copy)
 }
 
 /*
- * The file that is mapped at @address, with no reference, or NULL. Needs interrupts off, and none
- * of the scheduler's locks held: letting go of mmap_lock can wake a writer.
+ * Whether the mappings of @mm may be looked at until wplat_compat_mappings_unlock(). Needs
+ * interrupts off, and none of the scheduler's locks held: letting go of mmap_lock can wake a writer.
  */
+static inline bool wplat_compat_mappings_trylock(struct mm_struct *mm)
+{
+	/* Faults then find their VMAs under RCU, so we can too. */
+	if (IS_ENABLED(CONFIG_PER_VMA_LOCK))
+		return true;
+	/* On PREEMPT_RT, up_read() can turn interrupts on. */
+	return !IS_ENABLED(CONFIG_PREEMPT_RT) && !in_nmi() && mmap_read_trylock(mm);
+}
+
+static inline void wplat_compat_mappings_unlock(struct mm_struct *mm)
+{
+	if (!IS_ENABLED(CONFIG_PER_VMA_LOCK))
+		mmap_read_unlock(mm);
+}
+
+/* The file that is mapped at @address, with no reference, or NULL. Its needs are those above. */
 static inline struct file *wplat_compat_mapped_file(struct mm_struct *mm, unsigned long address)
 {
 	struct vm_area_struct *vma;
 	struct file *file;
 
-	/* Faults then find their VMAs under RCU, so we can too. */
-	if (IS_ENABLED(CONFIG_PER_VMA_LOCK)) {
-		vma = vma_lookup(mm, address);
-		return vma ? READ_ONCE(vma->vm_file) : NULL;
-	}
-	/* On PREEMPT_RT, up_read() can turn interrupts on. */
-	if (IS_ENABLED(CONFIG_PREEMPT_RT) || !mmap_read_trylock(mm))
+	if (!wplat_compat_mappings_trylock(mm))
 		return NULL;
 	vma = vma_lookup(mm, address);
-	file = vma ? vma->vm_file : NULL;
-	mmap_read_unlock(mm);
+	file = vma ? READ_ONCE(vma->vm_file) : NULL;
+	wplat_compat_mappings_unlock(mm);
 	return file;
+}
+
+/* Whether the current task, which has an mm, lets its own user read its memory. */
+static inline bool wplat_compat_is_dumpable(void)
+{
+#ifdef WPLAT_HAVE_EXEC_STATE
+	return READ_ONCE(rcu_dereference_protected(current->exec_state, true)->dumpable) ==
+	       TASK_DUMPABLE_OWNER;
+#else
+	return get_dumpable(current->mm) == SUID_DUMP_USER;
+#endif
 }
 
 #endif

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <wplat/python_class.h>
+
+#include "compat/arch.h"
+#include "python.h"
+
+/* One stack may cost about as much as the largest copy of a native one. */
+#define BUDGET_BYTES WPLAT_MAX_STACK_BYTES
+#define READ_COST_BYTES 64
+#define FAULT_COST_BYTES 4096
+#define THREADS_PER_SAMPLE 32 /* on average, for a thread that is not running Python */
+#define RECENT_CODES 8	      /* in one stack, that are not read again: recursion is common */
+
+static bool read_user(void *context, void *to, u64 from, u32 bytes)
+{
+	struct wplat_python_cpu *python = context;
+
+	python->budget -= READ_COST_BYTES + bytes;
+	if (python->budget < 0 || from < PAGE_SIZE)
+		return false;
+	if (wplat_arch_read_user(to, from, bytes))
+		return true;
+	python->budget -= FAULT_COST_BYTES;
+	return false;
+}
+
+static struct wplat_python_cpu *python_of(const struct wplat_cpu *cpu)
+{
+	return this_cpu_ptr(cpu->rec->python_cpus);
+}
+
+static bool wants_callers(const struct wplat_recording *rec)
+{
+	return rec->sampler.stack_bytes || (rec->flags & WPLAT_F_USER_STACK);
+}
+
+static u64 find_thread_state(struct wplat_python_cpu *python, struct wplat_interpreter_match *match)
+{
+	unsigned long pointer = wplat_arch_thread_pointer();
+	struct wplat_python_search search = {
+		.lowest_id = pointer - WPLAT_ARCH_PTHREAD_BYTES,
+		.highest_id = pointer,
+		.hint = match->thread_state,
+	};
+
+	if (match->skip_threads) {
+		match->skip_threads--;
+		return 0;
+	}
+	match->thread_state = wplat_python_find_thread(&python->process, &search);
+	if (!match->thread_state)
+		match->skip_threads = search.steps / THREADS_PER_SAMPLE;
+	return match->thread_state;
+}
+
+static noinline u64 collect_frames(struct wplat_cpu *cpu, struct wplat_interpreter_match *match)
+{
+	struct wplat_python_cpu *python = python_of(cpu);
+	struct wplat_python_cursor cursor;
+	u64 hash = 0;
+
+	if (!wplat_interpreter_may_read(match->interpreter))
+		return 0;
+	python->budget = BUDGET_BYTES;
+	python->process = (struct wplat_python_process){
+		.layout = &match->interpreter->layout,
+		.text = match->text,
+		.read = read_user,
+		.context = python,
+	};
+	cursor = wplat_python_innermost(&python->process, find_thread_state(python, match));
+	python->innermost = cursor.frame;
+	/* The innermost may be a trampoline. */
+	python->stack.nr_frames =
+		wplat_python_walk(&python->process, &cursor, python->frames,
+				  wants_callers(cpu->rec) ? WPLAT_PYTHON_MAX_FRAMES : 2);
+	python->stack.flags = cursor.frame ? WPLAT_PYTHON_CUT : 0;
+	for (u32 i = 0; i < python->stack.nr_frames; i++)
+		hash = wplat_python_mix(wplat_python_mix(hash, python->frames[i].code),
+					python->frames[i].instruction);
+	return hash;
+}
+
+u64 wplat_python_collect(struct wplat_cpu *cpu, bool from_user)
+{
+	const struct wplat_interpreters *table = cpu->rec->interpreters;
+	struct wplat_interpreter_match *match;
+
+	/* During an exec, the mm can be one that is not yet filled in. */
+	if (!table || !current->mm || current->in_execve ||
+	    (current->flags & (PF_KTHREAD | PF_IO_WORKER)))
+		return 0;
+	match = &container_of(cpu->curr->offcpu, struct wplat_thread, offcpu)->python;
+	wplat_interpreter_update_match(match, table, from_user);
+	return match->interpreter ? collect_frames(cpu, match) : 0;
+}
+
+/* Only a version whose frames have no shims between them is asked for this. */
+static u64 frame_address(struct wplat_python_cpu *python, u32 index)
+{
+	const struct wplat_python_process *process = &python->process;
+	u64 frame = python->innermost;
+
+	while (index--)
+		frame = wplat_python_word(process, frame, process->layout->frame_previous);
+	return frame;
+}
+
+static const struct wplat_python_text *best_name(struct wplat_python_cpu *python, u32 index)
+{
+	if (python->process.layout->frame_locals &&
+	    wplat_python_qualify(&python->process, &python->qualified, &python->code.name,
+				 frame_address(python, index)))
+		return &python->qualified;
+	return &python->code.name;
+}
+
+/* Writes the record for python->code, which frame @index runs. Like a sample, it may be dropped. */
+static bool write_code(struct wplat_cpu *cpu, struct wplat_python_cpu *python, u32 index)
+{
+	const struct wplat_python_code *code = &python->code;
+	size_t size = sizeof(struct wplat_record_python_code) + code->file.bytes;
+	u32 lines = min_t(u64, WPLAT_PYTHON_MAX_LINES, cpu->ring.writer.size / 8);
+	struct wplat_record_python_code *record;
+	const struct wplat_python_text *name;
+
+	lines = min(lines, code->lines_bytes);
+	if (wplat_cpu_room(cpu, cpu->ring.writer.size / 4) < size + WPLAT_PYTHON_MAX_TEXT + lines)
+		return false;
+	name = best_name(python, index);
+	if (python->budget < READ_COST_BYTES + (long)lines)
+		return false;
+	size += name->bytes;
+	record = wplat_ring_cursor(&cpu->ring.writer);
+	memcpy(record + 1, name->words, name->bytes);
+	memcpy((void *)(record + 1) + name->bytes, code->file.words, code->file.bytes);
+	/* A part of a long table may be swapped out, and the name is worth more than the lines. */
+	if (lines && !read_user(python, (void *)record + size, code->lines, lines))
+		lines = 0;
+	*record = (struct wplat_record_python_code){
+		.id = code->id,
+		.first_line = code->first_line,
+		.lines_bytes = lines,
+		.name_bytes = name->bytes,
+		.file_bytes = code->file.bytes,
+		.name_width = name->width,
+		.file_width = code->file.width,
+		.version = python->process.layout->version,
+	};
+	wplat_cpu_publish(cpu, &record->header, WPLAT_RECORD_PYTHON_CODE,
+			  lines < code->lines_bytes ? WPLAT_PYTHON_LINES_CUT : 0, size + lines);
+	return true;
+}
+
+/* An id is remembered only once its record is in the ring, so a dropped one is tried again. */
+static void announce_code(struct wplat_cpu *cpu, struct wplat_python_cpu *python, u32 index)
+{
+	u64 id = python->code.id;
+	u64 *pair = python->named[id % WPLAT_PYTHON_NAMED_SETS];
+
+	if (pair[0] == id || (pair[1] != id && !write_code(cpu, python, index)))
+		return;
+	pair[1] = pair[0];
+	pair[0] = id;
+}
+
+/* A frame keeps its code alive, so within one stack an address does stand for one object. */
+struct recent_code {
+	u64 address;
+	u64 id;
+};
+
+/* Turns the address in frame @index into an id, or into 0. */
+static enum wplat_python_kind name_frame(struct wplat_cpu *cpu, struct wplat_python_cpu *python,
+					 u32 index, struct recent_code *recents)
+{
+	struct wplat_python_frame *frame = &python->frames[index];
+	struct recent_code *recent = &recents[hash_64(frame->code, ilog2(RECENT_CODES))];
+	enum wplat_python_kind kind = WPLAT_PYTHON_NAMED;
+
+	if (recent->address != frame->code || !recent->id) {
+		kind = wplat_python_read_code(&python->process, &python->code, frame->code);
+		*recent = (struct recent_code){ .address = frame->code };
+		if (kind == WPLAT_PYTHON_NAMED) {
+			recent->id = python->code.id;
+			announce_code(cpu, python, index);
+		}
+	}
+	frame->code = recent->id;
+	return kind;
+}
+
+static size_t stack_bytes(const struct wplat_python_cpu *python)
+{
+	return sizeof(python->stack) + python->stack.nr_frames * sizeof(*python->frames);
+}
+
+size_t wplat_python_name(struct wplat_cpu *cpu)
+{
+	u32 wanted = wants_callers(cpu->rec) ? WPLAT_PYTHON_MAX_FRAMES : 1, kept = 0, index;
+	struct wplat_python_cpu *python = python_of(cpu);
+	struct recent_code recents[RECENT_CODES] = {};
+
+	for (index = 0; index < python->stack.nr_frames && kept < wanted; index++) {
+		enum wplat_python_kind kind = name_frame(cpu, python, index, recents);
+
+		if (kind == WPLAT_PYTHON_NOT_CODE)
+			break;
+		if (kind != WPLAT_PYTHON_TRAMPOLINE)
+			python->frames[kept++] = python->frames[index];
+	}
+	if (index < python->stack.nr_frames)
+		python->stack.flags |= WPLAT_PYTHON_CUT;
+	python->stack.nr_frames = kept;
+	return kept ? stack_bytes(python) : 0;
+}
+
+void wplat_python_write(const struct wplat_cpu *cpu, void *out)
+{
+	const struct wplat_python_cpu *python = python_of(cpu);
+
+	memcpy(out, &python->stack, sizeof(python->stack));
+	memcpy(out + sizeof(python->stack), python->frames,
+	       stack_bytes(python) - sizeof(python->stack));
+}

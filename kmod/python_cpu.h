@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What python.c keeps on each CPU. */
+#ifndef WPLAT_KMOD_PYTHON_CPU_H
+#define WPLAT_KMOD_PYTHON_CPU_H
+
+#include <wplat/python_walk.h>
+
+#define WPLAT_PYTHON_NAMED_SETS 1024
+
+/* Frames are not worked on in the ring, since the reader can write to that. */
+struct wplat_python_cpu {
+	struct wplat_python_process process;
+	long budget; /* what is left of the bytes that one stack may read */
+	u64 innermost;
+	struct wplat_python_stack stack;
+	struct wplat_python_frame frames[WPLAT_PYTHON_MAX_FRAMES];
+	struct wplat_python_code code;
+	struct wplat_python_text qualified;
+	/* The ids that this CPU's ring has lately had a record for, the later of each pair first. */
+	u64 named[WPLAT_PYTHON_NAMED_SETS][2];
+};
+
+#endif
