@@ -76,6 +76,8 @@ static struct error *check_has_file(const struct selection *selection,
 	const char *path = recording_string(selection->rec, dso->path);
 	const char *name = names_text(&selection->names, function->name);
 
+	if (dso->flags & DSO_INTERPRETED && *path != '[')
+		return NULL;
 	if (*path != '/' || dso->flags & (DSO_KERNEL | DSO_GENERATED))
 		return error_remedy(error_create("%s is in %s, which has no file to disassemble",
 						 name, *path ? path : "no known mapping"),
@@ -125,9 +127,10 @@ static void note_others(const struct request *request, const sampled_function_ve
 
 static void note_doubts(const struct listing_request *code, const struct listing *listing)
 {
+	time_t made = listing->of_script ? code->recorded : listing->built;
 	size_t notes = 0;
 
-	if (!*code->build_id)
+	if (!*code->build_id && !listing->of_script)
 		message_warn(error_remedy(
 			error_create(
 				"%s has no build id, so it may not be the binary that was recorded",
@@ -140,10 +143,10 @@ static void note_doubts(const struct listing_request *code, const struct listing
 		if (!file->text && notes++ < MAX_NOTES)
 			message_note("cannot find %s: give the sources' folder with --prefix",
 				     file->path);
-		else if (file->text && file->changed > listing->built && notes++ < MAX_NOTES)
+		else if (file->text && made && file->changed > made && notes++ < MAX_NOTES)
 			message_warn(error_create(
-				"%s is newer than the binary, so its lines may have moved",
-				file->path));
+				"%s is newer than the %s, so its lines may have moved", file->path,
+				listing->of_script ? "recording" : "binary"));
 	}
 }
 
@@ -154,7 +157,10 @@ static void show(struct request *request, const struct sampled_function *functio
 
 	message_check(check_has_file(&request->input.selection, function));
 	describe_code(&request->code, &request->input.rec, function);
-	message_check(listing_init(&listing, &request->code));
+	if (sampled_function_dso(function, &request->input.rec)->flags & DSO_INTERPRETED)
+		listing_init_script(&listing, &request->code);
+	else
+		message_check(listing_init(&listing, &request->code));
 	annotation_init(&annotation, &request->input.selection, &request->stacks, function,
 			&listing, request->percent_limit, request->full || request->json);
 	(request->json ? annotation_json_write : annotation_text_write)(stdout, &annotation);

@@ -17,6 +17,7 @@ enum {
 	OPTION_PARALLELISM,
 	OPTION_TIME,
 	OPTION_STEP,
+	OPTION_NATIVE,
 	OPTION_ORDER
 };
 
@@ -33,6 +34,7 @@ const struct option_spec filter_options[] = {
 	{ 'c', "comms", "LIST", "only these commands" },
 	{ 'd', "dsos", "LIST", "only these programs and libraries" },
 	{ 'S', "symbols", "LIST", "only these functions" },
+	{ OPTION_NATIVE, "native", NULL, "also show the C functions that run Python's" },
 	{},
 };
 
@@ -59,6 +61,9 @@ bool input_take_option(struct input *input, struct cmdline *line, int key)
 		return true;
 	case OPTION_STEP:
 		*vec_push(&input->filter.steps) = line->value;
+		return true;
+	case OPTION_NATIVE:
+		input->native = true;
 		return true;
 	case OPTION_ORDER:
 		input->order = line->value;
@@ -154,6 +159,8 @@ static void warn_of_gaps(const struct input *input)
 		if (rec->losses[cause] && loss_infos[cause].remedy)
 			message_note("in %s, %s %s", input->path,
 				     style_count(rec->losses[cause]).text, loss_infos[cause].what);
+	if (!(rec->how & READ_NO_CODE) && *recording_info(rec, PYTHON_NOTE_KEY))
+		message_note("%s", recording_info(rec, PYTHON_NOTE_KEY));
 	if (rec->weights == WEIGHTS_CPU)
 		message_warn(error_remedy(
 			error_create("%s has no context switches, so it shows %s and no wall time",
@@ -185,6 +192,8 @@ void input_open(struct input *input, bool details)
 		message_check(import_perf_data(input));
 	if (details || filter->time.given || filter->steps.count)
 		how |= READ_DETAILS;
+	if (input->native)
+		how |= READ_NATIVE;
 	if (input->needs_all_files)
 		how |= READ_ALL_FILES;
 	if (input->ignores_code && !filter_needs_code(filter))

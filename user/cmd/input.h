@@ -11,6 +11,7 @@ struct input {
 	struct filter filter;
 	const char *order; /* as typed */
 	bool is_one_of_two;
+	bool native;
 	bool ignores_code;    /* the verb will not look at frames or stacks */
 	bool needs_all_files; /* with details: the reads of sources too */
 	void *bytes;

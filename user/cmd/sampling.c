@@ -19,6 +19,7 @@ enum {
 	OPTION_ENGINE,
 	OPTION_MAX_THREADS,
 	OPTION_NO_ARGS,
+	OPTION_NO_PYTHON,
 	OPTION_OFF_CPU,
 	OPTION_THIN
 };
@@ -33,6 +34,7 @@ const struct option_spec sampling_options[] = {
 	  "dwarf[,BYTES] (as -g: works on any binary) or fp (cheap)" },
 	{ OPTION_THIN, "thin", "N",
 	  "with over N threads running, keep N threads' worth of samples (default 8), or: off" },
+	{ OPTION_NO_PYTHON, "no-python", NULL, "do not read Python's frames" },
 	{},
 };
 
@@ -142,6 +144,9 @@ bool sampling_take_option(struct capture_options *options, struct cmdline *line,
 		break;
 	case OPTION_NO_ARGS:
 		options->no_args = true;
+		break;
+	case OPTION_NO_PYTHON:
+		options->no_python = true;
 		break;
 	case OPTION_ENGINE:
 		take_engine(options, line);

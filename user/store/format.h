@@ -67,7 +67,11 @@ enum record_tag {
 #define DSO_STRIPPED (1U << 1) /* it has no table of its internal functions */
 #define DSO_UNREADABLE (1U << 2)
 #define DSO_GENERATED (1U << 3)	  /* at run time */
-#define DSO_INTERPRETED (1U << 4) /* its symbols are a script's functions, and have no addresses */
+#define DSO_INTERPRETED (1U << 4) /* a script, in which lines stand in for addresses */
+#define DSO_INTERPRETER (1U << 5) /* it holds the interpreter that runs such functions */
+
+/* The info that says why some Python has no frames. */
+#define PYTHON_NOTE_KEY "python-note"
 
 struct dso {
 	u32 path;

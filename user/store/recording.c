@@ -3,6 +3,7 @@
 #include <zstd.h>
 
 #include "store/file_uses.h"
+#include "store/interpreter_frames.h"
 #include "store/records.h"
 #include "store/samples.h"
 
@@ -200,6 +201,8 @@ struct error *recording_init(struct recording *rec, const void *bytes, size_t si
 	}
 	if (*recording_info(rec, "weights"))
 		rec->weights = recording_says(rec, "weights", "cpu") ? WEIGHTS_CPU : WEIGHTS_PERF;
+	if (!error && !(how & READ_NATIVE))
+		interpreter_frames_fold(rec);
 	if (!error)
 		return NULL;
 	recording_deinit(rec);

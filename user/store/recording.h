@@ -89,6 +89,7 @@ struct recording {
 #define READ_NO_CODE (1U << 1)	 /* no frames or stacks: every stack reads as 0 */
 #define READ_MAPPED (1U << 2)	 /* the bytes are a mapped file, whose pages can be let go */
 #define READ_ALL_FILES (1U << 3) /* with details: also the reads of files that nothing wrote */
+#define READ_NATIVE (1U << 4)	 /* an interpreter's frames stay: see interpreter_frames.h */
 
 /* The bytes must outlive it. @name is for messages. */
 struct error *recording_init(struct recording *rec, const void *bytes, size_t size,

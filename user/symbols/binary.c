@@ -58,6 +58,7 @@ static void read_functions(struct binary *binary, Dwfl_Module *module, Elf *elf)
 		*vec_push(&binary->functions.functions) =
 			(struct function){ address, symbol.st_size, i,
 					   .rank = rank_of(&symbol, name, length) };
+		python_loop_add(&binary->python_loop, name, address, symbol.st_size);
 		if (is_go_preemption(name))
 			binary->go_preemption =
 				(struct function){ .start = address, .size = symbol.st_size };
@@ -129,6 +130,7 @@ struct binary *binary_create(Elf *elf, int fd, bool mapped, const char *path, u3
 	dwarf = read_dwarf(module, &search);
 	lines_init(&binary->lines, dwarf);
 	cfi_init(&binary->cfi, elf, dwarf);
+	python_loop_complete(&binary->python_loop, &binary->cfi);
 	elf_cntl(elf, ELF_C_FDDONE);
 	binary->copied = search.copied;
 	return binary;

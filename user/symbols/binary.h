@@ -7,6 +7,7 @@
 #include "symbols/debug_file.h"
 #include "symbols/go_table.h"
 #include "symbols/lines.h"
+#include "symbols/python_loop.h"
 
 struct segment {
 	u64 offset;
@@ -19,6 +20,7 @@ struct binary {
 	VEC(struct segment) segments; /* the executable ones */
 	u64 entry;
 	struct function go_preemption; /* runtime.asyncPreempt; its size is 0 if there is none */
+	struct python_loop python_loop;
 	u64 copied; /* bytes of the budget for copies that its debug file holds */
 	bool stripped;
 	Dwfl_Module *module;

@@ -110,6 +110,27 @@ const struct function *cfi_function(struct cfi *cfi, u64 address)
 	return function_table_find(&cfi->functions, address);
 }
 
+bool cfi_function_after(struct cfi *cfi, u64 start, struct function *next)
+{
+	const struct index *index = cfi->entries.data ? usual_index(cfi->index.data) : NULL;
+	u64 base = cfi->index.address, field;
+	size_t count = index ? vec_count_leading(pair, index, base + pair->function <= start) : 0;
+	const struct function *found;
+	struct cursor body;
+
+	if (!count)
+		return false;
+	body = cursor_over(cfi->entries.data->d_buf, cfi->entries.data->d_size);
+	cursor_take(&body, base + index->at[count - 1].entry - cfi->entries.address);
+	cursor_take(&body, cursor_u32(&body));
+	cursor_u64(&body);
+	field = cfi->entries.address + cfi->entries.data->d_size - body.left;
+	found = search_index(cfi, index, field + (int)cursor_u32(&body));
+	if (found)
+		*next = *found;
+	return found && !body.failed;
+}
+
 static struct section_bytes read_section(Elf *elf, const char *name)
 {
 	GElf_Shdr header = {};

@@ -73,5 +73,7 @@ static inline const struct unwind_rule *cfi_rule(struct cfi *cfi, u64 address)
 
 /* The stretch of code that one entry of .eh_frame covers, or NULL. It lasts until the next call. */
 const struct function *cfi_function(struct cfi *cfi, u64 address);
+/* The stretch whose entry follows that of the one at @start. */
+bool cfi_function_after(struct cfi *cfi, u64 start, struct function *next);
 
 #endif

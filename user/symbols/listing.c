@@ -9,6 +9,7 @@
 #include "util/path_walk.h"
 
 #define LONGEST_INSTRUCTION 15
+#define MAX_SCRIPT_LINES (1 << 20)
 #define OTHER_BINARY                                                            \
 	"record again, or name a copy of the recorded one with --binary FILE\n" \
 	"wplat report -s srcline needs no binary"
@@ -151,6 +152,16 @@ struct error *listing_init(struct listing *listing, const struct listing_request
 		return disassemble(listing, request, fd, elf);
 	elf_end(elf);
 	return error;
+}
+
+void listing_init_script(struct listing *listing, const struct listing_request *request)
+{
+	*listing = (struct listing){ .of_script = true };
+	source_file_init(vec_push(&listing->files), "", request->path, request->prefix);
+	for (u64 i = 0; i <= MIN(request->last - request->start, MAX_SCRIPT_LINES); i++)
+		*vec_push(&listing->instructions) = (struct instruction){
+			.address = request->start + i, .file = 1, .line = request->start + i
+		};
 }
 
 void listing_deinit(struct listing *listing)

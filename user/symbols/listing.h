@@ -27,10 +27,13 @@ struct listing {
 	VEC(struct instruction) instructions; /* by address; never empty */
 	VEC(struct source_file) files;	      /* in the order of first use */
 	time_t built;
+	bool of_script; /* each instruction stands for a line, whose number is its address */
 };
 
 /* Follow it with listing_deinit(), whether or not it succeeds. */
 struct error *listing_init(struct listing *listing, const struct listing_request *request);
+/* For a function of the script at the request's path, whose addresses are lines. */
+void listing_init_script(struct listing *listing, const struct listing_request *request);
 void listing_deinit(struct listing *listing);
 
 #endif

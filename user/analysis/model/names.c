@@ -26,6 +26,7 @@ void names_deinit(struct names *names)
 	free(names->of_dso);
 	free(names->of_symbol);
 	free(names->of_frame);
+	script_names_deinit(&names->scripts);
 	if (names->steps)
 		steps_deinit(names->steps);
 	free(names->steps);
@@ -63,7 +64,9 @@ u32 names_symbol(struct names *names, u32 id)
 
 	if (names->of_symbol[id])
 		return names->of_symbol[id] - 1;
-	if (symbol->name)
+	if (names->rec->dsos.at[symbol->dso].flags & DSO_INTERPRETED)
+		text = script_names_get(&names->scripts, names->rec, symbol);
+	else if (symbol->name)
 		text = demangle(recording_string(names->rec, symbol->name));
 	else if (symbol->dso)
 		text = xformat("%s+0x%llx", short_path(names->rec, symbol->dso), symbol->address);

@@ -3,6 +3,7 @@
 #ifndef WPLAT_ANALYSIS_MODEL_NAMES_H
 #define WPLAT_ANALYSIS_MODEL_NAMES_H
 
+#include "analysis/model/script_names.h"
 #include "analysis/model/steps.h"
 
 /* Their ids are fixed. */
@@ -23,6 +24,7 @@ struct names {
 	u32 *of_symbol;
 	u32 *of_frame;
 	struct steps *steps;
+	struct script_names scripts;
 };
 
 void names_init(struct names *names, const struct recording *rec);

@@ -41,10 +41,8 @@ void filter_deinit(struct filter *filter)
 }
 
 /* Names may hold commas themselves, so the name is looked for and the list is not split. */
-static bool list_has(const char *list, const char *name)
+static bool list_has(const char *list, const char *name, size_t length)
 {
-	size_t length = strlen(name);
-
 	for (const char *item = list; item; item = strchr(item, ',')) {
 		item += *item == ',';
 		if (strncmp(item, name, length) != 0)
@@ -68,9 +66,13 @@ bool matcher_takes_name(struct matcher *matcher, enum key key, u32 name)
 		return true;
 	verdict = map_get(&matcher->verdicts, question);
 	if (!verdict) {
+		const char *text = names_text(matcher->names, name);
+		size_t bare = key == KEY_SYM ? script_name_length(text) : 0;
+
 		verdict = REFUSED;
 		vec_for_each(list, lists)
-			if (list_has(*list, names_text(matcher->names, name)))
+			if (list_has(*list, text, strlen(text)) ||
+			    (bare && list_has(*list, text, bare)))
 				verdict = LISTED;
 		map_set(&matcher->verdicts, question, verdict);
 	}

@@ -52,6 +52,8 @@ static bool is_of_program(const struct recording *rec, const struct symbol *symb
 						 "_ZNKSt", "_ZN3std", "_ZN4core", NULL };
 	const struct dso *dso = &rec->dsos.at[symbol->dso];
 
+	if (dso->flags & DSO_INTERPRETED)
+		return *recording_string(rec, dso->path) != '[';
 	return symbol->name && symbol->dso && !(dso->flags & DSO_KERNEL) &&
 	       !has_prefix_among(path_basename(recording_string(rec, dso->path)), libraries) &&
 	       !has_prefix_among(recording_string(rec, symbol->name), linked_in);

@@ -229,6 +229,14 @@ struct frame_run frames_in_kernel(struct frames *frames, u64 address)
 			    single_run(frames, symbol, address - function.start));
 }
 
+static u32 flags_of(const struct binary *binary)
+{
+	if (!binary)
+		return DSO_UNREADABLE;
+	return (binary->stripped ? DSO_STRIPPED : 0) |
+	       (binary->python_loop.count ? DSO_INTERPRETER : 0);
+}
+
 static struct module *module_of_file(struct frames *frames, u32 pid, const struct mapping *mapping)
 {
 	struct mapped_file *file = mapping->file;
@@ -238,10 +246,8 @@ static struct module *module_of_file(struct frames *frames, u32 pid, const struc
 		return frames->latest_module;
 	binary = mapping_binary(mapping, pid);
 	frames->latest_serial = file->serial;
-	frames->latest_module = module_for(frames, file->serial, file->path, file->build_id,
-					   !binary	    ? DSO_UNREADABLE :
-					   binary->stripped ? DSO_STRIPPED :
-							      0);
+	frames->latest_module =
+		module_for(frames, file->serial, file->path, file->build_id, flags_of(binary));
 	frames->latest_module->file = file;
 	return frames->latest_module;
 }

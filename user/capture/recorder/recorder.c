@@ -227,7 +227,7 @@ static struct error *take_rotation(struct recorder *recorder, const struct recor
 
 	spans_rotate(&recorder->spans, rotate->writer);
 	waits_rotate(&recorder->waits, rotate->writer);
-	frames_rotate(&recorder->stacks.frames, rotate->writer);
+	stacks_rotate(&recorder->stacks, rotate->writer);
 	error = writer_commit(recorder->writer, true);
 	recorder->writer = rotate->writer;
 	tasks_deinit(&recorder->tasks);
@@ -269,6 +269,10 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 		break;
 	case RECORD_SLEEPER:
 		waits_take_sleeper(&recorder->waits, (const void *)record);
+		break;
+	case WPLAT_RECORD_PYTHON_CODE:
+		python_frames_take_code(&recorder->stacks.python, recorder->writer,
+					(const void *)record);
 		break;
 	case WPLAT_RECORD_DELAY:
 		delays_write(recorder->writer, &recorder->cgroups, (const void *)record);

@@ -23,6 +23,13 @@ void stacks_deinit(struct stacks *stacks)
 	frames_deinit(&stacks->frames);
 	vec_deinit(&stacks->addresses);
 	vec_deinit(&stacks->ids);
+	python_frames_deinit(&stacks->python);
+}
+
+void stacks_rotate(struct stacks *stacks, struct writer *writer)
+{
+	frames_rotate(&stacks->frames, writer);
+	python_frames_forget_written(&stacks->python);
 }
 
 static inline void add_run(struct stacks *stacks, struct frame_run run)
@@ -53,20 +60,87 @@ static bool find_user_addresses(struct stacks *stacks, const struct wplat_record
 	       !(stacks->with_callers && sample->nr_user == 1);
 }
 
-static void add_user_half(struct stacks *stacks, const struct wplat_record_sample *sample,
-			  const u64 *user, const struct space *space)
+static void add_native(struct stacks *stacks, const struct wplat_record_sample *sample,
+		       const struct mapping *mapping, u64 address)
 {
+	add_run(stacks, frames_in_process(&stacks->frames, sample->pid, mapping, address,
+					  sample->header.time));
+}
+
+static bool is_python_loop(const struct mapping *mapping, u32 pid, u64 address)
+{
+	const struct binary *binary = mapping ? mapping_binary(mapping, pid) : NULL;
+
+	return binary && binary->python_loop.count &&
+	       python_loop_holds(&binary->python_loop,
+				 binary_address(binary, mapping_offset(mapping, address)));
+}
+
+/* Adds the outermost of the @left frames, and those that its native frame runs. Returns the rest. */
+static u32 add_python_run(struct stacks *stacks, const struct wplat_python_frame *frames, u32 left)
+{
+	do {
+		if (!(frames[--left].flags & PYTHON_FRAME_NONE))
+			*vec_push(&stacks->ids) = python_frames_get(
+				&stacks->python, stacks->frames.writer, &frames[left]);
+	} while (left && !(frames[left - 1].flags & WPLAT_PYTHON_ENTRY));
+	return left;
+}
+
+/*
+ * Each run of Python's frames takes the place of one native frame of the evaluation loop. The
+ * innermost loop may have no run yet, so they are paired from the outside if both stacks are whole.
+ * Runs that are left over go outside the native frames.
+ */
+static void add_interleaved(struct stacks *stacks, const struct wplat_record_sample *sample,
+			    const struct space *space, const struct wplat_python_stack *python,
+			    bool whole)
+{
+	const struct wplat_python_frame *frames = (const void *)(python + 1);
+	bool python_cut = python->flags & WPLAT_PYTHON_CUT;
+	const struct mapping *mapping = NULL;
+	u32 left = python->nr_frames, runs = 1, loops = 0;
+
+	for (u32 i = 0; i + 1 < left; i++)
+		runs += !!(frames[i].flags & WPLAT_PYTHON_ENTRY);
+	vec_for_each(address, &stacks->addresses) {
+		mapping = space_find_near(space, *address, mapping);
+		loops += is_python_loop(mapping, sample->pid, *address);
+	}
+	if (whole && python_cut && stacks->with_callers)
+		add_run(stacks, frames_marker(&stacks->frames, cut));
+	for (; runs > loops; runs--)
+		left = add_python_run(stacks, frames, left);
+	for (size_t i = stacks->addresses.count; i--;) {
+		u64 address = stacks->addresses.at[i];
+		u32 before = stacks->ids.count;
+
+		mapping = space_find_near(space, address, mapping);
+		if (left && is_python_loop(mapping, sample->pid, address) &&
+		    (loops-- == runs || (whole && !python_cut))) {
+			left = add_python_run(stacks, frames, left);
+			runs--;
+		}
+		if (stacks->ids.count == before)
+			add_native(stacks, sample, mapping, address);
+	}
+}
+
+static void add_user_half(struct stacks *stacks, const struct wplat_record_sample *sample,
+			  const u64 *user, const struct space *space,
+			  const struct wplat_python_stack *python)
+{
+	bool whole = find_user_addresses(stacks, sample, user, space);
 	const struct mapping *mapping = NULL;
 	u32_vec *ids = &stacks->ids;
 
-	if (!find_user_addresses(stacks, sample, user, space))
+	if (!whole)
 		add_run(stacks, frames_marker(&stacks->frames, cut));
-	for (size_t i = stacks->addresses.count; i--;) {
-		u64 address = stacks->addresses.at[i];
-
-		mapping = space_find_near(space, address, mapping);
-		add_run(stacks, frames_in_process(&stacks->frames, sample->pid, mapping, address,
-						  sample->header.time));
+	if (python)
+		add_interleaved(stacks, sample, space, python, whole);
+	for (size_t i = python ? 0 : stacks->addresses.count; i--;) {
+		mapping = space_find_near(space, stacks->addresses.at[i], mapping);
+		add_native(stacks, sample, mapping, stacks->addresses.at[i]);
 	}
 	if (ids->count <= MAX_USER_FRAMES + 1)
 		return;
@@ -77,13 +151,14 @@ static void add_user_half(struct stacks *stacks, const struct wplat_record_sampl
 
 /* Frames are made outermost first, which is the order that the format codes most briefly. */
 static u32 intern(struct stacks *stacks, const struct wplat_record_sample *sample,
-		  const struct space *space, size_t skipped)
+		  const struct space *space, size_t skipped,
+		  const struct wplat_python_stack *python)
 {
 	const u64 *kernel = sample_addresses(sample);
 	u32_vec *ids = &stacks->ids;
 
 	ids->count = 0;
-	add_user_half(stacks, sample, kernel + sample->nr_kernel, space);
+	add_user_half(stacks, sample, kernel + sample->nr_kernel, space, python);
 	if (sample->header.flags & WPLAT_SAMPLE_KERNEL_CUT)
 		add_run(stacks, frames_marker(&stacks->frames, cut));
 	for (size_t i = sample->nr_kernel; i-- > skipped;) {
@@ -99,7 +174,7 @@ static u32 intern(struct stacks *stacks, const struct wplat_record_sample *sampl
 u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sample,
 		  const struct space *space)
 {
-	return intern(stacks, sample, space, 0);
+	return intern(stacks, sample, space, 0, record_python_stack(&sample->header, sample));
 }
 
 /* A frame record is the caller's frame pointer, and then a return address. */
@@ -128,7 +203,10 @@ u32 stacks_intern_sleeper(struct stacks *stacks, const struct wplat_record_sampl
 		whole = find_user_addresses(stacks, copy, regs, space);
 		guesses++;
 	}
-	return intern(stacks, whole ? copy : sample, space, 0);
+	return intern(stacks, whole ? copy : sample, space, 0,
+		      record_python_stack(
+			      &container_of(sample, const struct record_sleeper, sample)->header,
+			      sample));
 }
 
 /* INSIDE_SWITCH, or the number of a throttle, or 0. */
@@ -155,5 +233,8 @@ u32 stacks_intern_wait(struct stacks *stacks, const struct wplat_record_sample *
 		else if (class)
 			*throttle = class;
 	}
-	return intern(stacks, sample, space, skipped);
+	return intern(stacks, sample, space, skipped,
+		      record_python_stack(
+			      &container_of(sample, const struct wplat_record_wait, sample)->header,
+			      sample));
 }

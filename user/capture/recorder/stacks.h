@@ -6,9 +6,11 @@
 #include <wplat/uapi.h>
 
 #include "capture/recorder/frames.h"
+#include "capture/recorder/python_frames.h"
 
 struct stacks {
 	struct frames frames;
+	struct python_frames python;
 	bool with_callers; /* they were asked for, so a lone address is a cut stack */
 	u64_vec addresses; /* the user half of the latest stack, innermost first */
 	u32_vec ids;
@@ -17,8 +19,11 @@ struct stacks {
 void stacks_init(struct stacks *stacks, struct writer *writer, bool with_callers,
 		 const struct kernel_source *past);
 void stacks_deinit(struct stacks *stacks);
+/* Ends the file, and goes on with @writer. */
+void stacks_rotate(struct stacks *stacks, struct writer *writer);
 u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sample,
 		  const struct space *space);
+/* For the next two, @sample is the one within the record. */
 /* For a thread that was read from /proc, whose frame pointer is not known. */
 u32 stacks_intern_sleeper(struct stacks *stacks, const struct wplat_record_sample *sample,
 			  const struct space *space);

@@ -163,7 +163,8 @@ void annotation_text_write(FILE *out, const struct annotation *annotation)
 {
 	put_headline(out, annotation);
 	put_lines(out, annotation);
-	put_instructions(out, annotation);
+	if (!annotation->listing->of_script)
+		put_instructions(out, annotation);
 }
 
 static void add_code(json_object *object, const struct annotation *annotation, u32 file, u32 line,
@@ -199,7 +200,8 @@ void annotation_json_write(FILE *out, const struct annotation *annotation)
 			 source_file_line(file_of(annotation, line->file), line->line),
 			 &line->portion);
 	array = json_add_array(document, "instructions");
-	for (size_t i = 0; i < annotation->listing->instructions.count; i++) {
+	for (size_t i = 0;
+	     !annotation->listing->of_script && i < annotation->listing->instructions.count; i++) {
 		const struct instruction *instruction = &annotation->listing->instructions.at[i];
 		json_object *object = json_append_object(array);
 
