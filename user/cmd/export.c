@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/destination.h"
+#include "cmd/span_notes.h"
 #include "cmd/verbs.h"
 #include "cmd/weight.h"
 #include "render/export/folded.h"
@@ -23,7 +24,7 @@ static const struct option_spec options[] = {
 	{ 'o', "output", "FILE",
 	  "the file to write, or - for standard output (default wplat.svg)" },
 	{ OPTION_FORMAT, "format", "FORMAT", FORMAT_NAMES " (default: by the file's ending)" },
-	{ OPTION_WEIGHT, "weight", "WEIGHT", "wall (default), cpu or off-cpu" },
+	{ OPTION_WEIGHT, "weight", "WEIGHT", "wall (default), cpu, off-cpu or span" },
 	{},
 };
 
@@ -93,6 +94,11 @@ static void parse(struct request *request, struct cmdline *line)
 	if (request->format->whole && request->has_metric)
 		cmdline_refuse(line, "%s holds both wall and CPU time, so it takes no --weight",
 			       request->format->name);
+	if (request->input.filter.spans.given && !request->has_metric && !request->format->whole) {
+		request->metric = METRIC_SPAN;
+		request->has_metric = true;
+	}
+	request->input.filter.spans.given |= request->metric == METRIC_SPAN;
 	if (request->format->write == html_write && filter_narrows(&request->input.filter))
 		cmdline_refuse(line, "html has filters of its own, so it takes none but --scope");
 }
@@ -118,11 +124,13 @@ static int run_export(struct cmdline *line)
 
 	parse(&request, line);
 	request.input.ignores_code = request.format->write == trace_write;
-	input_open(&request.input, request.format->whole || request.metric == METRIC_OFF_CPU);
+	input_open(&request.input, request.format->whole || metric_needs_waits(request.metric));
 	request.metric = request.has_metric ? input_require(&request.input, request.metric) :
 					      metric_default(&request.input.rec);
 	default_path = xformat("wplat%s", request.format->endings[0]);
 	write_to(request.output ?: default_path, &request);
+	if (request.format->write == trace_write)
+		span_notes_on_trace(&request.input.selection);
 	if (!request.output)
 		message_note("wrote %s", default_path);
 	input_close(&request.input);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
@@ -8,8 +9,10 @@
 
 #include "capture/import/perf_import.h"
 #include "cmd/input.h"
+#include "cmd/span_notes.h"
 #include "cmd/window.h"
 #include "render/format/style.h"
+#include "store/wait_sieve.h"
 #include "util/file.h"
 
 enum {
@@ -18,6 +21,8 @@ enum {
 	OPTION_TIME,
 	OPTION_STEP,
 	OPTION_NATIVE,
+	OPTION_IN_SPAN,
+	OPTION_SLOWEST,
 	OPTION_ORDER
 };
 
@@ -35,6 +40,8 @@ const struct option_spec filter_options[] = {
 	{ 'd', "dsos", "LIST", "only these programs and libraries" },
 	{ 'S', "symbols", "LIST", "only these functions" },
 	{ OPTION_NATIVE, "native", NULL, "also show the C functions that run Python's" },
+	{ OPTION_IN_SPAN, "in-span", "NAME", "only the time inside these spans" },
+	{ OPTION_SLOWEST, "slowest", "N", "only inside the slowest spans, as in 1% or 20" },
 	{},
 };
 
@@ -42,6 +49,22 @@ const struct option_spec order_options[] = {
 	{ OPTION_ORDER, "order-by", "COLUMN", "rank the rows by this, as in cpu, duration or max" },
 	{},
 };
+
+static void take_slowest(struct span_filter *spans, const struct cmdline *line)
+{
+	char *end;
+	double number = strtod(line->value, &end);
+	bool is_percent = !strcmp(end, "%");
+
+	if (!isdigit((u8)line->value[*line->value == '.']) ||
+	    (is_percent ? number < 1e-9 || number > 100 :
+			  number < 1 || line->value[strspn(line->value, "0123456789")]))
+		cmdline_refuse_value(line,
+				     "a part of the spans or a number of them, such as 1% or 20");
+	spans->given = true;
+	spans->slowest_percent = is_percent ? number : 0;
+	spans->slowest_count = is_percent ? 0 : strtoull(line->value, NULL, 10);
+}
 
 bool input_take_option(struct input *input, struct cmdline *line, int key)
 {
@@ -64,6 +87,13 @@ bool input_take_option(struct input *input, struct cmdline *line, int key)
 		return true;
 	case OPTION_NATIVE:
 		input->native = true;
+		return true;
+	case OPTION_IN_SPAN:
+		input->filter.spans.given = true;
+		*vec_push(&input->filter.spans.names) = line->value;
+		return true;
+	case OPTION_SLOWEST:
+		take_slowest(&input->filter.spans, line);
 		return true;
 	case OPTION_ORDER:
 		input->order = line->value;
@@ -173,6 +203,8 @@ static void note_filter(struct input *input)
 	if (matcher_lacks_steps(&input->selection.matcher))
 		message_warn(error_remedy(error_create("--step matches no step of %s", input->path),
 					  "list them with: wplat report -s step"));
+	if (input->filter.spans.given && !input->reads_spans)
+		span_notes_on_counted(&input->selection);
 }
 
 void input_open(struct input *input, bool details)
@@ -198,13 +230,26 @@ void input_open(struct input *input, bool details)
 		how |= READ_ALL_FILES;
 	if (input->ignores_code && !filter_needs_code(filter))
 		how |= READ_NO_CODE;
-	message_check(recording_init(&input->rec, input->bytes, input->size, input->path, how));
+	message_check(recording_init_sieved(&input->rec, input->bytes, input->size, input->path,
+					    how, input->sieve));
+	if (input->reads_spans && !recording_nr_span_kinds(&input->rec))
+		message_check(error_remedy(error_create("%s has no spans", input->path),
+					   "make a recording with: wplat record --span FUNCTION"));
 	error = selection_init(&input->selection, &input->rec, &input->filter);
 	if (error && input->is_one_of_two)
 		message_note("in %s:", input->path);
 	message_check(error);
 	warn_of_gaps(input);
 	note_filter(input);
+}
+
+void input_read_again(struct input *input, u32 how)
+{
+	selection_deinit(&input->selection);
+	recording_deinit(&input->rec);
+	message_check(recording_init_sieved(&input->rec, input->bytes, input->size, input->path,
+					    how, input->sieve));
+	message_check(selection_init(&input->selection, &input->rec, &input->filter));
 }
 
 struct order input_order(const struct input *input, u32 metrics, u32 kinds)

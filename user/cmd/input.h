@@ -12,8 +12,10 @@ struct input {
 	const char *order; /* as typed */
 	bool is_one_of_two;
 	bool native;
-	bool ignores_code;    /* the verb will not look at frames or stacks */
-	bool needs_all_files; /* with details: the reads of sources too */
+	bool ignores_code;	  /* the verb will not look at frames or stacks */
+	bool needs_all_files;	  /* with details: the reads of sources too */
+	bool reads_spans;	  /* themselves, and not only the time inside them */
+	struct wait_sieve *sieve; /* or NULL */
 	void *bytes;
 	size_t size;
 	struct recording rec;
@@ -28,6 +30,8 @@ bool input_take_option(struct input *input, struct cmdline *line, int key);
 void input_take_rest(struct input *input, struct cmdline *line);
 /* Exits on failure, and warns of whatever is missing from the recording. */
 void input_open(struct input *input, bool details);
+/* Opens the same bytes in another way. The selection keeps its places, and loses its names. */
+void input_read_again(struct input *input, u32 how);
 /* Exits unless --order-by names one of these columns, as for order_parse(). */
 struct order input_order(const struct input *input, u32 metrics, u32 kinds);
 /* Exits unless the recording has @metric. Events stand in for CPU time, so it returns which. */

@@ -327,13 +327,8 @@ static void read_code_for_findings(struct input *input)
 {
 	u32 how = input->rec.how;
 
-	if (!(how & READ_NO_CODE) || !bottlenecks_need_code(&input->selection))
-		return;
-	selection_deinit(&input->selection);
-	recording_deinit(&input->rec);
-	message_check(recording_init(&input->rec, input->bytes, input->size, input->path,
-				     how & ~READ_NO_CODE));
-	message_check(selection_init(&input->selection, &input->rec, &input->filter));
+	if (how & READ_NO_CODE && bottlenecks_need_code(&input->selection))
+		input_read_again(input, how & ~READ_NO_CODE);
 }
 
 static int run_report(struct cmdline *line)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/profile/nameless.h"
+#include "analysis/query/span_windows.h"
 #include "cmd/message.h"
 #include "cmd/report_notes.h"
 
@@ -51,10 +52,29 @@ static void note_few_samples(const struct profile *profile)
 	}
 }
 
+static void note_spans(const struct selection *selection)
+{
+	u64 running_ns = 0, length_ns = 0;
+
+	for (u32 place = 0; selection->spans && place < selection->scopes.count; place++) {
+		running_ns += span_windows_times(selection->spans, place).running_ns;
+		length_ns += span_windows_times(selection->spans, place).length_ns;
+	}
+	if (running_ns < length_ns / 2)
+		message_note(
+			"these rows are only the time that the spans ran: for the rest, give the "
+			"same filters to wplat waits");
+	if (recording_nr_span_kinds(selection->rec) && !selection->spans)
+		message_note(
+			"this recording has spans; for their percentiles and what makes the slow "
+			"ones slow, run: wplat spans");
+}
+
 void report_notes_print(const struct profile *profile)
 {
 	note_missing_detail(profile);
 	note_few_samples(profile);
+	note_spans(profile->selection);
 	if (key_list_has(&profile->options->keys, KEY_STEP) &&
 	    recording_says(profile->selection->rec, "arguments", "no"))
 		message_note(

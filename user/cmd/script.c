@@ -9,7 +9,7 @@ enum {
 
 static const struct option_spec options[] = {
 	{ OPTION_WEIGHT, "weight", "WEIGHT",
-	  "the nanoseconds in each period: cpu (default), wall or off-cpu" },
+	  "the nanoseconds in each period: cpu (default), wall, off-cpu or span" },
 	{},
 };
 
@@ -25,7 +25,8 @@ static int run_script(struct cmdline *line)
 			input_take_option(&input, line, key);
 	}
 	input_take_rest(&input, line);
-	input_open(&input, metric == METRIC_OFF_CPU);
+	input.filter.spans.given |= metric == METRIC_SPAN;
+	input_open(&input, metric_needs_waits(metric));
 	metric = input_require(&input, metric);
 	script_write(stdout, &input.selection, metric);
 	input_close(&input);

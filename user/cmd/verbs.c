@@ -7,6 +7,7 @@ const struct verb *const verbs[] = {
 	&record_verb,
 	&report_verb,
 	&waits_verb,
+	&spans_verb,
 	&path_verb,
 	&predict_verb,
 	&export_verb,

@@ -7,6 +7,7 @@
 extern const struct verb record_verb;
 extern const struct verb report_verb;
 extern const struct verb waits_verb;
+extern const struct verb spans_verb;
 extern const struct verb path_verb;
 extern const struct verb predict_verb;
 extern const struct verb export_verb;

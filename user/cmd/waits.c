@@ -137,7 +137,7 @@ static int run_waits(struct cmdline *line)
 		else
 			input_take_option(&input, line, key);
 	}
-	if (wanted.only_locks)
+	if (wanted.only_locks || (input.filter.spans.given && wanted.source == SOURCE_IDLE))
 		choose_source(line, &wanted, SOURCE_BLOCKED);
 	if (wanted.percent_limit < 0)
 		wanted.percent_limit = json || wanted.longest ? 0 : DEFAULT_PERCENT_LIMIT;

@@ -6,6 +6,7 @@
 #include "store/interpreter_frames.h"
 #include "store/records.h"
 #include "store/samples.h"
+#include "store/wait_sieve.h"
 
 #define RELEASE_BYTES (1UL << 20)
 
@@ -99,9 +100,20 @@ static void unpacker_deinit(struct unpacker *unpacker)
 
 struct loading {
 	struct recording *rec;
+	struct wait_sieve *sieve;
 	bool has_samples;
 	bool has_spans;
 };
+
+/* The record in hand has just added the last of one of the two lists. */
+static void sift(struct recording *rec, struct wait_sieve *sieve, u64 tag)
+{
+	if (tag == TAG_WAIT)
+		rec->waits.count -= !sieve->keeps_wait(sieve, &rec->waits.at[rec->waits.count - 1]);
+	if (tag == TAG_DELAY_SHARE)
+		rec->delay_shares.count -= !sieve->keeps_share(
+			sieve, &rec->delay_shares.at[rec->delay_shares.count - 1]);
+}
 
 static bool load_record(void *context, u64 tag, struct cursor *in)
 {
@@ -109,7 +121,11 @@ static bool load_record(void *context, u64 tag, struct cursor *in)
 
 	loading->has_samples |= tag == TAG_SAMPLES;
 	loading->has_spans |= tag == TAG_SPANS || tag == TAG_SPAN_COUNTS;
-	return record_load(loading->rec, tag, in);
+	if (!record_load(loading->rec, tag, in))
+		return false;
+	if (loading->sieve && recording_has_details(loading->rec))
+		sift(loading->rec, loading->sieve, tag);
+	return true;
 }
 
 static bool depths_are_allowed(const struct recording *rec)
@@ -124,13 +140,13 @@ static bool depths_are_allowed(const struct recording *rec)
 	return true;
 }
 
-static bool load(struct recording *rec)
+static bool load(struct recording *rec, struct wait_sieve *sieve)
 {
 	struct unpacker unpacker = {};
 	bool valid = true;
 
 	for (struct cursor file = rec->file; valid && file.left;) {
-		struct loading loading = { .rec = rec };
+		struct loading loading = { rec, .sieve = sieve };
 		const u8 *chunk = file.at;
 
 		/* Samples and spans are read again later, without the chunks between them. */
@@ -180,6 +196,12 @@ static void add_blank_entries(struct recording *rec)
 struct error *recording_init(struct recording *rec, const void *bytes, size_t size,
 			     const char *name, u32 how)
 {
+	return recording_init_sieved(rec, bytes, size, name, how, NULL);
+}
+
+struct error *recording_init_sieved(struct recording *rec, const void *bytes, size_t size,
+				    const char *name, u32 how, struct wait_sieve *sieve)
+{
 	struct cursor file = cursor_over(bytes, size);
 	struct error *error = check_header(&file, name);
 
@@ -189,7 +211,7 @@ struct error *recording_init(struct recording *rec, const void *bytes, size_t si
 	add_blank_entries(rec);
 	find_sound_part(rec, file);
 	rec->good_bytes = sizeof(struct file_header) + rec->file.left;
-	if (!load(rec))
+	if (!load(rec, sieve))
 		error = error_create("%s holds a record that makes no sense", name);
 	else if (!rec->scopes.count)
 		error = error_create("%s is %s before any time was recorded", name,

@@ -187,10 +187,17 @@ static void add_scope(struct diff *diff, const struct scope_profile *before,
 		.idle = delta_between(idle_of(diff, before), idle_of(diff, after)),
 		.other_idle = delta_between(weight_of(&before->idle), weight_of(&after->idle)),
 	};
+	u32 places[NR_SIDES];
 
 	merge_rows(diff, &scope, (const struct scope_profile *const[]){ before, after });
 	vec_sort(&scope.rows, diff->by_cpu ? largest_in_cpu_first : largest_first);
 	fold_small_rows(&scope, diff->percent_limit);
+	for (enum side side = 0; side < NR_SIDES; side++)
+		places[side] =
+			diff->sides[side]
+				->place[scope.sides[side] - diff->sides[side]->rec->scopes.at] -
+			1;
+	span_changes_find(diff->spans, places, &scope.spans);
 	*vec_push(&diff->scopes) = scope;
 }
 
@@ -260,8 +267,10 @@ void diff_compute(struct diff *diff)
 	struct profile_options options = { .keys = diff->keys };
 	struct profile profiles[NR_SIDES];
 
-	for (enum side side = 0; side < NR_SIDES; side++)
+	for (enum side side = 0; side < NR_SIDES; side++) {
 		profile_init(&profiles[side], diff->sides[side], &options);
+		span_report_init(&diff->spans[side], diff->sides[side]);
+	}
 	diff->charges_idle = profiles[BEFORE].charges_idle || profiles[AFTER].charges_idle;
 	pair_scopes(diff, profiles);
 	for (enum side side = 0; side < NR_SIDES; side++) {
@@ -272,10 +281,14 @@ void diff_compute(struct diff *diff)
 
 void diff_deinit(struct diff *diff)
 {
-	vec_for_each(scope, &diff->scopes)
+	vec_for_each(scope, &diff->scopes) {
 		vec_deinit(&scope->rows);
+		vec_deinit(&scope->spans);
+	}
 	vec_deinit(&diff->scopes);
-	vec_deinit(&diff->alone[BEFORE]);
-	vec_deinit(&diff->alone[AFTER]);
+	for (enum side side = 0; side < NR_SIDES; side++) {
+		vec_deinit(&diff->alone[side]);
+		span_report_deinit(&diff->spans[side]);
+	}
 	interner_deinit(&diff->texts);
 }

@@ -3,7 +3,7 @@
 #ifndef WPLAT_ANALYSIS_DIFF_DIFF_H
 #define WPLAT_ANALYSIS_DIFF_DIFF_H
 
-#include "analysis/diff/step_pairs.h"
+#include "analysis/diff/span_changes.h"
 #include "analysis/query/order.h"
 
 enum trade {
@@ -48,6 +48,7 @@ struct diff_scope {
 	struct delta small;	 /* the rows under the limit */
 	size_t nr_small;
 	struct delta sum; /* of the rows, the other idle time and the small ones */
+	span_change_vec spans;
 };
 
 struct diff {
@@ -58,6 +59,7 @@ struct diff {
 
 	struct interner texts;
 	bool charges_idle; /* as a profile by step does */
+	struct span_report spans[NR_SIDES];
 	VEC(struct diff_scope) scopes;
 	u32_vec alone[NR_SIDES]; /* the places of the scopes that the other recording lacks */
 };

@@ -11,9 +11,14 @@ static bool has_list(const struct filter *filter, enum key_level least)
 	return false;
 }
 
+bool filter_chooses_threads(const struct filter *filter)
+{
+	return filter->steps.count || filter->lists[KEY_COMM].count;
+}
+
 bool filter_has_names(const struct filter *filter)
 {
-	return filter->steps.count || has_list(filter, KEY_OF_THREAD);
+	return filter->steps.count || filter->spans.given || has_list(filter, KEY_OF_THREAD);
 }
 
 bool filter_needs_code(const struct filter *filter)
@@ -28,7 +33,7 @@ bool filter_narrows(const struct filter *filter)
 
 bool filter_is_exact(const struct filter *filter)
 {
-	return !filter->parallelism.count && !filter->time.given &&
+	return !filter->parallelism.count && !filter->time.given && !filter->spans.given &&
 	       !has_list(filter, KEY_OF_SAMPLE);
 }
 
@@ -36,6 +41,7 @@ void filter_deinit(struct filter *filter)
 {
 	vec_deinit(&filter->parallelism);
 	vec_deinit(&filter->steps);
+	vec_deinit(&filter->spans.names);
 	for (enum key key = 0; key < nr_key_infos; key++)
 		vec_deinit(&filter->lists[key]);
 }
@@ -129,6 +135,21 @@ bool matcher_lacks_steps(struct matcher *matcher)
 		       names_steps(matcher->names)->programs.all.count);
 }
 
+static bool takes_step(struct matcher *matcher, const struct account *account)
+{
+	return !matcher->filter->steps.count ||
+	       chosen_programs(matcher)[names_program(matcher->names, account)];
+}
+
+bool matcher_takes_thread(struct matcher *matcher, const struct account *account)
+{
+	if (!account)
+		return !filter_chooses_threads(matcher->filter);
+	return takes_step(matcher, account) &&
+	       matcher_takes_name(matcher, KEY_COMM,
+				  names_string(matcher->names, account->label.comm));
+}
+
 bool matcher_takes(struct matcher *matcher, const struct weighted_sample *sample)
 {
 	const struct filter *filter = matcher->filter;
@@ -140,8 +161,7 @@ bool matcher_takes(struct matcher *matcher, const struct weighted_sample *sample
 		return false;
 	if (!account)
 		return !filter_has_names(filter);
-	if (filter->steps.count &&
-	    !chosen_programs(matcher)[names_program(matcher->names, account)])
+	if (!takes_step(matcher, account))
 		return false;
 	for (enum key key = 0; key < nr_key_infos; key++)
 		if (filter->lists[key].count && !takes_value(matcher, key, sample))

@@ -9,10 +9,19 @@
 
 typedef VEC(const char *) typed_vec;
 
+/* Keeps the time inside spans. With no names, it takes those of every name. */
+struct span_filter {
+	bool given;
+	typed_vec names;   /* patterns, as for a shell */
+	u64 slowest_count; /* at most one of these two is not 0 */
+	double slowest_percent;
+};
+
 struct filter {
 	const char *scope;
 	range_vec parallelism;
 	struct window time;
+	struct span_filter spans;
 	typed_vec steps;	   /* patterns, as for a shell */
 	typed_vec lists[MAX_KEYS]; /* by key: lists of names with commas between */
 	bool with_callers;	   /* the lists of code match anywhere on a stack */
@@ -28,7 +37,9 @@ struct matcher {
 
 /* Whether it leaves out anything inside a scope. */
 bool filter_narrows(const struct filter *filter);
-/* Whether it chooses threads or code by name. */
+/* Whether it chooses threads by their commands or steps. */
+bool filter_chooses_threads(const struct filter *filter);
+/* Whether it chooses threads, code or spans by name. */
 bool filter_has_names(const struct filter *filter);
 /* Whether it looks at stacks. */
 bool filter_needs_code(const struct filter *filter);
@@ -36,8 +47,15 @@ bool filter_needs_code(const struct filter *filter);
 bool filter_is_exact(const struct filter *filter);
 void filter_deinit(struct filter *filter);
 
-/* These apply all of the filter but its scope and its time. */
+static inline bool span_filter_ranks(const struct span_filter *filter)
+{
+	return filter->slowest_count || filter->slowest_percent > 0;
+}
+
+/* These apply all of the filter but its scope, its time and its spans. */
 bool matcher_takes(struct matcher *matcher, const struct weighted_sample *sample);
+/* Only what is known of a thread. @account may be NULL. */
+bool matcher_takes_thread(struct matcher *matcher, const struct account *account);
 bool matcher_takes_name(struct matcher *matcher, enum key key, u32 name);
 /* Whether --step was given, and names nothing. */
 bool matcher_lacks_steps(struct matcher *matcher);

@@ -16,6 +16,8 @@ OF_SAMPLE(events_of, sample->counts_events ? sample->weight.cpu_ns : 0)
 OF_SAMPLE(count_of, sample->count)
 OF_SAMPLE(idle_of, sample->idle_ns)
 OF_SAMPLE(longest_of, sample->longest_ns)
+OF_SAMPLE(own_time_of,
+	  sample->labels.source == SOURCE_ON_CPU ? sample->weight.cpu_ns : sample->weight.wall_ns)
 
 static bool has_wall_time(const struct recording *rec)
 {
@@ -53,6 +55,9 @@ const struct metric_info metric_infos[NR_METRICS] = {
 			     longest_of, .is_maximum = true },
 	[METRIC_ALONE] = { "alone", "Alone", "time alone", METRIC_IN_NANOSECONDS, SOURCE_ON_CPU,
 			   on_cpu_alone_ns, .is_recorded = has_wall_time },
+	[METRIC_SPAN] = { "span", "In spans", "time in spans", METRIC_IN_NANOSECONDS,
+			  SOURCE_ON_CPU | SOURCE_BLOCKED | SOURCE_RUNNABLE, own_time_of,
+			  .event = "span-time" },
 };
 /* clang-format on */
 
@@ -99,7 +104,8 @@ enum metric metric_default(const struct recording *rec)
 
 u32 metric_sources(enum metric metric)
 {
-	return metric == METRIC_OFF_CPU ? SOURCE_BLOCKED : SOURCE_ON_CPU | SOURCE_IDLE;
+	return metric_needs_waits(metric) ? metric_infos[metric].sources :
+					    SOURCE_ON_CPU | SOURCE_IDLE;
 }
 
 static inline void combine(u64 *sum, enum metric metric, u64 more)

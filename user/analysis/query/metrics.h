@@ -15,6 +15,7 @@ enum metric {
 	METRIC_WAITS,
 	METRIC_LONGEST,
 	METRIC_ALONE,
+	METRIC_SPAN,
 	NR_METRICS
 };
 
@@ -70,6 +71,12 @@ enum metric metric_of_overhead(const struct recording *rec);
 enum metric metric_default(const struct recording *rec);
 /* The sources that a flame graph of that metric is made of. */
 u32 metric_sources(enum metric metric);
+
+/* Whether stacks that are weighted by it include those of sleeps. */
+static inline bool metric_needs_waits(enum metric metric)
+{
+	return metric == METRIC_OFF_CPU || metric == METRIC_SPAN;
+}
 
 void costs_add(struct costs *sum, const struct costs *more);
 bool costs_are_zero(const struct costs *costs);

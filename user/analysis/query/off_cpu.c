@@ -3,6 +3,7 @@
 
 #include "analysis/model/gap_owners.h"
 #include "analysis/query/off_cpu.h"
+#include "analysis/query/span_windows.h"
 
 struct gap_reader {
 	struct selection *selection;
@@ -188,6 +189,14 @@ void off_cpu_cut(struct selection *selection, struct weighted_sample sample, u64
 	sample.count = 1;
 	for (; start < end; start = sample.time) {
 		sample.time = end;
+		if (selection->filter->spans.given) {
+			u64 until = span_windows_next(selection_spans(selection), &sample.labels,
+						      &start);
+
+			sample.time = MIN(until, end);
+			if (start >= end)
+				return;
+		}
 		if (wanted->count) {
 			sample.labels.parallelism = running_count_at(selection_running(selection),
 								     scope, start, &sample.time);
@@ -228,7 +237,7 @@ void off_cpu_for_each_sleep(struct selection *selection, weighted_sample_visitor
 
 static bool needs_single_delays(const struct selection *selection)
 {
-	bool cuts = selection->filter->parallelism.count;
+	bool cuts = selection->filter->parallelism.count || selection->filter->spans.given;
 
 	for (u32 place = 0; place < selection->scopes.count; place++)
 		cuts |= selection_cuts(selection, place);
@@ -267,6 +276,7 @@ static void give_single_delays(struct selection *selection, struct wplat_waits *
 			       weighted_sample_visitor *visit, void *context)
 {
 	const struct recording *rec = selection->rec;
+	u32 stand_in = interner_add_text(&selection->names.texts, "[runnable]");
 
 	vec_for_each(wait, &rec->waits) {
 		const struct account *account = &rec->accounts.at[wait->account];
@@ -277,6 +287,7 @@ static void give_single_delays(struct selection *selection, struct wplat_waits *
 			continue;
 		sample = selection_sample(selection, account, SOURCE_RUNNABLE);
 		sample.labels.delay = wplat_delay_bucket(wait->resumed - wait->ready);
+		sample.stand_in = stand_in;
 		sample.wait = wait;
 		rest->delay_ns -= MIN(wait->resumed - wait->ready, rest->delay_ns);
 		rest->delays[sample.labels.delay] -= !!rest->delays[sample.labels.delay];
@@ -288,7 +299,8 @@ void off_cpu_for_each_delay(struct selection *selection, enum delay_detail detai
 			    weighted_sample_visitor *visit, void *context)
 {
 	const struct recording *rec = selection->rec;
-	bool only_singly = needs_single_delays(selection) && recording_has_every_wait(rec);
+	bool only_singly = selection->filter->spans.given ||
+			   (needs_single_delays(selection) && recording_has_every_wait(rec));
 	auto_free struct wplat_waits *rests = NULL;
 
 	if (only_singly || detail == DELAYS_SINGLY) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The sources of time off a CPU. Each gives the selected stretch, and applies no other filter. */
+/* The sources of time off a CPU. Each cuts it to the selected times, and applies no other filter. */
 #ifndef WPLAT_ANALYSIS_QUERY_OFF_CPU_H
 #define WPLAT_ANALYSIS_QUERY_OFF_CPU_H
 
@@ -32,7 +32,7 @@ void off_cpu_for_each_delay(struct selection *selection, enum delay_detail detai
 			    weighted_sample_visitor *visit, void *context);
 /* Whether that leaves none out. */
 bool off_cpu_has_every_delay(const struct selection *selection);
-/* Gives the parts of @sample, from @start to @end, that the stretch and --parallelism take. */
+/* Gives the parts of @sample, from @start to @end, that the stretch, spans and --parallelism take. */
 void off_cpu_cut(struct selection *selection, struct weighted_sample sample, u64 start, u64 end,
 		 weighted_sample_visitor *visit, void *context);
 

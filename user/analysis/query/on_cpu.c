@@ -41,8 +41,7 @@ static struct weight rest_of(const struct account *account, const struct progres
 				account->total.cpu_ns - progress->given.cpu_ns };
 }
 
-/* The average number running, rounded, and at least 1. */
-static u32 average_parallelism(struct weight weight)
+u32 on_cpu_average_parallelism(struct weight weight)
 {
 	return weight.wall_ns ? MAX((weight.cpu_ns + weight.wall_ns / 2) / weight.wall_ns, 1) : 1;
 }
@@ -60,7 +59,7 @@ u64 on_cpu_alone_ns(const struct weighted_sample *sample)
 	rest = rest_of(account, &progress);
 	return scale(account->total.wall_ns, account->sampled_alone_ns,
 		     account->sampled.wall_ns + account->lost.wall_ns) +
-	       (average_parallelism(rest) == 1 ? rest.wall_ns : 0);
+	       (on_cpu_average_parallelism(rest) == 1 ? rest.wall_ns : 0);
 }
 
 static void read_sample(const struct sample *stored, void *context)
@@ -88,7 +87,7 @@ static struct weighted_sample of_account(const struct selection *selection,
 {
 	struct weighted_sample sample = selection_sample(selection, account, SOURCE_ON_CPU);
 
-	sample.labels.parallelism = average_parallelism(weight);
+	sample.labels.parallelism = on_cpu_average_parallelism(weight);
 	sample.labels.syscall = SYSCALL_UNSAMPLED;
 	sample.stand_in = account->lost.cpu_ns ? NAME_LOST : NAME_UNSAMPLED;
 	sample.weight = weight;

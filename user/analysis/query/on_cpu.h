@@ -12,6 +12,8 @@ void on_cpu_for_each_sample(const struct selection *selection, weighted_sample_v
 /* One for each account. It reads no samples. */
 void on_cpu_for_each_account(const struct selection *selection, weighted_sample_visitor *visit,
 			     void *context);
+/* The average number running, rounded, and at least 1. */
+u32 on_cpu_average_parallelism(struct weight weight);
 /* The part of its wall time in which nothing else was running. */
 u64 on_cpu_alone_ns(const struct weighted_sample *sample);
 

@@ -3,6 +3,7 @@
 #include "analysis/query/culprits.h"
 #include "analysis/query/on_cpu.h"
 #include "analysis/query/query.h"
+#include "analysis/query/span_windows.h"
 
 struct scan {
 	struct selection *selection;
@@ -52,7 +53,7 @@ void query_charge_idle_to_steps(struct query *query, const struct selection *sel
 
 	if (!key_list_has(keys, KEY_STEP) || key_list_has(keys, KEY_TIME) ||
 	    key_list_has(keys, KEY_CPU) || filter_needs_code(selection->filter) ||
-	    selection->rec->weights != WEIGHTS_LEDGER)
+	    selection->filter->spans.given || selection->rec->weights != WEIGHTS_LEDGER)
 		return;
 	query->metrics |= METRIC_BIT(METRIC_IDLE);
 	query->gaps_by_thread = true;
@@ -139,6 +140,19 @@ static void give_placed(struct scan *scan, query_fitter *fit)
 		fit(scan, scan->context);
 }
 
+/* The spans say how long their threads ran, so there is nothing to place or to fit. */
+static void give_in_bucket(const struct weighted_sample *sample, void *context)
+{
+	const struct scan *scan = context;
+	struct cells cells = cells_of_scope(scan->selection, sample->labels.place, scan->grid);
+	struct weighted_sample placed = *sample;
+
+	placed.labels.bucket =
+		(MAX(MIN(sample->time - 1, cells.to - 1), cells.from) - cells.origin) / cells.width;
+	placed.labels.bucket = MIN(placed.labels.bucket, cells.first_bucket + cells.count - 3);
+	give(&placed, context);
+}
+
 static void give_on_cpu(struct scan *scan, query_fitter *fit)
 {
 	const struct key_list *keys = &scan->query->keys;
@@ -146,7 +160,9 @@ static void give_on_cpu(struct scan *scan, query_fitter *fit)
 	weighted_sample_visitor *visit = scan->filters ? give : scan->visit;
 	void *context = scan->filters ? scan : scan->context;
 
-	if (scan->grid || selection->balances)
+	if (selection->filter->spans.given)
+		span_windows_for_each_sample(selection, give_in_bucket, scan);
+	else if (scan->grid || selection->balances)
 		give_placed(scan, fit);
 	else if (key_list_level(keys, keys->count) == KEY_OF_THREAD &&
 		 filter_is_exact(selection->filter))
@@ -195,7 +211,8 @@ static void give_waits(struct scan *scan)
 
 	culprits_init(&culprits, selection, &query->keys,
 		      query->metrics & METRIC_BIT(METRIC_IDLE) ? give_charged_gap : give, scan);
-	if (query->sources & SOURCE_IDLE && query->gaps_by_thread)
+	if (query->sources & SOURCE_IDLE && query->gaps_by_thread &&
+	    !selection->filter->spans.given)
 		off_cpu_for_each_gap(selection, query->gap_rule, culprits_divide, &culprits);
 	culprits.visit = give;
 	if (query->sources & SOURCE_BLOCKED)
@@ -221,6 +238,8 @@ void query_for_each(struct selection *selection, const struct query *query,
 		.context = context,
 	};
 
+	if (filter->spans.given)
+		selection_spans(selection);
 	if (key_list_has(&query->keys, KEY_TIME)) {
 		scan.grid = &query->grid;
 		scan.buckets = query->balanced ? balances_create(selection, scan.grid) : NULL;

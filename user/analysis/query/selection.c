@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/query/balance.h"
+#include "analysis/query/span_windows.h"
 
 #define MAX_NAMES_LISTED 12
 
@@ -111,6 +112,7 @@ struct error *selection_init(struct selection *selection, const struct recording
 				    .matcher = { .filter = filter, .names = &selection->names },
 				    .counts_events = recording_counts_events(rec) };
 	error = window_resolve(&filter->time, rec, &selection->from, &selection->to);
+	error = error ?: span_filter_check(selection);
 	if (error)
 		return error;
 	choose_scopes(rec, filter->scope, &selection->scopes);
@@ -129,6 +131,7 @@ void selection_deinit(struct selection *selection)
 	balances_destroy(selection->balances, selection);
 	run_clocks_destroy(selection->clocks);
 	vec_deinit(&selection->running);
+	span_windows_destroy(selection->spans);
 	stalls_destroy(selection->stalls);
 	holders_destroy(selection->holders);
 	if (selection->wakeups)
@@ -139,6 +142,13 @@ void selection_deinit(struct selection *selection)
 	vec_deinit(&selection->scopes);
 	free(selection->place);
 	free(selection->stretches);
+}
+
+const struct span_windows *selection_spans(struct selection *selection)
+{
+	if (!selection->spans)
+		selection->spans = span_windows_create(selection);
+	return selection->spans;
 }
 
 const struct run_clocks *selection_clocks(struct selection *selection)

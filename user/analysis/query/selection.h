@@ -36,6 +36,7 @@ struct selection {
 	struct wakeups *wakeups;
 	struct holders *holders;
 	struct stalls *stalls;
+	struct span_windows *spans;
 	struct scope_balance *balances; /* by place, if --time cuts any scope */
 };
 
@@ -46,6 +47,9 @@ void selection_deinit(struct selection *selection);
 
 /* For a query, once it has filled ->balances. */
 void selection_settle(struct selection *selection);
+
+/* For a filter by spans. */
+const struct span_windows *selection_spans(struct selection *selection);
 
 /* These need a recording that was opened with details. */
 const struct run_clocks *selection_clocks(struct selection *selection);

@@ -11,8 +11,7 @@ static bool is_dated(struct moment moment)
 	return moment.kind == MOMENT_DATE || moment.kind == MOMENT_TIME_OF_DAY;
 }
 
-/* When the recording began, since 1970, or 0. An older one has only whole seconds. */
-static u64 date_of_start(const struct recording *rec)
+u64 window_date_of_start(const struct recording *rec)
 {
 	u64 zero = strtoull(recording_info(rec, "clock-zero"), NULL, 10);
 	u64 date = strtoull(recording_info(rec, "date"), NULL, 10);
@@ -42,7 +41,7 @@ static u64 date_on_day(struct moment moment, u64 date, int days)
 /* These are from the recording's start, and below 0 if they come before it. */
 static s64 offset_of(struct moment moment, const struct recording *rec, int day)
 {
-	u64 start = date_of_start(rec);
+	u64 start = window_date_of_start(rec);
 
 	if (!is_dated(moment))
 		return (s64)(moment.ns +
@@ -64,7 +63,7 @@ static s64 start_of(struct moment from, const struct recording *rec)
 /* An end that is a time of day is the first such after the start. */
 static s64 end_after(struct moment to, const struct recording *rec, s64 first)
 {
-	u64 date = date_of_start(rec) + first, end;
+	u64 date = window_date_of_start(rec) + first, end;
 
 	if (to.kind == MOMENT_LATER)
 		return first + offset_of(to, rec, 0);
@@ -89,7 +88,7 @@ static struct error *outside(const struct window *window, const struct recording
 			"it runs from 0 to %.3f seconds, and the start must come before the end",
 			(double)length / NS_PER_S);
 	for (int i = 0; i < 2; i++) {
-		time_t seconds = (time_t)((date_of_start(rec) + i * length) / NS_PER_S);
+		time_t seconds = (time_t)((window_date_of_start(rec) + i * length) / NS_PER_S);
 
 		strftime(ends[i], sizeof(ends[i]), "%FT%T%z",
 			 localtime_r(&seconds, &(struct tm){}));
@@ -108,7 +107,7 @@ struct error *window_resolve(const struct window *window, const struct recording
 	*to = ~0ULL;
 	if (!window->given)
 		return NULL;
-	if (dated && !date_of_start(rec))
+	if (dated && !window_date_of_start(rec))
 		return error_remedy(error_create("this recording does not say when it was made"),
 				    "give --time in seconds from its start, as in 2,5");
 	first = start_of(window->from, rec);

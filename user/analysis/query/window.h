@@ -26,6 +26,8 @@ struct window {
 	struct moment to;
 };
 
+/* When the recording began, since 1970, or 0. An older one has only whole seconds. */
+u64 window_date_of_start(const struct recording *rec);
 /* Fails if none of the recording lies inside. Without a window, it gives all time. */
 struct error *window_resolve(const struct window *window, const struct recording *rec, u64 *from,
 			     u64 *to);

@@ -42,7 +42,7 @@ static bool has_prefix_among(const char *text, const char *const *prefixes)
 	return false;
 }
 
-static bool is_of_program(const struct recording *rec, const struct symbol *symbol)
+bool call_sites_is_of_program(const struct recording *rec, const struct symbol *symbol)
 {
 	static const char *const libraries[] = { "libc.",     "libc-",	  "libpthread",
 						 "libstdc++", "libc++",	  "ld-",
@@ -68,7 +68,8 @@ void call_sites_init(struct call_sites *sites, struct names *names)
 	*sites = (struct call_sites){ names,
 				      xcalloc_array(rec->stacks.count, sizeof(*sites->of_stack)) };
 	for (u32 id = 1; id < rec->symbols.count; id++) {
-		of_symbol[id].function = is_of_program(rec, &rec->symbols.at[id]) ? id : 0;
+		of_symbol[id].function =
+			call_sites_is_of_program(rec, &rec->symbols.at[id]) ? id : 0;
 		of_symbol[id].landmark =
 			landmark_named(recording_string(rec, rec->symbols.at[id].name));
 	}

@@ -26,6 +26,8 @@ struct call_sites {
 void call_sites_init(struct call_sites *sites, struct names *names);
 void call_sites_deinit(struct call_sites *sites);
 
+/* Whether it has a name, and is neither the kernel's nor a runtime library's. */
+bool call_sites_is_of_program(const struct recording *rec, const struct symbol *symbol);
 /* The innermost two functions of the program that have names. */
 struct call_site call_sites_find(const struct call_sites *sites, u32 stack);
 /* The outermost, which for a thread is the one that it was started with. */

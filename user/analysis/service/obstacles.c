@@ -2,6 +2,9 @@
 #include "analysis/model/causes.h"
 #include "analysis/service/obstacles.h"
 
+/* A wait for a lock with no object is resumed after a timeout or a signal, as often as this. */
+#define MAX_RESUMPTIONS 16
+
 static bool begins_with(const char *text, const char *prefix)
 {
 	return !strncmp(text, prefix, strlen(prefix));
@@ -69,4 +72,22 @@ struct obstacle obstacle_of(const struct call_sites *sites, const struct wait *w
 					  .is_from_stack = true };
 	return (struct obstacle){ kind, wait_object_label(names, wait),
 				  .object_kind = wait_kind(names->rec, wait) };
+}
+
+struct wait wait_with_holder(const struct call_sites *sites, const struct wakeups *wakeups,
+			     const struct wait *wait)
+{
+	const struct landmark *landmark = call_sites_landmark(sites, wait->stack);
+	const struct wait *last = wait;
+	struct wait copy = *wait;
+
+	for (int i = 0; last && !last->waker_tid && i < MAX_RESUMPTIONS; i++) {
+		last = wakeups_next_sleep(wakeups, last);
+		if (last && call_sites_landmark(sites, last->stack) != landmark)
+			last = NULL;
+	}
+	copy.object = 0;
+	copy.holder_tid = last ? last->waker_tid : 0;
+	copy.holder = copy.holder_tid ? last->waker : 0;
+	return copy;
 }

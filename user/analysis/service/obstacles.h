@@ -13,6 +13,9 @@ struct obstacle {
 };
 
 struct obstacle obstacle_of(const struct call_sites *sites, const struct wait *wait);
+/* For a lock that is known from the stack: its holder ended the last of the waiter's sleeps. */
+struct wait wait_with_holder(const struct call_sites *sites, const struct wakeups *wakeups,
+			     const struct wait *wait);
 /* Whether it is one for a connection, or for any of many descriptors. */
 bool wait_is_for_clients(const struct recording *rec, const struct wait *wait);
 /* Whether it is one for an item of a queue, or for room in it. */

@@ -5,8 +5,6 @@
 
 /* Through so many locks that are known only from stacks. */
 #define MAX_DEPTH 2
-/* Such a wait is resumed after a timeout or a signal, as often as this. */
-#define MAX_RESUMPTIONS 16
 
 struct gatherer {
 	struct selection *selection;
@@ -202,30 +200,13 @@ static void add_activity(const struct activity *activity, void *context)
 		add(gatherer, &holdup, activity->hold.start, activity->hold.end);
 }
 
-/* The holder of a lock that has no object is the thread that ends the last of the waiter's sleeps. */
-static struct wait with_holder(struct gatherer *gatherer, const struct wait *wait)
-{
-	const struct landmark *landmark = call_sites_landmark(gatherer->sites, wait->stack);
-	const struct wait *last = wait;
-	struct wait copy = *wait;
-
-	for (int i = 0; last && !last->waker_tid && i < MAX_RESUMPTIONS; i++) {
-		last = wakeups_next_sleep(selection_wakeups(gatherer->selection), last);
-		if (last && call_sites_landmark(gatherer->sites, last->stack) != landmark)
-			last = NULL;
-	}
-	copy.object = 0;
-	copy.holder_tid = last ? last->waker_tid : 0;
-	copy.holder = copy.holder_tid ? last->waker : 0;
-	return copy;
-}
-
 static void divide_lock_wait(struct lock_wait *lock, const struct wait *wait, u64 start, u64 end)
 {
 	struct wait copy;
 
 	if (lock->obstacle.is_from_stack) {
-		copy = with_holder(lock->gatherer, wait);
+		copy = wait_with_holder(lock->gatherer->sites,
+					selection_wakeups(lock->gatherer->selection), wait);
 		wait = &copy;
 	}
 	holders_for_each_activity(selection_holders(lock->gatherer->selection), wait, start, end,

@@ -186,7 +186,8 @@ static void put_metric(struct encoder *encoder, u32 field, enum metric metric)
 /* The chosen metric goes last, since some viewers show the last whatever the default is. */
 static u32 put_types(struct encoder *encoder, enum metric chosen)
 {
-	u32 others = chosen == METRIC_OFF_CPU ? 0 : metrics_recorded(METRICS_OF_TIME, encoder->rec);
+	u32 others =
+		metric_needs_waits(chosen) ? 0 : metrics_recorded(METRICS_OF_TIME, encoder->rec);
 
 	encoder->columns[encoder->nr_columns++] = METRIC_SAMPLES;
 	for (enum metric metric = 0; metric < NR_METRICS; metric++)

@@ -2,7 +2,7 @@
 #include "analysis/timeline/timeline.h"
 #include "analysis/waits/segments.h"
 #include "render/export/trace.h"
-#include "render/format/json.h"
+#include "render/export/trace_spans.h"
 #include "render/text/columns.h"
 
 #define MAX_COUNTER_POINTS 10000
@@ -15,52 +15,16 @@ enum {
 	TRACK_FIRST_LANE
 };
 
-struct tracer {
-	FILE *out;
-	struct selection *selection;
-	u64 process; /* the id of the scope in hand, which its tracks count from */
-	bool begun;
-};
-
-static json_object *event_of(const struct tracer *tracer, const char *phase, u32 track,
-			     const char *name, json_object **args)
-{
-	json_object *event = json_object_new_object();
-
-	json_add_text(event, "ph", phase);
-	json_add_text(event, "name", name);
-	json_add_number(event, "pid", tracer->process);
-	json_add_number(event, "tid", tracer->process + track);
-	*args = json_add_object(event, "args");
-	return event;
-}
-
-static void put_event(struct tracer *tracer, json_object *event)
-{
-	fputs(tracer->begun ? ",\n" : "\n", tracer->out);
-	json_put(tracer->out, event);
-	tracer->begun = true;
-}
-
 static u64 microseconds(const struct tracer *tracer, u64 time)
 {
 	return (time - tracer->selection->rec->began) / 1000;
 }
 
-static void put_span(struct tracer *tracer, json_object *event, u64 start, u64 end)
+static void put_slice(struct tracer *tracer, json_object *event, u64 start, u64 end)
 {
 	json_add_number(event, "ts", microseconds(tracer, start));
 	json_add_number(event, "dur", microseconds(tracer, end) - microseconds(tracer, start));
-	put_event(tracer, event);
-}
-
-static void name_track(struct tracer *tracer, u32 track, const char *name)
-{
-	json_object *args, *event = event_of(tracer, "M", track,
-					     track ? "thread_name" : "process_name", &args);
-
-	json_add_text(args, "name", name);
-	put_event(tracer, event);
+	trace_put_event(tracer, event);
 }
 
 static void put_bars(struct tracer *tracer, const struct timeline *timeline)
@@ -68,18 +32,18 @@ static void put_bars(struct tracer *tracer, const struct timeline *timeline)
 	for (u32 lane = 0; lane < timeline->nr_lanes; lane++) {
 		auto_free char *name = xformat("lane %u", lane + 1);
 
-		name_track(tracer, TRACK_FIRST_LANE + lane, name);
+		trace_name_track(tracer, TRACK_FIRST_LANE + lane, name);
 	}
 	vec_for_each(bar, &timeline->bars) {
 		json_object *args,
-			*event = event_of(tracer, "X", TRACK_FIRST_LANE + bar->lane,
-					  names_text(&tracer->selection->names, bar->step->name),
-					  &args);
+			*event = trace_event_of(
+				tracer, "X", TRACK_FIRST_LANE + bar->lane,
+				names_text(&tracer->selection->names, bar->step->name), &args);
 
 		json_add_text(event, "cat", step_kind_names[bar->step->kind]);
 		json_add_costs(args, tracer->selection->rec, &bar->cost, METRICS_OF_TIME);
 		json_add_text(args, "exit", columns_status(bar->step->status).text);
-		put_span(tracer, event, bar->start, bar->end);
+		put_slice(tracer, event, bar->start, bar->end);
 	}
 }
 
@@ -87,12 +51,12 @@ static void put_counter(struct tracer *tracer, const struct timeline *timeline)
 {
 	for (size_t i = 0; i <= timeline->cpu_ns.count; i++) {
 		bool last = i == timeline->cpu_ns.count;
-		json_object *args, *event = event_of(tracer, "C", 0, "parallelism", &args);
+		json_object *args, *event = trace_event_of(tracer, "C", 0, "parallelism", &args);
 
 		json_add_number(event, "ts",
 				microseconds(tracer, timeline_bucket_start(timeline, i)));
 		json_add_fraction(args, "running", last ? 0 : timeline_parallelism(timeline, i));
-		put_event(tracer, event);
+		trace_put_event(tracer, event);
 	}
 }
 
@@ -100,21 +64,21 @@ static void put_gaps(struct tracer *tracer, const struct timeline *timeline, con
 {
 	const struct recording *rec = tracer->selection->rec;
 
-	name_track(tracer, TRACK_IDLE, "idle");
+	trace_name_track(tracer, TRACK_IDLE, "idle");
 	vec_for_each(gap, gaps) {
 		json_object *args, *event;
 
 		if (!overlap(gap->start, gap->end, timeline->start, timeline->end))
 			continue;
-		event = event_of(tracer, "X", TRACK_IDLE, cause_names[gap->cause], &args);
+		event = trace_event_of(tracer, "X", TRACK_IDLE, cause_names[gap->cause], &args);
 		json_add_text(event, "cat", "idle");
 		json_add_text(args, "comm", recording_string(rec, gap->comm));
 		if (gap->waker)
 			json_add_text(args, "waker", recording_string(rec, gap->waker));
 		if (gap->object)
 			json_add_text(args, "object", wait_object_name(rec, gap->object));
-		put_span(tracer, event, MAX(gap->start, timeline->start),
-			 MIN(gap->end, timeline->end));
+		put_slice(tracer, event, MAX(gap->start, timeline->start),
+			  MIN(gap->end, timeline->end));
 	}
 }
 
@@ -123,21 +87,21 @@ static void put_path(struct tracer *tracer, const struct timeline *timeline,
 {
 	struct segments segments;
 
-	name_track(tracer, TRACK_PATH, "critical path");
+	trace_name_track(tracer, TRACK_PATH, "critical path");
 	segments_init(&segments, paths, place, LEAST_SEGMENT_PERCENT);
 	vec_for_each(segment, &segments.shown) {
 		json_object *args, *event;
 
 		if (!overlap(segment->start, segment->end, timeline->start, timeline->end))
 			continue;
-		event = event_of(tracer, "X", TRACK_PATH,
-				 names_text(&tracer->selection->names, segment->step), &args);
+		event = trace_event_of(tracer, "X", TRACK_PATH,
+				       names_text(&tracer->selection->names, segment->step), &args);
 		json_add_text(event, "cat", "path");
 		json_add_number(args, "running_ns", segment->ns[PATH_RUNNING]);
 		json_add_number(args, "runnable_ns", segment->ns[PATH_RUNNABLE]);
 		json_add_number(args, "blocked_ns", segment->ns[PATH_BLOCKED]);
-		put_span(tracer, event, MAX(segment->start, timeline->start),
-			 MIN(segment->end, timeline->end));
+		put_slice(tracer, event, MAX(segment->start, timeline->start),
+			  MIN(segment->end, timeline->end));
 	}
 	segments_deinit(&segments);
 }
@@ -147,6 +111,8 @@ void trace_write(FILE *out, struct selection *selection, enum metric metric)
 	struct tracer tracer = { out, selection, .process = 1 };
 	struct timelines timelines;
 	struct paths paths = {};
+	listed_span_vec spans;
+	u64 nr_left_out = span_listing_find_longest(selection, MAX_TRACED_SPANS, &spans);
 
 	timelines_init(&timelines, selection, MAX_COUNTER_POINTS);
 	if (metric_is_recorded(METRIC_OFF_CPU, selection->rec))
@@ -155,15 +121,20 @@ void trace_write(FILE *out, struct selection *selection, enum metric metric)
 	for (u32 place = 0; place < selection->scopes.count; place++) {
 		const struct timeline *timeline = &timelines.at[place];
 
-		name_track(&tracer, 0, recording_string(selection->rec, timeline->scope->name));
+		trace_name_track(&tracer, 0,
+				 recording_string(selection->rec, timeline->scope->name));
 		put_counter(&tracer, timeline);
 		put_gaps(&tracer, timeline, &timelines.gaps[selection->scopes.at[place]]);
 		if (paths.selection)
 			put_path(&tracer, timeline, &paths, place);
 		put_bars(&tracer, timeline);
-		tracer.process += TRACK_FIRST_LANE + timeline->nr_lanes;
+		if (nr_left_out && !place)
+			trace_put_omission(&tracer, spans.count, nr_left_out);
+		tracer.process += trace_put_spans(&tracer, &spans, place,
+						  TRACK_FIRST_LANE + timeline->nr_lanes);
 	}
 	fputs("\n]}\n", out);
+	vec_deinit(&spans);
 	paths_deinit(&paths);
 	timelines_deinit(&timelines);
 }

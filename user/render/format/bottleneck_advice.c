@@ -15,11 +15,23 @@ struct teller {
 	double percent;
 };
 
-/* Nothing if the name is unknown. */
-static void put_named(const struct teller *teller, const char *before, u32 name, const char *after)
+const char *const bottleneck_lock_remedies[NR_ACTIVITY_STATES] = {
+	[ACTIVITY_UNKNOWN] = "Record the holder too, to see what it does meanwhile.",
+	[ACTIVITY_RUNNING] = "Do less under the lock, or split it.",
+	[ACTIVITY_RUNNABLE] = "Run fewer threads, or give them more CPUs.",
+	[ACTIVITY_BLOCKED] = "Let go of the lock before that wait.",
+};
+
+void bottleneck_put_named(FILE *out, const struct names *names, const char *before, u32 name,
+			  const char *after)
 {
 	if (name != NAME_UNKNOWN)
-		fprintf(teller->out, "%s%s%s", before, names_text(teller->names, name), after);
+		fprintf(out, "%s%s%s", before, names_text(names, name), after);
+}
+
+static void put_named(const struct teller *teller, const char *before, u32 name, const char *after)
+{
+	bottleneck_put_named(teller->out, teller->names, before, name, after);
 }
 
 static void put_part(const struct teller *teller, double part)
@@ -70,9 +82,10 @@ static void put_queue_behind(const struct teller *teller)
 		names_text(teller->names, teller->it->lock));
 }
 
-static void put_occupation(const struct teller *teller)
+void bottleneck_put_occupation(FILE *out, const struct names *names,
+			       const struct occupation *occupation)
 {
-	const struct occupation *occupation = &teller->it->occupation;
+	const struct teller *teller = &(struct teller){ out, .names = names };
 
 	if (occupation->state == ACTIVITY_RUNNABLE) {
 		fputs("waited for a CPU", teller->out);
@@ -113,12 +126,6 @@ static void tell_deadlock(const struct teller *teller)
 
 static void tell_lock(const struct teller *teller)
 {
-	static const char *const remedies[NR_ACTIVITY_STATES] = {
-		[ACTIVITY_UNKNOWN] = "Record the holder too, to see what it does meanwhile.",
-		[ACTIVITY_RUNNING] = "Do less under the lock, or split it.",
-		[ACTIVITY_RUNNABLE] = "Run fewer threads, or give them more CPUs.",
-		[ACTIVITY_BLOCKED] = "Let go of the lock before that wait.",
-	};
 	const struct bottleneck *it = teller->it;
 
 	put_waiters(teller, "waited");
@@ -134,9 +141,9 @@ static void tell_lock(const struct teller *teller)
 	put_part(teller, it->culprit_part);
 	if (it->occupation.state != ACTIVITY_UNKNOWN) {
 		fputs(", and meanwhile ", teller->out);
-		put_occupation(teller);
+		bottleneck_put_occupation(teller->out, teller->names, &teller->it->occupation);
 	}
-	fprintf(teller->out, ". %s", remedies[it->occupation.state]);
+	fprintf(teller->out, ". %s", bottleneck_lock_remedies[it->occupation.state]);
 }
 
 static void tell_gil(const struct teller *teller)
@@ -227,7 +234,7 @@ static void tell_stage(const struct teller *teller)
 		style_time(it->waited_ns).text, 100 * stage->busy);
 	if (it->occupation.state != ACTIVITY_UNKNOWN) {
 		fputs(", and mostly ", teller->out);
-		put_occupation(teller);
+		bottleneck_put_occupation(teller->out, teller->names, &teller->it->occupation);
 	}
 	fputs(". Make it faster", teller->out);
 	if (stage->threads_needed)
@@ -260,20 +267,20 @@ char *bottleneck_advice(const struct names *names, const struct bottleneck *bott
 	return text;
 }
 
-static void add_name(json_object *object, const char *key, const struct names *names, u32 name)
+void bottleneck_add_name(json_object *object, const char *key, const struct names *names, u32 name)
 {
 	if (name != NAME_UNKNOWN)
 		json_add_text(object, key, names_text(names, name));
 }
 
-static void add_occupation(json_object *object, const struct names *names,
-			   const struct occupation *occupation)
+void bottleneck_add_occupation(json_object *object, const struct names *names,
+			       const struct occupation *occupation)
 {
 	json_add_text(object, "state", activity_state_names[occupation->state]);
-	add_name(object, "syscall", names, occupation->syscall);
-	add_name(object, "object", names, occupation->object);
-	add_name(object, "function", names, occupation->site.function);
-	add_name(object, "caller", names, occupation->site.caller);
+	bottleneck_add_name(object, "syscall", names, occupation->syscall);
+	bottleneck_add_name(object, "object", names, occupation->object);
+	bottleneck_add_name(object, "function", names, occupation->site.function);
+	bottleneck_add_name(object, "caller", names, occupation->site.caller);
 }
 
 static void add_deadlock(json_object *threads, const struct names *names,
@@ -284,11 +291,11 @@ static void add_deadlock(json_object *threads, const struct names *names,
 		json_object *thread = json_append_object(threads);
 
 		json_add_number(thread, "tid", link->tid);
-		add_name(thread, "comm", names, link->comm);
-		add_name(thread, "object", names, link->object);
+		bottleneck_add_name(thread, "comm", names, link->comm);
+		bottleneck_add_name(thread, "object", names, link->object);
 		json_add_number(thread, "holder_tid", link[1].tid);
-		add_name(thread, "holder", names, link[1].comm);
-		add_name(thread, "function", names, link->site.function);
+		bottleneck_add_name(thread, "holder", names, link[1].comm);
+		bottleneck_add_name(thread, "function", names, link->site.function);
 	}
 }
 
@@ -311,19 +318,19 @@ void bottleneck_add_json(json_object *finding, const struct names *names,
 
 	json_add_number(finding, "waited_ns", bottleneck->waited_ns);
 	json_add_number(finding, "count", bottleneck->count);
-	add_name(finding, "comm", names, bottleneck->waiter);
-	add_name(finding, "syscall", names, bottleneck->syscall);
-	add_name(finding, kind == BOTTLENECK_CPU_MAX ? "cgroup" : "object", names,
-		 bottleneck->object);
-	add_name(finding,
-		 kind == BOTTLENECK_STAGE     ? "stage" :
-		 kind == BOTTLENECK_NEIGHBOUR ? "behind" :
-						"holder",
-		 names, bottleneck->culprit);
+	bottleneck_add_name(finding, "comm", names, bottleneck->waiter);
+	bottleneck_add_name(finding, "syscall", names, bottleneck->syscall);
+	bottleneck_add_name(finding, kind == BOTTLENECK_CPU_MAX ? "cgroup" : "object", names,
+			    bottleneck->object);
+	bottleneck_add_name(finding,
+			    kind == BOTTLENECK_STAGE	 ? "stage" :
+			    kind == BOTTLENECK_NEIGHBOUR ? "behind" :
+							   "holder",
+			    names, bottleneck->culprit);
 	if (bottleneck->occupation.state != ACTIVITY_UNKNOWN)
-		add_occupation(json_add_object(finding, "activity"), names,
-			       &bottleneck->occupation);
-	add_name(finding, "lock", names, bottleneck->lock);
+		bottleneck_add_occupation(json_add_object(finding, "activity"), names,
+					  &bottleneck->occupation);
+	bottleneck_add_name(finding, "lock", names, bottleneck->lock);
 	if (bottleneck->behind_lock_ns)
 		json_add_number(finding, "lock_waited_ns", bottleneck->behind_lock_ns);
 	if (kind == BOTTLENECK_DEADLOCK)

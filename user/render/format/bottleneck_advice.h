@@ -4,6 +4,7 @@
 #define WPLAT_RENDER_FORMAT_BOTTLENECK_ADVICE_H
 
 #include <json-c/json.h>
+#include <stdio.h>
 
 #include "analysis/service/bottleneck.h"
 
@@ -13,5 +14,18 @@ char *bottleneck_advice(const struct names *names, const struct bottleneck *bott
 /* Those that a build's findings do not have. */
 void bottleneck_add_json(json_object *finding, const struct names *names,
 			 const struct bottleneck *bottleneck);
+
+/* What to do about a lock, by the state of its holder. */
+extern const char *const bottleneck_lock_remedies[NR_ACTIVITY_STATES];
+
+/* These two give nothing if the name is unknown. */
+void bottleneck_put_named(FILE *out, const struct names *names, const char *before, u32 name,
+			  const char *after);
+void bottleneck_add_name(json_object *object, const char *key, const struct names *names, u32 name);
+/* What follows its thread's name, such as "ran in parse, called from main". */
+void bottleneck_put_occupation(FILE *out, const struct names *names,
+			       const struct occupation *occupation);
+void bottleneck_add_occupation(json_object *object, const struct names *names,
+			       const struct occupation *occupation);
 
 #endif

@@ -2,7 +2,9 @@
 #include <math.h>
 #include <sys/wait.h>
 
+#include "analysis/query/span_windows.h"
 #include "render/format/json.h"
+#include "render/format/span_words.h"
 #include "util/text.h"
 
 static json_object *add(json_object *object, const char *key, json_object *value)
@@ -15,6 +17,11 @@ static json_object *add(json_object *object, const char *key, json_object *value
 void json_add_number(json_object *object, const char *key, u64 value)
 {
 	add(object, key, json_object_new_uint64(value));
+}
+
+void json_add_signed(json_object *object, const char *key, s64 value)
+{
+	add(object, key, json_object_new_int64(value));
 }
 
 void json_add_text(json_object *object, const char *key, const char *text)
@@ -157,6 +164,9 @@ json_object *json_scope(const struct selection *selection, u32 place)
 		json_object_array_add(levels, json_object_new_uint64(scope->levels.at[k]));
 	if (selection->filter->time.given)
 		add_stretch(json_add_object(object, "stretch"), selection, place);
+	if (selection->spans)
+		span_times_add_json(json_add_object(object, "in_spans"),
+				    span_windows_times(selection->spans, place));
 	return object;
 }
 

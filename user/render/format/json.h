@@ -11,6 +11,7 @@
 #define JSON_FORMAT 1
 
 void json_add_number(json_object *object, const char *key, u64 value);
+void json_add_signed(json_object *object, const char *key, s64 value);
 /* To three decimal places, or null if it is not finite. */
 void json_add_fraction(json_object *object, const char *key, double value);
 /* Those of @metrics that have a field. Wall and CPU time are there even if they are unknown. */

@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 
 #include "analysis/model/facts.h"
+#include "analysis/query/span_windows.h"
 #include "render/text/columns.h"
 
 void columns_put_name(FILE *out, const struct recording *rec, const struct scope *scope, bool first)
@@ -40,6 +41,19 @@ void columns_put_headline(FILE *out, const struct selection *selection, u32 plac
 		ratio(stretch->busy.cpu_ns, stretch->elapsed_ns), *cpus ? " of " : "");
 	style_put_name(out, cpus, 0);
 	fprintf(out, " CPU%s busy on average\n", strcmp(cpus, "1") != 0 ? "s" : "");
+}
+
+void columns_put_spans(FILE *out, const struct selection *selection, u32 place)
+{
+	struct span_times times;
+
+	if (!selection->spans)
+		return;
+	times = span_windows_times(selection->spans, place);
+	fprintf(out, "in %s span%s: %s, of which %s running, %s runnable and %s blocked\n",
+		style_count(times.count).text, times.count == 1 ? "" : "s",
+		style_time(times.length_ns).text, style_time(times.running_ns).text,
+		style_time(times.runnable_ns).text, style_time(times.blocked_ns).text);
 }
 
 const char *columns_measure_titles(const struct recording *rec)

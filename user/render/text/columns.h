@@ -13,6 +13,8 @@ void columns_put_name(FILE *out, const struct recording *rec, const struct scope
 void columns_put_scope(FILE *out, const struct selection *selection, u32 place, bool first);
 /* That, and the CPU time and parallelism. */
 void columns_put_headline(FILE *out, const struct selection *selection, u32 place, bool first);
+/* With a filter by spans, after a query: a line with their number and their three times. */
+void columns_put_spans(FILE *out, const struct selection *selection, u32 place);
 /* If the sampled event is no clock: what the columns mean then. */
 void columns_explain_event(FILE *out, const struct recording *rec);
 const char *columns_measure_titles(const struct recording *rec);

@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/model/facts.h"
 #include "render/format/json.h"
+#include "render/format/span_words.h"
 #include "render/text/diff_json.h"
 
 static const char *const side_names[NR_SIDES] = { "before", "after" };
-
-static void add_signed(json_object *object, const char *key, s64 value)
-{
-	json_object_object_add(object, key, json_object_new_int64(value));
-}
 
 /* @duration may be NULL. */
 static void add_delta(json_object *object, const struct diff *diff, const struct delta *delta,
@@ -24,12 +20,12 @@ static void add_delta(json_object *object, const struct diff *diff, const struct
 		if (duration)
 			json_add_number(times, "duration_ns", duration->sides[side]);
 	}
-	add_signed(object, "wall_change_ns", delta->wall_ns);
-	add_signed(object, "cpu_change_ns", delta->cpu_ns);
+	json_add_signed(object, "wall_change_ns", delta->wall_ns);
+	json_add_signed(object, "cpu_change_ns", delta->cpu_ns);
 	if (diff->charges_idle)
-		add_signed(object, "idle_change_ns", delta->idle.ns);
+		json_add_signed(object, "idle_change_ns", delta->idle.ns);
 	if (duration)
-		add_signed(object, "duration_change_ns", duration->ns);
+		json_add_signed(object, "duration_change_ns", duration->ns);
 }
 
 static void add_row(json_object *object, const struct diff *diff, const struct diff_row *row)
@@ -49,9 +45,25 @@ static void add_row(json_object *object, const struct diff *diff, const struct d
 		  key_list_has(&diff->keys, KEY_STEP) ? &row->duration : NULL);
 }
 
+static void add_span_change(json_object *object, const struct span_change *change)
+{
+	json_object *differences;
+
+	json_add_text(object, "name", change->name);
+	for (enum side side = 0; side < NR_SIDES; side++)
+		if (change->sides[side])
+			span_summary_add_json(json_add_object(object, side_names[side]),
+					      change->sides[side]);
+	if (!change->sides[BEFORE] || !change->sides[AFTER])
+		return;
+	differences = json_add_object(object, "change");
+	for (int i = 0; i < NR_SPAN_PERCENTILES; i++)
+		json_add_signed(differences, span_percentiles[i].field, change->ns[i]);
+}
+
 static void add_scope(json_object *object, const struct diff *diff, const struct diff_scope *scope)
 {
-	json_object *rows;
+	json_object *rows, *spans;
 
 	json_add_text(object, "name",
 		      recording_string(diff->sides[AFTER]->rec, scope->sides[AFTER]->name));
@@ -62,16 +74,19 @@ static void add_scope(json_object *object, const struct diff *diff, const struct
 				   diff->sides[side]->place[scope->sides[side] -
 							    diff->sides[side]->rec->scopes.at] -
 					   1));
-	add_signed(object, "elapsed_change_ns", scope->whole.wall_ns);
+	json_add_signed(object, "elapsed_change_ns", scope->whole.wall_ns);
 	json_add_fraction(object, "elapsed_change_percent", scope->whole.wall_percent);
-	add_signed(object, "cpu_change_ns", scope->whole.cpu_ns);
-	add_signed(object, "idle_change_ns", scope->idle.wall_ns);
-	add_signed(object, "runnable_change_ns", scope->crowded.wall_ns);
+	json_add_signed(object, "cpu_change_ns", scope->whole.cpu_ns);
+	json_add_signed(object, "idle_change_ns", scope->idle.wall_ns);
+	json_add_signed(object, "runnable_change_ns", scope->crowded.wall_ns);
 	rows = json_add_array(object, "rows");
 	vec_for_each(row, &scope->rows)
 		add_row(json_append_object(rows), diff, row);
 	if (scope->nr_small)
 		add_delta(json_add_object(object, "omitted"), diff, &scope->small, NULL);
+	spans = scope->spans.count ? json_add_array(object, "spans") : NULL;
+	vec_for_each(change, &scope->spans)
+		add_span_change(json_append_object(spans), change);
 }
 
 static void add_differences(json_object *array, const struct diff *diff)

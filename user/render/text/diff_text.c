@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "render/format/span_words.h"
 #include "render/text/columns.h"
 #include "render/text/diff_text.h"
 
@@ -153,6 +154,29 @@ static void put_trade(const struct printer *printer, const struct diff_scope *sc
 		gain ? "a regression" : "an improvement");
 }
 
+static void put_span_change(const struct printer *printer, const struct span_change *change)
+{
+	const struct span_summary *before = change->sides[BEFORE], *after = change->sides[AFTER];
+	const struct style *style = &printer->style;
+
+	fprintf(printer->out, "\n%s", style->bold);
+	style_put_name(printer->out, change->name, 0);
+	fprintf(printer->out, ":%s %s -> %s spans\n", style->plain,
+		style_count(before ? before->group->whole.count : 0).text,
+		style_count(after ? after->group->whole.count : 0).text);
+	if (!before || !after)
+		return;
+	fprintf(printer->out, "\n%s   Change    Before     After   Percent  Percentile%s\n",
+		style->bold, style->plain);
+	for (int i = 0; i < NR_SPAN_PERCENTILES; i++)
+		fprintf(printer->out, "%9s  %8s  %8s  %+7.1f%%  %s%s\n",
+			style_change(change->ns[i]).text,
+			span_length_text(before->percentiles[i]).text,
+			span_length_text(after->percentiles[i]).text, change->percent[i],
+			span_percentiles[i].title,
+			change->is_thin[i] && i != SPAN_MAX ? "  (rests on under 10 spans)" : "");
+}
+
 void diff_text_write(FILE *out, const struct diff *diff)
 {
 	struct printer printer = { .out = out, .style = style_for(out), .diff = diff };
@@ -169,5 +193,7 @@ void diff_text_write(FILE *out, const struct diff *diff)
 		fprintf(out, "%s\n", printer.style.plain);
 		put_rows(&printer, scope);
 		put_trade(&printer, scope);
+		vec_for_each(change, &scope->spans)
+			put_span_change(&printer, change);
 	}
 }

@@ -83,6 +83,7 @@ static void put_headline(const struct printer *printer, const struct scope_profi
 	u32 place = scope - printer->profile->scopes.at;
 
 	columns_put_headline(printer->out, printer->profile->selection, place, !printer->nr_shown);
+	columns_put_spans(printer->out, printer->profile->selection, place);
 	columns_explain_event(printer->out, rec);
 	if (printer->weights == WEIGHTS_PERF)
 		fputs("weighted as by perf: period over parallelism, and Latency leaves out idle time\n",

@@ -222,6 +222,7 @@ void waits_text_write(FILE *out, const struct waits_view *view)
 		columns_put_scope(out, view->selection, place, !place);
 		fprintf(out, ", %s idle (%.1f%%)\n", style_time(stretch->idle_ns).text,
 			measure_of_elapsed(stretch, stretch->idle_ns).latency);
+		columns_put_spans(out, view->selection, place);
 		if ((filter_narrows(view->selection->filter) || view->options->only_locks) &&
 		    (wait == view->waits.count || view->waits.at[wait].key.place != place))
 			fputs("\nThe filter keeps none of its waits.\n", out);
