@@ -11,13 +11,13 @@ WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-unused-p
 BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -pthread -Iinclude $(WARNINGS) $(WERROR)
 TOOL_FLAGS = $(BASE_FLAGS) -Iuser $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 TOOL_LIBS = -pthread $(shell pkg-config --libs $(LIBRARIES)) -liberty -lresolv -lpfm -lm
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+# The unit tests and the fuzzers share their objects.
+SANITIZE := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 
 SOURCES := $(wildcard user/*/*.c user/*/*/*.c)
 OBJECTS := $(SOURCES:%.c=build/%.o)
 CHECKED_OBJECTS := $(patsubst %.c,build/checked/%.o,$(filter-out user/cmd/%,$(SOURCES)))
 UNIT_TESTS := $(patsubst %.c,build/%,$(wildcard tests/unit/test_*.c tests/unit/tsan_*.c))
-FUZZ_OBJECTS := $(CHECKED_OBJECTS:build/checked/%=build/fuzzed/%)
 FUZZERS := $(patsubst %.c,build/%,$(wildcard tests/fuzz/*.c))
 WORKLOADS := $(patsubst %.c,build/%,$(wildcard tests/workloads/*.c)) \
 	build/tests/workloads/wplat-client
@@ -43,7 +43,7 @@ build/user/%.o: user/%.c | build/libraries-found
 	@mkdir -p $(@D)
 	$(CC) $(TOOL_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
-$(foreach kind,build build/checked build/fuzzed,$(kind)/user/render/format/assets.o): \
+$(foreach kind,build build/checked,$(kind)/user/render/format/assets.o): \
 	$(wildcard user/render/assets/*.* user/render/assets/*/*)
 
 build/libraries-found:
@@ -66,24 +66,20 @@ node_modules/.installed: package.json
 
 build/checked/%.o: %.c | build/libraries-found
 	@mkdir -p $(@D)
-	$(CC) $(TOOL_FLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+	clang $(TOOL_FLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
 
 build/checked/libwplat.a: $(CHECKED_OBJECTS)
 	$(RM) $@ && $(AR) rcs $@ $^
 
 build/tests/unit/test_%: tests/unit/test_%.c build/checked/libwplat.a
 	@mkdir -p $(@D)
-	$(CC) $(TOOL_FLAGS) $(SANITIZE) -MMD -MP -o $@ $< build/checked/libwplat.a $(TOOL_LIBS) -lcmocka
+	clang $(TOOL_FLAGS) $(SANITIZE) -MMD -MP -o $@ $< build/checked/libwplat.a $(TOOL_LIBS) -lcmocka
 
 build/tests/unit/tsan_%: tests/unit/tsan_%.c
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) -O1 -g -fsanitize=thread -MMD -MP -o $@ $< -lcmocka
 
-build/fuzzed/%.o: %.c | build/libraries-found
-	@mkdir -p $(@D)
-	clang $(TOOL_FLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
-
-$(FUZZERS): build/%: build/fuzzed/%.o $(FUZZ_OBJECTS)
+$(FUZZERS): build/%: build/checked/%.o $(CHECKED_OBJECTS)
 	@mkdir -p $(@D)
 	clang $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(TOOL_LIBS)
 
@@ -146,5 +142,4 @@ clean:
 	$(RM) -r build wplat.ko
 
 -include $(OBJECTS:.o=.d) $(CHECKED_OBJECTS:.o=.d) $(UNIT_TESTS:=.d) $(WORKLOADS:=.d) \
-	$(BENCH_PROGRAMS:=.d) \
-	$(FUZZ_OBJECTS:.o=.d) $(FUZZERS:build/%=build/fuzzed/%.d)
+	$(BENCH_PROGRAMS:=.d) $(FUZZERS:build/%=build/checked/%.d)

@@ -28,7 +28,8 @@ def pytest_collection_modifyitems(items):
     yield
     items.sort(key=lambda item: (kernel_of(item) != "debug",
                                  not item.get_closest_marker("debug_kernel"),
-                                 not item.get_closest_marker("slow"), kernel_of(item) or ""))
+                                 not item.get_closest_marker("slow"), not kernel_of(item),
+                                 kernel_of(item) or ""))
 
 
 @pytest.fixture(scope="session")

@@ -5,9 +5,10 @@ import json
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-from harness import Guest
+from harness import Guest, build_module
 
 Line = dict[str, Any]
 
@@ -24,6 +25,10 @@ START = ("open", "create", f"configure flags={MACHINE} freq=200 {SMALL}", "map",
 _SLACK_NS = 1000
 # A storm on the debug kernel is one run, and takes minutes on a busy host.
 _PATIENCE_S = 1200
+
+
+def module_of_abi_99(guest: Guest) -> Path:
+    return build_module(guest.kernel, ["CFLAGS_kmod/netlink.o=-DWPLAT_ABI_VERSION=99"], "abi99")
 
 
 def command(*steps: str, prefix: str = "") -> str:

@@ -3,7 +3,7 @@
 
 import json
 
-from harness import build_module
+from module_client import module_of_abi_99
 from support import totals
 
 NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups"
@@ -44,7 +44,7 @@ def test_root_loads_the_module_by_recording_and_doctor_does_not(lab):
 
 
 def test_doctor_on_a_loaded_module(lab):
-    other = build_module(lab.guest.kernel, ["KCPPFLAGS=-DWPLAT_ABI_VERSION=99"], variant="abi99")
+    other = module_of_abi_99(lab.guest)
     done = lab.run(f"""
         wplat doctor --json >healthy
         unshare -m sh -c 'mount -t tmpfs none /dev; mount -t tmpfs none /sys/fs/cgroup

@@ -3,7 +3,8 @@
 
 import pytest
 
-from harness import Guest, build_module
+from harness import Guest
+from module_client import module_of_abi_99
 from support import SECOND, near, report, totals, wplat
 
 AS_NOBODY = 'cp "$(command -v wplat)" .; setpriv --reuid 65534 --regid 65534 --clear-groups'
@@ -30,7 +31,7 @@ def test_a_refusal_names_its_remedy_and_loses_nothing(lab, command, status, caus
 
 
 def test_no_module_and_a_module_of_another_abi(lab):
-    other = build_module(lab.guest.kernel, ["KCPPFLAGS=-DWPLAT_ABI_VERSION=99"], variant="abi99")
+    other = module_of_abi_99(lab.guest)
     done = lab.run(f"""
         trap 'rmmod wplat; insmod $WPLAT_KO' EXIT
         rmmod wplat

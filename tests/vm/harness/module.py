@@ -22,6 +22,13 @@ def _sources() -> set[str]:
         if path.is_file() and not path.name.startswith(".") and not path.name.endswith(_PRODUCTS)}
 
 
+def _update(copy: Path, original: Path) -> None:
+    """A copy that is already right is left alone, for make and for a guest that has it open."""
+    if not copy.exists() or copy.read_bytes() != original.read_bytes():
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(original, copy)
+
+
 def _mirror(output: Path, identity: str) -> None:
     """Copy the sources that changed. Start afresh if the kernel or the list of files did."""
     sources = sorted(_sources())
@@ -31,11 +38,7 @@ def _mirror(output: Path, identity: str) -> None:
         output.mkdir(parents=True)
         stamp.write_text(wanted)
     for name in sources:
-        data, copy = (CHECKOUT / name).read_bytes(), output / name
-        if not copy.exists() or copy.read_bytes() != data:
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(data)
-            shutil.copymode(CHECKOUT / name, copy)
+        _update(output / name, CHECKOUT / name)
 
 
 def build_module(kernel: str = DEFAULT_KERNEL, make_args: Sequence[str] = (),
@@ -44,11 +47,16 @@ def build_module(kernel: str = DEFAULT_KERNEL, make_args: Sequence[str] = (),
     if make_args and not variant:
         raise HarnessError("a build with make arguments of its own needs a variant name")
     target = fetch_kernel(kernel)
-    output = CHECKOUT / "build/kernels" / (f"{kernel}-{variant}" if variant else kernel)
+    name = f"{kernel}-{variant}" if variant else kernel
+    # Variants share the kernel's objects, unless an option changes how all of them are compiled.
+    reconfigured = any(arg.startswith("CONFIG_") for arg in make_args)
+    objects = CHECKOUT / "build/kernels" / f"{name if reconfigured else kernel}.objects"
+    module = CHECKOUT / "build/kernels" / name / "wplat.ko"
     # KCFLAGS from the caller add to -Werror.
     flags = [arg.removeprefix("KCFLAGS=") for arg in make_args if arg.startswith("KCFLAGS=")]
-    with cache.locked(output):
-        _mirror(output, f"{target.folder} {target.image.stat().st_mtime_ns}")
-        call("make", JOBS, "-s", "-C", target.kdir, f"M={output}", "W=1", *target.make_args,
+    with cache.locked(objects):
+        _mirror(objects, f"{target.folder} {target.image.stat().st_mtime_ns}")
+        call("make", JOBS, "-s", "-C", target.kdir, f"M={objects}", "W=1", *target.make_args,
              *make_args, " ".join(["KCFLAGS=-Werror", *flags]), "modules")
-    return output / "wplat.ko"
+        _update(module, objects / "wplat.ko")
+    return module
