@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cmd/message.h"
 #include "cmd/record_summary.h"
+#include "cmd/span_summary.h"
 #include "render/format/style.h"
 
 /* The machine's figure comes from clock ticks, so less than this is noise. */
@@ -23,16 +24,24 @@ static void note_empty_scopes(const struct target *target, const struct recorder
 				"find where the work runs with: wplat record -a --per cgroup"));
 }
 
-static void note_escape(const struct session *session)
+static u64 cpu_ns_inside(const struct session *session)
 {
 	const struct target *target = &session->options->target;
-	u64 inside = 0, outside;
+	u64 inside = 0;
 
 	for (size_t i = 0; i < MAX(target->cgroups.count, 1); i++)
 		if (target->split || i >= target->cgroups.count ||
 		    !target_cgroup_is_nested(target, &target->cgroups.at[i]))
 			inside += session->progress.cpu_ns[i];
-	outside = session->machine_cpu_ns - MIN(session->machine_cpu_ns, inside);
+	return inside;
+}
+
+static void note_escape(const struct session *session)
+{
+	const struct target *target = &session->options->target;
+	u64 inside = cpu_ns_inside(session);
+	u64 outside = session->machine_cpu_ns - MIN(session->machine_cpu_ns, inside);
+
 	if (target->machine || outside <= inside ||
 	    outside < MAX(NOTABLE_CPU_NS, session->progress.elapsed_ns / 10))
 		return;
@@ -70,12 +79,14 @@ void record_summary_note_target(const struct session *session)
 void record_summary_show(const struct session *session, const char *path, bool quiet)
 {
 	const struct recorder_progress *progress = &session->progress;
+	auto_free char *spans = span_summary_count(session);
 
 	if (!quiet)
-		message_note("wrote %s: %s elapsed, %s samples, %s", path,
+		message_note("wrote %s: %s elapsed, %s samples, %s%s", path,
 			     style_time(progress->elapsed_ns).text,
-			     style_count(progress->nr_samples).text,
+			     style_count(progress->nr_samples).text, spans,
 			     style_bytes(progress->bytes).text);
+	span_summary_show(session, cpu_ns_inside(session), quiet);
 	message_losses(progress->losses);
 	if (quiet)
 		return;

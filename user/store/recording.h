@@ -124,7 +124,7 @@ static inline bool recording_counts_events(const struct recording *rec)
 static inline bool recording_has_every_wait(const struct recording *rec)
 {
 	return recording_says(rec, "off-cpu", "yes") && !rec->losses[LOSS_WAIT] &&
-	       !rec->losses[LOSS_PERF];
+	       !rec->losses[LOSS_PERF] && !*recording_info(rec, "span-over");
 }
 
 /* Whether its waits have reasons and wakers, and say when their threads became ready. */

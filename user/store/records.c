@@ -380,7 +380,7 @@ static void load_span_kind(struct recording *rec, struct cursor *in)
 	kind.over_ns = field(in);
 	kind.cost_ns = field_u32(in);
 	kind.overhead_ns = field_u32(in);
-	in->failed |= !span_store_add_kind(rec, &kind);
+	in->failed |= !span_store_add_kind(rec, &kind, field(in));
 }
 
 bool record_load(struct recording *rec, u64 tag, struct cursor *in)

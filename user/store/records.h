@@ -13,8 +13,8 @@ typedef bool record_visitor(void *context, u64 tag, struct cursor *in);
 void recording_read_again(const struct recording *rec, const u8 *const *chunks, size_t count,
 			  record_visitor *visit, void *context);
 
-/* Returns false if there are too many. */
-bool span_store_add_kind(struct recording *rec, const struct span_kind *kind);
+/* @replaces is a kind's number + 1, or 0 for a new one. Returns false if there can be no such. */
+bool span_store_add_kind(struct recording *rec, const struct span_kind *kind, u64 replaces);
 void span_store_load_spans(struct recording *rec, struct cursor *in);
 void span_store_load_counts(struct recording *rec, struct cursor *in);
 void span_store_add_chunk(struct span_store *store, const u8 *chunk);

@@ -26,20 +26,27 @@ u64 recording_nr_whole_spans(const struct recording *rec, u32 kind)
 
 double recording_span_overhead(const struct recording *rec, u32 kind)
 {
-	u64 cpu_ns = 0;
+	u64 cpu_ns = 0, nr_seen = 0;
 
 	/* Scopes can lie inside one another. */
 	vec_for_each(scope, &rec->scopes)
 		cpu_ns = recording_says(rec, "split", "none") ? MAX(cpu_ns, scope->cpu_ns) :
 								cpu_ns + scope->cpu_ns;
-	return span_overhead(recording_span_kind(rec, kind), rec->spans->nr_in_all[kind], cpu_ns);
+	for (size_t i = 0; i < rec->spans->kinds.count; i++)
+		nr_seen += rec->spans->nr_in_all[i];
+	return span_overhead(recording_span_kind(rec, kind),
+			     spans_with_lost(rec->spans->nr_in_all[kind], nr_seen, rec->losses),
+			     cpu_ns);
 }
 
-bool span_store_add_kind(struct recording *rec, const struct span_kind *kind)
+bool span_store_add_kind(struct recording *rec, const struct span_kind *kind, u64 replaces)
 {
 	rec->spans = rec->spans ?: xnew(struct span_store);
-	*vec_push(&rec->spans->kinds) = *kind;
-	return rec->spans->kinds.count <= WPLAT_MAX_SPANS;
+	if (replaces ? replaces > rec->spans->kinds.count :
+		       rec->spans->kinds.count == WPLAT_MAX_SPANS)
+		return false;
+	*(replaces ? &rec->spans->kinds.at[replaces - 1] : vec_push(&rec->spans->kinds)) = *kind;
+	return true;
 }
 
 static void count_span(const struct span *span, void *context)

@@ -17,6 +17,12 @@ struct span_kind {
 /* Probes that take more than this part of a target's CPU time distort it. */
 #define SPAN_DISTORTION 0.1
 
+/* One kind's @count, with its share of the lost spans. @nr_seen is of every kind. */
+static inline u64 spans_with_lost(u64 count, u64 nr_seen, const u64 losses[NR_LOSS_CAUSES])
+{
+	return count + scale(losses[LOSS_SPAN], count, nr_seen);
+}
+
 /* The part of @cpu_ns that the probes of @count spans took. */
 static inline double span_overhead(const struct span_kind *kind, u64 count, u64 cpu_ns)
 {
@@ -58,6 +64,8 @@ struct span_count {
 
 /* Kinds are numbered from 0, in the order of these calls. */
 void writer_span_kind(struct writer *writer, const struct span_kind *kind);
+/* A cost can become known later, when a library is loaded. */
+void writer_replace_span_kind(struct writer *writer, u32 number, const struct span_kind *kind);
 void writer_span(struct writer *writer, const struct span *span);
 /* Those of one scope, kind and interval take least room together, from the shortest up. */
 void writer_span_count(struct writer *writer, const struct span_count *count);

@@ -371,6 +371,12 @@ void writer_span_kind(struct writer *writer, const struct span_kind *kind)
 	end_record(writer, TAG_SPAN_KIND);
 }
 
+void writer_replace_span_kind(struct writer *writer, u32 number, const struct span_kind *kind)
+{
+	PUT(writer, kind->name, kind->over_ns, kind->cost_ns, kind->overhead_ns, number + 1);
+	end_record(writer, TAG_SPAN_KIND);
+}
+
 static size_t nr_waiting_spans(const struct writer *writer)
 {
 	return writer->spans.count + writer->span_counts.count;

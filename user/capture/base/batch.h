@@ -18,6 +18,7 @@ enum {
 	RECORD_ROTATE,
 	RECORD_PRESENT,
 	RECORD_SLEEPER,
+	RECORD_SPAN_COST,
 };
 
 /* Flags for what the perf engine cannot get. */
@@ -54,6 +55,14 @@ struct record_present {
 	u32 pid;
 	u32 tid;
 	char comm[WPLAT_COMM_LEN];
+};
+
+/* As in a struct span_kind. It replaces any that came before. */
+struct record_span_cost {
+	struct wplat_record header;
+	u32 span;
+	u32 cost_ns;
+	u32 overhead_ns;
 };
 
 struct holder {

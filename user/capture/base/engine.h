@@ -7,6 +7,7 @@
 
 #include "capture/base/batch.h"
 #include "capture/base/options.h"
+#include "capture/base/span_costs.h"
 
 /* Short, so that a program's file is opened before a build can delete it. */
 #define ENGINE_DRAIN_INTERVAL (10 * NS_PER_MS)
@@ -19,8 +20,9 @@ struct engine {
 	VEC(struct pollfd) wakers;
 	u64 drain_interval; /* nanoseconds until the next drain, if none is */
 	u64 began;
-	u64 foreign_hits; /* of its probes, by processes outside the target */
-	struct error *caveat; /* something that works less well than it could, or NULL */
+	struct span_costs costs; /* for its user to keep */
+	u64 foreign_hits;	 /* of its probes, by processes outside the target */
+	struct error *caveat;	 /* something that works less well than it could, or NULL */
 };
 
 /* The probes in one file, or on one function of the kernel. */

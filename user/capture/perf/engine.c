@@ -169,6 +169,7 @@ static struct error *perf_start(struct engine *base, byte_vec *batch)
 	const struct target *target = &base->options->target;
 	struct sched_tracker *tracker = &engine->feed.tracker;
 
+	perf_events_start(&engine->events);
 	perf_feed_infer_files(&engine->feed, base->options);
 	if (options_take_samples(base->options))
 		sideband_scan(&engine->feed.sideband, engine->feed.cpu_wide ? 0 : target->command,

@@ -119,6 +119,9 @@ static void describe_events(struct perf_events *events, struct wait_details deta
 		attrs[kind].inherit = !events->cpu_wide;
 	describe_wakeups(&attrs[RING_WAKEUPS], details.wakeups);
 	events->has_ring[RING_WAKEUPS] = details.wakeups;
+	/* Finding the places for probes can take long enough for a CPU's rings to fill. */
+	for (int kind = 0; kind < NR_RING_KINDS; kind++)
+		attrs[kind].disabled |= options->spans.count && !attrs[kind].inherit;
 }
 
 static int open_event(struct perf_events *events, struct perf_event_attr *attr, u32 cpu)
@@ -243,6 +246,13 @@ void perf_events_deinit(struct perf_events *events)
 	close_rings(events);
 	vec_deinit(&events->rings);
 	vec_deinit(&events->cpus);
+}
+
+void perf_events_start(struct perf_events *events)
+{
+	vec_for_each(ring, &events->rings)
+		if (ring->attr->disabled && ring->kind != RING_PROBE)
+			ioctl(ring->perf.fd, PERF_EVENT_IOC_ENABLE, 0);
 }
 
 void perf_events_disable(struct perf_events *events)

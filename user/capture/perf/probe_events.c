@@ -16,7 +16,7 @@
 #define MIN_RING_PAGES 4
 #define STACK_BYTES 512 /* for an id that is a local variable */
 /* The kernel waits for RCU as it removes each, and for one at a time. */
-#define MAX_EVENTS 2048
+#define MAX_EVENTS 1024
 #define RETURN_PROBE 1
 #define SEMAPHORE_SHIFT 32
 
@@ -276,10 +276,9 @@ static struct error *open_places(struct probe_events *events, size_t first,
 	u32 type = pmu_type(pmu);
 
 	if (!type)
-		return error_remedy(error_create("cannot probe %s: perf has no %s events here",
-						 set->name, pmu),
-				    "use a kernel built with CONFIG_%cPROBE_EVENTS",
-				    set->fd < 0 ? 'K' : 'U');
+		return error_remedy(
+			error_create("cannot probe %s: perf has no %s events here", set->name, pmu),
+			"use a kernel built with CONFIG_%cPROBE_EVENTS", set->fd < 0 ? 'K' : 'U');
 	for (size_t i = first; i < events->places.count; i++)
 		if (!open_place(events, i, type, set->fd < 0 ? set->name : path))
 			return perf_refusal_to_probe(set->name);

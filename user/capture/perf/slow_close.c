@@ -56,7 +56,8 @@ void slow_close(const u32_vec *fds)
 	close(ends[1]);
 	close_all(fds);
 	shutdown(ends[0], SHUT_WR);
-	if (child > 0 && poll(&(struct pollfd){ .fd = ends[0], .events = POLLIN }, 1, PATIENCE_MS) > 0)
+	if (child > 0 &&
+	    poll(&(struct pollfd){ .fd = ends[0], .events = POLLIN }, 1, PATIENCE_MS) > 0)
 		waitpid(child, NULL, 0);
 	close(ends[0]);
 	map_deinit(&kept);

@@ -47,6 +47,7 @@ static int compare_probes(const void *left, const void *right)
 
 static struct error *submit(struct prober *prober, struct probe_set *set)
 {
+	struct error *error;
 	size_t kept = 0;
 
 	vec_sort(&set->probes, compare_probes);
@@ -61,7 +62,10 @@ static struct error *submit(struct prober *prober, struct probe_set *set)
 				set->name, prober->nr_probes + kept, WPLAT_MAX_PROBES),
 			"give fewer spans, or name each one's file: FILE:FUNCTION");
 	prober->nr_probes += kept;
-	return kept ? prober->engine->type->probe(prober->engine, set) : NULL;
+	error = kept ? prober->engine->type->probe(prober->engine, set) : NULL;
+	if (!error)
+		span_costs_note(&prober->engine->costs, set);
+	return error;
 }
 
 static void note_placed(struct prober *prober, struct point_search *search,

@@ -14,7 +14,7 @@ static char *name_of(struct cgroup_names *cgroups, const struct wplat_delay_shar
 		       share->comm);
 }
 
-void delays_write(struct writer *writer, struct cgroup_names *cgroups,
+void delays_write(struct details *details, struct cgroup_names *cgroups,
 		  const struct wplat_record_delay *record)
 {
 	const struct wplat_delay_share *shares = (const void *)(record + 1);
@@ -22,8 +22,8 @@ void delays_write(struct writer *writer, struct cgroup_names *cgroups,
 	for (size_t i = 0; i < (record->header.size - sizeof(*record)) / sizeof(*shares); i++) {
 		auto_free char *name = name_of(cgroups, &shares[i]);
 
-		writer_delay_share(writer, &(struct delay_share){ record->resumed, shares[i].ns,
-								  record->tid,
-								  writer_string(writer, name) });
+		details_add_delay_share(
+			details, &(struct delay_share){ record->resumed, shares[i].ns, record->tid,
+							writer_string(details->writer, name) });
 	}
 }

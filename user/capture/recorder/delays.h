@@ -4,9 +4,9 @@
 #define WPLAT_CAPTURE_RECORDER_DELAYS_H
 
 #include "capture/base/cgroup_names.h"
-#include "store/writer.h"
+#include "capture/recorder/details.h"
 
-void delays_write(struct writer *writer, struct cgroup_names *cgroups,
+void delays_write(struct details *details, struct cgroup_names *cgroups,
 		  const struct wplat_record_delay *record);
 
 #endif

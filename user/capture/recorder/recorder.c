@@ -5,7 +5,6 @@
 #include "capture/recorder/recorder.h"
 #include "capture/recorder/rotation_state.h"
 #include "capture/recorder/scope_names.h"
-#include "capture/recorder/spans.h"
 #include "capture/recorder/stacks.h"
 #include "capture/recorder/tasks.h"
 #include "capture/recorder/used_files.h"
@@ -21,6 +20,7 @@ struct recorder {
 	struct stacks stacks;
 	struct waits waits;
 	struct open_waits open_waits;
+	struct details details;
 	struct spans spans;
 	struct tasks tasks;
 	struct used_files files;
@@ -42,10 +42,14 @@ struct recorder *recorder_create(struct writer *writer, const struct capture_opt
 	recorder->tasks =
 		(struct tasks){ .writer = writer, .live = !past, .no_args = options->no_args };
 	recorder->files.writer = writer;
-	recorder->spans = (struct spans){ .writer = writer, .options = options };
+	recorder->details = (struct details){ .writer = writer, .over_ns = options->span_over_ns };
+	recorder->spans = (struct spans){ .options = options,
+					  .details = &recorder->details,
+					  .progress = recorder->progress.spans };
 	stacks_init(&recorder->stacks, writer, options->stacks, past);
 	recorder->waits = (struct waits){ .stacks = &recorder->stacks,
 					  .spaces = &recorder->spaces,
+					  .details = &recorder->details,
 					  .on_some_cpus = options->target.cpus.count,
 					  .objects.writer = writer,
 					  .threads.with_accounts = options->off_cpu };
@@ -68,6 +72,8 @@ void recorder_destroy(struct recorder *recorder)
 	spaces_deinit(&recorder->spaces);
 	stacks_deinit(&recorder->stacks);
 	waits_deinit(&recorder->waits);
+	spans_deinit(&recorder->spans);
+	details_deinit(&recorder->details);
 	open_waits_forget_scopes(&recorder->open_waits);
 	tasks_deinit(&recorder->tasks);
 	used_files_deinit(&recorder->files);
@@ -93,16 +99,16 @@ static void take_sample(struct recorder *recorder, const struct wplat_record_sam
 	u32 syscall = waits_syscall_of(&recorder->waits, record);
 
 	for (u32 i = 0; i < record->nr_stamps; i++)
-		writer_sample(recorder->writer,
-			      &(struct sample){
-				      .account = stamps[i].account,
-				      .time = record->header.time,
-				      .weight = { stamps[i].wall_ns, stamps[i].cpu_ns },
-				      .stack = stack,
-				      .parallelism = stamps[i].parallelism,
-				      .cpu = record->cpu,
-				      .syscall = syscall,
-			      });
+		details_add_sample(&recorder->details, record->tid,
+				   &(struct sample){
+					   .account = stamps[i].account,
+					   .time = record->header.time,
+					   .weight = { stamps[i].wall_ns, stamps[i].cpu_ns },
+					   .stack = stack,
+					   .parallelism = stamps[i].parallelism,
+					   .cpu = record->cpu,
+					   .syscall = syscall,
+				   });
 	recorder->progress.nr_samples++;
 }
 
@@ -191,10 +197,12 @@ static struct error *take_checkpoint(struct recorder *recorder, const struct wpl
 	u64 *losses = recorder->progress.losses;
 	struct error *error;
 
-	spans_checkpoint(&recorder->spans);
 	waits_checkpoint(&recorder->waits, record->time);
-	if (record->flags & WPLAT_CHECKPOINT_FINAL)
+	spans_settle(&recorder->spans, record->time);
+	if (record->flags & WPLAT_CHECKPOINT_FINAL) {
+		spans_end_file(&recorder->spans);
 		open_waits_write(&recorder->open_waits, &recorder->waits.threads, recorder->writer);
+	}
 	open_waits_forget_scopes(&recorder->open_waits);
 	scope_names_end_checkpoint(&recorder->scopes);
 	used_files_flush(&recorder->files);
@@ -225,11 +233,11 @@ static struct error *take_rotation(struct recorder *recorder, const struct recor
 {
 	struct error *error;
 
-	spans_rotate(&recorder->spans, rotate->writer);
 	waits_rotate(&recorder->waits, rotate->writer);
+	spans_end_file(&recorder->spans);
 	stacks_rotate(&recorder->stacks, rotate->writer);
 	error = writer_commit(recorder->writer, true);
-	recorder->writer = rotate->writer;
+	recorder->writer = recorder->details.writer = rotate->writer;
 	tasks_deinit(&recorder->tasks);
 	recorder->tasks = (struct tasks){ .writer = rotate->writer };
 	used_files_deinit(&recorder->files);
@@ -267,6 +275,9 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 	case WPLAT_RECORD_SPAN:
 		spans_take(&recorder->spans, (const void *)record);
 		break;
+	case RECORD_SPAN_COST:
+		spans_take_cost(&recorder->spans, (const void *)record);
+		break;
 	case RECORD_SLEEPER:
 		waits_take_sleeper(&recorder->waits, (const void *)record);
 		break;
@@ -275,7 +286,7 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 					(const void *)record);
 		break;
 	case WPLAT_RECORD_DELAY:
-		delays_write(recorder->writer, &recorder->cgroups, (const void *)record);
+		delays_write(&recorder->details, &recorder->cgroups, (const void *)record);
 		break;
 	case WPLAT_RECORD_CGROUP:
 		cgroup_names_add(&recorder->cgroups, cgroup->id, cgroup->parent_id,
@@ -323,6 +334,10 @@ struct error *recorder_take(struct recorder *recorder, const byte_vec *batch)
 		error = take_record(recorder, record);
 		if (error)
 			break;
+		if (recorder->details.over_ns && record->time && spans_are_full(&recorder->spans)) {
+			waits_flush(&recorder->waits);
+			spans_settle(&recorder->spans, record->time);
+		}
 	}
 	return error;
 }

@@ -5,7 +5,7 @@
 
 #include "capture/base/batch.h"
 #include "capture/base/options.h"
-#include "store/writer.h"
+#include "capture/recorder/spans.h"
 #include "symbols/kernel.h"
 
 /* How far the recording has got. */
@@ -13,6 +13,7 @@ struct recorder_progress {
 	u64 elapsed_ns;
 	u64 cpu_ns[WPLAT_MAX_CGROUPS]; /* by scope; a split recording's is all in the first */
 	u64 nr_samples;
+	struct span_progress spans[WPLAT_MAX_SPANS];
 	u64 bytes;
 	u64 nr_rotations;
 	u64 losses[NR_LOSS_CAUSES];

@@ -15,14 +15,14 @@ union site {
 	};
 };
 
-static void flush(struct waits *waits)
+void waits_flush(struct waits *waits)
 {
 	vec_for_each(held, &waits->held) {
 		if (held->futex.address)
 			held->wait.object =
 				futexes_object(&waits->futexes, &waits->objects, &held->futex,
 					       spaces_get(waits->spaces, held->futex.pid));
-		writer_wait(waits->objects.writer, &held->wait);
+		details_add_wait(waits->details, held->tid, &held->wait);
 	}
 	waits->held.count = 0;
 	if (waits->holding.count)
@@ -37,7 +37,7 @@ static void add(struct waits *waits, const struct held_wait *held)
 	     !futexes_is_settled(&waits->futexes, &waits->objects, &held->futex)))
 		map_set(&waits->holding, held->futex.pid, 1);
 	if (!waits->holding.count || waits->held.count >= MAX_HELD)
-		flush(waits);
+		waits_flush(waits);
 }
 
 static u32 child_object(struct waits *waits, u32 tid)
@@ -270,6 +270,7 @@ void waits_take(struct waits *waits, const struct wplat_record_wait *record)
 					  .waker_tid = record->waker_tid,
 				  } };
 
+	held.tid = sample->tid;
 	memcpy(waker, record->waker_comm, WPLAT_COMM_LEN);
 	held.wait.waker = writer_string(waits->objects.writer, waker);
 	describe(waits, record, &held);
@@ -291,20 +292,20 @@ u32 waits_syscall_of(struct waits *waits, const struct wplat_record_sample *samp
 void waits_end_program(struct waits *waits, u32 pid)
 {
 	if (map_get(&waits->holding, pid))
-		flush(waits);
+		waits_flush(waits);
 	futexes_end_program(&waits->futexes, pid);
 }
 
 void waits_checkpoint(struct waits *waits, u64 time)
 {
-	flush(waits);
+	waits_flush(waits);
 	futexes_sweep(&waits->futexes);
 	threads_sweep(&waits->threads, time);
 }
 
 void waits_rotate(struct waits *waits, struct writer *writer)
 {
-	flush(waits);
+	waits_flush(waits);
 	recent_deinit(&waits->sites);
 	wait_objects_deinit(&waits->objects);
 	waits->objects = (struct wait_objects){ .writer = writer };

@@ -4,6 +4,7 @@
 #define WPLAT_CAPTURE_RECORDER_WAITS_H
 
 #include "capture/base/batch.h"
+#include "capture/recorder/details.h"
 #include "capture/recorder/futexes.h"
 #include "capture/recorder/stacks.h"
 #include "capture/recorder/threads.h"
@@ -11,13 +12,15 @@
 /* A wait that is ready to be written, but for the object of its futex, if it has one. */
 struct held_wait {
 	struct wait wait;
+	u32 tid;
 	struct futex futex; /* its address is 0 if there is none */
 };
 
-/* Set the first three and ->objects.writer, and leave the rest zero. */
+/* Set the first four and ->objects.writer, and leave the rest zero. */
 struct waits {
 	struct stacks *stacks;
 	const struct spaces *spaces;
+	struct details *details;
 	bool on_some_cpus; /* so a thread can run unseen */
 	struct wait_objects objects;
 	struct threads threads;
@@ -38,7 +41,8 @@ void waits_take_sleeper(struct waits *waits, const struct record_sleeper *record
 u32 waits_syscall_of(struct waits *waits, const struct wplat_record_sample *sample);
 /* Call it before the process's space changes hands. */
 void waits_end_program(struct waits *waits, u32 pid);
-/* Writes all that was held back. */
+/* Both pass on all that was held back. */
+void waits_flush(struct waits *waits);
 void waits_checkpoint(struct waits *waits, u64 time);
 /* Right after a checkpoint. */
 void waits_rotate(struct waits *waits, struct writer *writer);

@@ -28,9 +28,10 @@ struct error *session_init(struct session *session, const struct capture_options
 
 struct error *session_place_probes(struct session *session, u32 held)
 {
-	return session->options->spans.count ?
-		       prober_create(session->engine, held, &session->prober) :
-		       NULL;
+	if (!session->options->spans.count)
+		return NULL;
+	calibration_run(&session->calibration, session->engine);
+	return prober_create(session->engine, held, &session->prober);
 }
 
 /* The first line of /proc/stat is "cpu USER NICE SYSTEM ...", in clock ticks. */
@@ -91,6 +92,7 @@ static void collect(struct session *session, bool checkpoint)
 
 	if (session->watcher)
 		watcher_collect(session->watcher);
+	span_costs_flush(&engine->costs, &session->batch);
 	engine->type->drain(engine, &session->batch);
 	if (session->watcher)
 		watcher_merge(session->watcher, &session->batch);
@@ -201,6 +203,7 @@ void session_deinit(struct session *session)
 		error_destroy(pipeline_deinit(&session->pipeline));
 	prober_destroy(session->prober);
 	engine_destroy(session->engine);
+	calibration_deinit(&session->calibration);
 	counters_deinit(&session->counters);
 	stat_sink_destroy(session->stat_sink);
 	usable_cpus_deinit(&session->usable_cpus);

@@ -7,6 +7,7 @@
 
 #include "capture/probes/prober.h"
 #include "capture/recorder/pipeline.h"
+#include "capture/session/calibration.h"
 #include "capture/session/counters.h"
 #include "capture/session/engine_choice.h"
 #include "capture/session/stat_sink.h"
@@ -25,9 +26,10 @@ struct session {
 	struct recorder *recorder;
 	struct pipeline pipeline;
 	struct watcher *watcher; /* only with --off-cpu */
-	struct prober *prober;	 /* only with --span */
-	bool stopped;		 /* the engine is */
-	bool running;		 /* the pipeline is */
+	struct calibration calibration;
+	struct prober *prober; /* only with --span */
+	bool stopped;	       /* the engine is */
+	bool running;	       /* the pipeline is */
 	bool finished;
 	struct usable_cpus usable_cpus;
 	struct error *error;

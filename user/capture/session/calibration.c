@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "capture/session/calibration.h"
+#include "capture/session/engine_choice.h"
+#include "util/file.h"
+
+#define NR_CALLS 200
+#define RING_BYTES (256 << 10)
+#define PATIENCE_MS 5000
+
+/* The code is in a file that no other process has. */
+static int open_code(void)
+{
+	auto_close int fd = memfd_create("wplat-calibration", MFD_CLOEXEC);
+	auto_free char *path = xformat("/proc/self/fd/%d", fd);
+
+	if (fd < 0 || file_write_all(fd, hit_sorts_code, hit_sorts_offsets[NR_HIT_SORTS]) ||
+	    ftruncate(fd, getpagesize()))
+		return -1;
+	return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+__attribute__((noreturn, no_sanitize("undefined"))) static void make_calls(int code, int channel)
+{
+	void *function;
+	char go;
+
+	if (read(channel, &go, 1) != 1)
+		_exit(EXIT_FAILURE);
+	function = mmap(NULL, getpagesize(), PROT_READ | PROT_EXEC, MAP_PRIVATE, code, 0);
+	for (int i = 0; function != MAP_FAILED && i < NR_CALLS; i++)
+		((void (*)(void))function)();
+	_exit(EXIT_SUCCESS);
+}
+
+/* Each sort's span runs from its instruction to the next, so it is one hit and nothing else. */
+static struct error *place_probes(struct engine *engine, int code)
+{
+	struct probe_set set = { .fd = code, .name = "wplat's own code" };
+	struct error *error;
+
+	for (u16 sort = 0; sort < NR_HIT_SORTS; sort++) {
+		struct wplat_probe probe = { .offset = hit_sorts_offsets[sort],
+					     .span = (sort + NR_HIT_SORTS - 1) % NR_HIT_SORTS,
+					     .role = WPLAT_PROBE_END };
+
+		*vec_push(&set.probes) = probe;
+		probe.span = sort;
+		probe.role = WPLAT_PROBE_BEGIN;
+		*vec_push(&set.probes) = probe;
+	}
+	error = engine->type->probe(engine, &set);
+	vec_deinit(&set.probes);
+	return error;
+}
+
+static int compare_lengths(const void *left, const void *right)
+{
+	return COMPARE(*(const u64 *)left, *(const u64 *)right);
+}
+
+static u32 median_length(const byte_vec *batch, u32 sort)
+{
+	u64_vec lengths = {};
+	u64 median;
+
+	batch_for_each(record, batch) {
+		const struct wplat_record_span *span = (const void *)record;
+
+		if (record->type == WPLAT_RECORD_SPAN && span->span == sort && !record->flags)
+			*vec_push(&lengths) = record->time - span->began;
+	}
+	vec_sort(&lengths, compare_lengths);
+	median = lengths.count >= NR_CALLS / 2 ? lengths.at[lengths.count / 2] : 0;
+	vec_deinit(&lengths);
+	return MIN(median, NS_PER_S);
+}
+
+static struct error *record_calls(struct calibration *calibration, int code, int channel,
+				  byte_vec *batch)
+{
+	struct error *passed_over;
+	struct error *error = engine_create(&calibration->options, &calibration->files,
+					    &calibration->engine, &passed_over);
+	struct engine *engine = calibration->engine;
+
+	error = error ?: place_probes(engine, code) ?: engine->type->start(engine, batch);
+	if (error)
+		return error;
+	if (send(channel, "", 1, MSG_NOSIGNAL) == 1)
+		poll(&(struct pollfd){ .fd = channel, .events = POLLIN }, 1, PATIENCE_MS);
+	error = engine->type->stop(engine);
+	engine->type->drain(engine, batch);
+	return error;
+}
+
+void calibration_run(struct calibration *calibration, struct engine *engine)
+{
+	struct capture_options *options = &calibration->options;
+	auto_close int code = open_code();
+	byte_vec batch = {};
+	int ends[2];
+	pid_t child;
+
+	if (code < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		return;
+	child = fork();
+	if (!child) {
+		close(ends[0]);
+		make_calls(code, ends[1]);
+	}
+	close(ends[1]);
+	*options = (struct capture_options){ .engine = engine->type->name,
+					     .target.command = child,
+					     .event = engine->options->event,
+					     .ring_pages = RING_BYTES / getpagesize(),
+					     .no_args = true,
+					     .no_python = true };
+	for (int sort = 0; sort < NR_HIT_SORTS; sort++)
+		*vec_push(&options->spans) = "";
+	file_table_init(&calibration->files, true);
+	if (child > 0) {
+		error_destroy(record_calls(calibration, code, ends[0], &batch));
+		kill(child, SIGKILL);
+		waitpid(child, NULL, 0);
+	}
+	close(ends[0]);
+	for (int sort = 0; sort < NR_HIT_SORTS; sort++)
+		engine->costs.hit_ns[sort] = median_length(&batch, sort);
+	vec_deinit(&batch);
+	/* While perf removes a probe, which is slow, it can set no other. So those stay to the end. */
+	if (engine->type != &perf_engine)
+		calibration_deinit(calibration);
+}
+
+void calibration_deinit(struct calibration *calibration)
+{
+	if (!calibration->options.engine)
+		return;
+	engine_destroy(calibration->engine);
+	file_table_deinit(&calibration->files);
+	vec_deinit(&calibration->options.spans);
+	*calibration = (struct calibration){};
+}
