@@ -3,8 +3,9 @@
 #ifndef WPLAT_SYMBOLS_BINARY_H
 #define WPLAT_SYMBOLS_BINARY_H
 
+#include <elfutils/libdwfl.h>
+
 #include "symbols/cfi.h"
-#include "symbols/debug_file.h"
 #include "symbols/go_table.h"
 #include "symbols/lines.h"
 #include "symbols/python_loop.h"
@@ -16,22 +17,22 @@ struct segment {
 };
 
 struct binary {
-	Dwfl *dwfl;		      /* owns the Elf and the Dwarf */
+	Dwfl *dwfl;		      /* owns the Elf */
 	VEC(struct segment) segments; /* the executable ones */
 	u64 entry;
 	struct function go_preemption; /* runtime.asyncPreempt; its size is 0 if there is none */
 	struct python_loop python_loop;
-	u64 copied; /* bytes of the budget for copies that its debug file holds */
 	bool stripped;
 	Dwfl_Module *module;
 	struct function_table functions; /* each ->name is an index into the module's symbols */
 	struct function_table stubs;
 	char *latest_name;
+	struct debug_info debug;
 	struct cfi cfi;
 	struct lines lines;
 	struct go_table go;
-	struct function go_extent; /* the latest that binary_extent() took from ->go */
-	const char *go_name;	   /* and its name */
+	struct function other; /* the latest that binary_extent() found with no symbol */
+	const char *other_name;
 };
 
 /*

@@ -30,6 +30,9 @@ static void list_functions(struct cfi *cfi)
 	struct map usual = {};
 	Dwarf_CFI_Entry entry;
 
+	if (cfi->listed)
+		return;
+	cfi->listed = true;
 	for (Dwarf_Off at = 0, next; !dwarf_next_cfi(cfi->ident, data, true, at, &next, &entry);
 	     at = next) {
 		struct function function = {};
@@ -104,9 +107,7 @@ const struct function *cfi_function(struct cfi *cfi, u64 address)
 		return NULL;
 	if (index)
 		return search_index(cfi, index, address);
-	if (!cfi->listed)
-		list_functions(cfi);
-	cfi->listed = true;
+	list_functions(cfi);
 	return function_table_find(&cfi->functions, address);
 }
 
@@ -131,12 +132,53 @@ bool cfi_function_after(struct cfi *cfi, u64 start, struct function *next)
 	return found && !body.failed;
 }
 
+u64 cfi_next_function(struct cfi *cfi, u64 address)
+{
+	const struct index *index = usual_index(cfi->index.data);
+	u64 base = cfi->index.address;
+	size_t next;
+
+	if (!cfi->entries.data)
+		return ~0ULL;
+	if (!index) {
+		list_functions(cfi);
+		return function_table_next(&cfi->functions, address);
+	}
+	next = vec_count_leading(pair, index, base + pair->function <= address);
+	return next < index->count ? base + index->at[next].function : ~0ULL;
+}
+
 static struct section_bytes read_section(Elf *elf, const char *name)
 {
 	GElf_Shdr header = {};
 	Elf_Data *data = elf_rawdata(elf_find_section(elf, name, &header), NULL);
 
 	return (struct section_bytes){ data, header.sh_addr };
+}
+
+/* Without section headers, a segment holds the index, and that says where the entries start. */
+static void read_segments(struct cfi *cfi, Elf *elf)
+{
+	const struct index *index;
+	GElf_Phdr header;
+	u64 address;
+
+	if (!elf_find_segment(elf, PT_GNU_EH_FRAME, &header))
+		return;
+	cfi->index = (struct section_bytes){ elf_segment_data(elf, &header, ELF_T_BYTE),
+					     header.p_vaddr };
+	index = usual_index(cfi->index.data);
+	address = index ? header.p_vaddr + offsetof(struct index, pointer) + index->pointer : 0;
+	for (int i = 0; index && !cfi->entries.data && gelf_getphdr(elf, i, &header); i++) {
+		u64 skipped = address - header.p_vaddr;
+
+		if (header.p_type != PT_LOAD || skipped >= header.p_filesz)
+			continue;
+		header.p_offset += skipped;
+		header.p_filesz -= skipped;
+		cfi->entries = (struct section_bytes){ elf_segment_data(elf, &header, ELF_T_BYTE),
+						       address };
+	}
 }
 
 /*
@@ -162,6 +204,8 @@ void cfi_init(struct cfi *cfi, Elf *elf, Dwarf *dwarf)
 			     .ident = (const u8 *)elf_getident(elf, NULL) };
 	cfi->entries = read_section(elf, ".eh_frame");
 	cfi->index = read_section(elf, ".eh_frame_hdr");
+	if (!cfi->entries.data)
+		read_segments(cfi, elf);
 }
 
 void cfi_deinit(struct cfi *cfi)

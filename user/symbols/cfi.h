@@ -75,5 +75,7 @@ static inline const struct unwind_rule *cfi_rule(struct cfi *cfi, u64 address)
 const struct function *cfi_function(struct cfi *cfi, u64 address);
 /* The stretch whose entry follows that of the one at @start. */
 bool cfi_function_after(struct cfi *cfi, u64 start, struct function *next);
+/* Where the first such stretch above @address starts, or ~0. */
+u64 cfi_next_function(struct cfi *cfi, u64 address);
 
 #endif

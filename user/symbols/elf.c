@@ -10,9 +10,6 @@
 #include "symbols/go_table.h"
 #include "symbols/symfile.h"
 
-/* libdw holds all of a binary's DWARF in memory, so one with more than this has no lines. */
-#define MAX_DEBUG_INFO_BYTES (512ULL << 20)
-
 __attribute__((constructor)) static void agree_on_version(void)
 {
 	elf_version(EV_CURRENT);
@@ -46,7 +43,7 @@ static void replace_lost_page(int number, siginfo_t *fault, void *context)
 	raise(number);
 }
 
-void elf_survive_truncation(void)
+static void survive_truncation(void)
 {
 	sigaction(SIGBUS,
 		  &(struct sigaction){ .sa_sigaction = replace_lost_page, .sa_flags = SA_SIGINFO },
@@ -55,7 +52,7 @@ void elf_survive_truncation(void)
 
 Elf *elf_open_mapped(int fd)
 {
-	elf_survive_truncation();
+	survive_truncation();
 	return open_by(fd, ELF_C_READ_MMAP);
 }
 
@@ -173,16 +170,4 @@ bool elf_find_segment(Elf *elf, u32 type, GElf_Phdr *header)
 Elf_Data *elf_segment_data(Elf *elf, const GElf_Phdr *header, Elf_Type type)
 {
 	return elf_getdata_rawchunk(elf, (s64)header->p_offset, header->p_filesz, type);
-}
-
-bool elf_has_too_much_dwarf(Elf *elf)
-{
-	GElf_Shdr header;
-	GElf_Chdr packed;
-	Elf_Scn *section = elf_find_section(elf, ".debug_info", &header);
-
-	if (!section || header.sh_size > MAX_DEBUG_INFO_BYTES)
-		return section;
-	return header.sh_flags & SHF_COMPRESSED && gelf_getchdr(section, &packed) &&
-	       packed.ch_size > MAX_DEBUG_INFO_BYTES;
 }

@@ -15,8 +15,6 @@ Elf *elf_open(int fd);
 Elf *elf_open_mapped(int fd);
 /* For a mapped file: gives back the pages that have been used so far. */
 void elf_release_pages(Elf *elf);
-/* For a file that libdwfl will map: has the same effect on shrinking as elf_open_mapped(). */
-void elf_survive_truncation(void);
 /* An symfile_copier. It leaves holes for the code and data that naming does not read. */
 bool elf_copy_tables(int from, int to, u64 room, const void *unused);
 void build_id_format(const u8 *bytes, size_t size, char hex[BUILD_ID_HEX_SIZE]);
@@ -27,6 +25,5 @@ Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header);
 bool elf_find_segment(Elf *elf, u32 type, GElf_Phdr *header);
 /* NULL if it is not all in the file. @elf owns it, and reads it anew at each call. */
 Elf_Data *elf_segment_data(Elf *elf, const GElf_Phdr *header, Elf_Type type);
-bool elf_has_too_much_dwarf(Elf *elf);
 
 #endif

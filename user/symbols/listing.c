@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <dwarf.h>
 #include <errno.h>
 #include <sys/stat.h>
 
@@ -24,12 +23,9 @@ struct builder {
 };
 
 /* Where the code at @address was compiled. libdw has put a relative folder in its paths already. */
-static const char *folder_at(const struct lines *lines, u64 address)
+static const char *folder_at(struct lines *lines, u64 address)
 {
-	const struct function *range = function_table_find(&lines->ranges, address);
-	Dwarf_Attribute attribute;
-	const char *folder = dwarf_formstring(dwarf_attr(
-		range ? &lines->units.at[range->owner].die : NULL, DW_AT_comp_dir, &attribute));
+	const char *folder = lines_folder(lines, address);
 
 	return folder && *folder == '/' ? folder : "";
 }

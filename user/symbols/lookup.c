@@ -33,11 +33,32 @@ static void list_symbols(struct binary *binary, named_function_vec *functions)
 	}
 }
 
+/* Reading every unit is slow, so it is done only where there is no full symbol table. */
+static void list_from_dwarf(struct binary *binary, named_function_vec *functions)
+{
+	u64_vec starts = {};
+
+	lines_list_functions(&binary->lines, &starts);
+	vec_for_each(start, &starts) {
+		struct function part;
+		const char *name = lines_function(&binary->lines, *start, &part);
+
+		if (name && !function_table_find(&binary->functions, *start) &&
+		    !go_table_find(&binary->go, *start, &(struct go_function){}))
+			*vec_push(functions) = (struct named_function){ .name = name,
+									.start = part.start,
+									.size = part.size };
+	}
+	vec_deinit(&starts);
+}
+
 void binary_list_functions(struct binary *binary, named_function_vec *functions)
 {
 	struct go_function found;
 
 	list_symbols(binary, functions);
+	if (binary->stripped)
+		list_from_dwarf(binary, functions);
 	for (size_t i = 0; i < binary->go.count; i++)
 		if (go_table_function(&binary->go, i, &found) &&
 		    !function_table_find(&binary->functions, found.start))

@@ -99,6 +99,13 @@ const struct function *function_table_find(const struct function_table *table, u
 	return NULL;
 }
 
+u64 function_table_next(const struct function_table *table, u64 address)
+{
+	size_t next = count_up_to(table, address);
+
+	return next < table->functions.count ? table->functions.at[next].start : ~0ULL;
+}
+
 void function_table_deinit(struct function_table *table)
 {
 	vec_deinit(&table->functions);

@@ -28,6 +28,8 @@ void function_table_insert(struct function_table *table, struct function functio
 			   const char *name);
 /* Only a function whose size covers @address: never a neighbour. */
 const struct function *function_table_find(const struct function_table *table, u64 address);
+/* Where the first function above @address starts, or ~0. */
+u64 function_table_next(const struct function_table *table, u64 address);
 void function_table_deinit(struct function_table *table);
 
 /* Whether @function, which may be NULL, is one of this table's. */

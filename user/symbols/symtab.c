@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "symbols/symtab.h"
+
+/* Of a function's aliases, the one that people write: few underscores, global, short. */
+static u32 rank_of(const GElf_Sym *symbol, const char *name, size_t length)
+{
+	return (GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE) << 26 |
+	       MIN(strspn(name, "_"), 3) << 24 |
+	       (GELF_ST_BIND(symbol->st_info) == STB_LOCAL) << 23 | MIN(length, 0xffff);
+}
+
+static bool is_go_preemption(const char *name)
+{
+	return *name == 'r' && (!strcmp(name, "runtime.asyncPreempt.abi0") ||
+				!strcmp(name, "runtime.asyncPreempt"));
+}
+
+/* The linker's and the assembler's own, which name no function. */
+static bool is_marker(const char *name)
+{
+	return *name == '$' || *name == '.' || !strncmp(name, "__start_", 8) ||
+	       !strncmp(name, "__stop_", 7);
+}
+
+/* How much of its section follows a symbol, if that holds code. */
+static u64 room_in_section(Elf *elf, u32 section, u64 value)
+{
+	GElf_Shdr header;
+
+	if (!gelf_getshdr(elf_getscn(elf, section), &header) ||
+	    !(header.sh_flags & SHF_EXECINSTR) || value - header.sh_addr >= header.sh_size)
+		return 0;
+	return header.sh_addr + header.sh_size - value;
+}
+
+/*
+ * Assembly often gives a symbol no size. It then reaches to the next symbol or the next function in
+ * the unwind table. In a stripped file the next symbol may be gone, so that table must cover it.
+ */
+static void add_unsized(struct binary *binary, struct function_table *unsized)
+{
+	struct function_table *table = &binary->functions;
+	struct function_table kept = {};
+
+	function_table_sort(unsized);
+	vec_for_each(symbol, &unsized->functions) {
+		struct function label = *symbol;
+		const struct function *covering = cfi_function(&binary->cfi, label.start);
+		u64 end = covering ? covering->start + covering->size :
+				     cfi_next_function(&binary->cfi, label.start);
+
+		if ((binary->stripped && !covering) || function_table_find(table, label.start))
+			continue;
+		end = MIN(end, function_table_next(table, label.start));
+		end = MIN(end, function_table_next(unsized, label.start));
+		label.size = MIN(label.size, end - label.start);
+		*vec_push(&kept.functions) = label;
+	}
+	vec_for_each(label, &kept.functions)
+		*vec_push(&table->functions) = *label;
+	if (kept.functions.count)
+		function_table_sort(table);
+	function_table_deinit(&kept);
+}
+
+/* libdwfl takes .symtab, here or in the debug file, or else .dynsym with MiniDebugInfo. */
+void symtab_read(struct binary *binary, Elf *elf)
+{
+	int count = dwfl_module_getsymtab(binary->module);
+	struct function_table unsized = {};
+	GElf_Shdr unused;
+
+	binary->stripped = !elf_find_section(elf, ".symtab", &unused);
+	for (int i = 1; i < count; i++) {
+		struct function_table *table;
+		struct function function;
+		GElf_Addr address;
+		GElf_Word section;
+		GElf_Sym symbol;
+		Elf *source;
+		const char *name = dwfl_module_getsym_info(binary->module, i, &symbol, &address,
+							   &section, &source, NULL);
+		int type = name ? GELF_ST_TYPE(symbol.st_info) : STT_FILE;
+		size_t length;
+
+		if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
+		    section == SHN_UNDEF)
+			continue;
+		length = strcspn(name, "@");
+		if (!length || (type == STT_NOTYPE && is_marker(name)))
+			continue;
+		function = (struct function){ address, symbol.st_size, i,
+					      .rank = rank_of(&symbol, name, length) };
+		if (type == STT_NOTYPE || !symbol.st_size) {
+			u64 room = room_in_section(source, section, symbol.st_value);
+
+			function.size = MIN(symbol.st_size ?: ~0U, room);
+		}
+		if (!function.size)
+			continue;
+		table = symbol.st_size ? &binary->functions : &unsized;
+		*vec_push(&table->functions) = function;
+		binary->stripped &= source == elf;
+		python_loop_add(&binary->python_loop, name, address, symbol.st_size);
+		if (is_go_preemption(name))
+			binary->go_preemption = function;
+	}
+	function_table_sort(&binary->functions);
+	add_unsized(binary, &unsized);
+	function_table_deinit(&unsized);
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The functions in a binary's symbol table. */
+#ifndef WPLAT_SYMBOLS_SYMTAB_H
+#define WPLAT_SYMBOLS_SYMTAB_H
+
+#include "symbols/binary.h"
+
+/* Fills in ->functions, ->stripped and the special functions. The unwind tables must be known. */
+void symtab_read(struct binary *binary, Elf *elf);
+
+#endif
