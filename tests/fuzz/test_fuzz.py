@@ -10,6 +10,7 @@ import pytest
 from harness import perf
 from released import V1_FULL
 from service_story import random_service
+from stacks import PROGRAMS, build
 from support import ROOT, WORKLOADS, records_of, wplat
 
 SCRIPT = ["./play", "fork=2", "[", "spin=a:0.01", "exec", "threads=1", "[", "]", "]", "join"]
@@ -40,7 +41,13 @@ def seed_perf_data(work, corpus):
                             "--", *SCRIPT], cwd=work, stdout=output, check=True)
 
 
-@pytest.mark.parametrize("target, seed", [("recording", seed_recording),
+def seed_probe_sites(work, corpus):
+    for flag in "-pie", "-no-pie":
+        build(corpus / flag[1:], "spans/shapes", flag, PROGRAMS / "spans/library.c")
+
+
+@pytest.mark.parametrize("target, seed", [("probe_sites", seed_probe_sites),
+                                          ("recording", seed_recording),
                                           ("perf_data", seed_perf_data)])
 def test_no_finding(tmp_path, target, seed):
     corpus = tmp_path / "corpus"

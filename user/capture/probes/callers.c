@@ -5,12 +5,15 @@
 #include "capture/probes/walk.h"
 
 #define MAX_SEGMENT_BYTES (256 << 20)
+#define MAX_ENTRIES 8
 #define MAX_SUSPECTS 1024
 
 struct search {
 	struct code_file *file;
-	u64 entry;
-	bool fixed; /* the file is always loaded at its own addresses */
+	u64 entries[MAX_ENTRIES];
+	size_t nr_entries;
+	u64 entry; /* the one in hand */
+
 	u64_vec *after_calls;
 	size_t nr_suspects;
 	struct part *part; /* the latest that was decoded */
@@ -19,6 +22,8 @@ struct search {
 #ifdef __x86_64__
 
 #define STRIDE 1
+#define SHORT_JUMP 0xeb
+#define SHORT_BRANCHES 7
 
 /* Whether the bytes could be an operand that leads to the entry: its distance, or its address. */
 static bool may_lead_to_entry(const struct search *search, const u8 *code, u64 address)
@@ -27,8 +32,9 @@ static bool may_lead_to_entry(const struct search *search, const u8 *code, u64 a
 
 	memcpy(&value, code, sizeof(value));
 	return address + sizeof(value) + value == search->entry ||
-	       (search->fixed && (u32)value == search->entry) ||
-	       (address + 1 + (signed char)*code == search->entry && *code);
+	       (search->file->fixed && (u32)value == search->entry) ||
+	       ((*code == SHORT_JUMP || *code >> 4 == SHORT_BRANCHES) &&
+		address + 2 + (signed char)code[1] == search->entry);
 }
 
 #else
@@ -49,8 +55,22 @@ static bool may_lead_to_entry(const struct search *search, const u8 *code, u64 a
 
 #endif
 
+/* A function that jumps to this one lends it its own callers. A cold part has many ways in. */
+static bool add_jumper(struct search *search, u64 start)
+{
+	const char *name = binary_function(search->file->binary, start, &start);
+
+	for (size_t i = 0; i < search->nr_entries; i++)
+		if (search->entries[i] == start)
+			return true;
+	if (!name || symbol_has_suffix(name, "cold") || search->nr_entries == MAX_ENTRIES)
+		return false;
+	search->entries[search->nr_entries++] = start;
+	return true;
+}
+
 /* Decodes the function around the bytes, to tell a use of the entry from a chance likeness. */
-static bool check_suspect(struct search *search, const u8 *code, u64 address)
+static bool check_suspect(struct search *search, u64 address)
 {
 	const struct part *part = search->part;
 	const struct instruction *user;
@@ -62,17 +82,16 @@ static bool check_suspect(struct search *search, const u8 *code, u64 address)
 		part_destroy(search->part);
 		part = search->part = part_create(search->file, address);
 	}
+	/* The zeros that end the padding before the entry look like a distance of 0. */
 	if (!part)
-		return false;
+		return address + sizeof(u32) == search->entry &&
+		       !binary_extent(search->file->binary, address);
 	after = vec_count_leading(item, &part->instructions, item->address <= address);
 	user = &part->instructions.at[after - 1];
 	if (user->target != search->entry)
-		return user->reference != search->entry &&
-		       !(search->fixed && STRIDE == 1 &&
-			 !memcmp(code, &search->entry, sizeof(u32)));
-	/* A loop of its own is no way in. */
+		return user->reference != search->entry;
 	if (user->flow != FLOW_CALL)
-		return part->start == search->entry;
+		return add_jumper(search, part->start);
 	if (after == part->instructions.count || !user[1].probeable)
 		return false;
 	*vec_push(search->after_calls) = user[1].address;
@@ -94,22 +113,25 @@ static bool check_segment(struct search *search, const GElf_Phdr *segment)
 			return false;
 	for (size_t at = 0; segment->p_flags & PF_X && at < size; at += STRIDE)
 		if (may_lead_to_entry(search, bytes + at, segment->p_vaddr + at) &&
-		    !check_suspect(search, bytes + at, segment->p_vaddr + at))
+		    !check_suspect(search, segment->p_vaddr + at))
 			return false;
 	return true;
 }
 
 bool callers_find(struct code_file *file, u64 entry, u64_vec *after_calls)
 {
-	struct search search = { .file = file, .entry = entry, .after_calls = after_calls };
+	struct search search = {
+		.file = file, .entries = { entry }, .nr_entries = 1, .after_calls = after_calls
+	};
 	size_t before = after_calls->count;
 	GElf_Phdr segment;
-	GElf_Ehdr header;
-	bool complete = gelf_getehdr(file->elf, &header);
+	bool complete = true;
 
-	search.fixed = complete && header.e_type == ET_EXEC;
-	for (int i = 0; complete && gelf_getphdr(file->elf, i, &segment); i++)
-		complete = segment.p_type != PT_LOAD || check_segment(&search, &segment);
+	for (size_t next = 0; next < search.nr_entries; next++) {
+		search.entry = search.entries[next];
+		for (int i = 0; complete && gelf_getphdr(file->elf, i, &segment); i++)
+			complete = segment.p_type != PT_LOAD || check_segment(&search, &segment);
+	}
 	part_destroy(search.part);
 	return complete && after_calls->count > before;
 }

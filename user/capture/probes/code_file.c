@@ -53,9 +53,10 @@ static void read_kind(struct code_file *file, const GElf_Ehdr *header)
 
 	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
 		file->dynamic |= segment.p_type == PT_INTERP;
+	file->fixed = header->e_type == ET_EXEC;
 	/* The C library can be run too, and a static PIE has no interpreter. */
 	file->program =
-		header->e_type == ET_EXEC ||
+		file->fixed ||
 		(!code_file_dynamic_text(file, DT_SONAME, 0) &&
 		 (file->dynamic || (header->e_entry && !strstr(path_basename(file->path), ".so"))));
 	if (elf_find_section(file->elf, ".go.buildinfo", &section)) {
@@ -70,6 +71,7 @@ struct code_file *code_file_create(int fd, const char *path, u32 pid)
 {
 	struct code_file *file = xnew(struct code_file);
 	GElf_Ehdr header;
+	char *deleted;
 
 	*file = (struct code_file){
 		.fd = fd, .path = xformat("%s", path), .pid = pid, .elf = elf_open(fd)
@@ -80,6 +82,9 @@ struct code_file *code_file_create(int fd, const char *path, u32 pid)
 		code_file_destroy(file);
 		return NULL;
 	}
+	deleted = strrchr(file->path, ' ');
+	if (deleted && !strcmp(deleted, " (deleted)"))
+		*deleted = 0;
 	read_kind(file, &header);
 	return file;
 }
@@ -149,22 +154,45 @@ const char *code_file_dynamic_text(const struct code_file *file, s64 tag, u32 in
 	return NULL;
 }
 
-bool code_file_imports(const struct code_file *file, const char *const *names)
+static bool is_loader(const char *name)
+{
+	static const char *const loaders[] = {
+		"dlopen",	"dlmopen",	    "execl",	    "execle", "execlp",
+		"execv",	"execve",	    "execveat",	    "execvp", "execvpe",
+		"fexecve",	"posix_spawn",	    "posix_spawnp", "system", "popen",
+		"syscall.Exec", "syscall.forkExec",
+	};
+
+	for (size_t i = 0; name && i < ARRAY_SIZE(loaders); i++)
+		if (!strcmp(name, loaders[i]))
+			return true;
+	return false;
+}
+
+static bool imports_loader(const struct code_file *file)
 {
 	GElf_Shdr header;
 	Elf_Data *data = elf_getdata(elf_find_section(file->elf, ".dynsym", &header), NULL);
 	GElf_Sym symbol;
 
-	for (int i = 1; data && gelf_getsym(data, i, &symbol); i++) {
-		const char *name = symbol.st_shndx == SHN_UNDEF ?
-					   elf_strptr(file->elf, header.sh_link, symbol.st_name) :
-					   NULL;
+	for (int i = 1; data && gelf_getsym(data, i, &symbol); i++)
+		if (symbol.st_shndx == SHN_UNDEF &&
+		    is_loader(elf_strptr(file->elf, header.sh_link, symbol.st_name)))
+			return true;
+	return false;
+}
 
-		for (const char *const *wanted = names; name && *wanted; wanted++)
-			if (!strcmp(name, *wanted))
+/* A static program has no imports to go by, and neither has Go. */
+bool code_file_may_load_code(struct code_file *file)
+{
+	if (file->program && (!file->dynamic || file->go)) {
+		if (!code_file_load(file) || (file->binary->stripped && !file->binary->go.count))
+			return true;
+		vec_for_each(symbol, &file->symbols)
+			if (is_loader(symbol->name))
 				return true;
 	}
-	return false;
+	return imports_loader(file);
 }
 
 static int open_if_mapped(int handle, const struct mapping_notice *notice)

@@ -14,6 +14,7 @@ struct code_file {
 	u32 pid;	   /* whose root that is under, or 0 for ours */
 	Elf *elf;
 	bool program;
+	bool fixed;   /* it is always loaded at the addresses that it names */
 	bool dynamic; /* it has an interpreter */
 	bool go;
 	bool old_go; /* before 1.18, which keeps no goroutine in a register on every machine */
@@ -46,8 +47,8 @@ u64 code_file_offset(const struct code_file *file, u64 address, u64 size, u32 fl
 bool code_file_read(const struct code_file *file, u64 address, void *out, size_t size);
 /* The text of its @index'th dynamic entry with that @tag, or NULL. */
 const char *code_file_dynamic_text(const struct code_file *file, s64 tag, u32 index);
-/* Whether it takes one of @names, which end in NULL, from a library. */
-bool code_file_imports(const struct code_file *file, const char *const *names);
+/* Whether it may run another program, or load a library. */
+bool code_file_may_load_code(struct code_file *file);
 
 /* A descriptor for the file that is mapped there, or -1. @server is as for path_walk(). */
 int mapping_open(const struct mapping_notice *notice, u64 *server);

@@ -87,6 +87,8 @@ bool command_files_add_programs(code_file_vec *files, char *const *command)
 
 	if (!is_program)
 		add_interpreter(files, *command, &budget);
+	else if (!code_file_may_load_code(*files->at))
+		return true;
 	while (*++command)
 		add_words(files, *command, &budget);
 	return is_program;

@@ -214,9 +214,25 @@ static struct error *add_entry(struct placing *placing, u64 address)
 		point);
 }
 
+static void note_tail_call(struct placing *placing, const struct instruction *jump)
+{
+	u64 start;
+	const char *symbol = binary_function(placing->file->binary, jump->target, &start);
+	auto_free char *name = symbol ? demangle(symbol) : NULL;
+	struct error *caveat =
+		error_create("%s may end in a jump %s%s, and such a span stops at that jump",
+			     placing->point->name, name ? "to " : "through a pointer", name ?: "");
+
+	add_caveat(
+		placing,
+		error_remedy(
+			caveat,
+			"to include the rest, probe its caller, or build it with -fno-optimize-sibling-calls"));
+}
+
 static struct error *add_exits(struct placing *placing)
 {
-	u64 tail_call = 0;
+	const struct instruction *tail_call = NULL;
 
 	vec_for_each(exit, &placing->walk.exits) {
 		const struct instruction *last = &exit->instruction;
@@ -235,19 +251,13 @@ static struct error *add_exits(struct placing *placing)
 					     last->address),
 				OTHER_POINTS);
 		if (!returns)
-			tail_call = last->target ?: last->address;
+			tail_call = last;
 	}
 	if (!placing->walk.exits.count)
 		return error_remedy(error_create("it never returns"),
 				    "probe a function that it calls");
 	if (tail_call)
-		add_caveat(
-			placing,
-			error_remedy(
-				error_create(
-					"%s may end in a jump to code that wplat cannot follow; such a span stops at the jump",
-					placing->point->name),
-				"to include that code, probe the caller, or build with -fno-optimize-sibling-calls"));
+		note_tail_call(placing, tail_call);
 	return NULL;
 }
 
@@ -278,7 +288,8 @@ static bool add_after_calls(struct placing *placing)
 static void check_inlined(struct placing *placing)
 {
 	const char *name = placing->point->name;
-	auto_free char *callers = inlined_into(placing->file, name, placing->entries.at->start);
+	auto_free char *callers =
+		inlined_into(placing->file, name, placing->entries.at->start, NS_PER_S);
 
 	if (callers)
 		add_caveat(

@@ -7,6 +7,8 @@
 
 #define MAX_CALLERS 6
 #define MAX_NESTING 128
+#define MAX_GO_BYTES (64 << 10)
+#define GO_STRIDE 3
 
 struct search {
 	struct code_file *file;
@@ -82,18 +84,41 @@ static void search_unit(struct search *search, Dwarf_Die *unit)
 	}
 }
 
-char *inlined_into(struct code_file *file, const char *typed, u64 address)
+/* Go's own table outlives stripping. The linker puts the program's own packages last. */
+static void search_go(struct search *search)
+{
+	struct go_table *table = &search->file->binary->go;
+	source_place_vec places = {};
+	struct go_function function;
+
+	if (!table->count ||
+	    !memmem(table->names.at, table->names.left, search->word, strlen(search->word)))
+		return;
+	for (size_t i = table->count;
+	     i-- && !is_over(search) && go_table_function(table, i, &function);)
+		for (u32 at = 0; at < MIN(function.size, MAX_GO_BYTES) &&
+				 go_table_places(table, function.start + at, &places);
+		     at += GO_STRIDE)
+			vec_for_each(place, &places)
+				if (is_wanted(search, place->function))
+					add_caller(search, function.start);
+	vec_deinit(&places);
+}
+
+char *inlined_into(struct code_file *file, const char *typed, u64 address, u64 patience_ns)
 {
 	struct search search = { .file = file,
 				 .typed = typed,
 				 .word = name_last_word(typed),
-				 .deadline = clock_now() + NS_PER_S };
+				 .deadline = clock_now() + patience_ns };
 	struct lines *lines = &file->binary->lines;
 	const struct function *range = function_table_find(&lines->ranges, address);
 
 	vec_for_each(unit, &lines->units)
 		if (!address || (range && unit == &lines->units.at[range->owner]))
 			search_unit(&search, &unit->die);
+	if (!address && !lines->units.count)
+		search_go(&search);
 	interner_deinit(&search.seen);
 	free(search.word);
 	return search.callers;

@@ -6,9 +6,9 @@
 #include "capture/probes/code_file.h"
 
 /*
- * The functions that @typed was inlined into, with commas between them, or NULL. It reads DWARF for
- * a second at most, and with an @address only the unit that covers that. The caller frees it.
+ * The functions that @typed was inlined into, with commas between them, or NULL. It gives up after
+ * @patience_ns. With an @address it reads only the unit that covers that. The caller frees it.
  */
-char *inlined_into(struct code_file *file, const char *typed, u64 address);
+char *inlined_into(struct code_file *file, const char *typed, u64 address, u64 patience_ns);
 
 #endif

@@ -20,6 +20,7 @@ struct instruction {
 	u64 address;
 	u64 target;    /* of a direct jump or call, or 0 */
 	u64 reference; /* any other address that it names, or 0 */
+	u64 constant; /* an address too, perhaps, in code that is always loaded at the same place */
 	u8 size;
 	u8 flow;
 	bool probeable;	  /* every supported kernel takes a uprobe here, and runs it rightly */

@@ -100,7 +100,7 @@ static struct error *search_file(struct prober *prober, struct code_file *file)
 		struct point_search *search = &prober->searches.at[i];
 
 		if (point_search_wants(search, file))
-			error = point_search_file(search, file, &found[i]);
+			error = point_search_file(search, file, prober->started, &found[i]);
 		if (error)
 			found[i].probes.count = 0;
 		if (error && (prober->started || search->nr_files)) {
@@ -174,7 +174,9 @@ static struct error *check_placed(struct prober *prober, struct point_search *se
 	if (search->nr_files)
 		return NULL;
 	error = point_search_explain(search);
-	if (!prober->files.open_ended || search->inlined_into || (point->file && search->saw_file))
+	if (!prober->files.open_ended ||
+	    (search->inlined_into && !prober->engine->options->target.machine) ||
+	    (point->file && search->saw_file))
 		return error;
 	message = xformat("%s so far; it is probed if it turns up", error->message);
 	free(error->message);

@@ -5,8 +5,11 @@
 #include "util/file.h"
 #include "util/path_walk.h"
 
-/* Demangling every name of a larger library, only to offer candidates, would hold up the start. */
-#define MAX_LIBRARY_SYMBOLS 20000
+/* Demangling every name of a larger file, only to offer candidates, would hold up the rest. */
+#define MAX_QUICK_SYMBOLS 20000
+/* For finding where a missing function was inlined, in each program. */
+#define PATIENT_NS (2 * NS_PER_S)
+#define HURRIED_NS (20 * NS_PER_MS)
 
 /* "libssl" and "libssl.so.3" both name libssl.so.3.0.1. */
 static bool has_name(const char *name, const char *wanted)
@@ -53,7 +56,7 @@ bool point_search_wants(const struct point_search *search, const struct code_fil
 	return file->program || !search->in_program;
 }
 
-static void note_miss(struct point_search *search, struct code_file *file)
+static void note_miss(struct point_search *search, struct code_file *file, bool hurried)
 {
 	const struct point *point = search->point;
 	bool likely = file->program || point->file;
@@ -61,13 +64,14 @@ static void note_miss(struct point_search *search, struct code_file *file)
 	if (search->nr_files || point->kind != POINT_FUNCTION || !file->binary)
 		return;
 	search->saw_stripped |= likely && file->binary->stripped && !file->go;
-	if (likely || file->symbols.count <= MAX_LIBRARY_SYMBOLS)
+	if (file->symbols.count <= MAX_QUICK_SYMBOLS || (likely && !hurried))
 		candidates_offer_functions(&search->candidates, file, point->name, !likely);
 	if (likely && !search->inlined_into)
-		search->inlined_into = inlined_into(file, point->name, 0);
+		search->inlined_into =
+			inlined_into(file, point->name, 0, hurried ? HURRIED_NS : PATIENT_NS);
 }
 
-struct error *point_search_file(struct point_search *search, struct code_file *file,
+struct error *point_search_file(struct point_search *search, struct code_file *file, bool hurried,
 				struct sites *sites)
 {
 	const struct point *point = search->point;
@@ -79,7 +83,7 @@ struct error *point_search_file(struct point_search *search, struct code_file *f
 	search->refused |= !!error;
 	search->in_program |= file->program && (error || sites->probes.count);
 	if (!error && !sites->probes.count)
-		note_miss(search, file);
+		note_miss(search, file, hurried);
 	return error;
 }
 

@@ -19,8 +19,8 @@ struct point_search {
 
 /* Whether the point is to be looked for in @file. */
 bool point_search_wants(const struct point_search *search, const struct code_file *file);
-/* Adds the point's probes in @file, if it has any there. */
-struct error *point_search_file(struct point_search *search, struct code_file *file,
+/* Adds the point's probes in @file, if it has any there. It is @hurried while the rings fill. */
+struct error *point_search_file(struct point_search *search, struct code_file *file, bool hurried,
 				struct sites *sites);
 /* Takes over the engine's @refusal of a kernel function, and adds candidates if there is no such name. */
 struct error *point_search_explain_kernel(struct point_search *search, struct error *refusal);

@@ -8,12 +8,6 @@
 #include "util/proc_memory.h"
 #include "util/stall.h"
 
-static const char *const loaders[] = {
-	"dlopen",	"dlmopen",  "execl",  "execle",	 "execlp",  "execv",
-	"execve",	"execveat", "execvp", "execvpe", "fexecve", "posix_spawn",
-	"posix_spawnp", "system",   "popen",  NULL,
-};
-
 static bool is_new(struct target_files *files, int fd)
 {
 	struct stat status;
@@ -130,12 +124,6 @@ static void add_all(struct target_files *files, code_file_vec *found)
 	vec_deinit(found);
 }
 
-/* A static program has no imports to go by. */
-static bool may_load_code(const struct code_file *file)
-{
-	return (file->program && (!file->dynamic || file->go)) || code_file_imports(file, loaders);
-}
-
 void target_files_init(struct target_files *files, const struct capture_options *options, u32 held)
 {
 	const struct target *target = &options->target;
@@ -151,7 +139,7 @@ void target_files_init(struct target_files *files, const struct capture_options 
 	}
 	target_files_scan(files);
 	vec_for_each(file, &files->fresh)
-		files->open_ended |= may_load_code(*file);
+		files->open_ended = files->open_ended || code_file_may_load_code(*file);
 }
 
 void target_files_add_named(struct target_files *files, const char *name)

@@ -15,12 +15,16 @@ struct part *part_create(struct code_file *file, u64 address)
 	part = xnew(struct part);
 	*part = (struct part){ .start = function->start, .end = function->start + function->size };
 	code = xcalloc_array(function->size, 1);
-	if (code_file_read(file, part->start, code, function->size) &&
-	    instructions_decode(&part->instructions, code, function->size, part->start) ==
-		    function->size)
-		return part;
-	part_destroy(part);
-	return NULL;
+	if (!code_file_read(file, part->start, code, function->size) ||
+	    instructions_decode(&part->instructions, code, function->size, part->start) !=
+		    function->size) {
+		part_destroy(part);
+		return NULL;
+	}
+	vec_for_each(instruction, &part->instructions)
+		if (file->fixed && code_file_offset(file, instruction->constant, 1, PF_X))
+			instruction->reference = instruction->constant;
+	return part;
 }
 
 void part_destroy(struct part *part)
@@ -181,6 +185,9 @@ static void run_from(struct walk *walk, u64 address)
 		at->reached = true;
 		if (!visit(walk, part, at))
 			return;
+		/* Assembly may run on into the next function. A compiler only ends so after a call. */
+		if (at + 1 == end && !part->open && part_at(walk, part->end))
+			*vec_push(&walk->pending) = part->end;
 	}
 }
 

@@ -154,6 +154,8 @@ static void read_addresses(const cs_insn *insn, struct instruction *out)
 		if (operand->type == X86_OP_IMM && out->flow != FLOW_NEXT &&
 		    out->flow != FLOW_RETURN)
 			out->target = operand->imm;
+		else if (operand->type == X86_OP_IMM)
+			out->constant = operand->imm;
 		else if (operand->type == X86_OP_MEM && operand->mem.base == X86_REG_RIP)
 			out->reference = out->address + out->size + operand->mem.disp;
 		else if (operand->type == X86_OP_MEM && !operand->mem.base && !operand->mem.segment)
