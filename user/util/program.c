@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -43,4 +44,21 @@ char *program_output(char *const args[])
 	TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
 	*vec_push(&output) = 0;
 	return (char *)output.at;
+}
+
+char *program_find(const char *word)
+{
+	auto_free char *folders = xformat("%s", getenv("PATH") ?: "/bin:/usr/bin");
+	struct stat status;
+
+	if (strchr(word, '/'))
+		return access(word, X_OK) ? NULL : xformat("%s", word);
+	for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
+		char *path = xformat("%s/%s", *folder ? folder : ".", word);
+
+		if (!access(path, X_OK) && !stat(path, &status) && S_ISREG(status.st_mode))
+			return path;
+		free(path);
+	}
+	return NULL;
 }

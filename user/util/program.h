@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Runs the system's administration programs. */
+/* Finds programs, and runs the system's administration programs. */
 #ifndef WPLAT_UTIL_PROGRAM_H
 #define WPLAT_UTIL_PROGRAM_H
 
@@ -10,5 +10,7 @@
  * frees it. Returns NULL and sets errno if it could not be run.
  */
 char *program_output(char *const args[]);
+/* The file that execvp() would run, for the caller to free, or NULL. */
+char *program_find(const char *word);
 
 #endif

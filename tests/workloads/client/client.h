@@ -5,6 +5,7 @@
 
 #include <linux/genetlink.h>
 #include <stdio.h>
+#include <wplat/python.h>
 #include <wplat/ring.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
@@ -72,12 +73,19 @@ void find_family(void);
 int send_command(__u8 command, char *words);
 int step_command(char *words);
 
+/* python.c */
+void put_layout(struct request *request, const char *path);
+size_t check_python_stack(const struct wplat_python_stack *stack);
+void log_python_stack(const struct wplat_python_stack *stack);
+void take_python_code(const struct wplat_record_python_code *code);
+
 /* rings.c */
 int step_map(char *words);
 void unmap_rings(void);
 int step_mmap(char *words);
 void check_record(const struct wplat_record *record, size_t room);
 int step_log(char *words);
+void log_text(const char *key, const char *text);
 void drain_rings(void);
 int step_scribble(char *words);
 
@@ -88,5 +96,6 @@ int step_finish(char *words);
 
 /* fuzz.c */
 int step_fuzz(char *words);
+int step_fuzz_python(char *words);
 
 #endif

@@ -38,6 +38,9 @@ static const char *const attribute_names[__WPLAT_A_COUNT] = {
 	[WPLAT_A_ADDRESS] = "address",
 	[WPLAT_A_SYMBOL] = "symbol",
 	[WPLAT_A_FS_TYPE] = "fs_type",
+	[WPLAT_A_FILE_FD] = "file_fd",
+	[WPLAT_A_PROBES] = "probes",
+	[WPLAT_A_PYTHON] = "python",
 };
 
 /* Returns the first value. */
@@ -57,6 +60,10 @@ static __u64 put_named(struct request *request, const char *name, char *values)
 			errx(2, "there is no attribute %s", name);
 	if (type == WPLAT_A_FS_TYPE) {
 		put(request, type, values, strlen(values) + 1);
+		return 0;
+	}
+	if (type == WPLAT_A_PYTHON) {
+		put_layout(request, values);
 		return 0;
 	}
 	if (type == WPLAT_A_EVENT_CONFIG || type == WPLAT_A_PERIOD || type == WPLAT_A_ADDRESS) {

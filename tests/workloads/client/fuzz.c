@@ -90,3 +90,32 @@ int step_fuzz(char *words)
 	       accepted);
 	return 0;
 }
+
+int step_fuzz_python(char *words)
+{
+	__u64 first = next_number(&words), count = next_number(&words), accepted = 0, full = 0;
+	int program = open_to_read(strsep(&words, " "));
+	struct request sound, request;
+	struct answer answer;
+
+	memcpy(seed, &first, sizeof(seed));
+	request_init(&sound, WPLAT_CMD_PYTHON);
+	put_u32(&sound, WPLAT_A_FD, rec.fd);
+	put_u32(&sound, WPLAT_A_FILE_FD, program);
+	put_layout(&sound, words);
+	for (; count; count--) {
+		request = sound;
+		for (__u64 i = 1 + random_below(2); i; i--)
+			damage(&request);
+		exchange(&request, &answer);
+		full += answer.error == ENOSPC;
+		if (!answer.error) {
+			accepted++;
+			usleep(2000);
+			drain_rings();
+		}
+	}
+	close(program);
+	printf(", \"accepted\": %llu, \"full\": %llu", accepted, full);
+	return 0;
+}

@@ -4,7 +4,7 @@
  * tool but the headers. Each argument is a step, and each step prints one line of JSON.
  *
  *	open, close, use FD	choose the file that later steps work on
- *	create, configure, start, stop, watch, list, command N
+ *	create, configure, start, stop, watch, python, list, command N
  *				followed by NAME=VALUE[,VALUE...], raw=TYPE,BYTES, version=N or nofd;
  *				a value that starts with a slash is opened and sent as a descriptor
  *	map			map every ring
@@ -18,6 +18,8 @@
  *	finish			read to the end, and print the totals
  *	fail N			fail the Nth allocation in the next request or read
  *	fuzz SEED COUNT		send damaged requests until COUNT have been refused
+ *	fuzz_python SEED COUNT PROGRAM LAYOUT
+ *				send COUNT damaged layouts for PROGRAM, and record with each one taken
  *	load FILE [PARAMETERS], unload
  *	sleep MS, sh COMMAND
  */
@@ -196,6 +198,7 @@ static const struct step {
 	{ "start", .command = WPLAT_CMD_START },
 	{ "stop", .command = WPLAT_CMD_STOP },
 	{ "watch", .command = WPLAT_CMD_WATCH },
+	{ "python", .command = WPLAT_CMD_PYTHON },
 	{ "list", .command = WPLAT_CMD_LIST },
 	{ "command", .run = step_command },
 	{ "open", .run = step_open },
@@ -212,6 +215,7 @@ static const struct step {
 	{ "finish", .run = step_finish },
 	{ "fail", .run = step_fail },
 	{ "fuzz", .run = step_fuzz },
+	{ "fuzz_python", .run = step_fuzz_python },
 	{ "load", .run = step_load },
 	{ "unload", .run = step_unload },
 	{ "sleep", .run = step_sleep },

@@ -56,14 +56,21 @@ void check_record(const struct wplat_record *record, size_t room)
 		errx(1, "a record of type %u has the size %u", record->type, record->size);
 }
 
-/* @sample is @record, or is inside it. Returns its call, or NULL. */
-static const struct wplat_call *check_sample(const struct wplat_record *record,
-					     const struct wplat_record_sample *sample)
+/* What follows a sample's stacks. Either may be NULL. */
+struct tail {
+	const struct wplat_call *call;
+	const struct wplat_python_stack *python;
+};
+
+/* @sample is @record, or is inside it. */
+static struct tail check_sample(const struct wplat_record *record,
+				const struct wplat_record_sample *sample)
 {
 	size_t words = sample->nr_kernel + sample->nr_user + sample->nr_regs;
 	size_t size = (const char *)record + record->size - (const char *)sample;
 	size_t parts = sizeof(*sample) + sample->nr_stamps * sizeof(struct wplat_stamp) +
 		       words * sizeof(__u64) + (sample->stack_bytes + 7UL) / 8 * 8;
+	const struct wplat_python_stack *python = NULL;
 	const struct wplat_call *call = NULL;
 
 	if (sample->header.flags & WPLAT_SAMPLE_CALL) {
@@ -72,12 +79,16 @@ static const struct wplat_call *check_sample(const struct wplat_record *record,
 		if (record->type == WPLAT_RECORD_WAIT && parts <= size)
 			parts += strnlen((const char *)(call + 1), size - parts) + 1;
 	}
+	if (sample->header.flags & WPLAT_SAMPLE_PYTHON) {
+		python = (const void *)((const char *)sample + (parts + 7) / 8 * 8);
+		parts += check_python_stack(python);
+	}
 	if (!sample->nr_stamps || size != (parts + 7) / 8 * 8)
 		errx(1, "a sample's parts do not add up to its size");
 	if (call &&
 	    (call->syscall < WPLAT_SYSCALL_FAULT || call->object > WPLAT_OBJECT_KERNEL_LOCK))
 		errx(1, "a call has the number %d and the object %u", call->syscall, call->object);
-	return call;
+	return (struct tail){ call, python };
 }
 
 int step_log(char *words)
@@ -86,7 +97,7 @@ int step_log(char *words)
 	return rec.log ? 0 : errno;
 }
 
-static void log_text(const char *key, const char *text)
+void log_text(const char *key, const char *text)
 {
 	fprintf(rec.log, "\"%s\": \"", key);
 	for (const unsigned char *at = (const void *)text; *at; at++) {
@@ -99,24 +110,28 @@ static void log_text(const char *key, const char *text)
 }
 
 /* Ends the line. */
-static void log_sample(const struct wplat_record_sample *sample, const struct wplat_call *call)
+static void log_sample(const struct wplat_record_sample *sample, struct tail tail)
 {
+	const struct wplat_call *call = tail.call;
+
+	if (tail.python)
+		log_python_stack(tail.python);
 	if (call)
 		fprintf(rec.log, "\"syscall\": %d, \"object\": %u, \"flags\": %u, \"id\": %llu, ",
 			call->syscall, call->object, call->flags, call->id);
 	fprintf(rec.log, "\"tid\": %u, \"kernel_frames\": %u}\n", sample->tid, sample->nr_kernel);
 }
 
-static void log_wait(const struct wplat_record_wait *wait, const struct wplat_call *call)
+static void log_wait(const struct wplat_record_wait *wait, struct tail tail)
 {
 	fprintf(rec.log, "{\"left\": %llu, \"ready\": %llu, \"reason\": %u, \"waker_tid\": %u, ",
 		wait->left, wait->ready, wait->reason, wait->waker_tid);
 	log_text("waker", wait->waker_comm);
-	if (call) {
+	if (tail.call) {
 		fprintf(rec.log, "\"site\": %llu, ", wait->sample.header.time);
-		log_text("name", (const char *)(call + 1));
+		log_text("name", (const char *)(tail.call + 1));
 	}
-	log_sample(&wait->sample, call);
+	log_sample(&wait->sample, tail);
 }
 
 static void take_file(const struct wplat_record_file *file)
@@ -133,11 +148,11 @@ static void take_file(const struct wplat_record_file *file)
 static void take_sample(const struct wplat_record_sample *sample)
 {
 	const struct wplat_stamp *stamps = (const void *)(sample + 1);
-	const struct wplat_call *call = check_sample(&sample->header, sample);
+	struct tail tail = check_sample(&sample->header, sample);
 
 	if (rec.log) {
 		fprintf(rec.log, "{\"time\": %llu, ", sample->header.time);
-		log_sample(sample, call);
+		log_sample(sample, tail);
 	}
 	if (!rec.samples++)
 		rec.lowest_stamp = ~0U;
@@ -152,7 +167,7 @@ static void take_sample(const struct wplat_record_sample *sample)
 
 static void take_wait(const struct wplat_record_wait *wait)
 {
-	const struct wplat_call *call = check_sample(&wait->header, &wait->sample);
+	struct tail tail = check_sample(&wait->header, &wait->sample);
 
 	if (wait->left > wait->ready || wait->ready > wait->resumed ||
 	    wait->resumed > wait->header.time)
@@ -161,7 +176,7 @@ static void take_wait(const struct wplat_record_wait *wait)
 	    (wait->reason != WPLAT_REASON_TASK && (wait->waker_tid || wait->waker_comm[0])))
 		errx(1, "a wait has the reason %u and the waker %u", wait->reason, wait->waker_tid);
 	if (rec.log)
-		log_wait(wait, call);
+		log_wait(wait, tail);
 	rec.waits++;
 	rec.waits_with_waker += !!wait->waker_tid;
 	rec.waits_with_stack += wait->sample.nr_kernel > 1;
@@ -188,6 +203,8 @@ void drain_rings(void)
 				take_wait((const void *)record);
 			else if (record->type == WPLAT_RECORD_DELAY)
 				check_delay((const void *)record);
+			else if (record->type == WPLAT_RECORD_PYTHON_CODE)
+				take_python_code((const void *)record);
 			else if (record->type == WPLAT_RECORD_FILE)
 				take_file((const void *)record);
 			else if (record->type && record->type < WPLAT_RECORD_SCOPE)

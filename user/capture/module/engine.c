@@ -13,6 +13,7 @@
 #include "capture/module/file.h"
 #include "capture/module/file_watch.h"
 #include "capture/module/inherited_rss.h"
+#include "capture/module/interpreters.h"
 #include "capture/module/link.h"
 
 #define SIDEBAND_RING_BYTES (256 << 10)
@@ -41,6 +42,7 @@ struct module_engine {
 	struct sideband sideband;
 	struct file_watch *file_watch; /* NULL if files are not observed */
 	struct inherited_rss inherited_rss;
+	struct interpreters interpreters;
 	bool has_calls;
 	bool lacks_sideband;
 	bool missed_mappings;
@@ -175,22 +177,27 @@ static void do_without_files(struct module_engine *engine, struct error *reason)
 	error_destroy(reason);
 }
 
-/* An older module refuses the flag for calls. Any other fault is found again without it. */
-static struct error *configure_calls(struct module_engine *engine)
+/* An older module refuses the newer flags. Any other fault is found again without them. */
+static struct error *configure_optional(struct module_engine *engine)
 {
-	struct error *refusal = module_configure(&engine->link, engine->fd, &engine->options, true);
+	u32 flags = WPLAT_F_CALLS | (engine->interpreters.link ? WPLAT_F_PYTHON : 0);
 
-	engine->has_calls = !refusal;
-	if (!refusal || refusal->code != EINVAL)
-		return refusal;
-	error_destroy(refusal);
-	return module_configure(&engine->link, engine->fd, &engine->options, false);
+	for (;; flags = flags & WPLAT_F_PYTHON ? WPLAT_F_CALLS : 0) {
+		struct error *refusal =
+			module_configure(&engine->link, engine->fd, &engine->options, flags);
+
+		engine->has_calls = flags & WPLAT_F_CALLS;
+		engine->interpreters.refused = !(flags & WPLAT_F_PYTHON);
+		if (!refusal || refusal->code != EINVAL || !flags)
+			return refusal;
+		error_destroy(refusal);
+	}
 }
 
 /* An older module refuses the flags for files, as does one whose kernel cannot watch them. */
 static struct error *configure(struct module_engine *engine)
 {
-	struct error *refusal = configure_calls(engine);
+	struct error *refusal = configure_optional(engine);
 	struct error *error;
 
 	if (!engine->options.file_uses)
@@ -204,7 +211,7 @@ static struct error *configure(struct module_engine *engine)
 	if (refusal->code != EINVAL && refusal->code != EOPNOTSUPP)
 		return refusal;
 	engine->options.file_uses = false;
-	error = configure_calls(engine);
+	error = configure_optional(engine);
 	if (error)
 		error_destroy(refusal);
 	else
@@ -227,6 +234,10 @@ static struct error *module_init(struct engine *base)
 	error = error ?: module_open_device(&engine->fd);
 	if (!error)
 		error = module_command(&engine->link, WPLAT_CMD_CREATE, engine->fd, &created);
+	if (options_take_samples(base->options) && !base->options->no_python)
+		engine->interpreters = (struct interpreters){ .link = &engine->link,
+							      .fd = engine->fd,
+							      .filter = &engine->sideband.filter };
 	if (!error)
 		error = configure(engine);
 	engine->nr_cpus = created.nr_rings;
@@ -246,11 +257,15 @@ static struct error *module_start(struct engine *base, byte_vec *batch)
 	struct module_engine *engine = container_of(base, struct module_engine, base);
 	const struct target *target = &engine->options.target;
 	struct module_recording started = {};
+	size_t from = batch->count;
 	struct error *error;
 
 	if (options_take_samples(base->options))
 		sideband_scan(&engine->sideband, target_is_command(target) ? target->command : 0,
 			      batch);
+	if (engine->options.command)
+		interpreters_add_command(&engine->interpreters, *engine->options.command);
+	interpreters_add_mapped(&engine->interpreters, batch, from);
 	if (engine->file_watch)
 		batch_add_info(batch, "files", "observed");
 	if (engine->has_calls)
@@ -263,11 +278,14 @@ static struct error *module_start(struct engine *base, byte_vec *batch)
 static void module_drain(struct engine *base, byte_vec *batch)
 {
 	struct module_engine *engine = container_of(base, struct module_engine, base);
+	size_t from = batch->count;
 	bool quiet;
 
 	engine->batch = batch;
 	engine->took_sideband = false;
 	merge_drain(&engine->merge, clock_now(), engine);
+	if (engine->took_sideband)
+		interpreters_add_mapped(&engine->interpreters, batch, from);
 	/* After the rings, whose records may be of a file system that has just been unmounted. */
 	if (base->wakers.at[MOUNTS_WAKER].revents) {
 		base->wakers.at[MOUNTS_WAKER] =
@@ -303,12 +321,14 @@ static struct error *module_checkpoint(struct engine *base, byte_vec *batch)
 {
 	struct module_engine *engine = container_of(base, struct module_engine, base);
 	size_t room = READ_BYTES + WPLAT_READ_MIN(engine->nr_cpus);
+	size_t from = batch->count;
 	bool done = false;
 
 	if (engine->missed_mappings || engine->lacks_sideband)
 		sideband_scan(&engine->sideband, 0, batch);
 	engine->missed_mappings = false;
 	sideband_sweep(&engine->sideband, batch);
+	interpreters_add_mapped(&engine->interpreters, batch, from);
 	inherited_rss_sweep(&engine->inherited_rss);
 	while (!done) {
 		byte_vec fresh = { vec_reserve(batch, room) + batch->count, 0, 0 };
@@ -346,6 +366,7 @@ static void module_deinit(struct engine *base)
 	free(engine->cpus);
 	file_watch_destroy(engine->file_watch);
 	inherited_rss_deinit(&engine->inherited_rss);
+	interpreters_deinit(&engine->interpreters);
 	merge_deinit(&engine->merge);
 	sideband_deinit(&engine->sideband);
 	close_indirect(&engine->fd);

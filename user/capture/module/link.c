@@ -212,6 +212,16 @@ struct error *module_watch(struct module_link *link, int fd, const char *fs_type
 	return transact(link, message, &(struct exchange){});
 }
 
+struct error *module_add_python(struct module_link *link, int fd, int file,
+				const struct wplat_python *layout)
+{
+	struct nl_msg *message = request(link, WPLAT_CMD_PYTHON, fd);
+
+	nla_put_u32(message, WPLAT_A_FILE_FD, file);
+	nla_put(message, WPLAT_A_PYTHON, sizeof(*layout), layout);
+	return transact(link, message, &(struct exchange){});
+}
+
 char *module_name_address(struct module_link *link, u64 address)
 {
 	struct nl_msg *message = request(link, WPLAT_CMD_NAME, -1);
@@ -280,7 +290,7 @@ static u32 flags_for(const struct capture_options *options)
 }
 
 struct error *module_configure(struct module_link *link, int fd,
-			       const struct capture_options *options, bool calls)
+			       const struct capture_options *options, u32 more_flags)
 {
 	struct nl_msg *message;
 
@@ -289,7 +299,7 @@ struct error *module_configure(struct module_link *link, int fd,
 			error_create("the module cannot sample the PMU of %s", options->event.name),
 			"use --engine perf");
 	message = request(link, WPLAT_CMD_CONFIGURE, fd);
-	nla_put_u32(message, WPLAT_A_FLAGS, flags_for(options) | (calls ? WPLAT_F_CALLS : 0));
+	nla_put_u32(message, WPLAT_A_FLAGS, flags_for(options) | more_flags);
 	put_target(message, &options->target);
 	put_event(message, &options->event);
 	put_unless_zero(message, WPLAT_A_FREQ, options->frequency);

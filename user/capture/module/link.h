@@ -3,6 +3,8 @@
 #ifndef WPLAT_CAPTURE_MODULE_LINK_H
 #define WPLAT_CAPTURE_MODULE_LINK_H
 
+#include <wplat/python.h>
+
 #include "capture/base/options.h"
 
 /* What the module says of a recording. */
@@ -32,7 +34,9 @@ struct error *module_open_device(int *fd);
 struct error *module_command(struct module_link *link, enum wplat_cmd command, int fd,
 			     struct module_recording *reply);
 struct error *module_configure(struct module_link *link, int fd,
-			       const struct capture_options *options, bool calls);
+			       const struct capture_options *options, u32 more_flags);
+struct error *module_add_python(struct module_link *link, int fd, int file,
+				const struct wplat_python *layout);
 struct error *module_watch(struct module_link *link, int fd, const char *fs_type);
 /* As WPLAT_A_SYMBOL has it, for the caller to free. NULL if the module does not answer. */
 char *module_name_address(struct module_link *link, u64 address);

@@ -30,27 +30,9 @@ static bool add_file(code_file_vec *files, struct code_file *file)
 	return file;
 }
 
-/* As execvp() finds it. The caller frees it. */
-static char *find_executable(const char *word)
-{
-	auto_free char *folders = xformat("%s", getenv("PATH") ?: "/bin:/usr/bin");
-	struct stat status;
-
-	if (strchr(word, '/'))
-		return access(word, X_OK) ? NULL : xformat("%s", word);
-	for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
-		char *path = xformat("%s/%s", *folder ? folder : ".", word);
-
-		if (!access(path, X_OK) && !stat(path, &status) && S_ISREG(status.st_mode))
-			return path;
-		free(path);
-	}
-	return NULL;
-}
-
 static bool add_program(code_file_vec *files, const char *word)
 {
-	auto_free char *path = find_executable(word);
+	auto_free char *path = program_find(word);
 
 	return path && add_file(files, code_file_open(path, 0));
 }
@@ -69,7 +51,7 @@ static void add_words(code_file_vec *files, const char *text, size_t *budget)
 
 static void add_interpreter(code_file_vec *files, const char *script, size_t *budget)
 {
-	auto_free char *path = find_executable(script);
+	auto_free char *path = program_find(script);
 	auto_close int handle = path ? open(path, O_PATH | O_CLOEXEC) : -1;
 	auto_close int fd = handle < 0 ? -1 : file_reopen_regular(handle);
 	char line[MAX_SCRIPT_LINE] = {};
