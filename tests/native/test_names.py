@@ -189,7 +189,7 @@ def record_jit(folder, *steps):
 
 @pytest.mark.parametrize("steps", ["NAME run", "run NAME", "memfd NAME run"])
 def test_a_perf_map(tmp_path, steps):
-    name = "JS:*draw <main>.js:1"
+    name = "draw <main>.js:1"
     recording = record_jit(tmp_path, *(step.replace("NAME", name) for step in steps.split()))
     assert recording.stacks().of(f"{MAIN};run;{re.escape(name)}") > 0.9
     assert "[jit]" not in recording.text("-s", "sym").stderr
@@ -207,7 +207,7 @@ def test_the_perf_map_of_node(tmp_path):
         console.log(process.pid)""")
     Path(f"/tmp/perf-{int(recording.output)}.map").unlink()
     drawing = recording.stacks("--dsos", "[jit]")
-    assert drawing.of(rf"_start;{LIBC}node::Start;.*;\w+:\W?draw [^;]+") > 0.8
+    assert drawing.of(rf"_start;{LIBC}node::Start;.*;draw \(\[eval\]:2\)") > 0.8
 
 
 def test_generated_code_without_a_map(tmp_path):

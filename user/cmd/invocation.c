@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdint.h>
 
+#include "capture/session/runtime_files.h"
+#include "capture/session/runtime_options.h"
 #include "cmd/invocation.h"
 #include "cmd/span_options.h"
 #include "cmd/watchdog.h"
@@ -60,10 +62,25 @@ void invocation_deinit(struct invocation *invocation)
 	events_deinit(&invocation->options.counted);
 }
 
+/* Not to a command that only times the recording. */
+static bool gives_runtimes_options(const struct invocation *invocation)
+{
+	const struct target *target = &invocation->options.target;
+
+	if (!invocation->options.runtimes || !invocation->options.command)
+		return false;
+	return invocation->request.follows_command ?
+		       invocation->request.cgroups.count <= 1 :
+		       target->machine && !target->by_user && !target->cpus.count;
+}
+
 struct error *invocation_hold(struct invocation *invocation, struct child *child, char **command)
 {
-	return child_init(child, command, &invocation->signals.original,
-			  invocation->under_sudo ? &invocation->invoker : NULL);
+	const struct invoker *user = invocation->under_sudo ? &invocation->invoker : NULL;
+
+	if (gives_runtimes_options(invocation))
+		runtime_options_export(&invocation->signals.original, user);
+	return child_init(child, command, &invocation->signals.original, user);
 }
 
 struct error *invocation_prepare(struct invocation *invocation)
@@ -97,6 +114,8 @@ struct error *invocation_go_live(struct invocation *invocation, int output_fd)
 	struct error *error = session_init(&invocation->session, &invocation->options);
 
 	announce_engine(invocation, error);
+	if (gives_runtimes_options(invocation))
+		invocation->session.runtime_files = runtime_files_create(invocation->child.pid);
 	error = error ?: session_place_probes(&invocation->session, invocation->child.pid);
 	if (!error)
 		span_messages_show(invocation->session.prober, invocation->quiet);

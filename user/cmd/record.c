@@ -18,6 +18,7 @@
 enum {
 	OPTION_NO_EFFECT = 0x100,
 	OPTION_FILES,
+	OPTION_RUNTIMES,
 	OPTION_NO_FILES
 };
 
@@ -26,6 +27,7 @@ static const struct option_spec options[] = {
 	{ OPTION_FILES, "files", NULL,
 	  "record every file that is read, not only those that the run wrote" },
 	{ OPTION_NO_FILES, "no-files", NULL, "record no reads or writes of files" },
+	{ OPTION_RUNTIMES, "runtimes", NULL, "name the functions of Java and Node; it implies -g" },
 	{ OPTION_NO_EFFECT, "latency", NULL, NULL },
 	{},
 };
@@ -54,6 +56,8 @@ static const char *parse(struct invocation *invocation, struct cmdline *line)
 			path = line->value;
 		else if (key == OPTION_FILES)
 			invocation->options.files = true;
+		else if (key == OPTION_RUNTIMES)
+			invocation->options.runtimes = true;
 		else if (key == OPTION_NO_FILES)
 			invocation->options.file_uses = false;
 		else if (!invocation_take_option(invocation, line, key) &&
@@ -66,6 +70,8 @@ static const char *parse(struct invocation *invocation, struct cmdline *line)
 		cmdline_refuse(line,
 			       "--files and --no-files contradict each other: give one of them");
 	span_options_settle(&spans, &invocation->options, line);
+	if (invocation->options.runtimes)
+		invocation->options.stacks = invocation->options.stacks ?: STACKS_DWARF;
 	sampling_settle(&invocation->options, line);
 	invocation_settle(invocation, line);
 	invocation->options.typed = typed_options(line);
@@ -171,6 +177,7 @@ const struct verb record_verb = {
 	.usage = "[OPTIONS] [-- COMMAND...]",
 	.examples =
 		"  wplat record -- make -j8                  a command and all that it starts\n"
+		"  wplat record --runtimes -- mvn package    with Java's and Node's functions\n"
 		"  wplat record -a --cgroup build            a cgroup subtree, until Ctrl-C\n"
 		"  wplat record --cgroup build -- make -j8   that cgroup and the command, as one\n"
 		"  wplat record -a --per cgroup -d 10        the machine, each cgroup its own scope\n"

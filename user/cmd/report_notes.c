@@ -6,12 +6,14 @@
 
 #define MAX_NAMELESS_NOTES 5
 
-static const char *how_to_name(const struct dso *dso)
+static const char *how_to_name(const struct recording *rec, const struct dso *dso)
 {
 	if (dso->flags & DSO_KERNEL)
 		return "record with sudo";
+	if (dso->flags & DSO_GENERATED && recording_says(rec, "runtimes", "yes"))
+		return "a running Node must have been started with --perf-basic-prof; for Java's interpreter, record as root and without --call-graph fp; other runtimes must write /tmp/perf-PID.map or a jitdump";
 	if (dso->flags & DSO_GENERATED)
-		return "have the runtime write /tmp/perf-PID.map, as node --perf-basic-prof does";
+		return "for Java and Node, use wplat record --runtimes; other runtimes must write /tmp/perf-PID.map or a jitdump";
 	if (dso->flags & DSO_UNREADABLE)
 		return "it was gone, changed or unreadable when it was needed";
 	return "install its debug symbols or set DEBUGINFOD_URLS, and record again";
@@ -33,7 +35,7 @@ static void note_missing_detail(const struct profile *profile)
 		message_note("%s lacks symbols for %.1f%% of the %s: %s",
 			     recording_string(rec, list.at[i].dso->path), list.at[i].measure.share,
 			     profile->selection->counts_events ? "events" : "time",
-			     how_to_name(list.at[i].dso));
+			     how_to_name(rec, list.at[i].dso));
 	vec_deinit(&list);
 }
 

@@ -80,6 +80,12 @@ static void load_symbol_name(struct recording *rec, struct cursor *in)
 	struct symbol *symbol = &rec->symbols.at[field_below(in, rec->symbols.count)];
 
 	symbol->name = field_string(rec, in);
+	if (in->left && !(rec->how & READ_NO_CODE)) {
+		struct frame *frame = &rec->frames.at[field_below(in, rec->frames.count)];
+
+		frame->file = field_string(rec, in);
+		frame->line = field_u32(in);
+	}
 }
 
 static void load_frame(struct recording *rec, struct cursor *in)

@@ -220,6 +220,12 @@ void writer_name_symbol(struct writer *writer, u32 symbol, const char *name)
 	end_record(writer, TAG_SYMBOL_NAME);
 }
 
+void writer_name_frame(struct writer *writer, u32 symbol, u32 name, u32 frame, u32 file, u32 line)
+{
+	PUT(writer, symbol, name, frame, file, line);
+	end_record(writer, TAG_SYMBOL_NAME);
+}
+
 u32 writer_frame(struct writer *writer, const struct frame *frame)
 {
 	PUT(writer, writer->nr_symbols - frame->symbol, frame->offset);

@@ -27,6 +27,8 @@ u32 writer_stack(struct writer *writer, const u32 *outermost_first, size_t count
 
 /* For a symbol whose name was not known at first. */
 void writer_name_symbol(struct writer *writer, u32 symbol, const char *name);
+/* The same, with the source line of its @frame. @name and @file are strings. */
+void writer_name_frame(struct writer *writer, u32 symbol, u32 name, u32 frame, u32 file, u32 line);
 
 /* Naming a scope again renames it. */
 void writer_scope(struct writer *writer, u32 scope, const char *name);

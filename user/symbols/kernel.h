@@ -10,6 +10,7 @@
 struct kernel_source {
 	char build_id[BUILD_ID_HEX_SIZE];
 	u64 text_address; /* of _text, which moves with each boot */
+	bool monotonic;	  /* it dated the samples by CLOCK_MONOTONIC */
 };
 
 struct kernel_symbols {

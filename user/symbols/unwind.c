@@ -14,6 +14,7 @@ enum step {
 struct walk {
 	u32 pid;
 	const struct space *space;
+	struct unwind_helper *helper;
 	struct machine machine;
 	bool exact; /* the program counter is not a return address */
 };
@@ -212,6 +213,11 @@ static enum step step(struct walk *walk, const struct mapping *mapping, u64 addr
 	const struct unwind_rule *rule;
 	enum step result;
 
+	if (!binary && walk->helper && mapping->file->kind == FILE_ANONYMOUS &&
+	    walk->helper->step(walk->helper, &walk->machine, walk->exact)) {
+		walk->exact = false;
+		return STEP_TAKEN;
+	}
 	if (!binary)
 		return guess(walk, mapping->file->kind == FILE_ANONYMOUS);
 	address = binary_address(binary, mapping_offset(mapping, address));
@@ -231,11 +237,12 @@ static enum step step(struct walk *walk, const struct mapping *mapping, u64 addr
 }
 
 bool unwind_stack(u32 pid, const struct space *space, const u64 *regs, const void *stack,
-		  size_t stack_size, size_t limit, u64_vec *addresses)
+		  size_t stack_size, size_t limit, struct unwind_helper *helper, u64_vec *addresses)
 {
 	struct walk walk = {
 		.pid = pid,
 		.space = space,
+		.helper = helper,
 		.machine = { .stack_start = regs[ARCH_REG_SP],
 			     .stack = stack,
 			     .stack_size = stack_size },

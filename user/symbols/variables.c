@@ -81,3 +81,21 @@ bool variables_find(struct variables *variables, u32 pid, const struct space *sp
 					    entry->size };
 	return entry;
 }
+
+u64 variable_address(u32 pid, const struct mapping *code, const char *name)
+{
+	const struct binary *binary = mapping_binary(code, pid);
+	int count = binary ? dwfl_module_getsymtab(binary->module) : 0;
+
+	/* Global symbols come last. */
+	while (--count > 0) {
+		GElf_Addr address;
+		GElf_Sym symbol;
+		const char *found = dwfl_module_getsym_info(binary->module, count, &symbol,
+							    &address, NULL, NULL, NULL);
+
+		if (found && symbol.st_shndx != SHN_UNDEF && !strcmp(found, name))
+			return address + load_bias(binary, code);
+	}
+	return 0;
+}

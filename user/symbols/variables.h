@@ -19,6 +19,8 @@ struct variable {
 /* Returns false if no symbol covers @address. */
 bool variables_find(struct variables *variables, u32 pid, const struct space *space, u64 address,
 		    struct variable *found);
+/* Where the variable of that name is, in the file whose @code @pid has mapped; or 0. */
+u64 variable_address(u32 pid, const struct mapping *code, const char *name);
 void variables_deinit(struct variables *variables);
 
 #endif

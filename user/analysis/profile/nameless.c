@@ -14,9 +14,12 @@ static void add_symbol(struct search *search, const struct symbol *symbol, u64 c
 {
 	const struct recording *rec = search->rec;
 	const struct dso *dso = &rec->dsos.at[symbol->dso];
+	/* In a JVM's map, this stands for all the methods that have not been compiled. */
+	bool named = symbol->name && !(dso->flags & DSO_GENERATED &&
+				       !strcmp(recording_string(rec, symbol->name), "Interpreter"));
 
 	if (!(dso->flags & DSO_UNREADABLE) &&
-	    (symbol->name || !(dso->flags & (DSO_STRIPPED | DSO_GENERATED))))
+	    (named || !(dso->flags & (DSO_STRIPPED | DSO_GENERATED))))
 		return;
 	if (!map_get(&search->index_of, dso->path)) {
 		*vec_push(search->list) = (struct nameless){ .dso = dso };

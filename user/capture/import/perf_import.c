@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sys/utsname.h>
+#include <time.h>
 
 #include "capture/import/perf_import.h"
 #include "capture/perf/feed.h"
@@ -231,6 +232,11 @@ static enum stack_method stack_method_of(const struct perf_event_attr *attr)
 	return attr->sample_type & PERF_SAMPLE_CALLCHAIN ? STACKS_FRAME_POINTERS : STACKS_NONE;
 }
 
+static bool is_monotonic(const struct perf_event_attr *attr)
+{
+	return attr->use_clockid && attr->clockid == CLOCK_MONOTONIC;
+}
+
 static const char *build_id_of(const char *path, void *context)
 {
 	return perf_file_build_id(context, path);
@@ -249,6 +255,7 @@ static struct error *convert(struct import *import, struct writer *writer)
 	import->options.stacks = stack_method_of(&import->file.attrs.at[import->event]);
 	snprintf(import->kernel.build_id, sizeof(import->kernel.build_id), "%s",
 		 perf_file_build_id(&import->file, KERNEL_MAPPING));
+	import->kernel.monotonic = is_monotonic(&import->file.attrs.at[import->event]);
 	file_table_init(&import->files, false);
 	perf_feed_init(&import->feed, &import->options, &import->files, &import->batch,
 		       MAX_RUNNING);

@@ -21,7 +21,6 @@ struct module {
 void frames_init(struct frames *frames, struct writer *writer, const struct kernel_source *past)
 {
 	*frames = (struct frames){ .writer = writer, .kernel.past = past };
-	frames->jit = jit_frames_create(writer, !past);
 }
 
 static void module_destroy(struct module *module)
@@ -73,7 +72,6 @@ void frames_rotate(struct frames *frames, struct writer *writer)
 void frames_deinit(struct frames *frames)
 {
 	forget_written(frames);
-	jit_frames_destroy(frames->jit);
 	kernel_names_deinit(&frames->kernel);
 	interner_deinit(&frames->kernel_owners);
 	vec_deinit(&frames->places);

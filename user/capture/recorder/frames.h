@@ -21,8 +21,8 @@ struct frames {
 	struct map kernel_runs;	 /* by address */
 	struct map kernel_marks; /* by address: 1 + the answer of frames_kernel_class() */
 	struct map modules;
-	struct jit_frames *jit;
-	u32 latest_serial; /* of a file, or 0 */
+	struct jit_frames *jit; /* the recorder's */
+	u32 latest_serial;	/* of a file, or 0 */
 	struct module *latest_module;
 	struct map markers;
 	source_place_vec places;

@@ -47,6 +47,8 @@ struct recorder *recorder_create(struct writer *writer, const struct capture_opt
 					  .details = &recorder->details,
 					  .progress = recorder->progress.spans };
 	stacks_init(&recorder->stacks, writer, options->stacks, past);
+	recorder->stacks.frames.jit =
+		jit_frames_create(writer, &recorder->spaces, options->runtimes, past);
 	recorder->waits = (struct waits){ .stacks = &recorder->stacks,
 					  .spaces = &recorder->spaces,
 					  .details = &recorder->details,
@@ -70,6 +72,7 @@ void recorder_destroy(struct recorder *recorder)
 	if (!recorder)
 		return;
 	spaces_deinit(&recorder->spaces);
+	jit_frames_destroy(recorder->stacks.frames.jit);
 	stacks_deinit(&recorder->stacks);
 	waits_deinit(&recorder->waits);
 	spans_deinit(&recorder->spans);
@@ -210,8 +213,6 @@ static struct error *take_checkpoint(struct recorder *recorder, const struct wpl
 	if (record->flags & WPLAT_CHECKPOINT_FINAL &&
 	    checkpoint_counts(record, WPLAT_LOSS_THROTTLE))
 		writer_info(recorder->writer, "throttles", "counted");
-	if (record->flags & WPLAT_CHECKPOINT_FINAL)
-		jit_frames_finish(recorder->stacks.frames.jit);
 	losses[LOSS_SLOW_FILE] += symfile_take_losses(SYMFILE_SLOW);
 	losses[LOSS_NO_ROOM] += symfile_take_losses(SYMFILE_NO_ROOM);
 	losses[LOSS_REFUSED_FILE] += symfile_take_losses(SYMFILE_REFUSED);
@@ -253,7 +254,6 @@ static struct error *take_rotation(struct recorder *recorder, const struct recor
 static void end_program(struct recorder *recorder, u32 pid)
 {
 	waits_end_program(&recorder->waits, pid);
-	jit_frames_end_program(recorder->stacks.frames.jit, pid);
 }
 
 static struct error *take_record(struct recorder *recorder, const struct wplat_record *record)
@@ -265,6 +265,7 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 	const char *key = (const char *)(record + 1);
 
 	threads_take(&recorder->waits.threads, record);
+	jit_frames_take(recorder->stacks.frames.jit, record);
 	switch (record->type) {
 	case WPLAT_RECORD_SAMPLE:
 		take_sample(recorder, (const void *)record);

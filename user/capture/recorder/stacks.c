@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/base/batch.h"
 #include "capture/base/throttles.h"
+#include "capture/recorder/jit_frames.h"
 #include "capture/recorder/stacks.h"
 #include "symbols/unwind.h"
 
@@ -48,8 +49,11 @@ static bool find_user_addresses(struct stacks *stacks, const struct wplat_record
 
 	stacks->addresses.count = 0;
 	if (sample->nr_regs == ARCH_NR_REGS)
-		return unwind_stack(sample->pid, space, regs, regs + ARCH_NR_REGS,
-				    sample->stack_bytes, MAX_USER_FRAMES, &stacks->addresses);
+		return unwind_stack(
+			sample->pid, space, regs, regs + ARCH_NR_REGS, sample->stack_bytes,
+			MAX_USER_FRAMES,
+			jit_frames_begin_walk(stacks->frames.jit, sample->pid, sample->header.time),
+			&stacks->addresses);
 	/* Without frame pointers the chain runs on into data. */
 	for (u32 i = 0; i < sample->nr_user; i++) {
 		if (i && !space_find(space, user[i] - 1))

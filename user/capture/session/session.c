@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <time.h>
 
+#include "capture/session/runtime_files.h"
 #include "capture/session/session.h"
 #include "capture/session/setup.h"
 #include "util/file.h"
@@ -106,6 +107,8 @@ static void collect(struct session *session, bool checkpoint)
 		return;
 	}
 	usable_cpus_take(&session->usable_cpus, &session->batch);
+	if (session->runtime_files)
+		runtime_files_take(session->runtime_files, &session->batch);
 	pipeline_submit(&session->pipeline, &session->batch);
 }
 
@@ -208,6 +211,7 @@ void session_deinit(struct session *session)
 	stat_sink_destroy(session->stat_sink);
 	usable_cpus_deinit(&session->usable_cpus);
 	recorder_destroy(session->recorder);
+	runtime_files_destroy(session->runtime_files);
 	if (session->writer)
 		writer_destroy(session->writer);
 	file_table_deinit(&session->files);

@@ -32,6 +32,7 @@ struct session {
 	bool running;	       /* the pipeline is */
 	bool finished;
 	struct usable_cpus usable_cpus;
+	struct runtime_files *runtime_files; /* NULL, or one that it was given to own */
 	struct error *error;
 	byte_vec batch;
 	u64 next_checkpoint;

@@ -116,6 +116,8 @@ void setup_write(struct writer *writer, const struct capture_options *options, c
 	writer_info(writer, "split", splits[options->target.split]);
 	writer_info(writer, "off-cpu", options->off_cpu ? "yes" : "no");
 	writer_info(writer, "arguments", options->no_args ? "no" : "yes");
+	if (options->runtimes)
+		writer_info(writer, "runtimes", "yes");
 	if (options->files)
 		writer_info(writer, "file-reads", "all");
 }
