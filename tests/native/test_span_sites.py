@@ -13,35 +13,18 @@ from collections import Counter
 
 import pytest
 
+from span_shapes import NAP, ORDER, PORTABLE, ROUNDS
 from stacks import PROGRAMS, build, run
-from stored_spans import ABANDONED, CROSSED, NESTED, PARTIAL, TAIL_CALL, StoredSpans
+from stored_spans import ABANDONED, CROSSED, PARTIAL, TAIL_CALL, StoredSpans
 from support import WPLAT, wplat
 
-ROUNDS, NAP = 20, 1_000_000
-ORDER = "usdt:shop:order__start..usdt:shop:order-done"
 BUILDS = {"pie": ["-g", "-fcf-protection=full"], "fixed": ["-fno-pie", "-no-pie"]}
 QUICK = os.environ | {"WPLAT_DEBUG_PATH": ""}
-# For each span: how many end with each set of flags, and the time that each must include.
-SHAPES = {
-    "only_returns": ({0: ROUNDS}, 0),
-    "recurses": ({0: ROUNDS, NESTED: 3 * ROUNDS}, 0),
-    "jumps_on": ({0: ROUNDS}, NAP),
-    "jumps_out": ({0: 2 * ROUNDS}, NAP),
-    "jumps_by_pointer": ({0: ROUNDS}, NAP),
-    "escapes_and_jumps_out": ({TAIL_CALL: ROUNDS}, 0),
-    "switches": ({0: ROUNDS}, 0),
-    "has_cold_part": ({0: ROUNDS}, 0),
-    "cloned": ({0: ROUNDS}, 0),
-    "may_longjmp": ({0: ROUNDS // 2, ABANDONED: ROUNDS // 2}, 0),
-    "sometimes_inlined": ({0: ROUNDS}, 0),
-    "never_called": ({}, 0),
-    "chosen": ({0: ROUNDS}, 0),
+SHAPES = PORTABLE | {
     "libpart.so:in_library": ({0: ROUNDS}, 0),
     "loops_at_once": ({0: ROUNDS}, 0),
     "starts_with_vector": ({0: ROUNDS}, 0),
     "branches_out": ({0: ROUNDS // 2, TAIL_CALL: ROUNDS // 2}, 0),
-    "jumps_to_jumper..jumps_by_pointer": ({0: ROUNDS}, NAP),
-    ORDER: ({0: ROUNDS}, NAP),
 }
 
 pytestmark = pytest.mark.xdist_group("span_sites")
@@ -194,6 +177,15 @@ def test_a_running_process_whose_library_was_deleted(folder):
             assert recorder.stdout.readline() == b"live\n"
             host.communicate()
     assert counts(folder) == {"gone.so:in_library": ROUNDS}
+
+
+def test_writing_over_a_probed_file_ends_the_recording_and_harms_nothing(folder):
+    shutil.copy(folder / "pie", folder / "rewritten")
+    done = record(folder, ["./rewritten:switches"], "--", "sh", "-c",
+                  "./rewritten && cp fixed rewritten && ./rewritten")
+    assert done.stdout == "done\ndone\n"
+    assert "rewritten is being written over" in done.stderr
+    assert counts(folder) == {"./rewritten:switches": ROUNDS}
 
 
 def test_a_name_that_never_turns_up_is_said_at_both_ends(folder):

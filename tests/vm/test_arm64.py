@@ -2,6 +2,8 @@
 """The module and the tool on arm64, with pointer authentication. $WPLAT_ARM64 picks the kernel."""
 
 import os
+import shlex
+from collections import Counter
 
 import pytest
 
@@ -10,7 +12,9 @@ from harness import Guest
 from harness.arch import ARM64
 from harness.programs import cross_compiler
 from lab import Lab
+from span_shapes import PORTABLE
 from stacks import LIBC, MAIN, PROGRAMS, Recording, run
+from stored_spans import StoredSpans
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("arm64")]
 
@@ -90,3 +94,16 @@ def test_plt_entries(lab, flags):
     build(lab, lab.folder / "labs.c", f"-I{PROGRAMS}", "-fno-builtin", SIGNED, *flags.split())
     lab.run("record -g -F 500 -e cpu-clock:u -- ./prog")
     assert stacks(lab).under("labs@plt").of(f"{MAIN};labs@plt") == 1
+
+
+def test_spans_of_every_shape(lab):
+    # sdt.h is the same on every machine.
+    build(lab, PROGRAMS / "spans/shapes.c", PROGRAMS / "spans/library.c", SIGNED,
+          "-idirafter", "/usr/include/x86_64-linux-gnu")
+    options = shlex.join(f"--span={name}" for name in PORTABLE)
+    assert lab.run(f"record --no-off-cpu {options} -- ./prog").stdout == "done\n"
+    lab.report()
+    spans = StoredSpans(lab.folder / "wplat.data").spans
+    for kind, (name, (flags, least)) in enumerate(PORTABLE.items()):
+        assert Counter(span.flags for span in spans if span.kind == kind) == flags, name
+        assert all(span.length >= least for span in spans if span.kind == kind), name

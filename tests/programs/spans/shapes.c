@@ -151,6 +151,7 @@ static long (*choose(void))(void)
 
 long chosen(void) __attribute__((ifunc("choose")));
 
+#ifdef __x86_64__
 #define ASSEMBLY(name, code)                                                                     \
 	void name(long);                                                                         \
 	asm(".pushsection .text\n.type " #name ", @function\n" #name ":\n" code "\n.size " #name \
@@ -163,6 +164,7 @@ ASSEMBLY(holds_data, "push %rbx\n call nap\n movzbl 1f(%rip), %eax\n pop %rbx\n 
 ASSEMBLY(is_undecodable, "ret\n .byte 0x06");
 
 void (*volatile in_assembly[])(long) = { branches_out, holds_data, is_undecodable };
+#endif
 
 KEPT void accept_job(long job)
 {
@@ -207,9 +209,11 @@ KEPT static void run_round(int round)
 	holds_inlined();
 	not_inlined();
 	sink += chosen() + in_library(round);
+#ifdef __x86_64__
 	loops_at_once(5);
 	starts_with_vector(0);
 	branches_out(round % 2);
+#endif
 	accept_job(round + 1);
 	order(round + 1);
 }

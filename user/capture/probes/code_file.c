@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -22,7 +23,12 @@ static bool is_suffix(const char *dot, const char *kind)
 {
 	size_t length = strlen(kind);
 
-	return !strncmp(dot + 1, kind, length) && strchr(".@", dot[1 + length]);
+	if (strncmp(dot + 1, kind, length) != 0)
+		return false;
+	/* Most are numbered, which tells them from a Go function that is called main.part. */
+	dot += 1 + length;
+	return *dot == '.' ? isdigit((u8)dot[1]) || !strncmp(dot, ".cold", strlen(".cold")) :
+			     !*dot && (!strcmp(kind, "cold") || !strcmp(kind, "localalias"));
 }
 
 size_t symbol_base_length(const char *name)

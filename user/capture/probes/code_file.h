@@ -10,8 +10,8 @@ struct code_file {
 	int fd;
 	struct stat status;
 	char *path;
-	const char *alias; /* the name that the user gave it, or NULL */
-	u32 pid;	   /* whose root that is under, or 0 for ours */
+
+	u32 pid; /* whose root that is under, or 0 for ours */
 	Elf *elf;
 	bool program;
 	bool fixed;   /* it is always loaded at the addresses that it names */

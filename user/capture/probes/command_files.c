@@ -119,7 +119,7 @@ static bool add_library(struct library_search *search, const struct code_file *u
 			const char *name)
 {
 	code_file_vec *files = search->files;
-	const struct code_file *program = files->count ? *files->at : NULL;
+	const struct code_file *program = files->count ? *files->at : user;
 	const char *run_path = user ? code_file_dynamic_text(user, DT_RUNPATH, 0) : NULL;
 
 	if (strchr(name, '/'))
@@ -160,12 +160,16 @@ void command_files_add_libraries(code_file_vec *files)
 	free(search.cache);
 }
 
-void command_files_add_named(code_file_vec *files, const char *name)
+struct code_file *command_files_find(const struct code_file *user, const char *name)
 {
-	struct library_search search = { .files = files };
+	code_file_vec files = {};
+	struct library_search search = { .files = &files };
+	struct code_file *file;
 
-	if (!add_library(&search, files->count ? *files->at : NULL, name) &&
-	    !add_file(files, code_file_open(name, 0)))
-		add_program(files, name);
+	if (!add_library(&search, user, name) && !add_file(&files, code_file_open(name, 0)))
+		add_program(&files, name);
+	file = files.count ? *files.at : NULL;
+	vec_deinit(&files);
 	free(search.cache);
+	return file;
 }

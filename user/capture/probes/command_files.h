@@ -12,7 +12,7 @@
 bool command_files_add_programs(code_file_vec *files, char *const *command);
 /* Adds the libraries that all of @files are linked with, as the dynamic loader would find them. */
 void command_files_add_libraries(code_file_vec *files);
-/* Adds the library or the program that has this name, which has no slash, if there is one. */
-void command_files_add_named(code_file_vec *files, const char *name);
+/* The library that @user, which may be NULL, would get by a @name with no slash; or else the program. */
+struct code_file *command_files_find(const struct code_file *user, const char *name);
 
 #endif

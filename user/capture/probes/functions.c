@@ -18,6 +18,8 @@ struct placing {
 	const struct point *point;
 	named_function_vec entries;
 	struct walk walk;
+	bool split; /* the compiler took its head off, so as to inline that */
+	u64 patience_ns;
 };
 
 static struct wplat_probe *add_probe(struct placing *placing, u64 address, u8 role, u8 flags)
@@ -84,7 +86,10 @@ static struct error *choose_entries(struct placing *placing, const named_functio
 	bool has_head = false;
 
 	vec_for_each(symbol, found)
-		has_head |= !symbol_has_suffix(symbol->name, "part");
+		if (symbol_has_suffix(symbol->name, "part"))
+			placing->split = !strchr(placing->point->name, '.');
+		else
+			has_head = true;
 	vec_for_each(symbol, found) {
 		if (placing->point->id_argument != NO_ID && !strchr(placing->point->name, '.') &&
 		    (symbol_has_suffix(symbol->name, "isra") ||
@@ -289,16 +294,21 @@ static void check_inlined(struct placing *placing)
 {
 	const char *name = placing->point->name;
 	auto_free char *callers =
-		inlined_into(placing->file, name, placing->entries.at->start, NS_PER_S);
+		inlined_into(placing->file, name, placing->entries.at->start, placing->patience_ns);
+	struct error *caveat = NULL;
 
 	if (callers)
+		caveat = error_create("%s was also inlined, and those calls pass no probe: in %s",
+				      name, callers);
+	else if (placing->split)
+		caveat = error_create(
+			"%s was split so that its start could be inlined, and such calls may pass no probe",
+			name);
+	if (caveat)
 		add_caveat(
 			placing,
-			error_remedy(
-				error_create(
-					"%s was also inlined, and those calls pass no probe: in %s",
-					name, callers),
-				"to count them all, mark it noinline, or probe its callers"));
+			error_remedy(caveat,
+				     "to count them all, mark it noinline, or probe its callers"));
 }
 
 static struct error *take_walk_error(struct placing *placing)
@@ -331,9 +341,10 @@ static struct error *place(struct placing *placing)
 }
 
 struct error *sites_of_function(struct sites *sites, struct code_file *file,
-				const struct point *point)
+				const struct point *point, u64 patience_ns)
 {
-	struct placing placing = { sites, file, point, .walk.file = file };
+	struct placing placing = { sites, file, point, .walk.file = file,
+				   .patience_ns = patience_ns };
 	named_function_vec found = {};
 	struct error *error = names_find(file, point->name, file->program || point->file, &found);
 

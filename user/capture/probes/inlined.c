@@ -114,8 +114,10 @@ char *inlined_into(struct code_file *file, const char *typed, u64 address, u64 p
 	struct lines *lines = &file->binary->lines;
 	const struct function *range = function_table_find(&lines->ranges, address);
 
+	if (range)
+		search_unit(&search, &lines->units.at[range->owner].die);
 	vec_for_each(unit, &lines->units)
-		if (!address || (range && unit == &lines->units.at[range->owner]))
+		if (!range || unit != &lines->units.at[range->owner])
 			search_unit(&search, &unit->die);
 	if (!address && !lines->units.count)
 		search_go(&search);

@@ -7,7 +7,7 @@
 
 /*
  * The functions that @typed was inlined into, with commas between them, or NULL. It gives up after
- * @patience_ns. With an @address it reads only the unit that covers that. The caller frees it.
+ * @patience_ns. It starts with the unit that covers @address, if any. The caller frees it.
  */
 char *inlined_into(struct code_file *file, const char *typed, u64 address, u64 patience_ns);
 

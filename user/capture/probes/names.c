@@ -87,6 +87,15 @@ static bool ends_in(const char *name, const char *end)
 	       strchr(":./", name[before - 1]);
 }
 
+/* Demangled, and with its parameters only if @typed has some. The caller frees it. */
+static char *shown_as(const char *typed, const char *symbol)
+{
+	auto_free char *base = xstrndup_text(symbol, symbol_base_length(symbol));
+
+	return typed[length_before_parameters(typed)] ? demangle_with_parameters(base) :
+							demangle(base);
+}
+
 static enum match match_of(const char *typed, const char *symbol)
 {
 	auto_free char *base = xstrndup_text(symbol, symbol_base_length(symbol));
@@ -94,8 +103,7 @@ static enum match match_of(const char *typed, const char *symbol)
 
 	if (!strcmp(typed, base) || !strcmp(typed, symbol))
 		return MATCH_SYMBOL;
-	name = typed[length_before_parameters(typed)] ? demangle_with_parameters(base) :
-							demangle(base);
+	name = shown_as(typed, symbol);
 	wanted = simplify(typed, false);
 	whole = simplify(name, false);
 	if (!strcmp(wanted, whole))
@@ -119,9 +127,12 @@ static char *full_name(const struct named_function *symbol)
 }
 
 /* Two static functions may share a name. A function's versions and clones are one function. */
-static bool are_namesakes(const struct named_function *a, const struct named_function *b)
+static bool has_namesake(const named_function_vec *found, const struct named_function *symbol)
 {
-	return (a->local || b->local) && !strcmp(a->name, b->name);
+	for (const struct named_function *other = found->at; other < symbol; other++)
+		if ((symbol->local || other->local) && !strcmp(symbol->name, other->name))
+			return true;
+	return false;
 }
 
 /* The instances of a generic function are one function in Go, as Rust's names make them. */
@@ -138,8 +149,7 @@ static bool differ(const named_function_vec *found)
 	vec_for_each(symbol, found) {
 		auto_free char *name = identity_of(symbol, go);
 
-		if (strcmp(name, first) != 0 ||
-		    (!go && symbol > found->at && are_namesakes(symbol, found->at)))
+		if (strcmp(name, first) != 0 || (!go && has_namesake(found, symbol)))
 			return true;
 	}
 	return false;
@@ -214,7 +224,7 @@ struct error *names_find(struct code_file *file, const char *typed, bool loosely
 		enum match match =
 			strstr(symbol->name, word) ? match_of(typed, symbol->name) : MATCH_NONE;
 
-		if (match > best || symbol_has_suffix(symbol->name, "cold"))
+		if (match > best || (!symbol->go && symbol_has_suffix(symbol->name, "cold")))
 			continue;
 		if (match < best)
 			found->count = 0;
@@ -262,28 +272,38 @@ void candidates_offer(struct candidates *candidates, const char *typed, const ch
 	candidates->at[place] = (struct candidate){ xformat("%s", shown), distance };
 }
 
+/* Demangling is slow, and a mistake seldom spoils both ends of a word. */
+static bool may_be_near(const char *symbol, const char *word)
+{
+	size_t length = strlen(word), part = MIN(length / 2, 3);
+
+	return *symbol != '_' || memmem(symbol, strlen(symbol), word, part) ||
+	       strstr(symbol, word + length - part);
+}
+
+static void offer_function(struct candidates *candidates, const char *typed, const char *wanted,
+			   const char *symbol, const char *file)
+{
+	auto_free char *name = shown_as(typed, symbol);
+	auto_free char *word = name_last_word(name), *shown = NULL;
+
+	if (!file) {
+		candidates_offer(candidates, *wanted ? wanted : typed, *wanted ? word : name, name);
+	} else if (distance_between(wanted, word) < MAX_TYPOS) {
+		shown = xformat("%s:%s", path_basename(file), name);
+		candidates_offer(candidates, wanted, word, shown);
+	}
+}
+
 void candidates_offer_functions(struct candidates *candidates, struct code_file *file,
 				const char *typed, bool with_file)
 {
 	auto_free char *wanted = name_last_word(typed);
 
-	vec_for_each(symbol, &file->symbols) {
-		auto_free char *base =
-			xstrndup_text(symbol->name, symbol_base_length(symbol->name));
-		auto_free char *name = typed[length_before_parameters(typed)] ?
-					       demangle_with_parameters(base) :
-					       demangle(base);
-		auto_free char *word = name_last_word(name);
-		auto_free char *shown = NULL;
-
-		if (!with_file) {
-			candidates_offer(candidates, *wanted ? wanted : typed,
-					 *wanted ? word : name, name);
-		} else if (!symbol->local && distance_between(wanted, word) < MAX_TYPOS) {
-			shown = xformat("%s:%s", path_basename(file->path), name);
-			candidates_offer(candidates, wanted, word, shown);
-		}
-	}
+	vec_for_each(symbol, &file->symbols)
+		if (!(with_file && symbol->local) && may_be_near(symbol->name, wanted))
+			offer_function(candidates, typed, wanted, symbol->name,
+				       with_file ? file->path : NULL);
 }
 
 char *candidates_join(const struct candidates *candidates)

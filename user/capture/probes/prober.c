@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "capture/probes/overwrites.h"
 #include "capture/probes/prober.h"
 #include "capture/probes/search.h"
 #include "capture/probes/target_files.h"
@@ -11,6 +12,8 @@ struct prober {
 	point_vec points;
 	VEC(struct point_search) searches; /* one for each point */
 	struct target_files files;
+	struct file_table *table;
+	probed_file_vec probed;
 	probe_message_vec messages;
 	size_t nr_probes;
 	bool started;
@@ -110,6 +113,8 @@ static struct error *search_file(struct prober *prober, struct code_file *file)
 		vec_for_each(probe, &found[i].probes)
 			*vec_push(&set.probes) = *probe;
 	}
+	if (!error && set.probes.count)
+		overwrites_watch(&prober->probed, file);
 	error = error ?: submit(prober, &set);
 	for (size_t i = 0; i < prober->searches.count; i++) {
 		if (found[i].probes.count && !error)
@@ -155,14 +160,14 @@ static struct error *probe_kernel(struct prober *prober, struct point_search *se
 }
 
 /* A file that the user names need not be one that the target has mapped yet. */
-static void add_named_file(struct prober *prober, const struct point_search *search)
+static void add_named_file(struct prober *prober, struct point_search *search)
 {
 	const char *name = search->point->file;
 
 	vec_for_each(file, &prober->files.fresh)
 		if (!strchr(name, '/') && point_search_wants(search, *file))
 			return;
-	target_files_add_named(&prober->files, name);
+	target_files_add_named(&prober->files, name, &search->named);
 }
 
 static struct error *check_placed(struct prober *prober, struct point_search *search)
@@ -201,8 +206,8 @@ static struct error *probe_files(struct prober *prober, u32 held)
 	error = search_fresh_files(prober);
 	vec_for_each(search, &prober->searches)
 		error = error ?: check_placed(prober, search);
-	prober->engine->files->on_pin = take_mapping;
-	prober->engine->files->context = &prober->files;
+	prober->table->on_pin = take_mapping;
+	prober->table->context = &prober->files;
 	return error;
 }
 
@@ -213,6 +218,7 @@ struct error *prober_create(struct engine *engine, u32 held, struct prober **cre
 	bool needs_files = false;
 
 	prober->engine = engine;
+	prober->table = engine->files;
 	if (!error && !engine->type->probe)
 		return error_create("the %s engine has no probes", engine->type->name);
 	vec_for_each(point, &prober->points) {
@@ -248,6 +254,20 @@ void prober_step(struct prober *prober, const byte_vec *batch, bool stopped)
 		prober->next_scan = clock_now() + SCAN_INTERVAL;
 	}
 	error_destroy(search_fresh_files(prober));
+}
+
+bool prober_must_stop(struct prober *prober)
+{
+	const char *path = prober ? overwrites_check(&prober->probed) : NULL;
+
+	if (path)
+		say(prober, NULL, true,
+		    error_remedy(
+			    error_create(
+				    "the recording ends here: %s is being written over, and its probes would break the new code",
+				    path),
+			    "build it before you record, or remove the old file before you write the new one"));
+	return path;
 }
 
 bool prober_is_waiting(const struct prober *prober)
@@ -299,7 +319,8 @@ void prober_destroy(struct prober *prober)
 {
 	if (!prober)
 		return;
-	prober->engine->files->on_pin = NULL;
+	prober->table->on_pin = NULL;
+	overwrites_deinit(&prober->probed);
 	vec_for_each(message, &prober->messages)
 		error_destroy(message->text);
 	vec_deinit(&prober->messages);

@@ -21,10 +21,12 @@ typedef VEC(struct probe_message) probe_message_vec;
  * run it, or 0. Follow it with prober_destroy(), whether or not it succeeds.
  */
 struct error *prober_create(struct engine *engine, u32 held, struct prober **prober);
-/* The rest do nothing if @prober is NULL. */
+/* These do nothing if @prober is NULL. The engine must be destroyed first. */
 void prober_destroy(struct prober *prober);
 /* Follows a drain into @batch, and probes the files that were mapped meanwhile. */
 void prober_step(struct prober *prober, const byte_vec *batch, bool stopped);
+/* Whether the recording must end, because a probed file is being written over. */
+bool prober_must_stop(struct prober *prober);
 /* Whether a point still waits for its file, so that each moment before the next drain counts. */
 bool prober_is_waiting(const struct prober *prober);
 /* Adds the messages about spans that never fired. Returns false if none even found a place. */

@@ -34,8 +34,7 @@ static bool is_named(const struct code_file *file, const char *wanted)
 {
 	if (!strchr(wanted, '/'))
 		return has_name(path_basename(file->path), wanted) ||
-		       has_name(code_file_dynamic_text(file, DT_SONAME, 0), wanted) ||
-		       (file->alias && !strcmp(file->alias, wanted));
+		       has_name(code_file_dynamic_text(file, DT_SONAME, 0), wanted);
 	return !strcmp(file->path, wanted) || is_at(file, 0, wanted) ||
 	       (file->pid && *wanted == '/' && is_at(file, file->pid, wanted));
 }
@@ -47,7 +46,7 @@ bool point_search_wants(const struct point_search *search, const struct code_fil
 	if (point->kind == POINT_KERNEL)
 		return false;
 	if (point->file)
-		return is_named(file, point->file);
+		return code_file_is(file, &search->named) || is_named(file, point->file);
 	if (point->kind == POINT_USDT)
 		return true;
 	/* An address means nothing in any other file than the one that it was read from. */
@@ -77,7 +76,8 @@ struct error *point_search_file(struct point_search *search, struct code_file *f
 	const struct point *point = search->point;
 	struct error *error = point->kind == POINT_USDT ?
 				      sites_of_usdt(sites, file, point, &search->candidates) :
-				      sites_of_function(sites, file, point);
+				      sites_of_function(sites, file, point,
+							hurried ? HURRIED_NS : PATIENT_NS / 10);
 
 	search->saw_file = true;
 	search->refused |= !!error;

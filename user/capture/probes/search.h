@@ -7,9 +7,10 @@
 
 struct point_search {
 	const struct point *point;
-	size_t nr_files; /* that have its probes */
-	bool in_program; /* one of them is a program, so libraries are passed over */
-	bool saw_file;	 /* the one that it names */
+	size_t nr_files;   /* that have its probes */
+	bool in_program;   /* one of them is a program, so libraries are passed over */
+	bool saw_file;	   /* the one that it names */
+	struct stat named; /* what that name led to before the start, if anything */
 	bool saw_stripped;
 	bool refused;
 	u32 nr_messages;

@@ -15,8 +15,9 @@ struct sites {
 };
 
 /* These add no probe if the file lacks the point, and fail if it has it but that is of no use. */
+/* @patience_ns is for finding calls that were inlined. */
 struct error *sites_of_function(struct sites *sites, struct code_file *file,
-				const struct point *point);
+				const struct point *point, u64 patience_ns);
 struct error *sites_of_usdt(struct sites *sites, struct code_file *file, const struct point *point,
 			    struct candidates *candidates);
 /* Sets the flag and the register for the point's id, if it has one. */

@@ -142,9 +142,9 @@ void target_files_init(struct target_files *files, const struct capture_options 
 		files->open_ended = files->open_ended || code_file_may_load_code(*file);
 }
 
-void target_files_add_named(struct target_files *files, const char *name)
+void target_files_add_named(struct target_files *files, const char *name, struct stat *status)
 {
-	code_file_vec found = {};
+	struct code_file *file;
 
 	if (strchr(name, '/')) {
 		size_t before = files->fresh.count;
@@ -156,14 +156,10 @@ void target_files_add_named(struct target_files *files, const char *name)
 			add_file(files, code_file_open(name, 0));
 		return;
 	}
-	if (files->fresh.count)
-		*vec_push(&found) = *files->fresh.at;
-	command_files_add_named(&found, name);
-	for (size_t i = !!files->fresh.count; i < found.count; i++) {
-		found.at[i]->alias = name;
-		add_file(files, found.at[i]);
-	}
-	vec_deinit(&found);
+	file = command_files_find(files->fresh.count ? *files->fresh.at : NULL, name);
+	if (file)
+		*status = file->status;
+	add_file(files, file);
 }
 
 code_file_vec target_files_take(struct target_files *files)

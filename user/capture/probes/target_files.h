@@ -19,8 +19,8 @@ struct target_files {
 /* Opens what the command will run, and what the target's processes have mapped. @held is as for prober_create(). */
 void target_files_init(struct target_files *files, const struct capture_options *options, u32 held);
 void target_files_deinit(struct target_files *files);
-/* Adds a file that the user has named, wherever it can be found now. */
-void target_files_add_named(struct target_files *files, const char *name);
+/* Adds a file that the user has named, wherever it can be found now. It may set *@status. */
+void target_files_add_named(struct target_files *files, const char *name, struct stat *status);
 void target_files_add_mapped(struct target_files *files, const struct mapping_notice *notice);
 /* Looks again at the target's processes: one that joins a cgroup maps nothing as it does. */
 void target_files_scan(struct target_files *files);

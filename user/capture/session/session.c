@@ -134,7 +134,7 @@ bool session_step(struct session *session, int fd, u64 deadline)
 			waker->fd = -1;
 	}
 	return (session->stat_sink || pipeline_status(&session->pipeline, &session->progress)) &&
-	       !session->error;
+	       !session->error && !prober_must_stop(session->prober);
 }
 
 void session_note(struct session *session, const char *key, const char *value)
@@ -204,8 +204,8 @@ void session_deinit(struct session *session)
 	watcher_destroy(session->watcher);
 	if (session->running)
 		error_destroy(pipeline_deinit(&session->pipeline));
-	prober_destroy(session->prober);
 	engine_destroy(session->engine);
+	prober_destroy(session->prober);
 	calibration_deinit(&session->calibration);
 	counters_deinit(&session->counters);
 	stat_sink_destroy(session->stat_sink);
