@@ -48,13 +48,13 @@ const char *binary_function(struct binary *binary, u64 address, u64 *start);
 /* As lines_find(), from DWARF or from Go's table. */
 void binary_places(struct binary *binary, u64 address, source_place_vec *places);
 
-/* From an offset in the file to the address that its symbols use. */
+/* From an offset in the file to the address that its symbols use. Outside its code, 0. */
 static inline u64 binary_address(const struct binary *binary, u64 offset)
 {
 	vec_for_each(segment, &binary->segments)
 		if (offset - segment->offset < segment->size)
 			return offset - segment->offset + segment->address;
-	return offset;
+	return 0;
 }
 
 /* The other way. Returns 0 if there is no code at @address. */

@@ -3,6 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "symbols/embedded.h"
 #include "symbols/files.h"
 #include "util/path_walk.h"
 
@@ -35,6 +36,7 @@ struct candidate {
 	enum symfile_result result;
 	struct symfile input;
 	char build_id[BUILD_ID_HEX_SIZE];
+	u64 embedded_at;
 };
 
 static u64 nanoseconds(struct timespec time)
@@ -62,16 +64,28 @@ static bool read_build_id(int fd, char build_id[BUILD_ID_HEX_SIZE])
 	return is_elf;
 }
 
+/* Some JITs map their code from a file in memory, once to write and once to run. */
+static bool may_be_generated(const struct mapping_notice *notice)
+{
+	return !*notice->build_id && !strncmp(notice->path, "/memfd:", 7);
+}
+
+static u64 find_embedded(int fd, const struct mapping_notice *notice)
+{
+	return !*notice->build_id && !may_be_generated(notice) ? embedded_find(fd, notice->offset) :
+								 0;
+}
+
 /* In a file from another machine, a mapping with no build id has nothing to be checked by. */
 static enum symfile_result check_build_id(int fd, const struct stat *status, const void *context)
 {
 	const struct mapping_notice *notice = context;
 	char build_id[BUILD_ID_HEX_SIZE];
+	bool fits = read_build_id(fd, build_id) ?
+			    !*notice->build_id || !strcmp(build_id, notice->build_id) :
+			    find_embedded(fd, notice) != 0;
 
-	if (!read_build_id(fd, build_id) ||
-	    (*notice->build_id && strcmp(build_id, notice->build_id) != 0))
-		return SYMFILE_MISSING;
-	return SYMFILE_OPENED;
+	return fits ? SYMFILE_OPENED : SYMFILE_MISSING;
 }
 
 static enum symfile_result check_live(int fd, const struct stat *status, const void *context)
@@ -113,11 +127,28 @@ static struct candidate find_file(const struct mapping_notice *notice, const cha
 		result = symfile_open(&found.input, &places[i]);
 		found.result = MAX(found.result, result);
 	}
-	if (found.result == SYMFILE_OPENED && !*notice->build_id)
-		read_build_id(found.input.fd, found.build_id);
-	else
+	if (found.result != SYMFILE_OPENED || *notice->build_id)
 		memcpy(found.build_id, notice->build_id, sizeof(found.build_id));
+	else if (!read_build_id(found.input.fd, found.build_id))
+		found.embedded_at = find_embedded(found.input.fd, notice);
 	return found;
+}
+
+size_t path_length_undeleted(const char *path)
+{
+	static const char deleted[] = " (deleted)";
+	size_t length = strlen(path), suffix = sizeof(deleted) - 1;
+
+	return length > suffix && !strcmp(path + length - suffix, deleted) ? length - suffix :
+									     length;
+}
+
+bool mapping_notice_open(const struct mapping_notice *notice, struct symfile *file)
+{
+	auto_free char *path = xstrndup_text(notice->path, path_length_undeleted(notice->path));
+
+	*file = find_file(notice, path, true, true).input;
+	return file->fd >= 0;
 }
 
 /* Returns with the lock held. */
@@ -187,8 +218,8 @@ static char *version_of(const struct candidate *found)
 		return xformat("missing");
 	if (*found->build_id)
 		return xformat("%llu", nanoseconds(status->st_mtim));
-	return xformat("%lu:%lu:%llu", status->st_dev, status->st_ino,
-		       nanoseconds(status->st_mtim));
+	return xformat("%lu:%lu:%llu:%llu", status->st_dev, status->st_ino,
+		       nanoseconds(status->st_mtim), found->embedded_at);
 }
 
 /* Takes over the candidate's input. */
@@ -205,6 +236,7 @@ static struct mapped_file *pin_candidate(struct file_table *table, struct candid
 		    found->input.status.st_size <= MAX_SNAPSHOT_BYTES)
 			symfile_snapshot(&found->input, elf_copy_tables);
 		file->input = found->input;
+		file->embedded_at = found->embedded_at;
 		file->pid = table->live ? notice->pid : 0;
 	}
 	return unlock_with_reference(file);
@@ -238,12 +270,6 @@ static struct mapped_file *pin_anonymous(struct file_table *table)
 	return unlock_with_reference(lock_entry(table, FILE_ANONYMOUS, "[anon]", "", ""));
 }
 
-/* Some JITs map their code from a file in memory, once to write and once to run. */
-static bool may_be_generated(const struct mapping_notice *notice)
-{
-	return !*notice->build_id && !strncmp(notice->path, "/memfd:", 7);
-}
-
 static struct mapped_file *pin_from_disk(struct file_table *table,
 					 const struct mapping_notice *notice, const char *path)
 {
@@ -273,7 +299,7 @@ static struct mapped_file *pin_from_disk(struct file_table *table,
 	return file;
 }
 
-static bool is_anonymous(const char *path)
+bool path_is_anonymous(const char *path)
 {
 	return path[0] != '/' || !strncmp(path, "//anon", 6) || !strncmp(path, "/dev/zero", 9) ||
 	       !strncmp(path, "/anon_hugepage", 14) || !strncmp(path, "/SYSV", 5);
@@ -281,21 +307,16 @@ static bool is_anonymous(const char *path)
 
 struct mapped_file *file_table_pin(struct file_table *table, const struct mapping_notice *notice)
 {
-	static const char deleted[] = " (deleted)";
-	size_t length = strlen(notice->path), suffix = sizeof(deleted) - 1;
-	auto_free char *path = NULL;
+	auto_free char *path = xstrndup_text(notice->path, path_length_undeleted(notice->path));
 
 	if (table->on_pin)
 		table->on_pin(notice, table->context);
-	if (length > suffix && !strcmp(notice->path + length - suffix, deleted))
-		length -= suffix;
-	path = xstrndup_text(notice->path, length);
 	/* A 32-bit process has another vDSO than ours. */
 	if (!strcmp(path, "[vdso]"))
 		return unlock_with_reference(
 			lock_entry(table, notice->start >> 32 ? FILE_VDSO : FILE_ON_DISK, path,
 				   notice->build_id, notice->start >> 32 ? "" : "32"));
-	if (is_anonymous(path) || (notice->outsider && may_be_generated(notice)))
+	if (path_is_anonymous(path) || (notice->outsider && may_be_generated(notice)))
 		return pin_anonymous(table);
 	return notice->outsider ? pin_deferred(table, notice, path) :
 				  pin_from_disk(table, notice, path);
@@ -363,6 +384,24 @@ static Elf *open_unchanged(const struct symfile *input, const char *expected_id,
 	return NULL;
 }
 
+static struct binary *parse_embedded(const struct mapped_file *file, const struct symfile *input)
+{
+	auto_close int copy = embedded_extract(input->fd, file->embedded_at);
+	struct binary *binary;
+	struct stat status;
+	Elf *elf;
+
+	if (fstat(input->fd, &status) ||
+	    nanoseconds(status.st_mtim) != nanoseconds(input->status.st_mtim))
+		return NULL;
+	elf = elf_open(copy);
+	binary = elf ? binary_create(elf, copy, false, file->path, file->pid) : NULL;
+	if (binary)
+		vec_for_each(segment, &binary->segments)
+			segment->offset += file->embedded_at;
+	return binary;
+}
+
 static struct symfile open_deferred(struct mapped_file *file, struct mapping_notice *notice)
 {
 	struct candidate found;
@@ -398,6 +437,8 @@ struct binary *mapped_file_parse(struct mapped_file *file, u32 pid, u64 start, u
 		input = open_deferred(file, &notice);
 	if (file->kind == FILE_VDSO)
 		elf = open_vdso(file);
+	else if (file->embedded_at)
+		file->binary = parse_embedded(file, &input);
 	else if (input.fd >= 0)
 		elf = open_unchanged(&input, file->build_id, &mapped);
 	if (elf)

@@ -38,7 +38,8 @@ struct mapped_file {
 	u32 serial; /* never reused */
 	char *path;
 	char build_id[BUILD_ID_HEX_SIZE];
-	u32 pid; /* the process that it was opened for, if that is on this machine */
+	u32 pid;	 /* the process that it was opened for, if that is on this machine */
+	u64 embedded_at; /* where the library starts, if the file is an archive */
 	u32 references;
 	u64 released; /* when the last of them went */
 	struct symfile input;
@@ -63,6 +64,12 @@ struct file_table {
 	struct map latest;	/* by build: the file that was last found for it */
 	struct map deferred;	/* the same, for deferred files */
 };
+
+/* For the path of a mapping: whether there is no file, and its length without " (deleted)". */
+bool path_is_anonymous(const char *path);
+size_t path_length_undeleted(const char *path);
+/* Opens the file of a live process's mapping, unless it is on a server. */
+bool mapping_notice_open(const struct mapping_notice *notice, struct symfile *file);
 
 void file_table_init(struct file_table *table, bool live);
 void file_table_deinit(struct file_table *table);

@@ -26,6 +26,7 @@ static struct space *unshared_space(struct spaces *spaces, u32 pid)
 	space = xnew(struct space);
 	space->references = 1;
 	if (old) {
+		space->program = old->program;
 		vec_for_each(mapping, &old->mappings) {
 			*vec_push(&space->mappings) = *mapping;
 			mapped_file_get(mapping->file);
@@ -65,6 +66,11 @@ void spaces_map(struct spaces *spaces, u32 pid, struct mapping mapping)
 	space->mappings.count += count - (last - first);
 }
 
+void spaces_set_program(struct spaces *spaces, u32 pid, const struct mapped_file *file)
+{
+	unshared_space(spaces, pid)->program = file->serial;
+}
+
 void spaces_fork(struct spaces *spaces, u32 pid, u32 parent_pid)
 {
 	struct space *space = map_get_pointer(&spaces->by_pid, parent_pid);
@@ -91,11 +97,16 @@ const struct space *spaces_get(const struct spaces *spaces, u32 pid)
 	return map_get_pointer(&spaces->by_pid, pid);
 }
 
-const struct mapping *space_find(const struct space *space, u64 address)
+const struct mapping *space_find_after(const struct space *space, u64 address)
 {
 	size_t index = space ? first_ending_after(space, address) : 0;
 
-	if (!space || index == space->mappings.count || space->mappings.at[index].start > address)
-		return NULL;
-	return &space->mappings.at[index];
+	return space && index < space->mappings.count ? &space->mappings.at[index] : NULL;
+}
+
+const struct mapping *space_find(const struct space *space, u64 address)
+{
+	const struct mapping *mapping = space_find_after(space, address);
+
+	return mapping && mapping->start <= address ? mapping : NULL;
 }

@@ -15,6 +15,7 @@ struct mapping {
 /* Shared after a fork, until one side maps something. */
 struct space {
 	u32 references;
+	u32 program; /* the serial number of the file that exec mapped, or 0 if that was not seen */
 	VEC(struct mapping) mappings; /* sorted, and none overlaps another */
 };
 
@@ -25,6 +26,7 @@ struct spaces {
 
 /* Takes over the mapping's reference to its file. It replaces whatever it covers. */
 void spaces_map(struct spaces *spaces, u32 pid, struct mapping mapping);
+void spaces_set_program(struct spaces *spaces, u32 pid, const struct mapped_file *file);
 void spaces_fork(struct spaces *spaces, u32 pid, u32 parent_pid);
 /* For an exec or an exit. */
 void spaces_drop(struct spaces *spaces, u32 pid);
@@ -32,6 +34,8 @@ void spaces_deinit(struct spaces *spaces);
 /* Either may be NULL. */
 const struct space *spaces_get(const struct spaces *spaces, u32 pid);
 const struct mapping *space_find(const struct space *space, u64 address);
+/* The one that holds @address, or else the next. */
+const struct mapping *space_find_after(const struct space *space, u64 address);
 
 /* @guess is NULL or one of the space's. A caller is nearly always in its callee's mapping. */
 static inline const struct mapping *space_find_near(const struct space *space, u64 address,

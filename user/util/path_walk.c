@@ -12,6 +12,7 @@
 #include "util/file.h"
 #include "util/mounts.h"
 #include "util/path_walk.h"
+#include "util/proc.h"
 
 #define MAX_LINKS 40
 
@@ -106,14 +107,24 @@ static int take_at_once(struct walk *walk)
 	return 0;
 }
 
-int path_walk(u32 pid, const char *path, u64 *server)
+static int open_root(u32 pid)
 {
 	auto_free char *root = pid ? xformat("/proc/%u/root", pid) : xformat("/");
+
+	return open(root, O_PATH | O_CLOEXEC);
+}
+
+int path_walk(u32 pid, const char *path, u64 *server)
+{
 	auto_free char *folder = *path == '/' ? NULL : getcwd(NULL, 0);
 	struct walk walk = { .pid = pid, .server = server, .at = -1 };
 	int code;
 
-	walk.root = open(root, O_PATH | O_CLOEXEC);
+	walk.root = open_root(pid);
+	if (walk.root < 0 && pid) {
+		walk.pid = proc_surviving_thread(pid) ?: pid;
+		walk.root = open_root(walk.pid);
+	}
 	if (walk.root < 0)
 		return -1;
 	walk.rest = walk.path = xformat("%s/%s", folder ?: "", path);

@@ -39,6 +39,22 @@ bool proc_is_alive(u32 tid)
 	return proc_read_status(tid, &status) && !status.ended;
 }
 
+u32 proc_surviving_thread(u32 pid)
+{
+	auto_free char *folder = xformat("/proc/%u/task", pid);
+	struct proc_status status;
+	u32_vec tids = {};
+	u32 found = 0;
+
+	if (proc_read_status(pid, &status) && status.state == 'Z' && !status.ended)
+		dir_list_numbers(folder, &tids);
+	vec_for_each(tid, &tids)
+		if (!found && *tid != pid)
+			found = *tid;
+	vec_deinit(&tids);
+	return found;
+}
+
 char *proc_read_cgroup(u32 tid)
 {
 	auto_free char *text = file_read(NULL, "/proc/%u/cgroup", tid);

@@ -18,6 +18,11 @@ struct proc_status {
 /* @tid may be any thread's. Returns false if there is no such task. */
 bool proc_read_status(u32 tid, struct proc_status *status);
 bool proc_is_alive(u32 tid);
+/*
+ * When the first thread exits, its folder loses the process's memory, files and root. Returns
+ * another thread whose folder has them, or 0 if there is none or the first is running.
+ */
+u32 proc_surviving_thread(u32 pid);
 /* Its cgroup v2 path with no leading slash, or "/". NULL if it has none. The caller frees it. */
 char *proc_read_cgroup(u32 tid);
 

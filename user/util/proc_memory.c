@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "util/file.h"
+#include "util/proc.h"
 #include "util/proc_memory.h"
 #include "util/stall.h"
 
@@ -49,11 +50,16 @@ static void read_program(void *data)
 {
 	struct request *request = data;
 	struct proc_program *program = &request->program;
+	u32 tid = request->pid;
 
+	program->path = file_read_link("/proc/%u/exe", tid);
+	if (!program->path) {
+		tid = proc_surviving_thread(tid) ?: tid;
+		program->path = file_read_link("/proc/%u/exe", tid);
+	}
 	if (request->with_args)
-		program->args = file_read(&program->args_size, "/proc/%u/cmdline", request->pid);
-	program->path = file_read_link("/proc/%u/exe", request->pid);
-	program->cwd = file_read_link("/proc/%u/cwd", request->pid);
+		program->args = file_read(&program->args_size, "/proc/%u/cmdline", tid);
+	program->cwd = file_read_link("/proc/%u/cwd", tid);
 	program->comm = file_read(NULL, "/proc/%u/comm", request->pid);
 }
 
@@ -77,8 +83,14 @@ void proc_program_deinit(struct proc_program *program)
 static void read_maps(void *data)
 {
 	struct request *request = data;
+	u32 tid;
 
 	request->text = file_read(NULL, "/proc/%u/maps", request->pid);
+	tid = request->text && *request->text ? 0 : proc_surviving_thread(request->pid);
+	if (!tid)
+		return;
+	free(request->text);
+	request->text = file_read(NULL, "/proc/%u/maps", tid);
 }
 
 char *proc_read_maps(u32 pid)
@@ -117,6 +129,7 @@ u64 proc_read_start(u32 pid)
 
 char *proc_mapped_path(u32 pid, u64 start, u64 end)
 {
+	pid = proc_surviving_thread(pid) ?: pid;
 	return end ? xformat("/proc/%u/map_files/%llx-%llx", pid, start, end) :
 		     xformat("/proc/%u/exe", pid);
 }

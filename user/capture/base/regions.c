@@ -1,33 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/base/regions.h"
+#include "util/proc_maps.h"
 #include "util/proc_memory.h"
-
-/* A line is "START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH". */
-static void add_line(region_vec *regions, char *line)
-{
-	struct region region = { .start = strtoull(line, &line, 16) };
-
-	if (*line != '-')
-		return;
-	region.end = strtoull(line + 1, &line, 16);
-	if (strnlen(line, 6) == 6 && line[4] == 's') {
-		region.offset = strtoull(line + 5, &line, 16);
-		region.device = 1ULL << 63 | strtoull(line, &line, 16) << 32;
-		region.device |= strtoull(line + !!*line, &line, 16);
-		region.inode = strtoull(line, NULL, 10);
-	}
-	*vec_push(regions) = region;
-}
 
 bool regions_read(region_vec *regions, u32 pid)
 {
 	auto_free char *maps = proc_read_maps(pid);
+	maps_line_vec lines = {};
 
 	if (!maps || !*maps)
 		return false;
 	regions->count = 0;
-	for (char *rest = maps, *line; (line = strsep(&rest, "\n"));)
-		add_line(regions, line);
+	maps_parse(maps, &lines);
+	vec_for_each(line, &lines) {
+		struct region region = { .start = line->start, .end = line->end };
+
+		if (line->shared) {
+			region.device = 1ULL << 63 | line->device;
+			region.inode = line->inode;
+			region.offset = line->offset;
+		}
+		*vec_push(regions) = region;
+	}
+	vec_deinit(&lines);
 	return true;
 }
 

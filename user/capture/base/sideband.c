@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <signal.h>
 
+#include "capture/base/moved_text.h"
 #include "capture/base/sideband.h"
 #include "util/file.h"
 #include "util/proc_memory.h"
@@ -12,12 +13,21 @@ enum leaving {
 	SEEN_GONE
 };
 
+static struct record_map *add_mapping(byte_vec *batch, u32 pid, u64 time, struct mapping mapping)
+{
+	struct record_map *record = batch_add(batch, RECORD_MAP, time, sizeof(*record));
+
+	record->pid = pid;
+	record->mapping = mapping;
+	return record;
+}
+
 static void add_map(byte_vec *batch, const struct mapping_notice *notice, struct mapped_file *file)
 {
-	struct record_map *record = batch_add(batch, RECORD_MAP, notice->time, sizeof(*record));
+	struct mapping mapping = { notice->start, notice->end, notice->offset, file };
 
-	record->pid = notice->pid;
-	record->mapping = (struct mapping){ notice->start, notice->end, notice->offset, file };
+	add_mapping(batch, notice->pid, notice->time, mapping)->header.flags =
+		moved_text_may_be_at(notice->path) ? RECORD_MAP_MAY_BE_COPY : 0;
 }
 
 static void add_space(byte_vec *batch, u16 type, u32 pid, u32 parent_pid)
@@ -102,46 +112,50 @@ void sideband_translate(struct sideband *sideband, const struct perf_event_heade
 struct scan {
 	struct interner seen;
 	VEC(struct mapped_file *) files;
+	maps_line_vec lines; /* of the process in hand */
 };
 
-/* A line is "START-END PERMISSIONS OFFSET DEVICE INODE PATH". */
-char *sideband_parse_line(char *line, struct mapping_notice *notice)
+static void describe(const struct maps_line *line, struct mapping_notice *notice)
 {
-	char *identity;
-
-	notice->start = strtoull(line, &line, 16);
-	if (*line != '-')
-		return NULL;
-	notice->end = strtoull(line + 1, &line, 16);
-	if (strnlen(line, 6) < 6 || line[3] != 'x')
-		return NULL;
-	notice->offset = strtoull(line + 5, &line, 16);
-	if (!*line)
-		return NULL;
-	identity = line;
-	notice->inode = strtoull(strchrnul(line + 1, ' '), &line, 10);
-	notice->path = line + strspn(line, " ");
-	return identity;
+	notice->start = line->start;
+	notice->end = line->end;
+	notice->offset = line->offset;
+	notice->inode = line->inode;
+	notice->path = line->path;
 }
 
-static void scan_line(struct sideband *sideband, struct scan *scan, u32 pid, char *line,
+bool sideband_parse_line(const char *text, struct mapping_notice *notice)
+{
+	struct maps_line line;
+
+	if (!maps_parse_line(text, &line) || !line.executable)
+		return false;
+	describe(&line, notice);
+	return true;
+}
+
+static void scan_line(struct sideband *sideband, struct scan *scan, u32 pid, size_t index,
 		      byte_vec *batch)
 {
-	struct mapping_notice notice = { .pid = pid };
-	char *identity = sideband_parse_line(line, &notice);
+	const struct maps_line *line = &scan->lines.at[index];
+	struct mapping_notice notice = { .pid = pid,
+					 .outsider = !scope_filter_has(&sideband->filter, pid) };
+	auto_free char *key = xformat("%d %llx %llx %llx %s", notice.outsider, line->device,
+				      line->inode, line->offset, line->path);
+	struct moved_text moved;
 	bool added;
-	u32 id;
+	u32 id = interner_add(&scan->seen, key, strlen(key), &added);
 
-	if (!identity)
-		return;
-	notice.outsider = !scope_filter_has(&sideband->filter, pid);
-	*identity = notice.outsider ? '-' : '+';
-	id = interner_add(&scan->seen, identity, strlen(identity), &added);
+	describe(line, &notice);
 	if (added)
 		*vec_push(&scan->files) = file_table_pin(sideband->files, &notice);
 	else
 		mapped_file_get(scan->files.at[id]);
 	add_map(batch, &notice, scan->files.at[id]);
+	if (notice.outsider || !moved_text_find(pid, &scan->lines, index, &moved))
+		return;
+	moved.code.file = file_table_pin(sideband->files, &moved.source);
+	add_mapping(batch, pid, 0, moved.code);
 }
 
 void sideband_scan(struct sideband *sideband, u32 only, byte_vec *batch)
@@ -161,11 +175,14 @@ void sideband_scan(struct sideband *sideband, u32 only, byte_vec *batch)
 		    scope_filter_has(&sideband->filter, *pid))
 			symfile_count_loss(SYMFILE_SLOW);
 		map_set(&sideband->unscanned, *pid, stalled);
-		for (char *rest = maps, *line; (line = strsep(&rest, "\n"));)
-			scan_line(sideband, &scan, *pid, line, batch);
+		maps_parse(maps, &scan.lines);
+		for (size_t i = 0; i < scan.lines.count; i++)
+			if (scan.lines.at[i].executable)
+				scan_line(sideband, &scan, *pid, i, batch);
 	}
 	vec_deinit(&pids);
 	vec_deinit(&scan.files);
+	vec_deinit(&scan.lines);
 	interner_deinit(&scan.seen);
 }
 

@@ -24,8 +24,8 @@ struct sideband {
 /* @body is the record after its header. Records of other kinds are ignored. */
 void sideband_translate(struct sideband *sideband, const struct perf_event_header *header,
 			struct cursor body, u64 time, byte_vec *batch);
-/* Reads a line of /proc/PID/maps. Returns the part from its device on, or NULL if it has no code. */
-char *sideband_parse_line(char *line, struct mapping_notice *notice);
+/* Reads a line of /proc/PID/maps. Returns false unless it maps code. */
+bool sideband_parse_line(const char *text, struct mapping_notice *notice);
 /* Reads what one process has mapped now, or with @only 0 all of them. */
 void sideband_scan(struct sideband *sideband, u32 only, byte_vec *batch);
 /* Lets go of processes that have ended. The rings must be drained between calls. */

@@ -267,6 +267,7 @@ struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct 
 	if (run.count)
 		return run;
 	binary = mapping_binary(mapping, pid);
-	return binary ? binary_run(frames, module, binary, address) :
-			plain_run(frames, module, address);
+	return binary && binary_address(binary, address) ?
+		       binary_run(frames, module, binary, address) :
+		       plain_run(frames, module, address);
 }

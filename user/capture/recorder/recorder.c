@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "capture/base/moved_text.h"
 #include "capture/recorder/open_waits.h"
 #include "capture/recorder/delays.h"
 #include "capture/recorder/jit_frames.h"
@@ -16,6 +17,7 @@
 struct recorder {
 	struct writer *writer;
 	const struct target *target;
+	bool live; /* the processes are on this machine, now */
 	struct spaces spaces;
 	struct stacks stacks;
 	struct waits waits;
@@ -38,6 +40,7 @@ struct recorder *recorder_create(struct writer *writer, const struct capture_opt
 	struct recorder *recorder = xnew(struct recorder);
 
 	recorder->writer = writer;
+	recorder->live = !past;
 	recorder->target = &options->target;
 	recorder->tasks =
 		(struct tasks){ .writer = writer, .live = !past, .no_args = options->no_args };
@@ -304,7 +307,7 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 	case RECORD_ROTATE:
 		return take_rotation(recorder, (const void *)record);
 	case RECORD_MAP:
-		spaces_map(&recorder->spaces, map->pid, map->mapping);
+		moved_text_map(&recorder->spaces, map, recorder->live);
 		break;
 	case RECORD_SPACE_FORK:
 		end_program(recorder, space->pid);

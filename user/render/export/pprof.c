@@ -17,6 +17,7 @@ enum {
 	PROFILE_TIME_NANOS = 9,
 	PROFILE_DURATION_NANOS = 10,
 	PROFILE_PERIOD_TYPE = 11,
+	PROFILE_PERIOD = 12,
 	PROFILE_DEFAULT_SAMPLE_TYPE = 14,
 
 	VALUE_TYPE_TYPE = 1,
@@ -61,13 +62,15 @@ struct encoder {
 	struct names *names;
 	const struct recording *rec;
 	struct gzip gzip;
-	byte_vec profile;	/* not yet compressed */
-	byte_vec message, part; /* for what is written on first need */
+	byte_vec profile;	       /* not yet compressed */
+	byte_vec message, part, lines; /* for what is written on first need */
 	byte_vec sample, list, group_locations, group_labels;
 	struct interner strings;
 	struct map functions;	   /* from the strings of a name and a file */
 	struct map name_locations; /* of scopes, commands and stand-ins */
 	u32 *frame_locations;
+	struct interner chains; /* of a function's frame and those inlined into it */
+	u32_vec chain_locations, frame_ids;
 	u32 nr_locations;
 	enum metric columns[NR_METRICS];
 	size_t nr_columns;
@@ -115,36 +118,58 @@ static u32 function_for(struct encoder *encoder, u32 name, u32 file)
 	return id;
 }
 
-static u32 put_location(struct encoder *encoder, u32 name, const struct frame *frame)
+static void add_line(struct encoder *encoder, u32 name, const struct frame *frame)
+{
+	protobuf_number(&encoder->part, LINE_FUNCTION_ID, function_for(encoder, name, frame->file));
+	protobuf_number(&encoder->part, LINE_LINE, frame->line);
+	protobuf_move(&encoder->lines, LOCATION_LINE, &encoder->part);
+}
+
+/* With the lines that have been added since the last. */
+static u32 put_location(struct encoder *encoder, const struct frame *frame)
 {
 	const struct symbol *symbol = &encoder->rec->symbols.at[frame->symbol];
-	u32 function = function_for(encoder, name, frame->file);
 
-	protobuf_number(&encoder->part, LINE_FUNCTION_ID, function);
-	protobuf_number(&encoder->part, LINE_LINE, frame->line);
-	protobuf_number(&encoder->message, LOCATION_ID, ++encoder->nr_locations);
-	protobuf_number(&encoder->message, LOCATION_MAPPING_ID, symbol->dso + 1ULL);
-	protobuf_number(&encoder->message, LOCATION_ADDRESS, symbol->address + frame->offset);
-	protobuf_move(&encoder->message, LOCATION_LINE, &encoder->part);
-	protobuf_move(&encoder->profile, PROFILE_LOCATION, &encoder->message);
+	protobuf_number(&encoder->lines, LOCATION_ID, ++encoder->nr_locations);
+	protobuf_number(&encoder->lines, LOCATION_MAPPING_ID, symbol->dso + 1ULL);
+	protobuf_number(&encoder->lines, LOCATION_ADDRESS, symbol->address + frame->offset);
+	protobuf_move(&encoder->profile, PROFILE_LOCATION, &encoder->lines);
 	return encoder->nr_locations;
 }
 
-static u32 location_of_frame(struct encoder *encoder, u32 id)
+/* One location holds a function and all that is inlined there. Moves *@stack on to their caller. */
+static u32 location_of_frames(struct encoder *encoder, u32 *stack)
 {
-	const struct frame *frame = &encoder->rec->frames.at[id];
+	const struct frame *frames = encoder->rec->frames.at;
+	u32_vec *ids = &encoder->frame_ids;
+	u32 *location, id, chain;
 
-	if (!encoder->frame_locations[id])
-		encoder->frame_locations[id] =
-			put_location(encoder, names_symbol(encoder->names, frame->symbol), frame);
-	return encoder->frame_locations[id];
+	ids->count = 0;
+	do {
+		id = encoder->rec->stacks.at[*stack].frame;
+		*vec_push(ids) = id;
+		*stack = encoder->rec->stacks.at[*stack].caller;
+	} while (*stack && frames[id].flags & FRAME_INLINED);
+	location = &encoder->frame_locations[id];
+	if (ids->count > 1) {
+		chain = interner_add(&encoder->chains, ids->at, ids->count * sizeof(id), NULL);
+		location = vec_slot(&encoder->chain_locations, chain);
+	}
+	if (*location)
+		return *location;
+	vec_for_each(each, ids)
+		add_line(encoder, names_symbol(encoder->names, frames[*each].symbol),
+			 &frames[*each]);
+	*location = put_location(encoder, &frames[id]);
+	return *location;
 }
 
 static u32 location_of_name(struct encoder *encoder, u32 name)
 {
-	if (!map_get(&encoder->name_locations, name))
-		map_set(&encoder->name_locations, name,
-			put_location(encoder, name, &(struct frame){}));
+	if (!map_get(&encoder->name_locations, name)) {
+		add_line(encoder, name, &(struct frame){});
+		map_set(&encoder->name_locations, name, put_location(encoder, &(struct frame){}));
+	}
 	return map_get(&encoder->name_locations, name);
 }
 
@@ -183,6 +208,17 @@ static void put_metric(struct encoder *encoder, u32 field, enum metric metric)
 		       metric_infos[metric].unit == METRIC_IN_COUNT ? "count" : "nanoseconds");
 }
 
+/* In the unit of the period's type, or 0: an event other than a clock has none at a given rate. */
+static u64 period_of(const struct recording *rec)
+{
+	u64 frequency = strtoull(recording_info(rec, "frequency"), NULL, 10);
+	u64 period = strtoull(recording_info(rec, "period"), NULL, 10);
+
+	if (strstr(recording_info(rec, "event"), "-clock"))
+		return period || !frequency ? period : NS_PER_S / frequency;
+	return metric_of_overhead(rec) == METRIC_EVENTS ? period : 0;
+}
+
 /* The chosen metric goes last, since some viewers show the last whatever the default is. */
 static u32 put_types(struct encoder *encoder, enum metric chosen)
 {
@@ -197,6 +233,7 @@ static u32 put_types(struct encoder *encoder, enum metric chosen)
 	for (size_t i = 0; i < encoder->nr_columns; i++)
 		put_metric(encoder, PROFILE_SAMPLE_TYPE, encoder->columns[i]);
 	put_metric(encoder, PROFILE_PERIOD_TYPE, metric_of_overhead(encoder->rec));
+	protobuf_number(&encoder->profile, PROFILE_PERIOD, period_of(encoder->rec));
 	protobuf_number(&encoder->profile, PROFILE_DEFAULT_SAMPLE_TYPE,
 			string_for(encoder, metric_infos[chosen].name));
 	return others | METRIC_BIT(chosen) | METRIC_BIT(METRIC_SAMPLES);
@@ -234,14 +271,13 @@ static void begin_group(struct encoder *encoder, const struct selection *selecti
 
 static void put_sample(struct encoder *encoder, const struct table *table, u32 row)
 {
-	const struct stack *stacks = encoder->rec->stacks.at;
 	byte_vec *sample = &encoder->sample, *list = &encoder->list;
 	struct costs costs = table_costs(table, row);
 
 	if (!table_stack(table, row))
 		protobuf_varint(list, location_of_name(encoder, table_stand_in(table, row)));
-	for (u32 stack = table_stack(table, row); stack; stack = stacks[stack].caller)
-		protobuf_varint(list, location_of_frame(encoder, stacks[stack].frame));
+	for (u32 stack = table_stack(table, row); stack;)
+		protobuf_varint(list, location_of_frames(encoder, &stack));
 	bytes_append(list, encoder->group_locations.at, encoder->group_locations.count);
 	protobuf_move(sample, SAMPLE_LOCATION_ID, list);
 	for (size_t i = 0; i < encoder->nr_columns; i++)
@@ -273,6 +309,10 @@ static void encoder_deinit(struct encoder *encoder)
 	vec_deinit(&encoder->profile);
 	vec_deinit(&encoder->message);
 	vec_deinit(&encoder->part);
+	vec_deinit(&encoder->lines);
+	vec_deinit(&encoder->chain_locations);
+	vec_deinit(&encoder->frame_ids);
+	interner_deinit(&encoder->chains);
 	vec_deinit(&encoder->sample);
 	vec_deinit(&encoder->list);
 	vec_deinit(&encoder->group_locations);
