@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 #include "analysis/profile/nameless.h"
+#include "analysis/spans/explain.h"
+#include "analysis/spans/members.h"
 #include "analysis/timeline/strip.h"
 #include "render/export/diff_svg.h"
 #include "render/export/folded.h"
@@ -24,6 +26,8 @@
 #include "render/text/process_tree_table.h"
 #include "render/text/report_json.h"
 #include "render/text/report_text.h"
+#include "render/text/spans_json.h"
+#include "render/text/spans_text.h"
 #include "render/text/waits_table.h"
 #include "render/tui/expand_state.h"
 #include "util/file.h"
@@ -268,6 +272,48 @@ static inline void exercise_stretch(FILE *out, const struct recording *rec)
 	filter_deinit(&filter);
 }
 
+static inline void exercise_span_views(FILE *out, struct selection *selection)
+{
+	struct span_coverage coverage;
+	struct span_report report;
+
+	span_report_init(&report, selection);
+	span_members_choose(&report, 3);
+	span_coverage_init(&coverage, &report);
+	span_report_explain(&report, &coverage);
+	spans_text_write(out, &report);
+	spans_json_write(out, &report);
+	span_coverage_deinit(&coverage);
+	span_report_deinit(&report);
+	span_listing_text_write(out, selection);
+	span_listing_json_write(out, selection);
+	exercise_reports(out, selection);
+	folded_write(out, selection, METRIC_SPAN);
+	trace_write(out, selection, METRIC_WALL);
+}
+
+/* All of them, and then the slowest in a stretch. */
+static inline void exercise_span_filters(FILE *out, const struct recording *rec)
+{
+	static const struct filter filters[] = {
+		{ .spans.given = true },
+		{ .spans = { true, .slowest_percent = 30 },
+		  .time = { true, { .fraction = 0.3 }, { .fraction = 0.7 } } },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(filters); i++) {
+		struct selection selection;
+		struct error *error = selection_init(&selection, rec, &filters[i]);
+
+		if (error) {
+			error_destroy(error);
+			return;
+		}
+		exercise_span_views(out, &selection);
+		selection_deinit(&selection);
+	}
+}
+
 /* Returns whether it opened. */
 static inline bool exercise(const void *data, size_t size)
 {
@@ -296,6 +342,7 @@ static inline bool exercise(const void *data, size_t size)
 	header_json_write(out, &rec);
 	exercise_outlines(&selection);
 	exercise_stretch(out, &rec);
+	exercise_span_filters(out, &rec);
 	selection_deinit(&selection);
 	recording_deinit(&rec);
 	return true;

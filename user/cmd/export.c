@@ -76,6 +76,8 @@ static const struct format *format_of_file(const struct cmdline *line, const cha
 
 static void parse(struct request *request, struct cmdline *line)
 {
+	struct filter others;
+
 	for (int key; (key = cmdline_next(line));) {
 		if (key == 'o') {
 			request->output = line->value;
@@ -99,8 +101,12 @@ static void parse(struct request *request, struct cmdline *line)
 		request->has_metric = true;
 	}
 	request->input.filter.spans.given |= request->metric == METRIC_SPAN;
-	if (request->format->write == html_write && filter_narrows(&request->input.filter))
-		cmdline_refuse(line, "html has filters of its own, so it takes none but --scope");
+	others = request->input.filter;
+	others.spans.given = false;
+	if (request->format->write == html_write && filter_narrows(&others))
+		cmdline_refuse(
+			line,
+			"html has filters of its own, so it takes none but --scope, --in-span and --slowest");
 }
 
 static void write_to(const char *path, struct request *request)

@@ -29,13 +29,22 @@ struct span_reader {
 	void *context;
 };
 
+/* FILE:FUNCTION also goes by its function alone. */
+static bool name_matches(const char *pattern, const char *name)
+{
+	const char *colon = strchr(name, ':');
+
+	return !strcmp(pattern, name) || !fnmatch(pattern, name, 0) ||
+	       (colon && colon[1] != ':' && !strcmp(pattern, colon + 1));
+}
+
 bool span_kind_is_selected(const struct selection *selection, u32 kind)
 {
 	const typed_vec *patterns = &selection->filter->spans.names;
 	const char *name = span_kind_name(selection->rec, kind);
 
 	vec_for_each(pattern, patterns)
-		if (!strcmp(*pattern, name) || !fnmatch(*pattern, name, 0))
+		if (name_matches(*pattern, name))
 			return true;
 	return !patterns->count;
 }

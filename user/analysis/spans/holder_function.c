@@ -14,15 +14,18 @@ static bool stack_has(const struct call_sites *sites, u32 stack, u32 function)
 	return false;
 }
 
-/* Where the holder first slept after the wait was over. */
-static u32 later_stack(const struct wakeups *wakeups, const struct wait *wait, u32 tid)
+/* Where the holder slept once it had let go; or failing that, before it was seen. */
+static u32 other_stack(const struct wakeups *wakeups, const struct wait *wait,
+		       const struct activity *activity)
 {
-	const struct wait *next = wakeups_next_wait(wakeups, wait_thread(wakeups->rec, wait)->scope,
-						    tid, wait->ready);
+	u32 scope = wait_thread(wakeups->rec, wait)->scope;
+	const struct wait *other = wakeups_next_wait(wakeups, scope, activity->tid, wait->ready);
 
-	if (next && (next->reason == WPLAT_REASON_RUNNABLE || next->left < wait->ready))
-		next = wakeups_next_sleep(wakeups, next);
-	return next ? next->stack : 0;
+	if (other && (other->reason == WPLAT_REASON_RUNNABLE || other == activity->wait))
+		other = wakeups_next_sleep(wakeups, other);
+	if (!other || !other->stack)
+		other = wakeups_last_sleep(wakeups, scope, activity->tid, activity->hold.start);
+	return other ? other->stack : 0;
 }
 
 /*
@@ -33,7 +36,7 @@ u32 holder_function(const struct call_sites *sites, const struct wakeups *wakeup
 		    const struct wait *wait, const struct activity *activity)
 {
 	u32 taker = call_sites_find(sites, wait->stack).function, stack = activity->stack;
-	u32 later = later_stack(wakeups, wait, activity->tid);
+	u32 other = other_stack(wakeups, wait, activity);
 	u32 entry = call_sites_entry(sites, stack), found = call_sites_find(sites, stack).function;
 
 	if (taker != NAME_UNKNOWN && stack_has(sites, stack, taker))
@@ -42,7 +45,7 @@ u32 holder_function(const struct call_sites *sites, const struct wakeups *wakeup
 		u32 function = call_sites_find(sites, stack).function;
 
 		if (function == entry || stack_has(sites, wait->stack, function) ||
-		    stack_has(sites, later, function))
+		    stack_has(sites, other, function))
 			break;
 		found = function;
 		stack = sites->names->rec->stacks.at[stack].caller;

@@ -21,6 +21,8 @@ struct wait_causes {
 	struct selection *selection;
 	const struct call_sites *sites;
 	struct culprits culprits;
+	struct map stacks;	     /* from a system call and an object, to one of their waits' */
+	struct map holder_functions; /* from a lock and its holder's stack, to a name + 1 */
 	struct interner keys;
 	u32_vec cause_of_key;
 	/* A detail's group is its cause, and its length is its weight. Its waiter is a function. */
@@ -118,6 +120,41 @@ static const struct activity *nearest_with_stack(const struct wait_causes *finde
 	return NULL;
 }
 
+/* The first answer for a stack stands, so that one cause is not split in two. */
+static u32 function_that_held(struct wait_causes *finder, const struct wait *wait,
+			      const struct activity *seen)
+{
+	u64 key = (u64)wait->object << 32 | seen->stack;
+
+	if (!map_get(&finder->holder_functions, key))
+		map_set(&finder->holder_functions, key,
+			1ULL + holder_function(finder->sites, selection_wakeups(finder->selection),
+					       wait, seen));
+	return map_get(&finder->holder_functions, key) - 1;
+}
+
+/* Without wake-ups, a sleep seems to go on while the lock is free, and its holder sleeps on. */
+static bool had_let_go(const struct recording *rec, const struct wait *wait,
+		       const struct activity *activity)
+{
+	return wait->reason == WPLAT_REASON_UNKNOWN && wait_is_for_lock(rec, wait) &&
+	       !(wait->flags & WAIT_UNFINISHED) && activity->wait &&
+	       activity->wait->ready > wait->ready;
+}
+
+static u64 site_of(const struct wait *wait)
+{
+	return (u64)wait->syscall << 32 | wait->object;
+}
+
+/* Only some of a stream of short sleeps are recorded with their stacks. */
+static u32 function_of(const struct wait_causes *finder, const struct wait *wait)
+{
+	return call_sites_find(finder->sites,
+			       wait->stack ?: map_get(&finder->stacks, site_of(wait)))
+		.function;
+}
+
 /* A lock with a name is one cause wherever it is taken. Other waits go by where they happen. */
 static struct cause_key key_of(const struct wait_causes *finder, const struct wait *wait,
 			       struct obstacle obstacle)
@@ -132,7 +169,7 @@ static struct cause_key key_of(const struct wait_causes *finder, const struct wa
 	if (key.kind == SPAN_CAUSE_LOCK && !strstr(names_text(names, obstacle.object), "0x")) {
 		key.object = obstacle.object;
 	} else {
-		key.function = call_sites_find(finder->sites, wait->stack).function;
+		key.function = function_of(finder, wait);
 		key.syscall = name_or_unknown(names, wait->syscall);
 	}
 	return key;
@@ -145,9 +182,7 @@ static void add_sleep(struct wait_causes *finder, const struct wait *wait, u64 s
 	struct obstacle obstacle = obstacle_of(finder->sites, wait);
 	struct cause_key key = key_of(finder, wait, obstacle);
 	struct holdup detail = { .labels = {
-					 [HOLDUP_WAITER] =
-						 call_sites_find(finder->sites, wait->stack)
-							 .function,
+					 [HOLDUP_WAITER] = function_of(finder, wait),
 					 [HOLDUP_SYSCALL] = name_or_unknown(names, wait->syscall),
 					 [HOLDUP_OBJECT] = obstacle.object,
 				 } };
@@ -165,11 +200,13 @@ static void add_sleep(struct wait_causes *finder, const struct wait *wait, u64 s
 		const struct activity *seen = nearest_with_stack(finder, i);
 		u64 ns = activity->hold.end - activity->hold.start;
 
+		if (had_let_go(names->rec, wait, activity))
+			continue;
 		key.culprit = name_or_unknown(names, activity->comm);
 		key.through =
 			name_or_unknown(names, names->rec->wait_objects.at[activity->through].name);
 		key.holder_function = seen && key.kind == SPAN_CAUSE_LOCK ?
-					      holder_function(finder->sites, wakeups, wait, seen) :
+					      function_that_held(finder, wait, seen) :
 					      NAME_UNKNOWN;
 		detail.group = add_part(finder, &key, ns);
 		holdup_describe(&detail, finder->sites, activity->state, activity->stack,
@@ -241,6 +278,9 @@ struct wait_causes *wait_causes_create(struct selection *selection, const struct
 
 	finder->selection = selection;
 	finder->sites = sites;
+	vec_for_each(wait, &selection->rec->waits)
+		if (wait->stack && wait->syscall)
+			map_set(&finder->stacks, site_of(wait), wait->stack);
 	culprits_init(&finder->culprits, selection, &(struct key_list){ { KEY_BEHIND }, 1 },
 		      add_share, finder);
 	return finder;
@@ -250,5 +290,7 @@ void wait_causes_destroy(struct wait_causes *finder)
 {
 	culprits_deinit(&finder->culprits);
 	vec_deinit(&finder->activities);
+	map_deinit(&finder->stacks);
+	map_deinit(&finder->holder_functions);
 	free(finder);
 }

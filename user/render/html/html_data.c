@@ -149,8 +149,9 @@ static json_object *outline_of(struct page *page)
 					     "stacks",	"off-cpu", "arguments", "unit", "event" };
 	struct selection *selection = page->selection;
 	const struct recording *rec = selection->rec;
-	struct predictor *predictors = predictors_create(selection);
-	auto_free struct findings *findings = findings_create(selection, predictors);
+	struct predictor *predictors = selection->spans ? NULL : predictors_create(selection);
+	auto_free struct findings *findings =
+		selection->spans ? NULL : findings_create(selection, predictors);
 	json_object *scopes, *document = json_document(rec, &scopes);
 	json_object *info = json_add_object(document, "info");
 
@@ -164,7 +165,7 @@ static json_object *outline_of(struct page *page)
 		json_object *sentences = json_add_array(scope, "findings");
 
 		json_add_number(scope, "bucket_ns", page->timelines.at[place].bucket_ns);
-		for (size_t i = 0; i < findings[place].count; i++) {
+		for (size_t i = 0; findings && i < findings[place].count; i++) {
 			auto_free char *sentence =
 				advice_for_finding(&selection->names, &findings[place].at[i]);
 

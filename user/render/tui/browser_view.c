@@ -133,6 +133,8 @@ static int draw_filters(const struct browser_view *view, struct screen *screen, 
 	if (options->place != OUTLINE_ALL_SCOPES && selection->rec->weights == WEIGHTS_LEDGER)
 		fprintf(out, ": %s, %.1f%% of the elapsed time",
 			style_time(costs_elapsed(&whole->cost)).text, whole->latency);
+	if (selection->spans)
+		fputs("  [running in spans]", out);
 	if (*ranges)
 		fprintf(out, "  [parallelism %s]", ranges);
 	if (options->search)

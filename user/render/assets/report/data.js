@@ -13,6 +13,7 @@
  * @property {number} bucket_ns
  * @property {number[]} parallelism_ns
  * @property {string[]} findings
+ * @property {Record<string, number>} [in_spans]  their times, if the rows are only of spans
  * @property {Table} bars  runs of steps
  * @property {Table} gaps
  * @property {Table} buckets  the idle time that is known to lie in each

@@ -63,7 +63,7 @@ class Flames {
 		const { node } = stretch.calls;
 
 		this.totals = stretch.callsBy(this.names.length, i => node[i], weight, levels);
-		this.totals[this.idle] = weight === "wall" && !levels[0] ? stretch.idle : 0;
+		this.totals[this.idle] = weight === "wall" && !levels[0] ? stretch.idleInRows : 0;
 		this.totals[this.unplaced] =
 			levels[0] ? 0 : stretch.unplaced[weight === "wall" ? "wall" : "cpu"];
 		for (let i = this.idle; i > 0; i--)

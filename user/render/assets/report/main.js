@@ -64,6 +64,12 @@ class Page {
 		showText("title", command && this.recording.scopes.length < 2 ? command : scope.name);
 		document.title = `${byId("title").textContent} · wplat`;
 		byId("findings").replaceChildren();
+		if (scope.in_spans) {
+			const { count, running_ns: running, total_ns: total } = scope.in_spans;
+
+			append(byId("findings"), "li", `This page has only the time for which ${count} spans ran: ` +
+				`${formatTime(running)} of their ${formatTime(total)}. For the rest, run wplat spans.`);
+		}
 		for (const finding of scope.findings)
 			append(byId("findings"), "li", finding);
 		this.level.replaceChildren(new Option("any number", "0-Infinity"),

@@ -96,6 +96,8 @@ class Stretch {
 		this.unplaced = { wall: 0, cpu: 0 };
 		if (!this.whole)
 			this.balance(first, end, count);
+		/** Idle time lies in no span. */
+		this.idleInRows = scope.in_spans ? 0 : this.idle;
 		this.cpu = sumOf(this.shares.cpu) * this.fit + this.unplaced.cpu;
 	}
 
@@ -226,11 +228,11 @@ class Stretch {
 	levels() {
 		const exact = this.scope.parallelism_ns, { parallelism } = this.calls;
 
-		if (this.whole)
+		if (this.whole && !this.scope.in_spans)
 			return exact;
 		const sampled = this.callsBy(
 			exact.length, i => Math.min(parallelism[i], exact.length - 1), "wall");
 
-		return [this.idle, ...sampled.subarray(1)];
+		return [this.idleInRows, ...sampled.subarray(1)];
 	}
 }

@@ -81,7 +81,7 @@ class Tables {
 		this.stretch = stretch;
 		this.rows = view === "functions" ? stretch.functions(levels) :
 			view === "steps" ? stretch.steps() : stretch.commands();
-		const idle = stretch.idle - sumOf(this.rows.map(row => row.idle ?? 0));
+		const idle = stretch.idleInRows - sumOf(this.rows.map(row => row.idle ?? 0));
 
 		if (idle && !filtered)
 			this.rows.push(view === "steps" ? { name: "[idle]", wall: 0, idle, cpu: 0 } :
