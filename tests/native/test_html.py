@@ -11,6 +11,7 @@ from selenium.webdriver import Keys
 import invented
 from browser import Browser
 from simulated import TICK, Simulated
+from span_story import random_server
 from story import MS, Story, small_build
 from support import ROOT, totals, wplat
 
@@ -215,3 +216,13 @@ def test_scopes_themes_and_empty_states(view, tmp_path):
 def test_the_page_takes_no_filter(real):
     assert "filters of its own" in wplat("export", real, "--format", "html", "-c", "cc1",
                                          status=2).stderr
+
+
+def test_the_page_can_be_of_the_slowest_spans(chromium, tmp_path):
+    path = tmp_path / "data"
+    random_server(path, 0)
+    wplat("export", path, "--slowest", 3, "-o", tmp_path / "page.html")
+    chromium.open(tmp_path / "page.html")
+    assert_same_numbers(chromium, path, "--slowest", 3)
+    assert "[idle]" not in [row["Function"] for row in chromium.rows()]
+    assert "3 spans ran" in chromium.text("#findings") and chromium.complaints() == []
