@@ -10,6 +10,7 @@ import pytest
 from harness import perf
 from released import V1_FULL
 from service_story import random_service
+from span_story import random_server
 from stacks import PROGRAMS, build
 from support import ROOT, WORKLOADS, records_of, wplat
 
@@ -28,6 +29,9 @@ def seed_recording(work, corpus):
     for seed in range(8):
         random_service(work / "service", seed)
         (corpus / f"service{seed}").write_bytes(records_of(work / "service"))
+    for seed in range(4):
+        random_server(work / "server", seed)
+        (corpus / f"spans{seed}").write_bytes(records_of(work / "server"))
 
 
 def seed_perf_data(work, corpus):

@@ -133,6 +133,13 @@ def test_waits_and_neighbours_count_only_beyond_what_typical_ones_have(tmp_path)
         ("no CPU, under cpu.max", 45), ("no CPU", 15)]
 
 
+def test_a_delay_is_tied_to_the_function_that_ran_long(tmp_path):
+    slow = [Work(20, "search"), Wait(0, by="runnable", delay=90), Work(20, "search")]
+    spans = spans_of(serving(tmp_path / "data", slow))
+    assert causes(spans) == [("no CPU, while running search", 270), ("running search", 120)]
+    assert spans["longest"][0]["cause"]["text"] == "no CPU, while running search"
+
+
 @pytest.fixture(scope="module")
 def convoys(tmp_path_factory):
     """Locks fill the slowest 1%, and one request that ran long lies just below it."""
@@ -252,3 +259,23 @@ def test_a_real_service_s_tail_is_explained_with_no_hint(tmp_path):
     shop = shutil.copy(WORKLOADS / "shop", tmp_path)
     done = wplat("record", "--engine", "perf", "--span", "serve", "--", shop, 1200, cwd=tmp_path)
     check_shop(tmp_path / "wplat.data", done.stdout, 1200, "perf")
+
+
+def test_without_wake_ups_a_bystander_is_not_taken_for_the_regular_holder(tmp_path):
+    server = Server(engine="perf")
+    lock, janitor = server.object("mutex", "cache_mu"), server.thread("janitor")
+    worker, bystander, at = server.thread("worker", janitor), server.thread("other", janitor), 5
+    for number in range(400):
+        steps = [Work(1, "parse")]
+        if number % 100 == 50:
+            janitor.sleeps(calls=("loop", "idle")).runs(at - 1, at, calls=("loop", "sweep"))
+            janitor.sleeps(calls=("loop", "sweep", "save"))
+            janitor.runs(at + 71, at + 72, calls=("loop", "sweep"))
+            steps += [Wait(80, "look_up", "futex", lock), Work(1)]
+        if number == 150:
+            bystander.sleeps().runs(at + 79, at + 80)
+        at = server.request(worker, at, *steps) + 1
+    janitor.sleeps(calls=("loop", "idle"))
+    found = spans_of(server.finish(tmp_path / "data", at))["causes"]
+    assert [(cause["holder"], cause["holder_function"]) for cause in found if "holder" in cause] == [
+        ("janitor", "sweep")]

@@ -191,7 +191,7 @@ static void warn_of_gaps(const struct input *input)
 				     style_count(rec->losses[cause]).text, loss_infos[cause].what);
 	if (!(rec->how & READ_NO_CODE) && *recording_info(rec, PYTHON_NOTE_KEY))
 		message_note("%s", recording_info(rec, PYTHON_NOTE_KEY));
-	if (*recording_info(rec, "span-over"))
+	if (*recording_info(rec, "span-over") && !input->reads_spans && !input->filter.spans.given)
 		message_note(
 			"%s was recorded with --span-over: outside the long spans and a few examples, most waits are left out, and one sample stands for many",
 			input->path);

@@ -51,7 +51,7 @@ void span_notes_print(const struct span_report *report)
 	if (report->summaries.count && !recording_sees_wakeups(rec))
 		message_note(
 			"the perf engine saw no wake-up, so blocked time includes the wait for a CPU "
-			"after each sleep, and some holders are unknown: record with the module, "
+			"after each sleep, and holders are only inferred: record with the module, "
 			"or where tracefs is mounted");
 }
 

@@ -5,21 +5,13 @@
  * barges in is found in the same way as one that queued.
  */
 #include "analysis/model/causes.h"
+#include "analysis/model/contenders.h"
 #include "analysis/model/tenures.h"
 
 /* A thread that times out, and sleeps on the same lock again this soon, has never stopped waiting. */
 #define LONGEST_RETRY (10 * NS_PER_MS)
 /* How many waits on each side of one are searched for the thread that had the GIL. */
 #define GIL_NEIGHBOURS 8
-
-/* A sleep on a lock, and who had the lock when it ended. */
-struct contender {
-	const struct wait *wait;
-	u32 tid;
-	u32 comm;
-};
-
-typedef VEC(struct contender) contender_vec;
 
 static struct hold named(const struct wakeups *wakeups, const struct wait *wait, u32 tid, u32 comm)
 {
@@ -72,43 +64,6 @@ static void find_releases(const struct wakeups *wakeups, contender_vec *all)
 		contender->comm = by.comm;
 	}
 	map_deinit(&released);
-}
-
-static int by_resumption(const void *left, const void *right, void *context)
-{
-	const struct wait *a = *(const struct wait *const *)left;
-	const struct wait *b = *(const struct wait *const *)right;
-
-	return COMPARE(wait_thread(context, a)->scope, wait_thread(context, b)->scope) ?:
-		       COMPARE(a->resumed, b->resumed);
-}
-
-/* With no wake-up seen: if only one thread ran between a gap and a waiter's return, it let go. */
-static void infer_releases(const struct recording *rec, contender_vec *all)
-{
-	VEC(const struct wait *) order = {};
-
-	vec_for_each(wait, &rec->waits)
-		if (rec->accounts.at[wait->account].labelled)
-			*vec_push(&order) = wait;
-	if (order.count)
-		qsort_r(order.at, order.count, sizeof(const struct wait *), by_resumption,
-			(void *)rec);
-	vec_for_each(contender, all) {
-		const struct account_label *own = wait_thread(rec, contender->wait), *other;
-		enum wait_object_kind kind = wait_kind(rec, contender->wait);
-		size_t earlier = vec_count_leading(
-			each, &order, by_resumption(each, &contender->wait, (void *)rec) < 0);
-
-		if (contender->comm || !earlier || !order.at[earlier - 1]->gap_ns ||
-		    contender->wait->flags & WAIT_UNFINISHED ||
-		    (kind != OBJECT_MUTEX && kind != OBJECT_RWLOCK))
-			continue;
-		other = wait_thread(rec, order.at[earlier - 1]);
-		if (other->scope == own->scope && other->pid == own->pid && other->tid != own->tid)
-			*contender = (struct contender){ contender->wait, other->tid, other->comm };
-	}
-	vec_deinit(&order);
 }
 
 static u64 waited_until(const struct wakeups *wakeups, const struct wait *wait)
@@ -207,7 +162,7 @@ void tenures_find(const struct wakeups *wakeups, tenure_vec *tenures)
 	vec_sort(&all, compare_contenders);
 	find_releases(wakeups, &all);
 	if (all.count && !recording_sees_wakeups(rec) && recording_has_every_wait(rec))
-		infer_releases(rec, &all);
+		contenders_infer_holders(rec, &all);
 	divide(wakeups, &all, tenures);
 	vec_sort(tenures, compare_tenures);
 	vec_deinit(&all);

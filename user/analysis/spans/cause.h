@@ -23,8 +23,9 @@ enum span_cause_kind {
 /* Each name is NAME_UNKNOWN unless it is known. Of several, it is the one with the most time. */
 struct span_cause {
 	enum span_cause_kind kind;
-	struct call_site site; /* the function, or where the thread waited */
-	u32 callee;	       /* the one inside a function that has most of its time */
+	struct call_site
+		site; /* the function; where the thread waited; or what ran around a delay */
+	u32 callee;   /* the one inside a function that has most of its time */
 	u32 syscall;
 	u32 object;
 	enum wait_object_kind object_kind;

@@ -42,6 +42,7 @@ struct comparison {
 	VEC(struct examined) examined;
 	sampled_stack_vec stacks;
 	struct map stack_index; /* + 1 */
+	struct map delays; /* from a cause and a function, to its time in the spans that ran that */
 	u64 steps;
 };
 
@@ -172,7 +173,7 @@ static void add_up_waits(struct comparison *comparison)
 	}
 }
 
-static void add_time(struct map *times, u32 cause, u64 ns)
+static void add_time(struct map *times, u64 cause, u64 ns)
 {
 	map_set(times, cause, map_get(times, cause) + ns);
 }
@@ -205,6 +206,39 @@ static u64 typical_time(const struct comparison *comparison, u32 cause)
 	return comparison->causes.at[cause].typical_ns / MAX(comparison->summary->slow.count, 1);
 }
 
+/* A span that runs for long is also preempted more. This is the function that it ran for so long. */
+static u32 long_function(const struct comparison *comparison, const struct map *times,
+			 const struct span *span)
+{
+	map_for_each(slot, times)
+		if (comparison->causes.at[slot->key].kind == SPAN_CAUSE_FUNCTION &&
+		    slot->value > span->running_ns / 2 &&
+		    slot->value > 2 * typical_time(comparison, SPAN_CAUSE_RUNNING))
+			return comparison->causes.at[slot->key].site.function;
+	return NAME_UNKNOWN;
+}
+
+static bool is_delay(const struct comparison *comparison, u32 cause)
+{
+	return span_cause_state(comparison->causes.at[cause].kind) == SPAN_CAUSE_RUNNABLE;
+}
+
+static void note_delays(struct comparison *comparison, const struct map *times, u32 function,
+			u64 weight)
+{
+	map_for_each(slot, times)
+		if (function != NAME_UNKNOWN && is_delay(comparison, slot->key))
+			add_time(&comparison->delays, slot->key << 32 | function,
+				 slot->value * weight);
+}
+
+static void name_delays(struct comparison *comparison)
+{
+	map_for_each(slot, &comparison->delays)
+		if (slot->value > comparison->causes.at[slot->key >> 32].slow_ns / 2)
+			comparison->causes.at[slot->key >> 32].site.function = (u32)slot->key;
+}
+
 static void find_main_cause(struct comparison *comparison, const struct examined *examined)
 {
 	const struct span_summary *summary = comparison->summary;
@@ -213,9 +247,11 @@ static void find_main_cause(struct comparison *comparison, const struct examined
 			      0 :
 			      span_times_average(summary->typical).length_ns;
 	struct map times = {};
-	u32 main = 0;
+	u32 main = 0, function;
 
 	divide_span(comparison, examined, &times);
+	function = long_function(comparison, &times, &examined->member.span);
+	note_delays(comparison, &times, function, examined->member.nr_slow);
 	map_for_each(slot, &times) {
 		u64 added = slot->value - MIN(slot->value, typical_time(comparison, slot->key));
 
@@ -231,6 +267,8 @@ static void find_main_cause(struct comparison *comparison, const struct examined
 			examined->single->cause = comparison->causes.at[main];
 			examined->single->cause.slow_ns = map_get(&times, main);
 			examined->single->cause.typical_ns = map_get(&times, main) - most;
+			if (is_delay(comparison, main))
+				examined->single->cause.site.function = function;
 		}
 	}
 	map_deinit(&times);
@@ -289,6 +327,7 @@ static void explain(struct explainer *explainer, struct span_summary *summary)
 	vec_for_each(examined, &comparison.examined)
 		if (!examined->member.is_typical)
 			find_main_cause(&comparison, examined);
+	name_delays(&comparison);
 	if (summary->verdict == SPANS_COMPARED)
 		rank_causes(&comparison);
 	vec_deinit(&comparison.causes);
@@ -296,6 +335,7 @@ static void explain(struct explainer *explainer, struct span_summary *summary)
 	vec_deinit(&comparison.examined);
 	vec_deinit(&comparison.stacks);
 	map_deinit(&comparison.stack_index);
+	map_deinit(&comparison.delays);
 }
 
 void span_report_explain(struct span_report *report, const struct span_coverage *coverage)

@@ -58,6 +58,8 @@ static void put_title(FILE *out, const struct names *names, const struct span_ca
 		fprintf(out, "no CPU, behind %s", names_text(names, cause->culprit));
 	else
 		put_wait_title(out, names, cause);
+	if (span_cause_state(cause->kind) == SPAN_CAUSE_RUNNABLE)
+		bottleneck_put_named(out, names, ", while running ", cause->site.function, "");
 }
 
 static void put_wait_details(FILE *out, const struct names *names, const struct span_cause *cause)
