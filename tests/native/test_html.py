@@ -223,6 +223,8 @@ def test_the_page_can_be_of_the_slowest_spans(chromium, tmp_path):
     random_server(path, 0)
     wplat("export", path, "--slowest", 3, "-o", tmp_path / "page.html")
     chromium.open(tmp_path / "page.html")
-    assert_same_numbers(chromium, path, "--slowest", 3)
-    assert "[idle]" not in [row["Function"] for row in chromium.rows()]
+    for view, name, key in [("Commands", "Command", "comm"), ("Functions", "Function", "sym")]:
+        chromium.click(view)
+        expected = totals(scope(path, "-s", key, "--slowest", 3), key, "cpu_ns")
+        assert {row[name]: row["CPU"] for row in chromium.rows()} == expected
     assert "3 spans ran" in chromium.text("#findings") and chromium.complaints() == []
