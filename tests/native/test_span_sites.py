@@ -198,7 +198,7 @@ def test_a_name_that_never_turns_up_is_said_at_both_ends(folder):
 @pytest.mark.parametrize("program, arguments, status, words", [
     ("pie", ["--span=recurse_s"], 1, "nearest are: recurses"),
     ("pie", ["--span=in_librar"], 1, "libpart.so:in_library"),
-    ("pie", ["--span=always_inlined"], 1, "it is in: holds_inlined\n"),
+    ("pie", ["--span=advance"], 1, "it is in: holds_inlined\n"),
     ("pie", ["--span=libnone.so:f"], 1, "no program or library 'libnone.so'"),
     ("pie", ["--span=libpart.so:jumps_on"], 1, "no function 'jumps_on' in libpart.so"),
     ("pie", ["--span=holds_data"], 1, "data among its instructions"),

@@ -110,7 +110,8 @@ KEPT void may_longjmp(int does)
 	sink++;
 }
 
-static inline __attribute__((always_inline)) void always_inlined(void)
+/* The C library has a function of this name too. */
+static inline __attribute__((always_inline)) void advance(void)
 {
 	sink += 5;
 }
@@ -125,7 +126,7 @@ void (*volatile not_inlined)(void) = sometimes_inlined;
 
 KEPT void holds_inlined(void)
 {
-	always_inlined();
+	advance();
 	sometimes_inlined();
 }
 

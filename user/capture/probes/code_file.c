@@ -160,7 +160,7 @@ const char *code_file_dynamic_text(const struct code_file *file, s64 tag, u32 in
 	return NULL;
 }
 
-static bool is_loader(const char *name)
+static bool is_loader(const char *name, const char *unused)
 {
 	static const char *const loaders[] = {
 		"dlopen",	"dlmopen",	    "execl",	    "execle", "execlp",
@@ -169,13 +169,14 @@ static bool is_loader(const char *name)
 		"syscall.Exec", "syscall.forkExec",
 	};
 
-	for (size_t i = 0; name && i < ARRAY_SIZE(loaders); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(loaders); i++)
 		if (!strcmp(name, loaders[i]))
 			return true;
 	return false;
 }
 
-static bool imports_loader(const struct code_file *file)
+static bool has_import(const struct code_file *file, bool (*test)(const char *, const char *),
+		       const char *wanted)
 {
 	GElf_Shdr header;
 	Elf_Data *data = elf_getdata(elf_find_section(file->elf, ".dynsym", &header), NULL);
@@ -183,9 +184,19 @@ static bool imports_loader(const struct code_file *file)
 
 	for (int i = 1; data && gelf_getsym(data, i, &symbol); i++)
 		if (symbol.st_shndx == SHN_UNDEF &&
-		    is_loader(elf_strptr(file->elf, header.sh_link, symbol.st_name)))
+		    test(elf_strptr(file->elf, header.sh_link, symbol.st_name) ?: "", wanted))
 			return true;
 	return false;
+}
+
+static bool is_same(const char *name, const char *wanted)
+{
+	return !strcmp(name, wanted);
+}
+
+bool code_file_imports(const struct code_file *file, const char *name)
+{
+	return has_import(file, is_same, name);
 }
 
 /* A static program has no imports to go by, and neither has Go. */
@@ -195,10 +206,10 @@ bool code_file_may_load_code(struct code_file *file)
 		if (!code_file_load(file) || (file->binary->stripped && !file->binary->go.count))
 			return true;
 		vec_for_each(symbol, &file->symbols)
-			if (is_loader(symbol->name))
+			if (is_loader(symbol->name, NULL))
 				return true;
 	}
-	return imports_loader(file);
+	return has_import(file, is_loader, NULL);
 }
 
 static int open_if_mapped(int handle, const struct mapping_notice *notice)

@@ -47,6 +47,7 @@ u64 code_file_offset(const struct code_file *file, u64 address, u64 size, u32 fl
 bool code_file_read(const struct code_file *file, u64 address, void *out, size_t size);
 /* The text of its @index'th dynamic entry with that @tag, or NULL. */
 const char *code_file_dynamic_text(const struct code_file *file, s64 tag, u32 index);
+bool code_file_imports(const struct code_file *file, const char *name);
 /* Whether it may run another program, or load a library. */
 bool code_file_may_load_code(struct code_file *file);
 

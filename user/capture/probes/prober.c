@@ -183,7 +183,7 @@ static struct error *check_placed(struct prober *prober, struct point_search *se
 	    (search->inlined_into && !prober->engine->options->target.machine) ||
 	    (point->file && search->saw_file))
 		return error;
-	message = xformat("%s so far; it is probed if it turns up", error->message);
+	message = xformat("%s; it is probed if it turns up later", error->message);
 	free(error->message);
 	error->message = message;
 	say(prober, NULL, true, error);

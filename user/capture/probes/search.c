@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <unistd.h>
+
 #include "capture/probes/inlined.h"
 #include "capture/probes/search.h"
 #include "symbols/kernel.h"
@@ -65,9 +67,12 @@ static void note_miss(struct point_search *search, struct code_file *file, bool 
 	search->saw_stripped |= likely && file->binary->stripped && !file->go;
 	if (file->symbols.count <= MAX_QUICK_SYMBOLS || (likely && !hurried))
 		candidates_offer_functions(&search->candidates, file, point->name, !likely);
-	if (likely && !search->inlined_into)
-		search->inlined_into =
-			inlined_into(file, point->name, 0, hurried ? HURRIED_NS : PATIENT_NS);
+	/* A header may wrap a library's function in an inline one of the same name. */
+	if (!likely || search->inlined_into || code_file_imports(file, point->name))
+		return;
+	search->inlined_into =
+		inlined_into(file, point->name, 0, hurried ? HURRIED_NS : PATIENT_NS);
+	search->in_program |= file->program && search->inlined_into && !hurried;
 }
 
 struct error *point_search_file(struct point_search *search, struct code_file *file, bool hurried,
@@ -112,6 +117,13 @@ struct error *point_search_explain(const struct point_search *search)
 	auto_free char *nearest = candidates_join(&search->candidates), *remedy = NULL;
 	auto_free char *line = nearest ? xformat("the nearest are: %s", nearest) : NULL;
 
+	if (point->file && !search->saw_file && strchr(point->file, '/') &&
+	    !access(point->file, F_OK))
+		return error_remedy(
+			error_create(
+				"cannot read %s as a 64-bit program or library for this machine",
+				point->file),
+			"give the file that has the code, such as a script's interpreter");
 	if (point->file && !search->saw_file)
 		return error_remedy(
 			error_create("found no program or library '%s' in the target", point->file),
@@ -135,7 +147,9 @@ struct error *point_search_explain(const struct point_search *search)
 	if (!point->file)
 		list_append(
 			&remedy, "\n",
-			"if it is in a file that is loaded later, put that file's path and a colon before the name");
+			point->kind == POINT_USDT ?
+				"for a file that is loaded later, write usdt:PATH:PROVIDER:NAME" :
+				"for a file that is loaded later, write PATH:NAME");
 	return error_remedy(error_create("found no %s '%s' in %s",
 					 point->kind == POINT_USDT ? "probe" : "function",
 					 point->kind == POINT_USDT ? point->text : point->name,
