@@ -225,6 +225,15 @@ def test_a_refusal_comes_before_the_command_runs(folder, program, arguments, sta
     assert not done.stdout
 
 
+def test_a_semaphore_that_the_kernel_would_miss(folder):
+    for flags, count in ([], 0), (["-Wl,-z,separate-loadable-segments"], ROUNDS):
+        program = build(folder / f"lld{count}", "spans/shapes", PROGRAMS / "spans/library.c",
+                        "-fuse-ld=lld", *flags)
+        warned = "cannot raise the semaphore" in record(folder, [ORDER], "--", program).stderr
+        assert warned != bool(count)
+        assert counts(folder)[ORDER] >= count
+
+
 def test_a_stale_note_gets_no_probe(folder):
     image = bytearray((folder / "pie").read_bytes())
     at = image.index(b"shop\0order__start\0") - 24

@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include "capture/perf/slow_close.h"
+#include "util/file.h"
+#include "util/lease.h"
 #include "util/map.h"
 
 #define PATIENCE_MS 1000
@@ -33,6 +35,21 @@ __attribute__((noreturn)) static void close_in_child(const u32_vec *fds, const s
 	_exit(0);
 }
 
+/* Nobody may write over a file until its probes have gone. */
+static void keep_leases(struct map *kept, u32 *highest)
+{
+	u32_vec all = {};
+
+	dir_list_numbers("/proc/self/fd", &all);
+	vec_for_each(fd, &all) {
+		if (!lease_was_asked_for((int)*fd))
+			continue;
+		map_set(kept, *fd, 1);
+		*highest = MAX(*highest, *fd);
+	}
+	vec_deinit(&all);
+}
+
 void slow_close(const u32_vec *fds)
 {
 	struct map kept = {};
@@ -50,6 +67,7 @@ void slow_close(const u32_vec *fds)
 		map_set(&kept, *fd, 1);
 		highest = MAX(highest, *fd);
 	}
+	keep_leases(&kept, &highest);
 	child = fork();
 	if (!child)
 		close_in_child(fds, &kept, highest, ends[1]);

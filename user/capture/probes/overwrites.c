@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fcntl.h>
-#include <signal.h>
-
 #include "capture/probes/overwrites.h"
+#include "util/lease.h"
 #include "util/mounts.h"
 
 void overwrites_watch(probed_file_vec *files, const struct code_file *file)
@@ -13,11 +11,10 @@ void overwrites_watch(probed_file_vec *files, const struct code_file *file)
 	if (mount_server_of(file->fd, file->pid))
 		return;
 	fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
-	/* A broken lease sends a signal, and SIGURG is one that does nothing. */
 	if (fd >= 0)
 		*vec_push(files) = (struct probed_file){
 			.fd = fd,
-			.leased = !fcntl(fd, F_SETSIG, SIGURG) && !fcntl(fd, F_SETLEASE, F_RDLCK),
+			.leased = lease_take(fd),
 			.modified = file->status.st_mtim,
 			.path = xformat("%s", file->path),
 		};
@@ -28,7 +25,7 @@ static bool is_written(const struct probed_file *file)
 	struct stat status;
 
 	if (file->leased)
-		return fcntl(file->fd, F_GETLEASE) == F_UNLCK;
+		return lease_has_writer(file->fd);
 	return !fstat(file->fd, &status) &&
 	       memcmp(&status.st_mtim, &file->modified, sizeof(file->modified)) != 0;
 }
@@ -44,9 +41,6 @@ const char *overwrites_check(const probed_file_vec *files)
 void overwrites_deinit(probed_file_vec *files)
 {
 	vec_for_each(file, files) {
-		/* An engine may have its own reference to the open file, and so to the lease. */
-		if (file->leased)
-			fcntl(file->fd, F_SETLEASE, F_UNLCK);
 		close_indirect(&file->fd);
 		free(file->path);
 	}

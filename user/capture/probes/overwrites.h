@@ -17,7 +17,7 @@ typedef VEC(struct probed_file) probed_file_vec;
 void overwrites_watch(probed_file_vec *files, const struct code_file *file);
 /* The path of a file that is being written over, or NULL. */
 const char *overwrites_check(const probed_file_vec *files);
-/* Call it once the probes have gone. */
+/* Call it once the probes have gone, or a process that removes them shares the leases. */
 void overwrites_deinit(probed_file_vec *files);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
+#include <unistd.h>
 
 #include "capture/probes/instructions.h"
 #include "capture/probes/sites.h"
@@ -140,6 +141,19 @@ static bool is_site(const struct code_file *file, u64 address)
 		 !memcmp(code, long_nop, sizeof(code))));
 }
 
+/* The kernel counts in the first writable mapping of that page of the file, which may be another. */
+static bool is_page_shared(const struct code_file *file, u64 offset)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_W &&
+		    offset >= segment.p_offset + segment.p_filesz &&
+		    offset < roundup(segment.p_offset + segment.p_filesz, getpagesize()))
+			return true;
+	return false;
+}
+
 static struct error *add_site(struct sites *sites, const struct code_file *file,
 			      const struct point *point, const struct note *note)
 {
@@ -162,6 +176,12 @@ static struct error *add_site(struct sites *sites, const struct code_file *file,
 			error_create("the note for %s in %s does not fit its code", point->text,
 				     file->path),
 			"the file was changed after it was linked: probe a function instead");
+	if (is_page_shared(file, probe.semaphore) && !sites->caveats.count)
+		*vec_push(&sites->caveats) = error_remedy(
+			error_create(
+				"the kernel cannot raise the semaphore of %s in a process that starts during the recording",
+				point->text),
+			"start it first and use -p, or link it with -Wl,-z,separate-loadable-segments");
 	error = set_id(&probe, point, note);
 	if (!error)
 		*vec_push(&sites->probes) = probe;
