@@ -189,7 +189,7 @@ static void warn_of_gaps(const struct input *input)
 		if (rec->losses[cause] && loss_infos[cause].remedy)
 			message_note("in %s, %s %s", input->path,
 				     style_count(rec->losses[cause]).text, loss_infos[cause].what);
-	if (!(rec->how & READ_NO_CODE) && *recording_info(rec, PYTHON_NOTE_KEY))
+	if (*recording_info(rec, PYTHON_NOTE_KEY))
 		message_note("%s", recording_info(rec, PYTHON_NOTE_KEY));
 	if (*recording_info(rec, "span-over") && !input->reads_spans && !input->filter.spans.given)
 		message_note(

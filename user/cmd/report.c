@@ -15,6 +15,8 @@
 #include "render/text/report_text.h"
 
 #define DEFAULT_GRAPH_LIMIT 0.5
+#define LEAST_PYTHON_PERCENT 10 /* of the samples, for a plain report to list functions */
+#define TOP_FUNCTIONS 10
 #define DEFAULT_TREE_LIMIT 0.5
 #define DEFAULT_QUANTUM (100 * NS_PER_MS)
 #define MAX_QUANTA 1000000
@@ -70,6 +72,7 @@ struct request {
 	bool system_files;
 	int header;	/* the option that asked for it, or 0 */
 	bool advise;	/* end with findings */
+	bool plain;	/* no view was asked for */
 	bool any_graph; /* its direction is ours to choose */
 };
 
@@ -172,6 +175,9 @@ static void settle(struct request *request, struct cmdline *line)
 	}
 	if (profile->percent_limit < 0)
 		profile->percent_limit = request->tree && !request->json ? DEFAULT_TREE_LIMIT : 0;
+	request->plain = !profile->keys.count && !profile->hierarchy && !stacks && !request->tree &&
+			 !request->json && !request->changes.count &&
+			 request->header != OPTION_HEADER_ONLY;
 	if (!profile->keys.count)
 		cmdline_check(key_list_parse(
 			&profile->keys, profile->hierarchy || stacks ? "comm,dso,sym" : "comm"));
@@ -331,6 +337,26 @@ static void read_code_for_findings(struct input *input)
 		input_read_again(input, how & ~READ_NO_CODE);
 }
 
+/* Every Python is the one command "python3", so that alone says little. */
+static void report_python(struct request *request)
+{
+	struct profile_options by_function = { .order = request->profile.order,
+					       .percent_limit = request->profile.percent_limit };
+	struct input *input = &request->input;
+	struct profile profile;
+
+	if (strtoul(recording_info(&input->rec, PYTHON_PERCENT_KEY), NULL, 10) <
+		    LEAST_PYTHON_PERCENT ||
+	    input->selection.scopes.count != 1)
+		return;
+	if (input->rec.how & READ_NO_CODE)
+		input_read_again(input, input->rec.how & ~READ_NO_CODE);
+	cmdline_check(key_list_parse(&by_function.keys, "sym"));
+	profile_init(&profile, &input->selection, &by_function);
+	report_text_write_top(stdout, &profile, TOP_FUNCTIONS);
+	profile_deinit(&profile);
+}
+
 static int run_report(struct cmdline *line)
 {
 	struct request request = { .profile = { .percent_limit = -1,
@@ -349,6 +375,8 @@ static int run_report(struct cmdline *line)
 		read_code_for_findings(&request.input);
 	if (!request.header || report_header(&request))
 		report_view(&request);
+	if (request.plain)
+		report_python(&request);
 	changes_deinit(&request.changes);
 	input_close(&request.input);
 	return EXIT_SUCCESS;

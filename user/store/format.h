@@ -72,6 +72,7 @@ enum record_tag {
 
 /* The info that says why some Python has no frames. */
 #define PYTHON_NOTE_KEY "python-note"
+#define PYTHON_PERCENT_KEY "python-percent" /* of the samples, that have such frames */
 
 struct dso {
 	u32 path;

@@ -110,6 +110,18 @@ struct binary *binary_create(Elf *elf, int fd, bool mapped, const char *path, u3
 	return binary;
 }
 
+struct binary *binary_create_bare(Elf *elf)
+{
+	struct binary *binary = xnew(struct binary);
+	GElf_Ehdr header;
+
+	read_segments(binary, elf);
+	binary->entry = gelf_getehdr(elf, &header) ? header.e_entry : 0;
+	cfi_init(&binary->cfi, elf, NULL);
+	elf_cntl(elf, ELF_C_FDDONE);
+	return binary;
+}
+
 void binary_destroy(struct binary *binary)
 {
 	if (!binary)

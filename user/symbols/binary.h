@@ -40,6 +40,8 @@ struct binary {
  * @path, or is 0. NULL if it is no program or library.
  */
 struct binary *binary_create(Elf *elf, int fd, bool mapped, const char *path, u32 pid);
+/* Only for unwinding, and quick to make. @elf must outlive it, and needs its file only now. */
+struct binary *binary_create_bare(Elf *elf);
 void binary_destroy(struct binary *binary);
 /* The function there, known by its symbol or by its unwind rules. NULL if there is none. */
 const struct function *binary_extent(struct binary *binary, u64 address);

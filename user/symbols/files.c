@@ -340,7 +340,7 @@ void mapped_file_put(struct mapped_file *file)
 }
 
 /* Every 64-bit process on this kernel has the same vDSO as we do. */
-static Elf *open_vdso(const struct mapped_file *file)
+Elf *mapped_file_open_vdso(const struct mapped_file *file)
 {
 	Elf64_Ehdr *image = (Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
 	char build_id[BUILD_ID_HEX_SIZE];
@@ -436,7 +436,7 @@ struct binary *mapped_file_parse(struct mapped_file *file, u32 pid, u64 start, u
 	if (file->deferred)
 		input = open_deferred(file, &notice);
 	if (file->kind == FILE_VDSO)
-		elf = open_vdso(file);
+		elf = mapped_file_open_vdso(file);
 	else if (file->embedded_at)
 		file->binary = parse_embedded(file, &input);
 	else if (input.fd >= 0)

@@ -79,6 +79,8 @@ struct mapped_file *mapped_file_get(struct mapped_file *file);
 void mapped_file_put(struct mapped_file *file);
 /* @pid has it mapped from @start to @end. */
 struct binary *mapped_file_parse(struct mapped_file *file, u32 pid, u64 start, u64 end);
+/* NULL if it is not this kernel's. */
+Elf *mapped_file_open_vdso(const struct mapped_file *file);
 /* Frees what was parsed, if nothing has mapped it since then. Only for the thread that parses. */
 bool mapped_file_unload(struct mapped_file *file, u64 unused_since);
 

@@ -207,9 +207,9 @@ static bool is_bare_entry_code(struct binary *binary, u64 address)
 	       !cfi_rule(&binary->cfi, binary->entry);
 }
 
-static enum step step(struct walk *walk, const struct mapping *mapping, u64 address)
+static inline enum step step(struct walk *walk, const struct mapping *mapping,
+			     struct binary *binary, u64 address)
 {
-	struct binary *binary = mapping_binary(mapping, walk->pid);
 	const struct unwind_rule *rule;
 	enum step result;
 
@@ -236,8 +236,13 @@ static enum step step(struct walk *walk, const struct mapping *mapping, u64 addr
 	return result;
 }
 
-bool unwind_stack(u32 pid, const struct space *space, const u64 *regs, const void *stack,
-		  size_t stack_size, size_t limit, struct unwind_helper *helper, u64_vec *addresses)
+/* With @addresses or with a @visitor. It is inlined, so that neither pays for the other. */
+static inline __attribute__((always_inline)) bool unwind(u32 pid, const struct space *space,
+							 const u64 *regs, const void *stack,
+							 size_t stack_size, size_t limit,
+							 struct unwind_helper *helper,
+							 u64_vec *addresses,
+							 struct unwind_visitor *visitor)
 {
 	struct walk walk = {
 		.pid = pid,
@@ -257,9 +262,27 @@ bool unwind_stack(u32 pid, const struct space *space, const u64 *regs, const voi
 		u64 address = walk.machine.regs[ARCH_REG_PC] - !walk.exact;
 
 		mapping = space_find_near(space, address, mapping);
-		if (mapping || !depth)
+		if (addresses && (mapping || !depth))
 			*vec_push(addresses) = address;
-		result = mapping ? step(&walk, mapping, address) : STEP_FAILED;
+		if (!mapping || (visitor && !visitor->visit(visitor, mapping, address,
+							    &walk.machine, walk.exact)))
+			return false;
+		result = step(&walk, mapping,
+			      visitor ? visitor->binary_of(visitor, mapping) :
+					mapping_binary(mapping, pid),
+			      address);
 	}
 	return result == STEP_OUTERMOST;
+}
+
+bool unwind_stack(u32 pid, const struct space *space, const u64 *regs, const void *stack,
+		  size_t stack_size, size_t limit, struct unwind_helper *helper, u64_vec *addresses)
+{
+	return unwind(pid, space, regs, stack, stack_size, limit, helper, addresses, NULL);
+}
+
+bool unwind_visit(const struct space *space, const u64 *regs, const void *stack, size_t stack_size,
+		  size_t limit, struct unwind_visitor *visitor)
+{
+	return unwind(0, space, regs, stack, stack_size, limit, NULL, NULL, visitor);
 }

@@ -3,6 +3,7 @@
 #ifndef WPLAT_SYMBOLS_UNWIND_H
 #define WPLAT_SYMBOLS_UNWIND_H
 
+#include "symbols/expression.h"
 #include "symbols/spaces.h"
 
 struct machine;
@@ -20,5 +21,16 @@ struct unwind_helper {
 bool unwind_stack(u32 pid, const struct space *space, const u64 *regs, const void *stack,
 		  size_t stack_size, size_t limit, struct unwind_helper *helper,
 		  u64_vec *addresses);
+
+/* For a thread other than the one that parses the mapped files, with binaries of its own. */
+struct unwind_visitor {
+	struct binary *(*binary_of)(struct unwind_visitor *visitor, const struct mapping *mapping);
+	/* Sees each frame, and returns whether to go on. If not @exact, @address is within a call. */
+	bool (*visit)(struct unwind_visitor *visitor, const struct mapping *mapping, u64 address,
+		      const struct machine *machine, bool exact);
+};
+
+bool unwind_visit(const struct space *space, const u64 *regs, const void *stack, size_t stack_size,
+		  size_t limit, struct unwind_visitor *visitor);
 
 #endif

@@ -84,6 +84,7 @@ struct holder {
 struct record_sleeper {
 	struct wplat_record header; /* time: just after it was read */
 	u64 since;		    /* just before */
+	u64 switches;		    /* how often it had left a CPU by then */
 	u64 ran_after;		    /* it ran, or joined the target, later than this; or 0 */
 	char comm[WPLAT_COMM_LEN];
 	struct holder holder; /* for a futex: if that is a mutex */

@@ -40,6 +40,11 @@ struct engine_type {
 	struct error *(*start)(struct engine *engine, byte_vec *batch);
 	/* At any time from init until stop. The set stays the caller's. */
 	struct error *(*probe)(struct engine *engine, const struct probe_set *set);
+	/*
+	 * For an engine that reads no Python itself: has that thread's samples bring its registers and
+	 * stack, or returns false. It may be asked again and again.
+	 */
+	bool (*copy_stacks)(struct engine *engine, u32 pid, u32 tid);
 	void (*drain)(struct engine *engine, byte_vec *batch);
 	/* Adds balanced totals, up to a CHECKPOINT record. It follows a drain. */
 	struct error *(*checkpoint)(struct engine *engine, byte_vec *batch);

@@ -3,6 +3,7 @@
 #include "capture/base/engine.h"
 #include "capture/perf/losses.h"
 #include "capture/perf/probe_feed.h"
+#include "capture/perf/stack_events.h"
 #include "capture/perf/wakeups.h"
 
 #define PROBE_TIMEOUT (200 * NS_PER_MS)
@@ -14,6 +15,7 @@ struct perf_engine {
 	struct perf_feed feed;
 	struct perf_losses losses;
 	struct wakeups wakeups;
+	struct stack_events stacks;
 	struct probe_feed probes;
 	u64 horizon; /* records up to this time have been taken */
 };
@@ -37,7 +39,7 @@ static void take(struct source *source, void *context)
 	if (ring->kind == RING_PROBE) {
 		perf_feed_observe(&engine->feed, &ring->next);
 		perf_cpu_set_probe(ring->cpu, ring->cpu->probing && ring->cpu->lost_until);
-	} else {
+	} else if (!stack_events_replace(&engine->stacks, ring)) {
 		perf_feed_take(&engine->feed, &ring->next);
 	}
 	perf_ring_consume(&ring->perf, ring->next.header);
@@ -128,6 +130,26 @@ static struct error *perf_init(struct engine *base)
 	return error || !base->options->spans.count ? error : init_probes(engine);
 }
 
+static bool perf_copy_stacks(struct engine *base, u32 pid, u32 tid)
+{
+	struct perf_engine *engine = container_of(base, struct perf_engine, base);
+	struct sched_tracker *tracker = &engine->feed.tracker;
+	const struct thread *thread = map_get_pointer(&tracker->table.threads, tid);
+	bool had_rings = engine->stacks.rings.count, added;
+
+	if (!thread || !sched_tracker_is_member(tracker, thread))
+		return true;
+	added = stack_events_add(&engine->stacks, &engine->events, pid, tid);
+	for (size_t i = 0; !had_rings && i < engine->stacks.rings.count; i++) {
+		struct event_ring *ring = &engine->stacks.rings.at[i];
+
+		ring->source = (struct source){ peek, take };
+		*vec_push(&engine->merge.sources) = &ring->source;
+		*vec_push(&base->wakers) = (struct pollfd){ .fd = ring->perf.fd, .events = POLLIN };
+	}
+	return added;
+}
+
 static void perf_drain(struct engine *base, byte_vec *batch)
 {
 	struct perf_engine *engine = container_of(base, struct perf_engine, base);
@@ -199,6 +221,7 @@ static struct error *perf_checkpoint(struct engine *base, byte_vec *batch)
 		inference_finish(engine->feed.inference, engine->horizon, batch);
 		probe_feed_finish(&engine->probes);
 	}
+	stack_events_sweep(&engine->stacks);
 	wakeups_forget_names(&engine->wakeups);
 	perf_losses_checkpoint(&engine->losses, batch);
 	sideband_sweep(&engine->feed.sideband, batch);
@@ -212,6 +235,7 @@ static struct error *perf_stop(struct engine *base)
 
 	engine->horizon = clock_now();
 	perf_events_disable(&engine->events);
+	stack_events_disable(&engine->stacks);
 	probe_events_enable(&engine->probes.events, false);
 	return NULL;
 }
@@ -220,6 +244,7 @@ static void perf_deinit(struct engine *base)
 {
 	struct perf_engine *engine = container_of(base, struct perf_engine, base);
 
+	stack_events_deinit(&engine->stacks);
 	perf_events_deinit(&engine->events);
 	probe_events_deinit(&engine->probes.events);
 	wakeups_forget_names(&engine->wakeups);
@@ -233,6 +258,7 @@ const struct engine_type perf_engine = {
 	.init = perf_init,
 	.start = perf_start,
 	.probe = perf_probe,
+	.copy_stacks = perf_copy_stacks,
 	.drain = perf_drain,
 	.checkpoint = perf_checkpoint,
 	.stop = perf_stop,

@@ -25,6 +25,7 @@ enum ring_kind {
 	RING_CALLS,
 	RING_CALL_STACKS,
 	RING_WAKEUPS,
+	RING_STACKS, /* only in stack_events.h */
 	NR_RING_KINDS
 };
 

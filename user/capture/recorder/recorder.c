@@ -31,6 +31,7 @@ struct recorder {
 	struct map scopes_with_losses;
 	struct rotation_state *rotation; /* NULL if there will be only one file */
 	struct recorder_progress progress;
+	u64 nr_python_samples;
 	u64 written_losses[NR_LOSS_CAUSES];
 };
 
@@ -116,6 +117,7 @@ static void take_sample(struct recorder *recorder, const struct wplat_record_sam
 					   .syscall = syscall,
 				   });
 	recorder->progress.nr_samples++;
+	recorder->nr_python_samples += !!(record->header.flags & WPLAT_SAMPLE_PYTHON);
 }
 
 static void name_scope(struct recorder *recorder, u32 scope, const char *name)
@@ -216,6 +218,10 @@ static struct error *take_checkpoint(struct recorder *recorder, const struct wpl
 	if (record->flags & WPLAT_CHECKPOINT_FINAL &&
 	    checkpoint_counts(record, WPLAT_LOSS_THROTTLE))
 		writer_info(recorder->writer, "throttles", "counted");
+	if (recorder->nr_python_samples && record->flags & WPLAT_CHECKPOINT_FINAL)
+		writer_info_number(
+			recorder->writer, PYTHON_PERCENT_KEY,
+			scale(100, recorder->nr_python_samples, recorder->progress.nr_samples));
 	losses[LOSS_SLOW_FILE] += symfile_take_losses(SYMFILE_SLOW);
 	losses[LOSS_NO_ROOM] += symfile_take_losses(SYMFILE_NO_ROOM);
 	losses[LOSS_REFUSED_FILE] += symfile_take_losses(SYMFILE_REFUSED);

@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <time.h>
 
+#include "capture/python/reader.h"
 #include "capture/session/runtime_files.h"
 #include "capture/session/session.h"
 #include "capture/session/setup.h"
@@ -59,6 +60,7 @@ static struct error *start_recorder(struct session *session, int output_fd)
 	if (error)
 		return error;
 	usable_cpus_init(&session->usable_cpus, session->options);
+	session->python = python_reader_create(session->engine);
 	session->recorder = recorder_create(session->writer, session->options, NULL);
 	error = pipeline_init(&session->pipeline, session->recorder);
 	session->running = !error;
@@ -106,6 +108,7 @@ static void collect(struct session *session, bool checkpoint)
 		stat_sink_add(session->stat_sink, &session->batch);
 		return;
 	}
+	python_reader_take(session->python, &session->batch);
 	usable_cpus_take(&session->usable_cpus, &session->batch);
 	if (session->runtime_files)
 		runtime_files_take(session->runtime_files, &session->batch);
@@ -115,17 +118,17 @@ static void collect(struct session *session, bool checkpoint)
 bool session_step(struct session *session, int fd, u64 deadline)
 {
 	struct engine *engine = session->engine;
-	u64 now;
+	u64 now, interval;
 
 	collect(session, clock_now() >= session->next_checkpoint);
 	now = clock_now();
 	deadline = MIN(deadline, session->next_checkpoint);
+	interval = python_reader_interval(session->python, engine->drain_interval);
 	if (prober_is_waiting(session->prober))
 		deadline = MIN(deadline, now + PROBE_WAIT_INTERVAL);
 	engine->wakers.at[0] = (struct pollfd){ .fd = fd, .events = POLLIN };
 	ppoll(engine->wakers.at, engine->wakers.count,
-	      &(struct timespec){
-		      .tv_nsec = (long)MIN(engine->drain_interval, deadline - MIN(deadline, now)) },
+	      &(struct timespec){ .tv_nsec = (long)MIN(interval, deadline - MIN(deadline, now)) },
 	      NULL);
 	vec_for_each(waker, &engine->wakers) {
 		if (waker->revents & POLLPRI)
@@ -202,6 +205,7 @@ void session_deinit(struct session *session)
 	if (!session->options)
 		return;
 	watcher_destroy(session->watcher);
+	python_reader_destroy(session->python);
 	if (session->running)
 		error_destroy(pipeline_deinit(&session->pipeline));
 	engine_destroy(session->engine);

@@ -25,6 +25,7 @@ struct session {
 	struct writer *writer;
 	struct recorder *recorder;
 	struct pipeline pipeline;
+	struct python_reader *python;
 	struct watcher *watcher; /* only with --off-cpu */
 	struct calibration calibration;
 	struct prober *prober; /* only with --span */

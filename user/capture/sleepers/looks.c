@@ -115,6 +115,7 @@ static void add_sleeper(struct look *look, const struct sleeper *sleeper)
 	struct thread_state *state = map_get_pointer(&look->threads, member->tid);
 	struct record_sleeper record = {
 		.since = member->seen,
+		.switches = member->switches,
 		.ran_after = state->ran_after,
 		.throttle = sleeper->throttle,
 		.sample = { .pid = member->pid, .tid = member->tid, .cpu = sleeper->cpu },

@@ -61,6 +61,19 @@ static u64 number_after(const char *status, const char *label)
 	return found ? strtoull(found + strlen(label), NULL, 10) : 0;
 }
 
+static u64 switches_in(const char *status)
+{
+	return number_after(status, "\nvoluntary_ctxt_switches:") +
+	       number_after(status, "\nnonvoluntary_ctxt_switches:");
+}
+
+bool members_still_asleep(u32 pid, u32 tid, u64 switches)
+{
+	auto_free char *status = file_read(NULL, "/proc/%u/task/%u/status", pid, tid);
+
+	return status && !strstr(status, "\nState:\tR") && switches_in(status) == switches;
+}
+
 /* The kernel writes a backslash as two, and a newline as "\n". */
 static void parse_name(const char *text, char comm[WPLAT_COMM_LEN])
 {
@@ -84,8 +97,7 @@ static void add_thread(struct listing *listing, u32 tid)
 	    (listing->target->by_user && number_after(status, "\nUid:") != listing->target->uid))
 		return;
 	member.state = state[strlen("\nState:\t")];
-	member.switches = number_after(status, "\nvoluntary_ctxt_switches:") +
-			  number_after(status, "\nnonvoluntary_ctxt_switches:");
+	member.switches = switches_in(status);
 	parse_name(status + strlen("Name:\t"), member.comm);
 	ids = strstr(status, "\nNSpid:");
 	for (ids = ids ? ids + strlen("\nNSpid:") : NULL; ids && *ids == '\t';)

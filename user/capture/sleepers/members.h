@@ -26,5 +26,7 @@ void members_take(struct map *followed, const struct target *target, const byte_
 void members_prune(struct map *followed, u32_vec *left);
 /* Sorted by process. It leaves the target's CPUs out of account. */
 void members_list(member_vec *members, const struct target *target, const u32_vec *followed);
+/* Whether a thread that was asleep after so many switches has not run since. */
+bool members_still_asleep(u32 pid, u32 tid, u64 switches);
 
 #endif

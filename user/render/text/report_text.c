@@ -216,11 +216,11 @@ static u32 extra_metrics(const struct profile *profile)
 	return extras;
 }
 
-void report_text_write(FILE *out, const struct report *report)
+static struct printer printer_for(FILE *out, const struct profile *profile)
 {
-	const struct profile *profile = report->profile;
 	const struct key_list *keys = &profile->options->keys;
-	struct printer printer = {
+
+	return (struct printer){
 		.out = out,
 		.style = style_for(out),
 		.profile = profile,
@@ -231,6 +231,29 @@ void report_text_write(FILE *out, const struct report *report)
 		.extras = extra_metrics(profile),
 		.metric = metric_default(profile->selection->rec),
 	};
+}
+
+void report_text_write_top(FILE *out, const struct profile *profile, size_t count)
+{
+	struct printer printer = printer_for(out, profile);
+
+	vec_for_each(scope, &profile->scopes) {
+		if (!scope->rows.count)
+			continue;
+		measure_columns(&printer, scope);
+		put_titles(&printer);
+		for (size_t i = 0; i < MIN(scope->rows.count, count); i++)
+			put_row(&printer, &scope->rows.at[i]);
+		if (scope->rows.count > count)
+			fprintf(out, "%s  and %s more: wplat report -s sym%s\n", printer.style.dim,
+				style_count(scope->rows.count - count).text, printer.style.plain);
+	}
+}
+
+void report_text_write(FILE *out, const struct report *report)
+{
+	const struct profile *profile = report->profile;
+	struct printer printer = printer_for(out, profile);
 
 	if (!profile->scopes.count)
 		fputs("Nothing ran in any scope.\n", out);

@@ -8,5 +8,7 @@
 #include "analysis/build/report.h"
 
 void report_text_write(FILE *out, const struct report *report);
+/* Only the first @count rows of each scope, to follow a report. */
+void report_text_write_top(FILE *out, const struct profile *profile, size_t count);
 
 #endif

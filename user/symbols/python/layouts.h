@@ -14,6 +14,8 @@
 
 /* Up to 3.10 a code object points to its bytecode, which is a bytes object. */
 #define PYTHON_CODE_BYTES 48
+/* From 3.11 to 3.13: an int that is negative unless the frame waits for a call in its own loop. */
+#define PYTHON_FRAME_STACK_TOP 64
 
 /* For 3.@minor, without the addresses and without what it describes itself. NULL if unknown. */
 const struct wplat_python *python_layout(unsigned int minor);
