@@ -2,13 +2,15 @@
 
 obj-m := wplat.o
 # From the top down: see "Source files" in docs/module.md.
-wplat-y := $(addprefix kmod/, main.o netlink.o device.o config.o control.o \
+wplat-y := $(addprefix kmod/, main.o netlink.o device.o probe_config.o config.o control.o \
 	reclaim.o hotplug.o probes.o checkpoint.o \
-	switch.o sampler.o wait.o delay.o events.o python.o stack.o membership.o \
+	span.o switch.o sampler.o wait.o delay.o events.o python.o stack.o membership.o \
 	recording.o cpu.o thread.o account.o scope.o \
 	object.o waker.o descriptor.o socket.o path.o syscall.o \
 	runqueue.o target.o wakeup.o ring.o pool.o goroutine.o interpreter.o)
 wplat-$(CONFIG_FSNOTIFY) += kmod/files.o kmod/marks.o
+wplat-$(CONFIG_UPROBES) += kmod/uprobe.o
+wplat-$(CONFIG_KRETPROBES) += kmod/kprobe.o
 
 ccflags-y := -I$(src)/include -I$(obj)/kmod/compat -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 

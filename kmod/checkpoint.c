@@ -3,6 +3,7 @@
 #include <linux/uaccess.h>
 
 #include "checkpoint.h"
+#include "kprobe.h"
 #include "recording.h"
 #include "switch.h"
 
@@ -137,6 +138,7 @@ static size_t advance(struct wplat_recording *rec, void *out)
 		break;
 	case END:
 		at->stage = at->final ? FINISHED : BEGIN;
+		wplat_kprobes_count_misses(rec);
 		return sum_losses(rec, out);
 	}
 	at->stage++;

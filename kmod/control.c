@@ -4,11 +4,14 @@
 #include "control.h"
 #include "files.h"
 #include "hotplug.h"
+#include "kprobe.h"
 #include "membership.h"
 #include "probes.h"
 #include "reclaim.h"
 #include "recording.h"
+#include "span.h"
 #include "switch.h"
+#include "uprobe.h"
 #include "wait.h"
 
 static DEFINE_MUTEX(slots_mutex);
@@ -67,14 +70,22 @@ struct wplat_recording *wplat_control_create(void)
 	return ERR_PTR(-EUSERS);
 }
 
+static void remove_span_probes(struct wplat_recording *rec)
+{
+	wplat_kprobes_remove(rec);
+	wplat_uprobes_remove(rec);
+}
+
 void wplat_control_destroy(struct wplat_recording *rec)
 {
 	mutex_lock(&rec->mutex);
 	if (rec->state == WPLAT_STATE_RUNNING)
 		wplat_control_stop(rec);
+	else if (rec->state == WPLAT_STATE_CONFIGURED)
+		remove_span_probes(rec);
 	mutex_unlock(&rec->mutex);
 	replace_slot(rec, NULL);
-	if (rec->state == WPLAT_STATE_STOPPED || rec->files)
+	if (rec->state == WPLAT_STATE_STOPPED || rec->spans || rec->files)
 		wplat_reclaim_queue(rec);
 	else
 		wplat_recording_free(rec);
@@ -83,19 +94,24 @@ void wplat_control_destroy(struct wplat_recording *rec)
 /* The target and the event are set. -E2BIG if the memory that they need is over the limit. */
 int wplat_control_configure(struct wplat_recording *rec, u32 max_threads)
 {
+	bool spans = rec->flags & WPLAT_F_SPANS;
 	int err;
 
-	wplat_recording_reserve(rec, max_threads);
+	wplat_recording_reserve(rec, max_threads, spans ? wplat_spans_bytes(max_threads) : 0);
 	if (wplat_recordings_over_budget())
 		wplat_reclaim_wait();
 	if (wplat_recordings_over_budget())
 		return -E2BIG;
 	err = wplat_recording_allocate(rec, max_threads);
+	if (!err && spans)
+		err = wplat_spans_create(rec);
 	/* Last, because only reclaim.c can undo it. */
 	if (!err && (rec->flags & WPLAT_F_FILES))
 		err = wplat_files_create(rec);
-	if (err)
+	if (err) {
+		wplat_spans_destroy(rec);
 		return err;
+	}
 	wplat_switch_init(rec);
 	wplat_wait_init(rec);
 	set_state(rec, WPLAT_STATE_CONFIGURED);
@@ -127,12 +143,18 @@ int wplat_control_start(struct wplat_recording *rec, struct netlink_ext_ack *ext
 		goto detach;
 	}
 	rec->began = wplat_scopes_start(&rec->scopes);
+	if (rec->spans)
+		wplat_spans_start(rec);
 	set_state(rec, WPLAT_STATE_RUNNING);
+	/* No probe saw the moves since PROBE. */
+	if (rec->target.nr_cgroups)
+		wplat_uprobes_reapply(rec);
 	return 0;
 
 detach:
 	wplat_probes_detach(rec);
 fail:
+	remove_span_probes(rec);
 	set_state(rec, WPLAT_STATE_STOPPED);
 	return err;
 }
@@ -144,8 +166,11 @@ fail:
 void wplat_control_stop(struct wplat_recording *rec)
 {
 	wplat_scopes_stop(&rec->scopes);
+	if (rec->spans)
+		wplat_spans_stop(rec);
 	wplat_hotplug_detach(rec);
 	wplat_probes_detach(rec);
+	remove_span_probes(rec);
 	if (rec->files)
 		wplat_files_stop(rec);
 	set_state(rec, WPLAT_STATE_STOPPED);

@@ -18,14 +18,20 @@ void wplat_cpu_deinit(struct wplat_cpu *cpu)
 	wplat_ring_deinit(&cpu->ring);
 }
 
-/* Hands over the @size bytes at the ring's cursor. The padding is old ring data, so no secret. */
+/* Hands over the whole record of @size bytes that is at the ring's cursor. */
+void wplat_cpu_commit(struct wplat_cpu *cpu, size_t size)
+{
+	wplat_nmi_provoke();
+	wplat_ring_publish(&cpu->ring.writer, size);
+	if (wplat_ring_wants_reader(&cpu->ring))
+		wplat_wakeup_send(&cpu->wake);
+}
+
+/* The same, once it has its header. The padding is old ring data, so no secret. */
 void wplat_cpu_publish(struct wplat_cpu *cpu, struct wplat_record *record, u16 type, u16 flags,
 		       size_t size)
 {
 	size = ALIGN(size, 8);
 	*record = (struct wplat_record){ size, type, flags, wplat_now() };
-	wplat_nmi_provoke();
-	wplat_ring_publish(&cpu->ring.writer, size);
-	if (wplat_ring_wants_reader(&cpu->ring))
-		wplat_wakeup_send(&cpu->wake);
+	wplat_cpu_commit(cpu, size);
 }

@@ -67,6 +67,7 @@ struct wplat_cpu {
 int wplat_cpu_init(struct wplat_cpu *cpu, unsigned int number, unsigned int ring_pages,
 		   struct wplat_wakeup *wakeup);
 void wplat_cpu_deinit(struct wplat_cpu *cpu);
+void wplat_cpu_commit(struct wplat_cpu *cpu, size_t size);
 void wplat_cpu_publish(struct wplat_cpu *cpu, struct wplat_record *record, u16 type, u16 flags,
 		       size_t size);
 

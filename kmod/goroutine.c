@@ -60,3 +60,11 @@ unsigned long wplat_goroutine_stack_span(struct pt_regs *user)
 		span = span_from(saved, sp);
 	return span;
 }
+
+u64 wplat_goroutine_stack_top(unsigned long address)
+{
+	u64 top;
+
+	address += offsetof(struct goroutine, stack_high);
+	return read_aligned(&top, address, sizeof(top)) ? top : 0;
+}

@@ -10,5 +10,7 @@
  * it is in none. Safe in an NMI.
  */
 unsigned long wplat_goroutine_stack_span(struct pt_regs *user);
+/* Of the goroutine at @address, or 0 if that cannot be read. */
+u64 wplat_goroutine_stack_top(unsigned long address);
 
 #endif

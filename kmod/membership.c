@@ -148,6 +148,33 @@ static bool descends_from_named(const struct wplat_target *target, struct task_s
 	return false;
 }
 
+static bool has_named_thread(const struct wplat_target *target, struct task_struct *process)
+{
+	for (unsigned int i = target->nr_processes; i < target->nr_pids; i++) {
+		struct task_struct *task = pid_task(target->pids[i], PIDTYPE_PID);
+
+		if (task && same_thread_group(task, process))
+			return true;
+	}
+	return false;
+}
+
+/* As the tgid filter says of @task, or will say once START has filled it. Needs RCU. */
+bool wplat_membership_may_have_process(struct wplat_recording *rec, struct task_struct *task)
+{
+	const struct wplat_target *target = &rec->target;
+	struct task_struct *thread;
+
+	if (wplat_recording_state(rec) >= WPLAT_STATE_RUNNING)
+		return wplat_tgid_filter_has(&rec->tgid_filter, task);
+	if (!pid_alive(task) || task_tgid(task) == target->recorder)
+		return false;
+	for_each_thread(task, thread)
+		if (wplat_target_spans(target, task_dfl_cgroup(thread)))
+			return true;
+	return descends_from_named(target, task) || has_named_thread(target, task);
+}
+
 /*
  * Follows the named tasks as they are now. The fork probe is already live, and a task joins the
  * tail of its list before that probe sees it: a child whose parent was not yet followed at the

@@ -18,6 +18,7 @@ void wplat_membership_update_filter(struct wplat_recording *rec, struct task_str
 void wplat_membership_new_task(struct wplat_recording *rec, struct task_struct *task);
 bool wplat_membership_inherit(struct wplat_recording *rec, struct task_struct *child);
 bool wplat_membership_has(struct wplat_recording *rec, struct task_struct *task);
+bool wplat_membership_may_have_process(struct wplat_recording *rec, struct task_struct *task);
 bool wplat_membership_move(struct wplat_recording *rec, struct task_struct *task);
 bool wplat_membership_rename(struct wplat_recording *rec, struct task_struct *task,
 			     const char *comm);

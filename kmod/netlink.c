@@ -9,6 +9,7 @@
 #include "device.h"
 #include "files.h"
 #include "netlink.h"
+#include "probe_config.h"
 #include "recording.h"
 
 static struct genl_family family;
@@ -140,6 +141,8 @@ static int advance(struct wplat_recording *rec, struct sk_buff *skb, struct genl
 		return wplat_control_start(rec, info->extack) ?: reply(info, rec);
 	case WPLAT_CMD_WATCH:
 		return watch(rec, info);
+	case WPLAT_CMD_PROBE:
+		return wplat_probe_config_apply(rec, skb, info);
 	case WPLAT_CMD_PYTHON:
 		return add_python(rec, skb, info);
 	default:
@@ -314,6 +317,12 @@ static const struct genl_ops operations[] = {
 		.doit = run_command,
 		.policy = watch_policy,
 		.maxattr = ARRAY_SIZE(watch_policy) - 1,
+	},
+	{
+		.cmd = WPLAT_CMD_PROBE,
+		.doit = run_command,
+		.policy = wplat_probe_policy,
+		.maxattr = ARRAY_SIZE(wplat_probe_policy) - 1,
 	},
 	{
 		.cmd = WPLAT_CMD_PYTHON,

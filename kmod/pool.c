@@ -41,7 +41,7 @@ void *wplat_pool_get(struct wplat_pool *pool)
 
 void wplat_pool_put(struct wplat_pool *pool, void *object)
 {
-	pool->free[pool->nr_free] = (object - pool->objects) / pool->object_size;
+	pool->free[pool->nr_free] = wplat_pool_index(pool, object);
 	WRITE_ONCE(pool->nr_free, pool->nr_free + 1);
 }
 

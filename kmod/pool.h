@@ -31,4 +31,9 @@ static inline size_t wplat_pool_bytes(u32 capacity, size_t object_size)
 	return capacity * (object_size + sizeof(u32));
 }
 
+static inline u32 wplat_pool_index(const struct wplat_pool *pool, const void *object)
+{
+	return (object - pool->objects) / pool->object_size;
+}
+
 #endif

@@ -10,7 +10,9 @@
 #include "membership.h"
 #include "probes.h"
 #include "recording.h"
+#include "span.h"
 #include "switch.h"
+#include "uprobe.h"
 #include "wait.h"
 
 #include <trace/events/cgroup.h>
@@ -39,6 +41,9 @@ static void on_new_task(void *data, struct task_struct *child, wplat_compat_clon
 	if (wplat_membership_has(rec, child)) {
 		wplat_event_fork(rec, child);
 		wplat_wait_note_wake(rec, child);
+		/* An outsider has made it inside a cgroup, so it inherits no breakpoints. */
+		if (!wplat_tgid_filter_has(&rec->tgid_filter, current))
+			wplat_uprobes_reapply(rec);
 	}
 	local_irq_restore(irq);
 }
@@ -135,6 +140,25 @@ static void on_exit(void *data, WPLAT_COMPAT_EXIT_PARAMS(task))
 	local_irq_restore(irq);
 }
 
+static void on_exec_in_span(void *data, struct task_struct *task, pid_t old_pid,
+			    struct linux_binprm *bprm)
+{
+	unsigned long irq;
+
+	local_irq_save(irq);
+	wplat_spans_exec(data);
+	local_irq_restore(irq);
+}
+
+static void on_exit_in_span(void *data, WPLAT_COMPAT_EXIT_PARAMS(task))
+{
+	unsigned long irq;
+
+	local_irq_save(irq);
+	wplat_spans_exit(data);
+	local_irq_restore(irq);
+}
+
 static bool is_v2(const struct cgroup *cgroup)
 {
 	return cgroup->root == &cgrp_dfl_root;
@@ -142,7 +166,11 @@ static bool is_v2(const struct cgroup *cgroup)
 
 static void recheck_moved(struct wplat_recording *rec, struct task_struct *task)
 {
+	bool was_outside = !wplat_tgid_filter_has(&rec->tgid_filter, task);
+
 	wplat_membership_update_filter(rec, task);
+	if (was_outside && wplat_tgid_filter_has(&rec->tgid_filter, task))
+		wplat_uprobes_reapply(rec);
 	if (wplat_membership_move(rec, task))
 		wplat_switch_recheck(rec, task);
 }
@@ -195,13 +223,19 @@ static void on_cgroup_rmdir(void *data, struct cgroup *cgroup, const char *path)
 	__builtin_choose_expr(1, probe, check_trace_callback_type_##name(probe))
 #define PROBE(event, probe) .name = #event, .function = CHECKED(event, probe)
 
-/* The switch probe is first in and last out: the others rely on it to remove what they add. */
+/*
+ * Those on one tracepoint run in this order. The ones for spans add nothing to the tables. Of the
+ * rest, the switch probe is first in and last out: they rely on it to remove what they add.
+ */
 static struct probe {
 	const char *name;
 	void *function;
 	u32 flags; /* that a recording must have, all of them */
 	struct tracepoint *tracepoint;
 } probes[] __ro_after_init = {
+	{ PROBE(sched_switch, wplat_spans_switch), .flags = WPLAT_F_SPANS },
+	{ PROBE(sched_process_exec, on_exec_in_span), .flags = WPLAT_F_SPANS },
+	{ PROBE(sched_process_exit, on_exit_in_span), .flags = WPLAT_F_SPANS },
 	{ PROBE(sched_switch, wplat_switch_probe) },
 	{ PROBE(task_newtask, on_new_task) },
 	{ PROBE(task_rename, on_rename) },

@@ -9,6 +9,8 @@
 #include "reclaim.h"
 #include "recording.h"
 #include "sampler.h"
+#include "span.h"
+#include "uprobe.h"
 
 #define WAIT_TIMEOUT (10 * HZ)
 
@@ -44,7 +46,9 @@ static void reclaim(struct work_struct *work)
 	if (rec->files)
 		wplat_files_destroy(rec);
 	tracepoint_synchronize_unregister();
+	wplat_uprobes_destroy(rec);
 	quiesce(rec);
+	wplat_spans_destroy(rec);
 	wplat_recording_free(rec);
 	if (atomic_dec_and_test(&nr_pending))
 		wake_up_all(&all_done);

@@ -17,6 +17,7 @@ struct wplat_recording *wplat_recording_create(void)
 		return NULL;
 	raw_spin_lock_init(&rec->lock);
 	mutex_init(&rec->mutex);
+	INIT_LIST_HEAD(&rec->kprobes);
 	wplat_wakeup_init(&rec->wakeup);
 	rec->owner = current_uid();
 	rec->owner_pid = get_pid(task_tgid(current));
@@ -40,14 +41,14 @@ static u32 max_accounts(const struct wplat_recording *rec, u32 max_threads)
 	return max_threads * wplat_target_nesting(&rec->target) + max_threads / 2;
 }
 
-/* Counts what wplat_recording_allocate() will take against the budget of all recordings. */
-void wplat_recording_reserve(struct wplat_recording *rec, u32 max_threads)
+/* Counts what wplat_recording_allocate() will take, and @more, against all recordings' budget. */
+void wplat_recording_reserve(struct wplat_recording *rec, u32 max_threads, size_t more)
 {
 	rec->bytes =
 		sizeof(*rec) + wplat_threads_bytes(max_threads, wplat_recording_is_detailed(rec)) +
 		wplat_scopes_bytes(&rec->target) +
 		wplat_pool_bytes(max_accounts(rec, max_threads), sizeof(struct wplat_account)) +
-		(rec->ring_pages + 1) * PAGE_SIZE * num_present_cpus();
+		(rec->ring_pages + 1) * PAGE_SIZE * num_present_cpus() + more;
 	if (rec->flags & WPLAT_F_FILES)
 		rec->bytes += WPLAT_WRITTEN_BYTES;
 	if (rec->flags & WPLAT_F_PYTHON)

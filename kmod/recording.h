@@ -19,6 +19,8 @@
 #define WPLAT_WRITTEN_BYTES BITS_TO_BYTES(1 << WPLAT_WRITTEN_ORDER)
 
 struct wplat_files;
+struct wplat_spans;
+struct wplat_uprobes;
 
 /* What to sample, and how. */
 struct wplat_sampler {
@@ -69,6 +71,11 @@ struct wplat_recording {
 	struct wplat_files *files;		   /* with WPLAT_F_FILES */
 	struct wplat_interpreters *interpreters;   /* with WPLAT_F_PYTHON, as is the next */
 	struct wplat_python_cpu __percpu *python_cpus;
+	struct wplat_spans *spans;		   /* with WPLAT_F_SPANS */
+	struct wplat_uprobes *uprobes;		   /* from the first on */
+	struct list_head kprobes;
+	u32 nr_probes;
+	u32 nr_kernel_probes;
 
 	u32 id;
 	kuid_t owner;
@@ -81,7 +88,7 @@ struct wplat_recording {
 
 struct wplat_recording *wplat_recording_create(void);
 void wplat_recording_free(struct wplat_recording *rec);
-void wplat_recording_reserve(struct wplat_recording *rec, u32 max_threads);
+void wplat_recording_reserve(struct wplat_recording *rec, u32 max_threads, size_t more);
 bool wplat_recordings_over_budget(void);
 int wplat_recording_allocate(struct wplat_recording *rec, u32 max_threads);
 void wplat_recording_unconfigure(struct wplat_recording *rec);

@@ -52,6 +52,7 @@ struct wplat_thread *wplat_thread_find_or_add(struct wplat_threads *threads,
 	thread->python = (struct wplat_interpreter_match){};
 	thread->follow = WPLAT_FOLLOW_NONE;
 	thread->outside = false;
+	WRITE_ONCE(thread->clocked, false);
 	memcpy(thread->comm, task->comm, WPLAT_COMM_LEN);
 	/* Pairs with wplat_thread_find(), which can stray onto an entry that is being reused. */
 	smp_store_release(&thread->task, task);

@@ -32,6 +32,7 @@ struct wplat_thread {
 	struct wplat_offcpu_state offcpu;
 	u8 follow;
 	bool outside; /* its latest move left it in no scope */
+	bool clocked; /* span.c has started its clock; not under the lock */
 	char comm[WPLAT_COMM_LEN];
 	struct wplat_interpreter_match python;
 	struct wplat_cause cause[]; /* one, if the table was made with causes */

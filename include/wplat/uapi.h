@@ -42,9 +42,11 @@
 #define WPLAT_MAX_ARGS_BYTES (1 << 17)
 #define WPLAT_MAX_FILE_SYSTEMS 16384 /* watched at once by one recording */
 #define WPLAT_MAX_SPANS 32	     /* kinds, in one recording */
-#define WPLAT_MAX_PROBES 4096	     /* places, in one recording */
+#define WPLAT_MAX_PROBES 4096	     /* in one recording */
 #define WPLAT_MAX_SPAN_DEPTH 64	     /* open calls of one kind, in one thread or goroutine */
 #define WPLAT_MAX_OPEN_SPANS 65536
+#define WPLAT_MAX_KERNEL_PROBES 64
+#define WPLAT_MAX_KERNEL_CALLS 4096 /* open at once, of one function */
 #define WPLAT_COMM_LEN 16
 
 /*
@@ -66,8 +68,8 @@ enum wplat_cmd {
 	WPLAT_CMD_WATCH,
 	/*
 	 * Takes PROBES, with FILE_FD for a program or SYMBOL for the kernel. It may be sent again and
-	 * again, from CONFIGURE with WPLAT_F_SPANS until STOP. A refused one adds no probe. Probes are
-	 * silent before START and after STOP, and are removed once the file is released.
+	 * again, from CONFIGURE with WPLAT_F_SPANS until STOP. Probes are silent before START, and STOP
+	 * removes them. A refused command adds none. A file also needs CAP_SYS_ADMIN.
 	 */
 	WPLAT_CMD_PROBE,
 	WPLAT_CMD_PYTHON, /* takes PYTHON and FILE_FD: see python.h */

@@ -275,6 +275,13 @@ static struct error *module_start(struct engine *base, byte_vec *batch)
 	return error;
 }
 
+static struct error *module_add_probes(struct engine *base, const struct probe_set *set)
+{
+	struct module_engine *engine = container_of(base, struct module_engine, base);
+
+	return module_probe(&engine->link, engine->fd, set);
+}
+
 static void module_drain(struct engine *base, byte_vec *batch)
 {
 	struct module_engine *engine = container_of(base, struct module_engine, base);
@@ -378,6 +385,7 @@ const struct engine_type module_engine = {
 	.size = sizeof(struct module_engine),
 	.init = module_init,
 	.start = module_start,
+	.probe = module_add_probes,
 	.drain = module_drain,
 	.checkpoint = module_checkpoint,
 	.stop = module_stop,

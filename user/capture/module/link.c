@@ -11,6 +11,7 @@
 #define DEVICE "/dev/" WPLAT_NAME
 #define MESSAGE_SIZE (64 << 10) /* holds every list at its limit */
 #define SMALL_MESSAGE_SIZE 512
+#define PROBES_PER_MESSAGE 1024
 #define NEED_RIGHTS "run it with sudo, or give it CAP_PERFMON"
 
 static struct error *find_family(struct module_link *link)
@@ -119,6 +120,14 @@ static int on_end(struct nl_msg *message, void *context)
 
 static const char *remedy_for(int code, const char *reason)
 {
+	if (strstr(reason, "probing a program needs CAP"))
+		return "run it with sudo";
+	if (strstr(reason, "probing") && strstr(reason, "CONFIG"))
+		return "boot a kernel that has it, or leave out --span";
+	if (code == ENOEXEC || code == EDEADLK || strstr(reason, "no such function"))
+		return "name another function, such as its caller";
+	if (code == E2BIG && strstr(reason, "probes"))
+		return "name fewer spans";
 	if (code == EPERM)
 		return strstr(reason, "lockdown") ? "boot with lockdown=integrity or lower" :
 						    NEED_RIGHTS;
@@ -157,8 +166,8 @@ static int on_refusal(struct sockaddr_nl *from, struct nlmsgerr *refusal, void *
 
 static struct nl_msg *request(struct module_link *link, enum wplat_cmd command, int fd)
 {
-	struct nl_msg *message = nlmsg_alloc_size(
-		command == WPLAT_CMD_CONFIGURE ? MESSAGE_SIZE : SMALL_MESSAGE_SIZE);
+	bool has_lists = command == WPLAT_CMD_CONFIGURE || command == WPLAT_CMD_PROBE;
+	struct nl_msg *message = nlmsg_alloc_size(has_lists ? MESSAGE_SIZE : SMALL_MESSAGE_SIZE);
 
 	if (!message)
 		abort();
@@ -222,6 +231,35 @@ struct error *module_add_python(struct module_link *link, int fd, int file,
 	return transact(link, message, &(struct exchange){});
 }
 
+static struct error *send_probes(struct module_link *link, int fd, const struct probe_set *set,
+				 size_t first, size_t count)
+{
+	struct nl_msg *message = request(link, WPLAT_CMD_PROBE, fd);
+
+	if (set->fd >= 0)
+		nla_put_u32(message, WPLAT_A_FILE_FD, set->fd);
+	else
+		nla_put_string(message, WPLAT_A_SYMBOL, set->name);
+	nla_put(message, WPLAT_A_PROBES, (int)(count * sizeof(*set->probes.at)),
+		set->probes.at + first);
+	return transact(link, message, &(struct exchange){});
+}
+
+/* Only within one message do the probes at one place keep their order. */
+struct error *module_probe(struct module_link *link, int fd, const struct probe_set *set)
+{
+	const struct wplat_probe *probes = set->probes.at;
+	struct error *error = NULL;
+
+	for (size_t first = 0, end; !error && first < set->probes.count; first = end) {
+		end = MIN(first + PROBES_PER_MESSAGE, set->probes.count);
+		while (end < set->probes.count && probes[end].offset == probes[end - 1].offset)
+			end++;
+		error = send_probes(link, fd, set, first, end - first);
+	}
+	return error;
+}
+
 char *module_name_address(struct module_link *link, u64 address)
 {
 	struct nl_msg *message = request(link, WPLAT_CMD_NAME, -1);
@@ -281,6 +319,7 @@ static u32 flags_for(const struct capture_options *options)
 {
 	return (options->target.machine ? WPLAT_F_MACHINE : 0) |
 	       (options->no_args ? WPLAT_F_NO_ARGS : 0) | (options->off_cpu ? WPLAT_F_OFF_CPU : 0) |
+	       (options->spans.count ? WPLAT_F_SPANS : 0) |
 	       (options->file_uses ? WPLAT_F_FILES : 0) |
 	       (options->file_uses && options->files ? WPLAT_F_ALL_READS : 0) |
 	       (options->stacks ? WPLAT_F_KERNEL_STACK : 0) |

@@ -5,7 +5,7 @@
 
 #include <wplat/python.h>
 
-#include "capture/base/options.h"
+#include "capture/base/engine.h"
 
 /* What the module says of a recording. */
 struct module_recording {
@@ -38,6 +38,7 @@ struct error *module_configure(struct module_link *link, int fd,
 struct error *module_add_python(struct module_link *link, int fd, int file,
 				const struct wplat_python *layout);
 struct error *module_watch(struct module_link *link, int fd, const char *fs_type);
+struct error *module_probe(struct module_link *link, int fd, const struct probe_set *set);
 /* As WPLAT_A_SYMBOL has it, for the caller to free. NULL if the module does not answer. */
 char *module_name_address(struct module_link *link, u64 address);
 struct error *module_list(struct module_link *link, module_recording_vec *recordings);
