@@ -219,6 +219,16 @@ static struct error *configure(struct module_engine *engine)
 	return error;
 }
 
+/* Of the flags that an older module does not know, the one for spans cannot be done without. */
+static struct error *explain_old_module(const struct module_engine *engine, struct error *refusal)
+{
+	if (!refusal || !engine->options.spans.count || !strstr(refusal->message, "reserved bit"))
+		return refusal;
+	error_destroy(refusal);
+	return error_remedy(error_create("the loaded wplat module is too old for --span"),
+			    "load the module that was built with this tool, or use --engine perf");
+}
+
 static struct error *module_init(struct engine *base)
 {
 	struct module_engine *engine = container_of(base, struct module_engine, base);
@@ -239,7 +249,7 @@ static struct error *module_init(struct engine *base)
 							      .fd = engine->fd,
 							      .filter = &engine->sideband.filter };
 	if (!error)
-		error = configure(engine);
+		error = explain_old_module(engine, configure(engine));
 	engine->nr_cpus = created.nr_rings;
 	engine->cpus = xcalloc_array(engine->nr_cpus, sizeof(*engine->cpus));
 	*vec_push(&base->wakers) = (struct pollfd){ .fd = engine->fd, .events = POLLIN | POLLPRI };
