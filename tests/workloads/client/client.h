@@ -27,6 +27,11 @@ struct answer {
 	__u64 replies[MAX_REPLIES][__WPLAT_A_COUNT];
 };
 
+struct probes {
+	size_t count;
+	struct wplat_probe at[500];
+};
+
 /* The one that steps work on. */
 struct recording {
 	int fd;
@@ -38,7 +43,7 @@ struct recording {
 	struct wplat_waits *waited; /* by account */
 	size_t nr_waited;
 	__u64 checkpoints, events, files, samples, sampled_wall, lowest_stamp, highest_stamp;
-	__u64 waits, waits_with_waker, waits_with_stack, delays;
+	__u64 waits, waits_with_waker, waits_with_stack, delays, spans;
 	__u64 losses[WPLAT_NR_LOSSES];
 	FILE *log; /* or NULL */
 	bool final;
@@ -89,6 +94,10 @@ void log_text(const char *key, const char *text);
 void drain_rings(void);
 int step_scribble(char *words);
 
+/* spans.c */
+void add_probes(struct probes *probes, char *values);
+void take_span(const struct wplat_record_span *span);
+
 /* totals.c */
 int read_checkpoint(void);
 int step_read(char *words);
@@ -97,5 +106,6 @@ int step_finish(char *words);
 /* fuzz.c */
 int step_fuzz(char *words);
 int step_fuzz_python(char *words);
+int step_fuzz_probes(char *words);
 
 #endif

@@ -58,7 +58,7 @@ static __u64 put_named(struct request *request, const char *name, char *values)
 	while (strcmp(name, attribute_names[type]) != 0)
 		if (++type == __WPLAT_A_COUNT)
 			errx(2, "there is no attribute %s", name);
-	if (type == WPLAT_A_FS_TYPE) {
+	if (type == WPLAT_A_FS_TYPE || type == WPLAT_A_SYMBOL) {
 		put(request, type, values, strlen(values) + 1);
 		return 0;
 	}
@@ -95,6 +95,7 @@ static void print_answer(const struct answer *answer)
 int send_command(__u8 command, char *words)
 {
 	bool with_fd = command != WPLAT_CMD_LIST;
+	struct probes probes = { 0 };
 	struct request request;
 	struct answer answer;
 
@@ -111,11 +112,15 @@ int send_command(__u8 command, char *words)
 			with_fd = false;
 		else if (!strcmp(name, "version"))
 			request.generic.version = next_number(&values);
+		else if (!strcmp(name, "at"))
+			add_probes(&probes, values);
 		else if (!strcmp(name, "ring_pages"))
 			rec.ring_pages = put_named(&request, name, values);
 		else
 			put_named(&request, name, values);
 	}
+	if (probes.count)
+		put(&request, WPLAT_A_PROBES, probes.at, probes.count * sizeof(*probes.at));
 	if (with_fd && !find(&request.netlink, GENL_HDRLEN, WPLAT_A_FD))
 		put_u32(&request, WPLAT_A_FD, rec.fd);
 	exchange(&request, &answer);

@@ -39,40 +39,83 @@ static void damage(struct request *request)
 	}
 }
 
+/* What is damaged, and how to get a recording that would take it whole. */
+struct subject {
+	void (*build)(struct request *request, int fd);
+	void (*prepare)(void);
+	unsigned int uses; /* the accepted requests that one recording gets */
+};
+
+static void must_accept(struct request *request)
+{
+	struct answer answer;
+
+	put_u32(request, WPLAT_A_FD, rec.fd);
+	exchange(request, &answer);
+	if (answer.error)
+		errx(1, "command %u: %s", request->generic.cmd, answer.message);
+}
+
 static void fresh_recording(void)
 {
 	struct request request;
-	struct answer answer;
 
 	close(rec.fd);
 	rec.fd = open("/dev/" WPLAT_NAME, O_RDWR);
 	request_init(&request, WPLAT_CMD_CREATE);
-	put_u32(&request, WPLAT_A_FD, rec.fd);
-	exchange(&request, &answer);
-	if (answer.error)
-		errx(1, "CREATE: %s", answer.message);
+	must_accept(&request);
 }
 
-int step_fuzz(char *words)
+static void build_configure(struct request *request, int cgroup)
 {
-	__u64 first = next_number(&words), count = next_number(&words);
+	request_init(request, WPLAT_CMD_CONFIGURE);
+	put_u32(request, WPLAT_A_FD, rec.fd);
+	put_u32(request, WPLAT_A_MAX_THREADS, WPLAT_MIN_THREADS);
+	put_u32(request, WPLAT_A_CGROUP_FDS, cgroup);
+	put_u32(request, WPLAT_A_PIDS, 1);
+	put_u32(request, WPLAT_A_TIDS, 1);
+	put_u32(request, WPLAT_A_CPUS, 0);
+	put_u32(request, WPLAT_A_FREQ, 99);
+	put_u32(request, WPLAT_A_RING_PAGES, 1);
+}
+
+static void recording_with_spans(void)
+{
+	struct request request;
+
+	fresh_recording();
+	request_init(&request, WPLAT_CMD_CONFIGURE);
+	put_u32(&request, WPLAT_A_FLAGS, WPLAT_F_MACHINE | WPLAT_F_SPANS);
+	put_u32(&request, WPLAT_A_MAX_THREADS, WPLAT_MIN_THREADS);
+	put_u32(&request, WPLAT_A_RING_PAGES, 1);
+	must_accept(&request);
+}
+
+static void build_probe(struct request *request, int program)
+{
+	static const struct wplat_probe probes[] = {
+		{ .offset = 4096, .role = WPLAT_PROBE_ENTRY },
+		{ .offset = 4096, .role = WPLAT_PROBE_RETURN },
+		{ .offset = 4100, .role = WPLAT_PROBE_END, .flags = WPLAT_PROBE_ID, .id_bytes = 8 },
+	};
+
+	request_init(request, WPLAT_CMD_PROBE);
+	put_u32(request, WPLAT_A_FD, rec.fd);
+	put_u32(request, WPLAT_A_FILE_FD, program);
+	put(request, WPLAT_A_PROBES, probes, sizeof(probes));
+}
+
+/* Closes @fd. */
+static int fuzz(const struct subject *subject, __u64 first, __u64 count, int fd)
+{
 	__u64 refused = 0, accepted = 0, explained = 0;
-	int cgroup = open("/sys/fs/cgroup", O_RDONLY | O_CLOEXEC);
 	struct request request;
 	struct answer answer;
 
 	memcpy(seed, &first, sizeof(seed));
 	find_family();
-	for (fresh_recording(); refused < count && accepted < count;) {
-		request_init(&request, WPLAT_CMD_CONFIGURE);
-		put_u32(&request, WPLAT_A_FD, rec.fd);
-		put_u32(&request, WPLAT_A_MAX_THREADS, WPLAT_MIN_THREADS);
-		put_u32(&request, WPLAT_A_CGROUP_FDS, cgroup);
-		put_u32(&request, WPLAT_A_PIDS, 1);
-		put_u32(&request, WPLAT_A_TIDS, 1);
-		put_u32(&request, WPLAT_A_CPUS, 0);
-		put_u32(&request, WPLAT_A_FREQ, 99);
-		put_u32(&request, WPLAT_A_RING_PAGES, 1);
+	for (subject->prepare(); refused < count && accepted < count;) {
+		subject->build(&request, fd);
 		for (__u64 i = 2 + random_below(3); i; i--)
 			damage(&request);
 		exchange(&request, &answer);
@@ -80,12 +123,10 @@ int step_fuzz(char *words)
 			return ENOMSG;
 		refused += !!answer.error;
 		explained += !!answer.message[0];
-		if (!answer.error) {
-			accepted++;
-			fresh_recording();
-		}
+		if (!answer.error && ++accepted % subject->uses == 0)
+			subject->prepare();
 	}
-	close(cgroup);
+	close(fd);
 	printf(", \"refused\": %llu, \"explained\": %llu, \"accepted\": %llu", refused, explained,
 	       accepted);
 	return 0;
@@ -118,4 +159,20 @@ int step_fuzz_python(char *words)
 	close(program);
 	printf(", \"accepted\": %llu, \"full\": %llu", accepted, full);
 	return 0;
+}
+
+int step_fuzz(char *words)
+{
+	__u64 first = next_number(&words), count = next_number(&words);
+
+	return fuzz(&(struct subject){ build_configure, fresh_recording, 1 }, first, count,
+		    open_to_read("/sys/fs/cgroup"));
+}
+
+int step_fuzz_probes(char *words)
+{
+	__u64 first = next_number(&words), count = next_number(&words);
+
+	return fuzz(&(struct subject){ build_probe, recording_with_spans, 100 }, first, count,
+		    open_to_read(words));
 }

@@ -7,10 +7,12 @@
  *	create, configure, start, stop, watch, python, list, command N
  *				followed by NAME=VALUE[,VALUE...], raw=TYPE,BYTES, version=N or nofd;
  *				a value that starts with a slash is opened and sent as a descriptor
+ *	probe			the same, and for each probe, as far as it needs:
+ *				at=OFFSET,ROLE,SPAN,SEMAPHORE,FLAGS,REGISTER,BYTES,COPIES (4 bytes apart)
  *	map			map every ring
  *	mmap PAGE PAGES SHARED	try one mapping
  *	read BYTES		try one read
- *	log FILE		from now on, write each wait and sample to FILE as a line of JSON
+ *	log FILE		from now on, write each wait, sample and span to FILE as a line of JSON
  *	follow COMMAND		run it, and record until it ends
  *	record MS		drain the rings and take checkpoints
  *	poll MS			wait to be woken; ETIMEDOUT if that does not happen
@@ -20,6 +22,8 @@
  *	fuzz SEED COUNT		send damaged requests until COUNT have been refused
  *	fuzz_python SEED COUNT PROGRAM LAYOUT
  *				send COUNT damaged layouts for PROGRAM, and record with each one taken
+ *	fuzz_probes SEED COUNT PROGRAM
+ *				as fuzz, for PROBE; nothing may be running PROGRAM
  *	load FILE [PARAMETERS], unload
  *	sleep MS, sh COMMAND
  */
@@ -199,6 +203,7 @@ static const struct step {
 	{ "stop", .command = WPLAT_CMD_STOP },
 	{ "watch", .command = WPLAT_CMD_WATCH },
 	{ "python", .command = WPLAT_CMD_PYTHON },
+	{ "probe", .command = WPLAT_CMD_PROBE },
 	{ "list", .command = WPLAT_CMD_LIST },
 	{ "command", .run = step_command },
 	{ "open", .run = step_open },
@@ -216,6 +221,7 @@ static const struct step {
 	{ "fail", .run = step_fail },
 	{ "fuzz", .run = step_fuzz },
 	{ "fuzz_python", .run = step_fuzz_python },
+	{ "fuzz_probes", .run = step_fuzz_probes },
 	{ "load", .run = step_load },
 	{ "unload", .run = step_unload },
 	{ "sleep", .run = step_sleep },

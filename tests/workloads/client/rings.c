@@ -205,6 +205,8 @@ void drain_rings(void)
 				check_delay((const void *)record);
 			else if (record->type == WPLAT_RECORD_PYTHON_CODE)
 				take_python_code((const void *)record);
+			else if (record->type == WPLAT_RECORD_SPAN)
+				take_span((const void *)record);
 			else if (record->type == WPLAT_RECORD_FILE)
 				take_file((const void *)record);
 			else if (record->type && record->type < WPLAT_RECORD_SCOPE)

@@ -176,6 +176,7 @@ int step_finish(char *words)
 	printf(", \"waits\": %llu, \"waits_with_waker\": %llu, \"waits_with_stack\": %llu",
 	       rec.waits, rec.waits_with_waker, rec.waits_with_stack);
 	printf(", \"delays\": %llu", rec.delays);
+	printf(", \"spans\": %llu", rec.spans);
 	printf(", \"files\": %llu", rec.files);
 	for (int i = 0; i < WPLAT_NR_LOSSES; i++)
 		printf(", \"lost_%s\": %llu", loss_names[i], rec.losses[i]);
