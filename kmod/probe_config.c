@@ -60,8 +60,8 @@ static int check_in_file(const struct wplat_probe *probes, unsigned int count, s
 
 static int explain_uprobe(int err, struct genl_info *info)
 {
-	if (!err || err == -EINTR)
-		return err;
+	if (!err)
+		return 0;
 	if (err == -ENOMEM)
 		return REFUSE(info, err, "there is no memory for the probes");
 	if (err == -EIO)

@@ -34,6 +34,9 @@ struct probe_set {
 	struct file *file;
 	struct inode *inode;
 	struct wplat_probe *probes;
+	struct work_struct work;
+	int error;
+	unsigned int nr_places;
 	unsigned int nr_registered;
 	struct place places[];
 };
@@ -122,8 +125,26 @@ static int create_uprobes(struct wplat_recording *rec)
 	return 0;
 }
 
-static struct probe_set *set_create(struct file *file, const struct wplat_probe *probes,
-				    unsigned int count)
+static void set_add_probe(struct probe_set *set, struct wplat_recording *rec,
+			  const struct wplat_probe *probe)
+{
+	struct place *place;
+
+	if (!set->nr_places || probe->offset != probe[-1].offset) {
+		place = &set->places[set->nr_places++];
+		place->lasting = (struct consumer){ .uprobe.consumer.filter = filter, .rec = rec };
+		place->passing = place->lasting;
+		place->lasting.uprobe.consumer.handler = on_hit;
+		place->passing.uprobe.consumer.handler = ignore_hit;
+		place->probes = probe;
+	}
+	place = &set->places[set->nr_places - 1];
+	place->semaphore = place->semaphore ?: probe->semaphore;
+	place->nr_probes++;
+}
+
+static struct probe_set *set_create(struct wplat_recording *rec, struct file *file,
+				    const struct wplat_probe *probes, unsigned int count)
 {
 	struct probe_set *set = kvzalloc(struct_size(set, places, count), GFP_KERNEL_ACCOUNT);
 
@@ -135,6 +156,8 @@ static struct probe_set *set_create(struct file *file, const struct wplat_probe 
 		return NULL;
 	}
 	memcpy(set->probes, probes, count * sizeof(*probes));
+	for (unsigned int i = 0; i < count; i++)
+		set_add_probe(set, rec, &set->probes[i]);
 	set->file = get_file(file);
 	/* What a process maps through an overlayfs is the file in one of its layers. */
 	set->inode = d_real_inode(file->f_path.dentry);
@@ -148,43 +171,42 @@ static void set_free(struct probe_set *set)
 	kvfree(set);
 }
 
-static void place_init(struct place *place, struct wplat_recording *rec,
-		       const struct wplat_probe *probes)
+static void unregister_set(struct work_struct *work)
 {
-	place->lasting = (struct consumer){ .uprobe.consumer.filter = filter, .rec = rec };
-	place->passing = place->lasting;
-	place->lasting.uprobe.consumer.handler = on_hit;
-	place->passing.uprobe.consumer.handler = ignore_hit;
-	place->probes = probes;
-}
+	struct probe_set *set = container_of(work, struct probe_set, work);
 
-static int set_register(struct wplat_recording *rec, struct probe_set *set, unsigned int count)
-{
-	for (unsigned int i = 0; i < count;) {
-		struct place *place = &set->places[set->nr_registered];
-		int err;
-
-		place_init(place, rec, &set->probes[i]);
-		for (; i < count && set->probes[i].offset == place->probes->offset; i++) {
-			place->semaphore = place->semaphore ?: set->probes[i].semaphore;
-			place->nr_probes++;
-		}
-		err = fatal_signal_pending(current) ? -EINTR : attach(set, place, &place->lasting);
-		if (err)
-			return err;
-		set->nr_registered++;
-		cond_resched();
-	}
-	return 0;
-}
-
-static void set_unregister(struct probe_set *set)
-{
 	while (set->nr_registered) {
 		struct place *place = &set->places[--set->nr_registered];
 
 		detach(set, place, &place->lasting);
 	}
+}
+
+static void register_set(struct work_struct *work)
+{
+	struct probe_set *set = container_of(work, struct probe_set, work);
+
+	for (; set->nr_registered < set->nr_places; set->nr_registered++) {
+		struct place *place = &set->places[set->nr_registered];
+
+		set->error = attach(set, place, &place->lasting);
+		if (set->error) {
+			unregister_set(work);
+			return;
+		}
+		cond_resched();
+	}
+}
+
+/*
+ * A task with SIGKILL pending cannot reach another's pages, and would leave its breakpoints there
+ * for good. So a worker changes them, while the caller waits.
+ */
+static void run_in_worker(struct probe_set *set, work_func_t function)
+{
+	INIT_WORK(&set->work, function);
+	queue_work(system_long_wq, &set->work);
+	flush_work(&set->work);
 }
 
 /* @probes are in the order of their offsets. On failure none of them is left. */
@@ -197,14 +219,13 @@ int wplat_uprobes_add(struct wplat_recording *rec, struct file *file,
 	lockdep_assert_held(&rec->mutex);
 	if (!rec->uprobes && create_uprobes(rec))
 		return -ENOMEM;
-	set = set_create(file, probes, count);
+	set = set_create(rec, file, probes, count);
 	if (!set)
 		return -ENOMEM;
 	mutex_lock(&rec->uprobes->mutex);
-	err = set_register(rec, set, count);
-	if (err)
-		set_unregister(set);
-	else
+	run_in_worker(set, register_set);
+	err = set->error;
+	if (!err)
 		list_add_tail(&set->node, &rec->uprobes->sets);
 	mutex_unlock(&rec->uprobes->mutex);
 	if (err) {
@@ -223,7 +244,7 @@ void wplat_uprobes_remove(struct wplat_recording *rec)
 		return;
 	mutex_lock(&rec->uprobes->mutex);
 	list_for_each_entry(set, &rec->uprobes->sets, node)
-		set_unregister(set);
+		run_in_worker(set, unregister_set);
 	mutex_unlock(&rec->uprobes->mutex);
 }
 
