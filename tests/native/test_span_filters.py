@@ -12,6 +12,7 @@ from span_story import CROSSED, NESTED, Server, Wait, Work, random_server
 from story import BEGAN, MS
 from support import totals, wplat
 from terminal import Terminal
+from viewers import pprof
 
 
 def scope_of(*args):
@@ -75,6 +76,9 @@ def test_a_flame_graph_of_spans_has_their_sleep_and_their_delays(one_slow):
     assert sum(folded(one_slow, "--weight", "span").values()) == 95000
     assert "90 ms of time in spans" in wplat("export", one_slow, "--slowest", 1, "--format", "svg",
                                              "-o", "-").stdout
+    wplat("export", one_slow, "--slowest", 1, "-o", one_slow.with_suffix(".pb.gz"))
+    assert "100% of 90ms total" in pprof("-top", one_slow.with_suffix(".pb.gz"))
+    assert "nap" in wplat("diff", one_slow, one_slow, "--slowest", 1, "--svg", "-").stdout
 
 
 def test_a_stretch_cuts_the_spans(one_slow):

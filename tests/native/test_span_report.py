@@ -259,6 +259,9 @@ def test_a_real_service_s_tail_is_explained_with_no_hint(tmp_path):
     shop = shutil.copy(WORKLOADS / "shop", tmp_path)
     done = wplat("record", "--engine", "perf", "--span", "serve", "--", shop, 1200, cwd=tmp_path)
     check_shop(tmp_path / "wplat.data", done.stdout, 1200, "perf")
+    assert "read_order" in wplat("annotate", "read_order", "--in-span", "serve",
+                                 cwd=tmp_path).stdout
+    assert "search_discounts" in wplat("annotate", "--slowest", "5%", cwd=tmp_path).stdout
 
 
 def test_without_wake_ups_a_bystander_is_not_taken_for_the_regular_holder(tmp_path):

@@ -40,7 +40,7 @@ struct request {
 	double limit_percent;
 	u64 limit_ns;
 	const char *svg;
-	enum metric metric;
+	enum metric metric; /* NR_METRICS until one is chosen */
 	bool json;
 };
 
@@ -94,8 +94,10 @@ static void settle(struct request *request, struct cmdline *line)
 			.metric == METRIC_CPU;
 	if (diff->percent_limit < 0)
 		diff->percent_limit = request->json ? 0 : DEFAULT_LIMIT;
-	if (request->metric != METRIC_WALL && !request->svg)
+	if (request->metric == METRIC_CPU && !request->svg)
 		cmdline_refuse(line, "--weight is for the flame graph, so it needs --svg");
+	if (request->metric == NR_METRICS)
+		request->metric = request->inputs->filter.spans.given ? METRIC_SPAN : METRIC_WALL;
 	if (request->json && request->svg && !strcmp(request->svg, "-"))
 		cmdline_refuse(line, "--json and --svg - cannot share standard output");
 }
@@ -240,7 +242,7 @@ static int judge(const struct request *request)
 
 static int run_diff(struct cmdline *line)
 {
-	struct request request = { .diff.percent_limit = -1 };
+	struct request request = { .diff.percent_limit = -1, .metric = NR_METRICS };
 	int status;
 
 	parse(&request, line);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/destination.h"
+#include "cmd/span_input.h"
 #include "cmd/span_notes.h"
 #include "cmd/verbs.h"
 #include "cmd/weight.h"
@@ -130,7 +131,10 @@ static int run_export(struct cmdline *line)
 
 	parse(&request, line);
 	request.input.ignores_code = request.format->write == trace_write;
-	input_open(&request.input, request.format->whole || metric_needs_waits(request.metric));
+	if (metric_needs_waits(request.metric))
+		span_input_open_filtered(&request.input);
+	else
+		input_open(&request.input, request.format->whole);
 	request.metric = request.has_metric ? input_require(&request.input, request.metric) :
 					      metric_default(&request.input.rec);
 	default_path = xformat("wplat%s", request.format->endings[0]);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "cmd/span_input.h"
 #include "cmd/verbs.h"
 #include "cmd/weight.h"
 #include "render/export/script.h"
@@ -26,7 +27,10 @@ static int run_script(struct cmdline *line)
 	}
 	input_take_rest(&input, line);
 	input.filter.spans.given |= metric == METRIC_SPAN;
-	input_open(&input, metric_needs_waits(metric));
+	if (metric_needs_waits(metric))
+		span_input_open_filtered(&input);
+	else
+		input_open(&input, false);
 	metric = input_require(&input, metric);
 	script_write(stdout, &input.selection, metric);
 	input_close(&input);

@@ -19,6 +19,18 @@ static void note_distortion(const struct selection *selection)
 				"probe a function that is called less often, such as its caller"));
 }
 
+static void note_absent(const struct span_report *report)
+{
+	const struct recording *rec = report->selection->rec;
+	u32 seen = 0;
+
+	vec_for_each(group, &report->groups.all)
+		seen |= 1U << group->kind;
+	for (u32 kind = 0; seen && kind < recording_nr_span_kinds(rec); kind++)
+		if (!(seen & 1U << kind) && span_kind_is_selected(report->selection, kind))
+			message_note("there is no span of %s to show", span_kind_name(rec, kind));
+}
+
 static bool has_cause(const struct span_report *report, enum span_cause_kind kind)
 {
 	vec_for_each(summary, &report->summaries)
@@ -34,6 +46,7 @@ void span_notes_print(const struct span_report *report)
 	const struct recording *rec = report->selection->rec;
 
 	note_distortion(report->selection);
+	note_absent(report);
 	vec_for_each(summary, &report->summaries) {
 		if (!summary->nr_slow_counted || !summary->slow.count)
 			continue;
@@ -42,6 +55,11 @@ void span_notes_print(const struct span_report *report)
 			style_count(summary->nr_slow_counted).text,
 			span_kind_name(rec, summary->group->kind));
 		break;
+	}
+	if (!metric_is_recorded(METRIC_OFF_CPU, rec)) {
+		message_note(
+			"this recording has no waits, so only running time can be explained: record without --no-off-cpu");
+		return;
 	}
 	if (has_cause(report, SPAN_CAUSE_RUNNING))
 		message_note("too few samples fell in the slow spans to name all their functions: "

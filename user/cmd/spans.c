@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/spans/explain.h"
 #include "analysis/spans/members.h"
-#include "cmd/input.h"
+#include "cmd/span_input.h"
 #include "cmd/span_notes.h"
 #include "cmd/verbs.h"
 #include "render/text/spans_json.h"
 #include "render/text/spans_text.h"
 
 #define DEFAULT_LONGEST 10
-/* Past so many, the recording is read again for the waits that matter. */
-#define MAX_WAITS 500000
 
 enum {
 	OPTION_JSON = 0x100,
@@ -24,33 +22,17 @@ static const struct option_spec options[] = {
 	{},
 };
 
-struct first_waits {
-	struct wait_sieve sieve;
-	u64 count;
-};
-
-static bool is_among_first(struct wait_sieve *sieve, const struct wait *wait)
+static void report_spans(struct input *input, size_t nr_longest, bool json)
 {
-	return ++container_of(sieve, struct first_waits, sieve)->count <= MAX_WAITS;
-}
-
-static bool is_share_among_first(struct wait_sieve *sieve, const struct delay_share *share)
-{
-	return is_among_first(sieve, NULL);
-}
-
-static void report_spans(struct input *input, size_t nr_longest, bool has_all_waits, bool json)
-{
+	bool has_all_waits = span_input_open(input);
 	struct span_coverage coverage;
 	struct span_report report;
 
 	span_report_init(&report, &input->selection);
 	span_members_choose(&report, nr_longest);
 	span_coverage_init(&coverage, &report);
-	input->sieve = &coverage.sieve;
 	if (!has_all_waits)
-		input_read_again(input, input->rec.how);
-	input->sieve = NULL;
+		span_input_read_again(input, &coverage);
 	span_report_explain(&report, &coverage);
 	(json ? spans_json_write : spans_text_write)(stdout, &report);
 	if (!fflush(stdout))
@@ -59,10 +41,16 @@ static void report_spans(struct input *input, size_t nr_longest, bool has_all_wa
 	span_report_deinit(&report);
 }
 
+static void list_spans(struct input *input, bool json)
+{
+	input->ignores_code = true;
+	span_input_open(input);
+	(json ? span_listing_json_write : span_listing_text_write)(stdout, &input->selection);
+}
+
 static int run_spans(struct cmdline *line)
 {
-	struct first_waits first = { .sieve = { is_among_first, is_share_among_first } };
-	struct input input = { .sieve = &first.sieve, .reads_spans = true };
+	struct input input = { .reads_spans = true };
 	size_t nr_longest = DEFAULT_LONGEST;
 	bool json = false, list = false;
 
@@ -82,13 +70,10 @@ static int run_spans(struct cmdline *line)
 			line,
 			"a span is counted whole, so --symbols, --dsos and --parallelism do not apply: "
 			"give them to report or waits, with --in-span");
-	input.ignores_code = list;
-	input_open(&input, !list);
 	if (list)
-		(json ? span_listing_json_write : span_listing_text_write)(stdout,
-									   &input.selection);
+		list_spans(&input, json);
 	else
-		report_spans(&input, nr_longest, first.count <= MAX_WAITS, json);
+		report_spans(&input, nr_longest, json);
 	if (list || filter_chooses_threads(&input.filter))
 		span_notes_on_counted(&input.selection);
 	input_close(&input);

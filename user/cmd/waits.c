@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/query/metrics.h"
-#include "cmd/input.h"
 #include "cmd/key_help.h"
+#include "cmd/span_input.h"
 #include "cmd/verbs.h"
 #include "render/format/advice.h"
 #include "render/text/waits_table.h"
@@ -144,7 +144,7 @@ static int run_waits(struct cmdline *line)
 	input_take_rest(&input, line);
 	wanted.order = input_order(&input, WAIT_METRICS, 0);
 	advise = !json && wanted.source == SOURCE_IDLE && !filter_narrows(&input.filter);
-	input_open(&input, true);
+	span_input_open_filtered(&input);
 	input_require(&input, wanted.source == SOURCE_BLOCKED ? METRIC_OFF_CPU : METRIC_WALL);
 	if (!wanted.keys.count)
 		wait_options_choose_keys(&wanted, &input.rec, !json);

@@ -7,6 +7,7 @@
 
 struct inference {
 	const struct recording *rec;
+	bool has_every_wait;
 	VEC(const struct wait *) returns; /* by scope and time */
 };
 
@@ -118,7 +119,7 @@ static const struct wait *return_of_holder(const struct inference *inference,
 		if (other && wait_thread(inference->rec, other)->tid == regular)
 			return other;
 	}
-	other = earlier_return(inference, wait, 1);
+	other = inference->has_every_wait ? earlier_return(inference, wait, 1) : NULL;
 	return other && other->gap_ns &&
 			       (!regular || wait_thread(inference->rec, other)->tid == regular) ?
 		       other :
@@ -144,7 +145,7 @@ static void infer_for_lock(const struct inference *inference, struct contender *
 
 void contenders_infer_holders(const struct recording *rec, contender_vec *all)
 {
-	struct inference inference = { .rec = rec };
+	struct inference inference = { rec, .has_every_wait = recording_has_every_wait(rec) };
 
 	vec_for_each(wait, &rec->waits)
 		if (rec->accounts.at[wait->account].labelled)

@@ -161,7 +161,8 @@ void tenures_find(const struct wakeups *wakeups, tenure_vec *tenures)
 	}
 	vec_sort(&all, compare_contenders);
 	find_releases(wakeups, &all);
-	if (all.count && !recording_sees_wakeups(rec) && recording_has_every_wait(rec))
+	if (all.count && !recording_sees_wakeups(rec) &&
+	    (recording_has_every_wait(rec) || *recording_info(rec, "span-over")))
 		contenders_infer_holders(rec, &all);
 	divide(wakeups, &all, tenures);
 	vec_sort(tenures, compare_tenures);

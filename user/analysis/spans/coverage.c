@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/query/span_choice.h"
 #include "analysis/spans/coverage.h"
 
-/* While a span is mostly blocked, any thread may be its holder. */
+/* Any thread may be the holder that a span waited for, if it waited for much of its time. */
 static void cover(struct span_coverage *coverage, const struct span *span)
 {
 	*vec_push(&coverage->times) =
@@ -57,15 +58,31 @@ static bool keeps_share(struct wait_sieve *sieve, const struct delay_share *shar
 				 share->resumed, share->resumed);
 }
 
-void span_coverage_init(struct span_coverage *coverage, const struct span_report *report)
+static void begin(struct span_coverage *coverage, const struct recording *rec)
 {
-	const struct recording *rec = report->selection->rec;
-
 	*coverage =
 		(struct span_coverage){ { keeps_wait, keeps_share },
 					.tids = xcalloc_array(rec->accounts.count, sizeof(u32)) };
 	for (size_t i = 0; i < rec->accounts.count; i++)
 		coverage->tids[i] = rec->accounts.at[i].label.tid;
+}
+
+static void cover_if_it_waited(const struct placed_span *placed, void *context)
+{
+	if (span_is_plain(placed->span) && (placed->span->blocked_ns || placed->span->runnable_ns))
+		cover(context, placed->span);
+}
+
+void span_coverage_init_filtered(struct span_coverage *coverage, struct selection *selection)
+{
+	begin(coverage, selection->rec);
+	span_choice_for_each(selection, cover_if_it_waited, coverage);
+	merge_times(coverage);
+}
+
+void span_coverage_init(struct span_coverage *coverage, const struct span_report *report)
+{
+	begin(coverage, report->selection->rec);
 	vec_for_each(summary, &report->summaries) {
 		vec_for_each(member, &summary->members)
 			cover(coverage, &member->span);

@@ -5,6 +5,7 @@
 #define HOLD_IN_SPAN_NS (60 * NS_PER_S) /* for a thread that may still be in its span */
 #define MAX_HELD (1U << 18)
 #define MAX_CHAIN 16		/* of threads that each waited for the next */
+#define MAX_SUSPECTS 1024	/* threads that are searched for one wait's holder */
 #define LONG_WAIT_NS NS_PER_S	/* such a wait is kept whatever it was part of */
 #define SAMPLE_ROUNDING_NS 1000 /* the file dates a sample up to this much early */
 
@@ -159,6 +160,29 @@ static void trace_causes(struct held_sleep *held, const struct stretch *within, 
 		*vec_push(todo) = cause;
 }
 
+/*
+ * With no wake-up seen, a holder is later looked for among the threads that were away for most of
+ * the wait. The sleep before shows which of its functions did not have the lock.
+ */
+static void keep_suspects(struct details *details, const struct wait *wait)
+{
+	if (wait->reason != WPLAT_REASON_UNKNOWN || !wait->object || !wait->left ||
+	    wait->resumed - wait->left < details->over_ns / 2 ||
+	    details->threads.count > MAX_SUSPECTS)
+		return;
+	map_for_each(slot, &details->threads) {
+		struct held_thread *thread = map_slot_pointer(slot);
+		size_t past =
+			vec_count_leading(held, &thread->waits, held->wait.left <= wait->left);
+		u64 back = past ? thread->waits.at[past - 1].wait.resumed : 0;
+
+		if (back <= (wait->left + wait->resumed) / 2 || back >= wait->resumed)
+			continue;
+		thread->waits.at[past - 1].kept = true;
+		thread->waits.at[past - MIN(past, 2)].kept = true;
+	}
+}
+
 static void keep_stretch(struct details *details, struct stretch stretch, stretch_vec *todo)
 {
 	struct held_thread *thread = map_get_pointer(&details->threads, stretch.tid);
@@ -172,6 +196,7 @@ static void keep_stretch(struct details *details, struct stretch stretch, stretc
 	     i++) {
 		thread->waits.at[i].kept = true;
 		keep_shares(thread, thread->waits.at[i].wait.resumed);
+		keep_suspects(details, &thread->waits.at[i].wait);
 		trace_causes(&thread->waits.at[i], &stretch, todo);
 	}
 }
