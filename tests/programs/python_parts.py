@@ -12,10 +12,13 @@ import zlib
 
 TURN_NS = int(sys.argv[1]) * 1_000_000
 SOURCE = """
-def {name}(until):
-    while time.thread_time_ns() < until:
+def {name}():
+    began = time.thread_time_ns()
+    while time.thread_time_ns() < began + TURN_NS:
         for _ in range(2000):
             pass
+    tell("{name}", time.thread_time_ns() - began)
+{name}()
 """
 
 
@@ -72,36 +75,41 @@ def callback() -> None:
 
 def compress(done: "_thread.LockType") -> None:
     """Runs without the GIL, while the main thread has it."""
-    began, data = time.thread_time_ns(), os.urandom(1 << 15)
+    began, data = time.thread_time_ns(), bytes(range(256)) * 256
     while time.thread_time_ns() - began < 2 * TURN_NS:
         zlib.compress(data)
     tell("compress", time.thread_time_ns() - began)
     done.release()
 
 
+def with_gil() -> None:
+    timed("with_gil", 2)
+
+
 def threads() -> None:
     done = _thread.allocate_lock()
     done.acquire()
     _thread.start_new_thread(compress, (done,))
-    timed("threads", 2)
+    with_gil()
     done.acquire()
 
 
+def in_child() -> None:
+    timed("in_child", 2)
+
+
 def forked() -> None:
-    if os.fork():
-        os.wait()
-    else:
-        timed("forked", 2)
+    if not os.fork():
+        in_child()
         os._exit(0)
+    os.wait()
 
 
 def recompiled() -> None:
     """Each function is freed before the next is made, which then gets its addresses."""
-    for number in range(4):
-        names = {"time": time}
-        began = time.thread_time_ns()
-        exec(SOURCE.format(name=f"made{number}") + f"made{number}({began + TURN_NS})", names)
-        tell(f"made{number}", time.thread_time_ns() - began)
+    for number in range(3):
+        names = {"time": time, "tell": tell, "TURN_NS": TURN_NS}
+        exec(SOURCE.format(name=f"made{number}"), names)
         names.clear()
 
 

@@ -14,7 +14,7 @@ Line = dict[str, Any]
 
 CGROUPS = "/sys/fs/cgroup"
 MACHINE, KERNEL_STACK, USER_STACK, OFF_CPU = 1, 4, 8, 64
-CALLS, SPANS = 512, 1024
+CALLS, SPANS, PYTHON = 512, 1024, 2048
 BY_CGROUP, BY_PROCESS = 1, 2
 SMALL = "ring_pages=4 max_threads=256"
 GOOD = f"flags={MACHINE} {SMALL}"

@@ -17,13 +17,14 @@ import pytest
 
 from harness import CHECKOUT, Guest
 from module_client import (BY_CGROUP, BY_PROCESS, CALLS, CGROUPS, KERNEL_STACK, MACHINE, OFF_CPU,
-                           SMALL, START, USER_STACK, background, check_totals, command, run,
-                           succeeded)
+                           PYTHON, SMALL, START, USER_STACK, background, check_totals, command,
+                           parse, run, succeeded)
 
 SEED = int(os.environ.get("WPLAT_SEED", "1"))
 CPUS = 4
 PROGRAMS = ("bash", "cat", "find", "grep", "mkdir", "setsid", "sleep")
-WORKLOADS = ("churn", "wplat-client")
+WORKLOADS = ("churn", "fake_python", "wplat-client")
+FAKE = CHECKOUT / "build/tests/workloads/fake_python"
 MODULE = "/run/wplat.ko"
 LANES = 3
 STORM = f"{CGROUPS}/storm"
@@ -269,6 +270,26 @@ def test_ten_thousand_malformed_messages(debug_guest):
     assert fuzzed["refused"] == 10000 and fuzzed["accepted"] > 0
     assert fuzzed["explained"] > 5000, "most must get as far as their attributes"
     check_totals(totals, CPUS)
+
+
+@on_debug
+def test_damaged_interpreters_and_layouts_from_nmis(debug_guest):
+    """The first is found as a program, and the second among its loader's mappings."""
+    flags = MACHINE | PYTHON | OFF_CPU | CALLS | KERNEL_STACK | USER_STACK
+    states = "frame_loop 100 shim_loop 100 kernel_name 100 thread_loop 100"
+    with background(debug_guest, "fake", f"/lib64/ld-linux-x86-64.so.2 {FAKE} scrambled 999999"):
+        lines = run_loaded(
+            debug_guest, "sh fake_python layout >/run/layout", "open", "create",
+            f"configure flags={flags} freq=200 ring_pages=64 max_threads=256", "map",
+            f"python file_fd={FAKE} python=/run/layout", "log /run/log", "start",
+            f"follow fake_python {states}", f"fuzz_python {SEED} 2000 {FAKE} /run/layout", "stop",
+            "finish", "close", parameters="nmi_every=20")
+    *_, fuzzed, _, totals, _ = lines
+    assert fuzzed["accepted"] >= 255 and fuzzed["full"] > 0
+    check_totals(totals, CPUS)
+    found = parse(debug_guest.run("grep python /run/log").stdout)
+    assert len({line["tid"] for line in found if "time" in line}) == 2
+    assert max(len(line.get("python", ())) for line in found) == 256
 
 
 def pipes(guest):

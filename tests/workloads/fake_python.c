@@ -126,13 +126,13 @@ static void make_sound(void)
 	heap.own = (struct thread){ NULL, pthread_self(), &heap.frames[0] };
 	heap.other = (struct thread){ &heap.own, pthread_self() + (1 << 20), &heap.frames[1] };
 	heap.interpreter = (struct interpreter){ NULL, &heap.other };
-	heap.interpreters = &heap.interpreter;
+	__atomic_store_n(&heap.interpreters, &heap.interpreter, __ATOMIC_RELEASE);
 }
 
 /* As when a code object is freed, and the next one gets all of its addresses. */
 static void reuse_code(void)
 {
-	memcpy(heap.names[0].data, "later", heap.names[0].length);
+	memcpy(heap.names[0].data, "later\0\0", 8);
 }
 
 static void loop_frames(void)
@@ -182,10 +182,14 @@ static const struct state {
 	const char *name;
 	void (*enter)(void); /* again after each sleep */
 } states[] = {
-	{ "sound", make_sound },	 { "reused", reuse_code },
-	{ "frame_loop", loop_frames },	 { "shim_loop", loop_shims },
-	{ "thread_loop", loop_threads }, { "kernel_name", point_at_kernel },
-	{ "private", make_private },	 { "scrambled", scramble },
+	{ "sound", NULL },
+	{ "reused", reuse_code },
+	{ "frame_loop", loop_frames },
+	{ "shim_loop", loop_shims },
+	{ "thread_loop", loop_threads },
+	{ "kernel_name", point_at_kernel },
+	{ "private", make_private },
+	{ "scrambled", scramble },
 };
 
 static long now_us(void)
@@ -205,11 +209,12 @@ static void stay(const char *name, long ms)
 			errx(2, "there is no state %s", name);
 	make_sound();
 	for (long end = now_us() + 1000 * ms; now_us() < end; usleep(1500)) {
-		state->enter();
+		if (state->enter)
+			state->enter();
 		for (long pause = now_us() + 1500; now_us() < pause;)
 			;
 	}
-	heap.interpreters = NULL;
+	__atomic_store_n(&heap.interpreters, NULL, __ATOMIC_SEQ_CST);
 }
 
 int main(int argc, char **argv)
