@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from harness import perf
+from python_seeds import seed_python
 from released import V1_FULL
 from service_story import random_service
 from span_story import random_server
@@ -51,6 +52,7 @@ def seed_probe_sites(work, corpus):
 
 
 @pytest.mark.parametrize("target, seed", [("probe_sites", seed_probe_sites),
+                                          ("python", seed_python),
                                           ("recording", seed_recording),
                                           ("perf_data", seed_perf_data)])
 def test_no_finding(tmp_path, target, seed):

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Takes turns among some functions, and prints the CPU time of each. usage: shares.py SECONDS
 
-A turn lasts well under a millisecond. Each function that others share spins on a line of its own
+A turn lasts under a millisecond. The function that two others share spins on lines of its own
 for each caller, so a sample's line says who really called it.
 """
 
@@ -58,9 +58,9 @@ def through_c(count: int) -> None:
 
 
 def main() -> None:
-    turns = [("heavy", heavy, 6000), ("Solver.step", Solver().step, 1500),
-             ("計算", lambda count: sum(計算(count)), 2000), ("shared", left, 5000),
-             ("shared", right, 3000), ("key", through_c, 3000)]
+    turns = [("heavy", heavy, 12000), ("Solver.step", Solver().step, 3000),
+             ("計算", lambda count: sum(計算(count)), 4000), ("shared", left, 10000),
+             ("shared", right, 6000), ("key", through_c, 6000)]
     spent = dict.fromkeys([name for name, _, _ in turns], 0)
     end = time.process_time() + float(sys.argv[1])
     while time.process_time() < end:

@@ -241,6 +241,14 @@ static struct wplat_python_frame frame_at(const struct python_process *process, 
 	};
 }
 
+/* As a loop starts or returns, its registers still or already hold what the loop outside it has. */
+static bool is_callers(const struct python_process *process, const struct loop_clues *loop,
+		       u64 instruction)
+{
+	return !words_contain(words_of(process, loop), loop->nr_live, instruction) &&
+	       words_contain(words_of(process, loop + 1), loop[1].nr_live, instruction);
+}
+
 static void add_loop(struct python_process *process, const struct python_query *query,
 		     const struct python_thread *thread, u32 index)
 {
@@ -257,6 +265,11 @@ static void add_loop(struct python_process *process, const struct python_query *
 	};
 	python_frame_vec *frames = &process->frames;
 
+	if (!index && query->nr_loops > 1 && is_callers(process, loop, at.instruction)) {
+		*vec_push(frames) = (struct wplat_python_frame){ .flags = PYTHON_FRAME_NONE |
+									  WPLAT_PYTHON_ENTRY };
+		return;
+	}
 	*vec_push(frames) = frame_at(process, at);
 	if (inlines_calls && process->with_callers)
 		callers_add(&process->callers, &question, frames);

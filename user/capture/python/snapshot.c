@@ -5,14 +5,6 @@
 #define MAX_FRAMES 2048
 #define RECHECK_AGE 8
 
-static bool contains(const u64 *words, size_t count, u64 word)
-{
-	while (count--)
-		if (words[count] == word)
-			return true;
-	return false;
-}
-
 /*
  * A stack may also point to the state of a thread that had the GIL. A pthread's descriptor lies just
  * above its stack. No descriptor lies above the first thread's, and its state is the last in a list.
@@ -23,7 +15,7 @@ u64 snapshot_find_thread(struct heap *heap, u64 hint, const u64 *words, size_t c
 	u64 interpreter, best = 0, nearest = ~0ULL;
 	u32 steps = 0;
 
-	if (hint && contains(words, count, hint))
+	if (hint && words_contain(words, count, hint))
 		return hint;
 	interpreter =
 		heap_word(heap, heap->process.text + layout->runtime, layout->runtime_interpreters);
@@ -34,7 +26,7 @@ u64 snapshot_find_thread(struct heap *heap, u64 hint, const u64 *words, size_t c
 			u64 id = heap_word(heap, thread, layout->thread_id);
 			u64 distance = id > sp ? id - sp : ~0ULL;
 
-			if (distance <= nearest && contains(words, count, thread)) {
+			if (distance <= nearest && words_contain(words, count, thread)) {
 				best = thread;
 				nearest = distance;
 			}

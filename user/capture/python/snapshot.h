@@ -29,4 +29,12 @@ u64 snapshot_find_thread(struct heap *heap, u64 hint, const u64 *words, size_t c
 void snapshot_take(struct snapshot *snapshot, const struct snapshot *earlier, struct codes *codes,
 		   u64 thread, bool running);
 
+static inline bool words_contain(const u64 *words, size_t count, u64 word)
+{
+	while (count--)
+		if (words[count] == word)
+			return true;
+	return false;
+}
+
 #endif

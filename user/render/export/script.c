@@ -28,6 +28,8 @@ static char *frame_line(struct names *names, const struct frame *frame)
 	if (!symbol->dso)
 		return xformat("\t%16llx %s ([unknown])\n", symbol->address, name);
 	path = spell_word(recording_string(rec, rec->dsos.at[symbol->dso].path));
+	if (rec->dsos.at[symbol->dso].flags & DSO_INTERPRETED)
+		return xformat("\t%16u %s (%s)\n", frame->line, name, path);
 	return xformat("\t%16llx %s+0x%x (%s)\n", symbol->address + frame->offset, name,
 		       frame->offset, path);
 }

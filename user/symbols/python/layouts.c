@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* tests/native/test_python_layouts.py compares every number with the version's own headers. */
+/* tests/programs/python/layout.c compares the numbers with the version's own headers. */
 #include "symbols/python/layouts.h"
 
 #define COOKIE "xdebugpy"
