@@ -2,6 +2,7 @@
 """A short seeded pass of each fuzz target. FUZZ_SECONDS=600 makes it a long one."""
 
 import os
+import re
 import shutil
 import subprocess
 
@@ -12,7 +13,7 @@ from python_seeds import seed_python
 from released import V1_FULL
 from service_story import random_service
 from span_story import random_server
-from stacks import PROGRAMS, build
+from stacks import PROGRAMS, build, run
 from support import ROOT, WORKLOADS, records_of, wplat
 
 SCRIPT = ["./play", "fork=2", "[", "spin=a:0.01", "exec", "threads=1", "[", "]", "]", "join"]
@@ -51,8 +52,26 @@ def seed_probe_sites(work, corpus):
         build(corpus / flag[1:], "spans/shapes", flag, PROGRAMS / "spans/library.c")
 
 
-@pytest.mark.parametrize("target, seed", [("probe_sites", seed_probe_sites),
+def seed_binary(work, corpus):
+    small = ["-O2", "-shared", "-nostdlib", "-fuse-ld=lld", "-Wl,-N"]
+    run("gcc", *small, "-o", corpus / "go", PROGRAMS / "go_table.s")
+    for name, flags in {"plain": "-g", "packed": "-gdwarf-4 -gz"}.items():
+        run("g++", *small, "-fPIC", *flags.split(), "-o", corpus / name, PROGRAMS / "scopes.cc")
+    run("objcopy", "--compress-debug-sections=zstd", corpus / "plain", corpus / "zstd")
+    # These are their own packages of split DWARF.
+    for version in "45":
+        run("clang++", "-O2", "-fPIC", f"-gdwarf-{version}", "-gsplit-dwarf", "-c",
+            PROGRAMS / "scopes.cc", cwd=work)
+        run("llvm-dwp", "-o", "package", "scopes.dwo", cwd=work)
+        run("gcc", *small, "-o", corpus / version, "scopes.o", cwd=work)
+        for name in re.findall(r"\.debug_\S+", run("objdump", "-h", work / "package")):
+            run("objcopy", f"--dump-section={name}=part", "package", "unused", cwd=work)
+            run("objcopy", f"--add-section={name}=part", corpus / version, cwd=work)
+
+
+@pytest.mark.parametrize("target, seed", [("binary", seed_binary),
                                           ("python", seed_python),
+                                          ("probe_sites", seed_probe_sites),
                                           ("recording", seed_recording),
                                           ("perf_data", seed_perf_data)])
 def test_no_finding(tmp_path, target, seed):

@@ -2,9 +2,13 @@
 /* Spends its time two levels of inlining down. The tests find lines by their comments. */
 #include "burn.h"
 
+#ifndef MS
+#define MS 150
+#endif
+
 INLINED void inner(void)
 {
-	BURN(150); /* in inner */
+	BURN(MS); /* in inner */
 }
 
 INLINED void outer(void)

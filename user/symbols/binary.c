@@ -131,6 +131,7 @@ void binary_destroy(struct binary *binary)
 	go_table_deinit(&binary->go);
 	function_table_deinit(&binary->functions);
 	function_table_deinit(&binary->stubs);
+	vec_deinit(&binary->twins);
 	free(binary->latest_name);
 	vec_deinit(&binary->segments);
 	debug_info_deinit(&binary->debug);
@@ -160,25 +161,16 @@ const struct function *binary_extent(struct binary *binary, u64 address)
 		       cfi_function(&binary->cfi, address);
 }
 
-static const char *symbol_name(struct binary *binary, u32 index)
-{
-	GElf_Addr address;
-	GElf_Sym symbol;
-	const char *name = dwfl_module_getsym_info(binary->module, (int)index, &symbol, &address,
-						   NULL, NULL, NULL);
-
-	free(binary->latest_name);
-	binary->latest_name = name ? xstrndup_text(name, strcspn(name, "@")) : NULL;
-	return binary->latest_name;
-}
-
 const char *binary_function(struct binary *binary, u64 address, u64 *start)
 {
 	const struct function *function = binary_extent(binary, address);
 
 	*start = function ? function->start : address;
-	if (function_table_holds(&binary->functions, function))
-		return symbol_name(binary, function->name);
+	if (function_table_holds(&binary->functions, function)) {
+		free(binary->latest_name);
+		binary->latest_name = symtab_name(binary, function);
+		return binary->latest_name;
+	}
 	if (function_table_holds(&binary->stubs, function))
 		return function_name(&binary->stubs, function);
 	return function == &binary->other ? binary->other_name : NULL;

@@ -25,6 +25,7 @@ struct binary {
 	bool stripped;
 	Dwfl_Module *module;
 	struct function_table functions; /* each ->name is an index into the module's symbols */
+	VEC(struct function) twins; /* by address: names as good as the one that ->functions has */
 	struct function_table stubs;
 	char *latest_name;
 	struct debug_info debug;

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbols/symtab.h"
 
+#define LENGTH_BITS 23 /* the least part of a rank */
+#define MAX_TWINS 4096 /* looked at for one address */
+
 /* Of a function's aliases, the one that people write: few underscores, global, short. */
 static u32 rank_of(const GElf_Sym *symbol, const char *name, size_t length)
 {
 	return (GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE) << 26 |
 	       MIN(strspn(name, "_"), 3) << 24 |
-	       (GELF_ST_BIND(symbol->st_info) == STB_LOCAL) << 23 | MIN(length, 0xffff);
+	       (GELF_ST_BIND(symbol->st_info) == STB_LOCAL) << LENGTH_BITS | MIN(length, 0xffff);
 }
 
 static bool is_go_preemption(const char *name)
@@ -63,6 +66,33 @@ static void add_unsized(struct binary *binary, struct function_table *unsized)
 	function_table_deinit(&kept);
 }
 
+static int by_start(const void *left, const void *right)
+{
+	return COMPARE(((const struct function *)left)->start,
+		       ((const struct function *)right)->start);
+}
+
+/* Sorting keeps one name for each address. With DWARF to choose among them, so are its equals. */
+static void sort_functions(struct binary *binary)
+{
+	struct function_table *table = &binary->functions;
+	size_t kept = 0;
+
+	if (binary->lines.units.count)
+		vec_for_each(function, &table->functions)
+			*vec_push(&binary->twins) = *function;
+	function_table_sort(table);
+	vec_for_each(twin, &binary->twins) {
+		const struct function *best = function_table_find(table, twin->start);
+
+		if (best && best->name != twin->name &&
+		    best->rank >> LENGTH_BITS == twin->rank >> LENGTH_BITS)
+			binary->twins.at[kept++] = *twin;
+	}
+	binary->twins.count = kept;
+	vec_sort(&binary->twins, by_start);
+}
+
 /* libdwfl takes .symtab, here or in the debug file, or else .dynsym with MiniDebugInfo. */
 void symtab_read(struct binary *binary, Elf *elf)
 {
@@ -105,7 +135,31 @@ void symtab_read(struct binary *binary, Elf *elf)
 		if (is_go_preemption(name))
 			binary->go_preemption = function;
 	}
-	function_table_sort(&binary->functions);
+	sort_functions(binary);
 	add_unsized(binary, &unsized);
 	function_table_deinit(&unsized);
+}
+
+static const char *name_at(struct binary *binary, u32 index)
+{
+	GElf_Addr address;
+	GElf_Sym symbol;
+
+	return dwfl_module_getsym_info(binary->module, (int)index, &symbol, &address, NULL, NULL,
+				       NULL);
+}
+
+/* Of functions that a linker has folded into one, it is the one whose inlined frames are shown. */
+char *symtab_name(struct binary *binary, const struct function *function)
+{
+	size_t first = vec_count_leading(twin, &binary->twins, twin->start < function->start);
+	size_t end = vec_count_leading(twin, &binary->twins, twin->start <= function->start);
+	const char *name = name_at(binary, function->name), *described = NULL;
+
+	if (first < end)
+		described = lines_function(&binary->lines, function->start, &(struct function){});
+	for (size_t i = first; described && i < MIN(end, first + MAX_TWINS); i++)
+		if (!strcmp(name_at(binary, binary->twins.at[i].name) ?: "", described))
+			name = described;
+	return name ? xstrndup_text(name, strcspn(name, "@")) : NULL;
 }

@@ -7,5 +7,7 @@
 
 /* Fills in ->functions, ->stripped and the special functions. The unwind tables must be known. */
 void symtab_read(struct binary *binary, Elf *elf);
+/* The name for @function, one of ->functions, up to any @VERSION. The caller frees it. */
+char *symtab_name(struct binary *binary, const struct function *function);
 
 #endif

@@ -2,6 +2,7 @@
 #include <setjmp.h>
 
 #include "util/demangle.h"
+#include "util/rust_legacy.h"
 
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
@@ -25,15 +26,13 @@ static void append(const char *part, size_t length, void *context)
 	result->length += length;
 }
 
-/* Rust's older scheme is a form of the C++ one, so it is tried first. */
 static bool try_schemes(const char *name, int options, struct result *result)
 {
 	if (setjmp(result->too_long))
 		return false;
 	result->length = 0;
-	if (rust_demangle_callback(name, 0, append, result))
-		return true;
-	result->length = 0;
+	if (name[1] == 'R')
+		return rust_demangle_callback(name, 0, append, result);
 	return cplus_demangle_v3_callback(name, options, append, result);
 }
 
@@ -41,8 +40,12 @@ static char *demangle_as(const char *name, int options)
 {
 	const char *suffix = strchrnul(name, '@');
 	auto_free char *bare = xstrndup_text(name, suffix - name);
+	auto_free char *rust = rust_legacy_demangle(bare);
 	struct result result;
 
+	/* Rust's older scheme is a form of the C++ one, so it is tried first. */
+	if (rust)
+		return xformat("%s%s", rust, suffix);
 	if ((strncmp(name, "_Z", 2) != 0 && strncmp(name, "_R", 2) != 0) ||
 	    !try_schemes(bare, options, &result))
 		return xformat("%s", name);

@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
-// Spins in two inlined functions, and first prints the stack there as the runtime sees it.
+// Spins under two inlined functions, and first prints the stack there as the runtime sees it.
 package main
 
-import (
-	"fmt"
-	"path"
-	"runtime"
-)
+import "runtime"
 
 type counter struct{ sum uint64 }
 
@@ -19,7 +15,7 @@ func spin(turns uint64) {
 		printStack()
 	}
 	for i := uint64(0); i < turns; i++ {
-		total.sum += i * total.sum // in spin
+		total.sum += i * total.sum
 	}
 }
 
@@ -29,7 +25,7 @@ func printStack() {
 	for more := true; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
-		fmt.Printf("%s %s:%d\n", frame.Function, path.Base(frame.File), frame.Line)
+		println(frame.Function, frame.File, frame.Line)
 	}
 }
 
@@ -47,7 +43,7 @@ func host(turns uint64) {
 }
 
 func main() {
-	for _, turns := range []uint64{0, 60000000} {
+	for _, turns := range []uint64{0, 40000000} {
 		host(turns)
 	}
 }
