@@ -69,7 +69,23 @@ def seed_binary(work, corpus):
             run("objcopy", f"--add-section={name}=part", corpus / version, cwd=work)
 
 
-@pytest.mark.parametrize("target, seed", [("binary", seed_binary),
+def seed_jit_files(work, corpus):
+    """The target splits an input at its first run of four bars, into two versions of the file."""
+    program = build(work / "generator", "generator")
+    pid = int(run(program, *"dump load=0:first load=1:second move=1:2".split(), cwd=work))
+    dump = (work / f"jit-{pid}.dump").read_bytes()
+    (corpus / "dump").write_bytes(dump[:100] + b"||||" + dump)
+    (corpus / "map").write_text("1000 40 JS:*f /a b.js:1:300\n1020 8 Eval:~ :2\n||||"
+                                "0x1000 0x10 int a.B$$Lambda$1/0x2.c(long)\n1010 400 d")
+
+
+def seed_jvm_memory(work, corpus):
+    (corpus / "unchanged").write_bytes(bytes(3))
+
+
+@pytest.mark.parametrize("target, seed", [("jit_files", seed_jit_files),
+                                          ("jvm_memory", seed_jvm_memory),
+                                          ("binary", seed_binary),
                                           ("python", seed_python),
                                           ("probe_sites", seed_probe_sites),
                                           ("recording", seed_recording),

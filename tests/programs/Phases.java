@@ -2,7 +2,7 @@
 import java.io.IOException;
 
 /**
- * Usage: Phases STEP... A step is "first", "second" or "slow", each of which works for 300 ms of
+ * Usage: Phases STEP... A step is "first", "second" or "slow", each of which works for 150 ms of
  * its own CPU time; "wait", which prints a line and then reads a byte; or "halt", which has the JVM
  * killed. The tests keep slow() from being compiled.
  */
@@ -51,7 +51,7 @@ public class Phases {
 			} else if (step.equals("halt")) {
 				new ProcessBuilder("sh", "-c", "kill -KILL $PPID").start().waitFor();
 			} else {
-				for (long end = cpuMs() + 300; cpuMs() < end;)
+				for (long end = cpuMs() + 150; cpuMs() < end;)
 					repeat(step.equals("first") ? 0 : step.equals("second") ? 1 : 2);
 			}
 		}

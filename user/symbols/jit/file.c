@@ -192,23 +192,34 @@ static void reopen(struct jit_file *file)
 	file->input = input;
 }
 
-/* How long ago the file was last written. */
-static u64 age_of(const struct stat *status)
+static u64 age_of(struct timespec time)
 {
 	struct timespec now;
 	double seconds;
 
 	clock_gettime(CLOCK_REALTIME, &now);
-	seconds = difftime(now.tv_sec, status->st_mtim.tv_sec) +
-		  (double)(now.tv_nsec - status->st_mtim.tv_nsec) / NS_PER_S;
+	seconds = difftime(now.tv_sec, time.tv_sec) + (double)(now.tv_nsec - time.tv_nsec) / NS_PER_S;
 	return (u64)(MIN(MAX(seconds, 0), 1e9) * NS_PER_S);
 }
 
-static bool is_stale(const struct jit_file *file, u64 age, u64 now)
+static bool is_before_start(const struct jit_owner *owner, const struct stat *status)
 {
-	u64 life = now - MIN(now, file->owner->started);
+	u64 now = clock_now(), life = now - MIN(now, owner->started);
 
-	return age > life + life / DRIFT_RATIO + TICK_SLACK;
+	return age_of(status->st_ctim) > life + life / DRIFT_RATIO + TICK_SLACK;
+}
+
+/* A map that was made beforehand is the process's own if it was moved or linked into place since. */
+static bool is_stale(const struct jit_file *file, const struct stat *status)
+{
+	auto_free char *path = NULL;
+	struct stat link;
+
+	if (!is_before_start(file->owner, status))
+		return false;
+	path = xformat("/tmp/perf-%u.map", file->owner->pid);
+	return file->path || lstat(path, &link) || !S_ISLNK(link.st_mode) ||
+	       is_before_start(file->owner, &link);
 }
 
 /* Returns whether it had to start again. */
@@ -218,13 +229,13 @@ static bool read_changes(struct jit_file *file, const struct stat *status, bool 
 	bool rewritten = is_rewritten(file, file->input.fd, status);
 	/* A server has a clock of its own. */
 	bool dated = file->owner->live && !file->input.remote;
-	u64 age = age_of(status), now = clock_now();
+	u64 age = age_of(status->st_mtim), now = clock_now();
 
 	if (rewritten)
 		file->consumed = file->nr_read = 0;
 	file->seen = *status;
 	file->written = dated ? now - MIN(now, age) : 0;
-	if (dated && is_stale(file, age, now))
+	if (dated && is_stale(file, status))
 		file->consumed = status->st_size;
 	else
 		read(file, rewritten, last);
