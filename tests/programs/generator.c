@@ -136,7 +136,8 @@ int main(int argc, char **argv)
 		memcpy(page + offset, code, sizeof(code));
 	dprintf(1, "%d\n", getpid());
 	for (int i = 1; i < argc; i++) {
-		char *rest = strdupa(argv[i]), *step = strsep(&rest, "="), *first = strsep(&rest, ":");
+		char *rest = strdupa(argv[i]), *step = strsep(&rest, "="),
+		     *first = strsep(&rest, ":");
 
 		snprintf(map_path, sizeof(map_path), "/tmp/perf-%d.map", getpid());
 		take(step, first, rest);

@@ -14,6 +14,8 @@
 #define LEAST_ASKING_NS (NS_PER_S / 2)
 #define MOST_ASKING_NS (8 * NS_PER_S)
 #define ASKING_RATIO 20
+/* How early proc_read_start() may be. */
+#define START_ERROR_NS (10 * NS_PER_MS)
 
 /* A process from its fork or exec on, if it has been seen to have generated code. */
 struct program {
@@ -200,17 +202,19 @@ static void date_start(const struct jit_frames *frames, struct jit_owner *owner)
 /* A fork from before the recording shows in code at the same randomised address as the parent's. */
 static void find_earlier_fork(struct jit_frames *frames, struct jit_process *process, u64 address)
 {
-	const struct mapping *own, *parents;
+	const struct space *space = spaces_get(frames->spaces, process->owner.pid);
+	const struct mapping *own = space_find(space, address);
+	auto_free char *maps = NULL, *line = NULL;
 	struct proc_status status;
 
-	if (process->owner.started >= frames->began ||
+	if (!own || process->owner.started >= frames->began ||
 	    !proc_read_status(process->owner.pid, &status))
 		return;
-	own = space_find(spaces_get(frames->spaces, process->owner.pid), address);
-	parents = space_find(spaces_get(frames->spaces, status.parent), address);
-	if (own && parents && parents->file == own->file && parents->start == own->start)
+	maps = proc_read_maps(status.parent);
+	line = xformat("\n%08llx-", own->start);
+	if (maps && strstr(maps, line))
 		jit_process_inherit(process, program_of(frames, status.parent)->process,
-				    process->owner.started);
+				    process->owner.started + START_ERROR_NS);
 }
 
 static void take_first_sample(struct jit_frames *frames, struct program *program, u64 address)

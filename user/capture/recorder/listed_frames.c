@@ -31,11 +31,10 @@ static struct label write_label(struct writer *writer, const struct jit_place *p
 	if (!place->id)
 		return (struct label){};
 	jit_name_init(&name, place->name);
+	if (place->file)
+		jit_name_set_line(&name, place->file, place->line);
 	label = (struct label){ writer_string(writer, name.function),
-				writer_string(writer, place->file	?:
-							      name.file ?:
-									  ""),
-				place->file ? place->line : name.line };
+				writer_string(writer, name.file ?: ""), name.line };
 	jit_name_deinit(&name);
 	return label;
 }

@@ -198,7 +198,8 @@ static u64 age_of(struct timespec time)
 	double seconds;
 
 	clock_gettime(CLOCK_REALTIME, &now);
-	seconds = difftime(now.tv_sec, time.tv_sec) + (double)(now.tv_nsec - time.tv_nsec) / NS_PER_S;
+	seconds =
+		difftime(now.tv_sec, time.tv_sec) + (double)(now.tv_nsec - time.tv_nsec) / NS_PER_S;
 	return (u64)(MIN(MAX(seconds, 0), 1e9) * NS_PER_S);
 }
 

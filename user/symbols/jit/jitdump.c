@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdint.h>
 #include <unistd.h>
 
 #include "symbols/jit/jitdump.h"
+#include "symbols/jit/names.h"
 #include "util/cursor.h"
 #include "util/file.h"
 
@@ -14,6 +17,7 @@
 /* This much is read of any record. A function's code follows its name, and is not needed. */
 #define WINDOW_BYTES 4096
 #define MAX_LINES_BYTES (4 << 20)
+#define MAX_FUNCTION_BYTES (16 << 20)
 #define LEAST_COST_BYTES 128
 /* V8 signs the header's padding, and counts addresses as if an ELF header preceded the code. */
 #define V8_PADDING 0xdeadbeef
@@ -106,6 +110,35 @@ static int compare_lines(const void *left, const void *right)
 	return COMPARE(a->offset, b->offset) ?: COMPARE(a->line, b->line);
 }
 
+/* Whether another of a function's entries may begin after this byte. */
+static bool ends_entry(const struct jitdump *dump, struct cursor in, size_t at)
+{
+	cursor_take(&in, at + 1);
+	return cursor_u64(&in) - dump->new_lines_address < MAX_FUNCTION_BYTES && !in.failed;
+}
+
+/*
+ * The V8 in Node 20 frees a script's name before it writes it, which spoils the first bytes, even
+ * with NULs. Only the next entry shows where such a name ends. The caller frees it.
+ */
+static char *take_v8_name(const struct jitdump *dump, struct cursor *in, bool is_last)
+{
+	size_t limit = MIN(in->left, PATH_MAX), length = 0;
+	bool spoiled = false;
+	char *name;
+
+	for (size_t i = 0; i < limit && (is_last || in->at[i] || !ends_entry(dump, *in, i)); i++)
+		length = in->at[i] || !is_last ? i + 1 : length;
+	name = xcalloc_array(length + 1, 1);
+	cursor_copy(in, name, length + 1);
+	name[length] = 0;
+	for (size_t i = 0; i < length; i++)
+		spoiled |= iscntrl((u8)name[i]);
+	if (spoiled)
+		memset(name, JIT_SPOILED, MIN(length, JIT_SPOILED_BYTES));
+	return name;
+}
+
 static void take_lines(struct jitdump *dump, u32 size)
 {
 	auto_free u8 *bytes = xcalloc_array(size, 1);
@@ -120,8 +153,11 @@ static void take_lines(struct jitdump *dump, u32 size)
 	for (u64 count = cursor_u64(&in); count && !in.failed; count--) {
 		u64 offset = cursor_u64(&in) - dump->new_lines_address - dump->line_bias;
 		u32 line = cursor_u32(&in);
-		const char *name = (cursor_u32(&in), cursor_text(&in));
+		auto_free char *name = NULL;
 
+		cursor_u32(&in); /* the column */
+		name = dump->line_bias ? take_v8_name(dump, &in, count == 1) :
+					 xformat("%s", cursor_text(&in));
 		/* This byte stands for the name before. */
 		if (strcmp(name, "\xff") != 0) {
 			file = interner_add_text(&table->texts, name);

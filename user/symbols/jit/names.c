@@ -4,6 +4,7 @@
 
 /* Further along a line the code is minified, and only the column tells functions apart. */
 #define MAX_PLAIN_COLUMN 200
+#define FILE_URL "file://"
 #define DIGITS "0123456789"
 
 static const char *after(const char *text, const char *prefix)
@@ -76,7 +77,7 @@ static bool parse_v8(struct jit_name *name, const char *listed)
 		return true;
 	}
 	*space = 0;
-	script = after(space + 1, "file://") ?: space + 1;
+	script = after(space + 1, FILE_URL) ?: space + 1;
 	name->line = first ?: last;
 	name->file = *script ? xformat("%s", script) : NULL;
 	column_text = first && last > MAX_PLAIN_COLUMN ? xformat(":%u", last) : NULL;
@@ -125,6 +126,22 @@ void jit_name_init(struct jit_name *name, const char *listed)
 	*name = (struct jit_name){};
 	if (!parse_v8(name, listed) && !parse_java(name, listed))
 		name->function = xformat("%s", listed);
+}
+
+/* A spoiled name is taken for the function's own file if all that is left of it agrees. */
+void jit_name_set_line(struct jit_name *name, const char *file, u32 line)
+{
+	size_t length = strlen(file), kept = length - MIN(length, JIT_SPOILED_BYTES);
+	size_t own = name->file ? strlen(name->file) : 0;
+
+	if (*file != JIT_SPOILED) {
+		free(name->file);
+		name->file = xformat("%s", after(file, FILE_URL) ?: file);
+		name->line = line;
+	} else if (own && (length == own || length == own + strlen(FILE_URL)) &&
+		   !strcmp(file + length - kept, name->file + own - kept)) {
+		name->line = line;
+	}
 }
 
 void jit_name_deinit(struct jit_name *name)
