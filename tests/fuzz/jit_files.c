@@ -6,7 +6,8 @@
 
 #include "symbols/jit/names.h"
 #include "symbols/jit/process.h"
-#include "util/file.h"
+
+#define LINE "1 1 f\n"
 
 static void look_up(const struct jit_process *process, u64 address, u64 time)
 {
@@ -48,8 +49,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const u8 *bars = size ? memmem(data, size, "||||", 4) : NULL;
 	auto_close int fd = memfd_create("listing", 0);
 
-	process->map.file.path = xformat("/proc/self/fd/%d", fd);
-	jit_process_set_dump(process, process->map.file.path);
+	jit_process_set_dump(process, "/");
+	process->map.file.path = xformat("/");
+	process->map.file.input.fd = dup(fd);
+	process->dump.file.input.fd = dup(fd);
+	show(process, fd, (const u8 *)LINE, strlen(LINE));
+	if (!jit_process_find(process, 1, 0).id)
+		abort();
 	show(process, fd, data, bars ? (size_t)(bars - data) : size);
 	if (bars)
 		show(process, fd, bars + 4, data + size - bars - 4);

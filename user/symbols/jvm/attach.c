@@ -181,10 +181,13 @@ static int start_listener(const struct listener *listener)
 {
 	auto_free char *name = xformat(".attach_pid%u", listener->own_pid);
 	u64 deadline = clock_now() + LISTEN_PATIENCE;
-	auto_close int file = openat(listener->tmp, name, O_WRONLY | O_CREAT | O_EXCL, 0600);
+	auto_free char *socket_name = xformat(".java_pid%u", listener->own_pid);
+	auto_close int file = -1;
 	int fd = -1;
 
-	/* One that was there means that a signal has been sent already. */
+	/* If either file is there, it is listening already, or has been told to. */
+	if (faccessat(listener->tmp, socket_name, F_OK, AT_SYMLINK_NOFOLLOW))
+		file = openat(listener->tmp, name, O_WRONLY | O_CREAT | O_EXCL, 0600);
 	if (file < 0)
 		return -1;
 	if (syscall(SYS_pidfd_send_signal, listener->pidfd, SIGQUIT, NULL, 0)) {
