@@ -183,5 +183,9 @@ bool jvm_unwind(struct jvm *jvm, struct machine *machine, bool exact, u64 time,
 		return false;
 	if (blob->is_interpreter)
 		return unwind_interpreted(&step, exact, scope);
+	/* An adapter is the start of a call, which moves the arguments to where the callee wants them. */
+	if (exact && !strcmp(blob->name, "I2C/C2I adapters") &&
+	    method_at(&step, machine->regs[REG_METHOD]))
+		scope->method = machine->regs[REG_METHOD];
 	return blob->frame_bytes && unwind_compiled(&step, blob, exact);
 }

@@ -23,7 +23,7 @@ struct jvm *jvm_create_from_tables(u32 pid, u64 structs, u64 types);
 void jvm_destroy(struct jvm *jvm);
 /*
  * Moves @machine from a frame in generated code to its caller's, or leaves it and returns false.
- * If the frame is the interpreter's, it sets *@scope to what that was running, either way. With
+ * If the frame is the interpreter's or an adapter's, it sets *@scope to its method, either way. With
  * @exact, the frame was interrupted and has made no call.
  */
 bool jvm_unwind(struct jvm *jvm, struct machine *machine, bool exact, u64 time,
