@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Calls request() and prints what its own clocks say of each call: tid, length and CPU time.
+ * Calls request() and prints a line for each call: its thread, its length as timed from inside and
+ * from outside, its CPU time, and how long it asked to sleep.
  *
  *   timed_calls mixed THREADS CALLS   most calls spin, and some sleep
  *   timed_calls family CALLS          the same in a thread, a child, and a program that it runs
@@ -23,6 +24,7 @@ struct call {
 	long sleep_ns;
 	int locks;
 	long length;
+	long outer_length;
 	long cpu;
 };
 
@@ -69,6 +71,20 @@ KEEP void empty(void)
 {
 }
 
+static void make_call(struct call *call)
+{
+	long began = now(CLOCK_MONOTONIC);
+
+	request(call);
+	call->outer_length = now(CLOCK_MONOTONIC) - began;
+}
+
+static void print_call(const struct call *call)
+{
+	printf("%d %ld %ld %ld %ld\n", gettid(), call->length, call->outer_length, call->cpu,
+	       call->sleep_ns);
+}
+
 static void *make_calls(void *unused)
 {
 	struct call *calls = calloc(nr_calls, sizeof(*calls));
@@ -76,11 +92,11 @@ static void *make_calls(void *unused)
 	for (long i = 0; i < nr_calls; i++) {
 		calls[i].spin_ns = 20000 + i * 7919 % 200 * 1000;
 		calls[i].sleep_ns = i % 25 == 24 ? 2000000 : 0;
-		request(&calls[i]);
+		make_call(&calls[i]);
 	}
 	for (long i = 0; i < nr_calls; i++)
-		dprintf(1, "%d %ld %ld %ld\n", gettid(), calls[i].length, calls[i].cpu,
-			calls[i].sleep_ns);
+		print_call(&calls[i]);
+	fflush(stdout);
 	free(calls);
 	return unused;
 }
@@ -141,8 +157,8 @@ static void *serve(void *unused)
 	for (long i = 0; now(CLOCK_MONOTONIC) < deadline; i++) {
 		struct call call = { .spin_ns = 20000 + i * 7919 % 80 * 1000, .locks = 1 };
 
-		request(&call);
-		printf("%d %ld %ld 0\n", gettid(), call.length, call.cpu);
+		make_call(&call);
+		print_call(&call);
 		if (i % 2)
 			pause_for(100000);
 	}
