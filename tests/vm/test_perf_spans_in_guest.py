@@ -38,6 +38,7 @@ def test_a_cgroup_has_its_spans_and_those_of_the_kernel(lab, program):
     slept = sorted(((span, call) for span, call in pairs if call.sleep), key=lambda p: p[0].began)
     sleeps = sorted(stored.whole(kind=1), key=lambda span: span.began)
     assert len(pairs) == 150 and len(stored.spans) == 156 and LOSS_SPAN not in stored.losses
+    assert all(0 < kind.cost < kind.overhead for kind in stored.kinds)
     for (span, call), sleep in zip(slept, sleeps, strict=True):
         assert span.tid == sleep.tid and not sleep.flags
         assert span.began < sleep.began < sleep.began + sleep.length < span.began + span.length

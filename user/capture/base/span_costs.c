@@ -52,20 +52,39 @@ static void note_shared_place(struct span_ends *kind, const struct probe_set *se
 	}
 }
 
+static void note_in_file(struct span_costs *costs, const struct probe_set *set,
+			 const struct wplat_probe *probe)
+{
+	struct span_ends *kind = &costs->kinds[probe->span];
+	u32 *known = is_beginning(probe) ? &kind->begin_ns : &kind->end_ns, word = 0;
+	/* Most calls of a function that has a return of its own end there. */
+	bool is_usual = probe->role == WPLAT_PROBE_RETURN && !(probe->flags & WPLAT_PROBE_SHARED);
+
+	if ((*known && !is_usual) || pread(set->fd, &word, sizeof(word), (off_t)probe->offset) <= 0)
+		return;
+	*known = costs->hit_ns[sort_of(word)];
+	kind->changed = true;
+	note_shared_place(kind, set, probe);
+}
+
+static void note_in_kernel(struct span_costs *costs, const struct wplat_probe *probe)
+{
+	struct span_ends *kind = &costs->kinds[probe->span];
+
+	if (probe->role != WPLAT_PROBE_END)
+		kind->begin_ns = costs->kernel_ns[0];
+	if (probe->role != WPLAT_PROBE_BEGIN)
+		kind->end_ns = costs->kernel_ns[1];
+	kind->changed = true;
+}
+
 void span_costs_note(struct span_costs *costs, const struct probe_set *set)
 {
 	vec_for_each(probe, &set->probes) {
-		struct span_ends *kind = &costs->kinds[probe->span];
-		u32 *known = is_beginning(probe) ? &kind->begin_ns : &kind->end_ns, word = 0;
-
-		/* Most calls of a function that has a return end there. */
-		if ((*known &&
-		     (probe->role != WPLAT_PROBE_RETURN || probe->flags & WPLAT_PROBE_SHARED)) ||
-		    set->fd < 0 || pread(set->fd, &word, sizeof(word), (off_t)probe->offset) <= 0)
-			continue;
-		*known = costs->hit_ns[sort_of(word)];
-		kind->changed = true;
-		note_shared_place(kind, set, probe);
+		if (set->fd < 0)
+			note_in_kernel(costs, probe);
+		else
+			note_in_file(costs, set, probe);
 	}
 }
 

@@ -18,6 +18,7 @@ enum hit_sort {
 /* All zeros is one in which nothing is known. */
 struct span_costs {
 	u32 hit_ns[NR_HIT_SORTS];
+	u32 kernel_ns[2]; /* of a call in the kernel: the part in its length, and the rest */
 	struct span_ends {
 		u32 begin_ns;
 		u32 end_ns;

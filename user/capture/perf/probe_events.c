@@ -34,17 +34,6 @@ static void describe(struct perf_event_attr *attr, u32 type, u64 config)
 	attr->disabled = 1;
 }
 
-/* A probe with no path is invalid, but only to someone who may set one. */
-static bool may_probe(void)
-{
-	struct perf_event_attr attr;
-	auto_close int fd = -1;
-
-	describe(&attr, pmu_type("uprobe"), 0);
-	fd = attr.type ? perf_event_open_on(&attr, 0, -1, 0) : -1;
-	return !attr.type || (errno != EACCES && errno != EPERM);
-}
-
 static int open_ring_event(struct probe_events *events, u32 cpu, u32 pages)
 {
 	struct perf_event_attr attr;
@@ -83,7 +72,7 @@ static struct error *open_ring(struct probe_events *events, u32 cpu, u32 pages)
 
 struct error *probe_events_init(struct probe_events *events, u32 ring_pages)
 {
-	struct error *error = may_probe() ? NULL : perf_refusal_to_probe("the target");
+	struct error *error = NULL;
 
 	*events = (struct probe_events){ .counts_losses = true };
 	for (int cpu = 0; !error && cpu < get_nprocs_conf(); cpu++)

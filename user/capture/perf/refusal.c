@@ -83,7 +83,7 @@ struct error *perf_refusal_to_probe(const char *name)
 	if (error->code == EACCES || error->code == EPERM)
 		return error_remedy(
 			error,
-			"--span needs CAP_SYS_ADMIN on the perf engine, whatever kernel.perf_event_paranoid is\n"
+			"whatever kernel.perf_event_paranoid is, --span needs CAP_PERFMON, and for a program CAP_SYS_ADMIN\n"
 			"run wplat with sudo; in a container, add --cap-add SYS_ADMIN");
 	if (error->code == EMFILE)
 		return error_remedy(error,

@@ -180,6 +180,7 @@ static void keep_suspects(struct details *details, const struct wait *wait)
 			continue;
 		thread->waits.at[past - 1].kept = true;
 		thread->waits.at[past - MIN(past, 2)].kept = true;
+		keep_samples(thread, back, wait->resumed);
 	}
 }
 

@@ -12,7 +12,7 @@ struct calibration {
 	struct engine *engine;
 };
 
-/* Sets @engine's ->costs.hit_ns. They stay 0, for unknown, if anything fails. */
+/* Sets the times of hits in @engine's ->costs. They stay 0, for unknown, if anything fails. */
 void calibration_run(struct calibration *calibration, struct engine *engine);
 void calibration_deinit(struct calibration *calibration);
 
