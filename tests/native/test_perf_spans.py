@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from statistics import median
 
@@ -106,6 +107,34 @@ def test_a_span_that_outlasts_the_recording_is_marked(tmp_path, program):
     longest = max(stored.spans, key=lambda span: span.length)
     assert longest.flags == OPEN_AT_STOP and longest.began + longest.length == stored.ended
     assert longest.blocked > longest.running and stored.whole()
+
+
+def code_is_untouched(pid, program):
+    (line,) = (line for line in Path(f"/proc/{pid}/maps").read_text().splitlines()
+               if line.endswith(str(program)) and " r-xp " in line)
+    start, end = (int(word, 16) for word in line.split()[0].split("-"))
+    with open(f"/proc/{pid}/mem", "rb", buffering=0) as memory:
+        code = os.pread(memory.fileno(), end - start, start)
+    return program.read_bytes()[int(line.split()[2], 16):].startswith(code)
+
+
+@needs_root
+def test_a_killed_recorder_leaves_no_breakpoint(tmp_path, program):
+    with subprocess.Popen([WPLAT, "record", "--engine", "perf", "--span", f"{program}:request",
+                           "--", "sh", "-c", f"echo $$; exec {program} endless"], cwd=tmp_path,
+                          stdout=subprocess.PIPE) as recorder:
+        pid = int(recorder.stdout.readline())
+        try:
+            recorder.stdout.readline()
+            assert not code_is_untouched(pid, program)
+            recorder.kill()
+            recorder.wait()
+            deadline = time.monotonic() + 60
+            while not code_is_untouched(pid, program):
+                assert time.monotonic() < deadline
+                time.sleep(0.05)
+        finally:
+            os.kill(pid, 9)
 
 
 @needs_root
