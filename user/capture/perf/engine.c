@@ -191,7 +191,7 @@ static struct error *perf_start(struct engine *base, byte_vec *batch)
 	const struct target *target = &base->options->target;
 	struct sched_tracker *tracker = &engine->feed.tracker;
 
-	perf_events_start(&engine->events);
+	perf_events_start(&engine->events, true);
 	perf_feed_infer_files(&engine->feed, base->options);
 	if (options_take_samples(base->options))
 		sideband_scan(&engine->feed.sideband, engine->feed.cpu_wide ? 0 : target->command,
@@ -205,6 +205,7 @@ static struct error *perf_start(struct engine *base, byte_vec *batch)
 		batch_add_info(batch, "wait-objects", "sampled");
 	if (engine->events.has_ring[RING_WAKEUPS])
 		batch_add_info(batch, "wake-ups", "sampled");
+	perf_events_start(&engine->events, false);
 	probe_every_cpu(engine, batch);
 	perf_drain(base, batch);
 	base->began = engine->horizon;

@@ -248,10 +248,11 @@ void perf_events_deinit(struct perf_events *events)
 	vec_deinit(&events->cpus);
 }
 
-void perf_events_start(struct perf_events *events)
+void perf_events_start(struct perf_events *events, bool of_tasks)
 {
 	vec_for_each(ring, &events->rings)
-		if (ring->attr->disabled && ring->kind != RING_PROBE)
+		if (ring->attr->disabled && ring->kind != RING_PROBE &&
+		    (ring->kind == RING_TASKS) == of_tasks)
 			ioctl(ring->perf.fd, PERF_EVENT_IOC_ENABLE, 0);
 }
 

@@ -81,8 +81,8 @@ struct wait_details perf_events_allowed(struct wait_details wanted);
 struct error *perf_events_init(struct perf_events *events, const struct capture_options *options,
 			       struct wait_details details);
 void perf_events_deinit(struct perf_events *events);
-/* Enables the events that were left waiting while probes were placed. */
-void perf_events_start(struct perf_events *events);
+/* Enables the events that were left waiting while probes were placed: the tasks', or the rest. */
+void perf_events_start(struct perf_events *events, bool of_tasks);
 /* The rings keep what they hold. */
 void perf_events_disable(struct perf_events *events);
 /* A command's CPU time, since its events run exactly while its threads do. 0 for other targets. */
