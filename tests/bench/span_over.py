@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What --span-over keeps of a busy service, and the recorder's memory. SECONDS_EACH sets the time."""
+"""The file and the memory that --span-over needs for a service. SECONDS_EACH sets how long."""
 
 import json
 import os
@@ -31,8 +31,8 @@ def measure() -> Iterator[Figure]:
     seconds = int(os.environ.get("SECONDS_EACH", "60"))
     with tempfile.TemporaryDirectory() as folder:
         program = timed_calls.build(Path(folder))
-        for name, options in (("every span", []), ("`--span-over 20ms`", ["--span-over", "20ms"])):
-            rate, size, memory = _record(program, seconds, *options)
+        for name, options in (("every span", ""), ("`--span-over 20ms`", "--span-over 20ms")):
+            rate, size, memory = _record(program, seconds, *options.split())
             yield Figure(f"{name}: spans", "a second", rate)
             yield Figure(f"{name}: the file's growth", "MB an hour", size)
             yield Figure(f"{name}: the recorder's memory", "MB", memory)

@@ -55,18 +55,20 @@ static struct error *open_ring(struct probe_events *events, u32 cpu, u32 pages)
 {
 	for (;; pages /= 2) {
 		struct probe_ring ring = { .cpu = cpu };
-		auto_close int fd = open_ring_event(events, cpu, pages);
+		int fd = open_ring_event(events, cpu, pages);
+		struct error *error;
 
 		/* ENODEV means that the CPU is offline. */
 		if (fd < 0)
 			return errno == ENODEV ? NULL : perf_refusal_to_probe("the target");
 		if (!perf_ring_init(&ring.perf, fd, pages)) {
 			*vec_push(&events->rings) = ring;
-			fd = -1;
 			return NULL;
 		}
-		if (pages <= MIN_RING_PAGES)
-			return perf_refusal_to_map();
+		error = pages <= MIN_RING_PAGES ? perf_refusal_to_map() : NULL;
+		close(fd);
+		if (error)
+			return error;
 	}
 }
 

@@ -52,7 +52,7 @@ static struct error *probe_code(struct engine *engine, int code)
 	struct probe_set set = { .fd = code, .name = "wplat's own code" };
 	struct error *error;
 
-	for (u16 sort = 0; sort < NR_HIT_SORTS; sort++) {
+	for (int sort = 0; sort < NR_HIT_SORTS; sort++) {
 		struct wplat_probe probe = { .offset = hit_sorts_offsets[sort],
 					     .span = (sort + NR_HIT_SORTS - 1) % NR_HIT_SORTS,
 					     .role = WPLAT_PROBE_END };
