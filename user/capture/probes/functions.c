@@ -103,9 +103,6 @@ static struct error *choose_entries(struct placing *placing, const named_functio
 		else if (!has_head || !symbol_has_suffix(symbol->name, "part"))
 			*vec_push(&placing->entries) = *symbol;
 	}
-	if (!placing->entries.count)
-		return error_remedy(error_create("it is an IFUNC, and its choices cannot be found"),
-				    "name the function that it chooses, as wplat report shows it");
 	return NULL;
 }
 
@@ -121,10 +118,13 @@ static bool source_ends_in(struct placing *placing, u64 address, const char *end
 }
 
 /* Go's own table gives a wrapper between two calling conventions the name of what it wraps. */
-static struct error *check_go(struct placing *placing)
+static struct error *check_entries(struct placing *placing)
 {
 	named_function_vec *entries = &placing->entries;
 
+	if (!entries->count)
+		return error_remedy(error_create("it is an IFUNC, and its choices cannot be found"),
+				    "name the function that it chooses, as wplat report shows it");
 	/* The table of a very old Go cannot be read, so any of its functions may be Go's. */
 	placing->walk.go =
 		entries->at->go || (placing->file->go && !placing->file->binary->go.count);
@@ -353,7 +353,9 @@ struct error *sites_of_function(struct sites *sites, struct code_file *file,
 			xstrndup_text(found.at->name, symbol_base_length(found.at->name));
 
 		sites->name = demangle(*base ? base : point->name);
-		error = choose_entries(&placing, &found) ?: check_go(&placing) ?: place(&placing);
+		error = choose_entries(&placing, &found) ?:
+				check_entries(&placing)	 ?:
+							   place(&placing);
 		if (error) {
 			auto_free char *reason = error->message;
 

@@ -251,10 +251,9 @@ static size_t distance_between(const char *typed, const char *name)
 	return SIZE_MAX;
 }
 
-void candidates_offer(struct candidates *candidates, const char *typed, const char *name,
-		      const char *shown)
+void candidates_add(struct candidates *candidates, const char *shown, size_t distance)
 {
-	size_t distance = name ? distance_between(typed, name) : SIZE_MAX - 1, place = 0;
+	size_t place = 0;
 
 	if (distance == SIZE_MAX)
 		return;
@@ -270,6 +269,12 @@ void candidates_offer(struct candidates *candidates, const char *typed, const ch
 	memmove(candidates->at + place + 1, candidates->at + place,
 		(candidates->count++ - place) * sizeof(*candidates->at));
 	candidates->at[place] = (struct candidate){ xformat("%s", shown), distance };
+}
+
+void candidates_offer(struct candidates *candidates, const char *typed, const char *name,
+		      const char *shown)
+{
+	candidates_add(candidates, shown, distance_between(typed, name));
 }
 
 /* Demangling is slow, and a mistake seldom spoils both ends of a word. */

@@ -28,7 +28,8 @@ struct candidates {
 	} at[MAX_CANDIDATES];
 };
 
-/* Keeps @shown if @name is near @typed. With no @name, it is kept as a last resort. */
+void candidates_add(struct candidates *candidates, const char *shown, size_t distance);
+/* Adds @shown if @name is near @typed. */
 void candidates_offer(struct candidates *candidates, const char *typed, const char *name,
 		      const char *shown);
 /* @with_file is for a library that the user did not name: only very near names count there. */

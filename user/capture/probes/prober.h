@@ -20,7 +20,7 @@ typedef VEC(struct probe_message) probe_message_vec;
  * Places all that can be found before the start. @held is the command's process, which has not yet
  * run it, or 0. Follow it with prober_destroy(), whether or not it succeeds.
  */
-struct error *prober_create(struct engine *engine, u32 held, struct prober **prober);
+struct error *prober_create(struct engine *engine, u32 held, struct prober **created);
 /* These do nothing if @prober is NULL. The engine must be destroyed first. */
 void prober_destroy(struct prober *prober);
 /* Follows a drain into @batch, and probes the files that were mapped meanwhile. */

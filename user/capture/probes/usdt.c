@@ -215,7 +215,7 @@ struct error *sites_of_usdt(struct sites *sites, struct code_file *file, const s
 		shown = xformat("usdt:%s:%s", note.provider, note.name);
 		candidates_offer(candidates, point->name, note.name, shown);
 		if (!strcmp(note.provider, point->provider))
-			candidates_offer(candidates, point->name, NULL, shown);
+			candidates_add(candidates, shown, MAX_POINT_TEXT);
 	}
 	return error;
 }

@@ -71,9 +71,10 @@ static bool in_group(const struct decoder *decoder, unsigned int group)
 
 static bool has_prefix(const cs_insn *insn, const char *wanted)
 {
-	static const char prefixes[] = "\xf0\xf2\xf3\x2e\x36\x3e\x26\x64\x65\x66\x67";
+	static const u8 prefixes[] = { 0xf0, 0xf2, 0xf3, 0x2e, 0x36, 0x3e,
+				       0x26, 0x64, 0x65, 0x66, 0x67 };
 
-	for (size_t i = 0; i < insn->size && memchr(prefixes, insn->bytes[i], strlen(prefixes));
+	for (size_t i = 0; i < insn->size && memchr(prefixes, insn->bytes[i], sizeof(prefixes));
 	     i++)
 		if (strchr(wanted, insn->bytes[i]))
 			return true;
