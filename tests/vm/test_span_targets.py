@@ -14,7 +14,7 @@ def test_a_container_that_starts_later(lab):
     build(lab.folder / "built_host", "spans/plugin_host")
     lab.run(f"""
         cgroups box; mkdir private; mkfifo gate
-        start wplat.data -a --cgroup box --no-off-cpu --span in_library --span libc:getchar 2>notes
+        start wplat.data -a --cgroup box --no-off-cpu --span in_library --span libc:puts 2>notes
         (echo $BASHPID >$CG/box/cgroup.procs
          exec unshare --mount --pid --fork sh -c 'mount -t tmpfs none private && cd private &&
              cp {lab.folder}/built* . && export PLUGIN=./built.so &&
