@@ -71,8 +71,9 @@ def test_lines_come_from_a_jitdump(every_case, case):
 @pytest.mark.parametrize("clock, expected", [(["-k", "mono"], "old new"), ([], "new")])
 def test_the_jitdump_of_a_perf_data(tmp_path, generator, clock, expected):
     """On perf's own clock the times say nothing, and the last function at an address is taken."""
-    run("perf", "record", "-qN", "--no-bpf-event", "-e", "cpu-clock:u", "-F", "997", "-o", "perf.data",
-        *clock, generator, *"dump load=0:old run=0 load=0:new run=0".split(), cwd=tmp_path)
+    run("perf", "record", "-qN", "--no-bpf-event", "-e", "cpu-clock:u", "-F", "997", *clock,
+        "-o", "perf.data", generator, *"dump load=0:old run=0 load=0:new run=0".split(),
+        cwd=tmp_path)
     text = wplat("report", "-i", tmp_path / "perf.data", "--json", "-s", "sym", "--dsos", "[jit]")
     (scope,) = json.loads(text.stdout)["scopes"]
     assert {row["sym"] for row in scope["rows"] if row["cpu_ns"]} == set(expected.split())

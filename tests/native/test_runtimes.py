@@ -174,10 +174,11 @@ def test_node_and_all_that_it_starts(tmp_path):
     assert not [name for name in recording.names() if re.match(r"JS:|[~^*]", name)]
     (log,) = tmp_path.glob("**/*.log")
     assert log.name.endswith(f"-{profiled}-v8.log")
-    assert not Path(f"/tmp/perf-{pid}.map").exists()
+    assert not [left for left in (pid, profiled) if Path(f"/tmp/perf-{left}.map").exists()]
 
 
 def test_the_jitdump_of_node(tmp_path):
     (tmp_path / "app.js").write_text(SCRIPT)
-    lines = record(tmp_path, "node", "--perf-prof", "app.js").names("sym,srcline", "--dsos", "[jit]")
+    recording = record(tmp_path, "node", "--perf-prof", "app.js")
+    lines = recording.names("sym,srcline", "--dsos", "[jit]")
     assert lines.of(r"draw \(app.js:1\) app.js:[34]") > 0.6

@@ -11,7 +11,7 @@
  * move=SLOT:SLOT	logs that it has moved
  * remove		removes the jitdump
  * fork			goes on in a child, and waits for that
- * pause		sleeps for 150 ms
+ * pause		sleeps for as long as it has lived, and 100 ms more
  * wait			prints a line, and reads a byte
  */
 #include <stdint.h>
@@ -37,19 +37,25 @@ static const unsigned char code[] = {
 static char *page, map_path[64], dump_path[64];
 static FILE *dump;
 static int buffered;
+static uint64_t began;
 
 static uint64_t slot(const char *text)
 {
 	return (uint64_t)page + number(text) * SLOT_BYTES;
 }
 
-static void begin_record(uint32_t kind, size_t size)
+static uint64_t now_ns(void)
 {
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+static void begin_record(uint32_t kind, size_t size)
+{
 	PUT(uint32_t, kind, 16 + size);
-	PUT(uint64_t, now.tv_sec * 1000000000ULL + now.tv_nsec);
+	PUT(uint64_t, now_ns());
 }
 
 static void start_dump(void)
@@ -122,7 +128,7 @@ static void take(const char *step, const char *first, const char *second)
 		if (fork())
 			_exit(wait(NULL) < 0);
 	} else if (!strcmp(step, "pause")) {
-		usleep(150000);
+		usleep((now_ns() - began) / 1000 + 100000);
 	} else if (strcmp(step, "wait") != 0 || dprintf(1, "waiting\n") < 0 || getchar() < 0) {
 		abort();
 	}
@@ -134,6 +140,7 @@ int main(int argc, char **argv)
 		    0);
 	for (int offset = 0; offset < 4096; offset += SLOT_BYTES)
 		memcpy(page + offset, code, sizeof(code));
+	began = now_ns();
 	dprintf(1, "%d\n", getpid());
 	for (int i = 1; i < argc; i++) {
 		char *rest = strdupa(argv[i]), *step = strsep(&rest, "="),

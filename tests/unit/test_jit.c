@@ -48,7 +48,7 @@ static void a_spoiled_file_name_gives_a_line_only_in_the_functions_own_file(void
 	jit_name_init(&name, "JS:*f /home/me/project/first.js:3:1");
 	jit_name_set_line(&name, spoiled, 50);
 	assert_int_equal(name.line, 3);
-	memcpy(spoiled + JIT_SPOILED_BYTES, "/first", 6);
+	memcpy(spoiled + JIT_SPOILED_BYTES, "/first.js", sizeof("/first.js"));
 	jit_name_set_line(&name, spoiled, 50);
 	assert_int_equal(name.line, 50);
 	assert_string_equal(name.file, "/home/me/project/first.js");

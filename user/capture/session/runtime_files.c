@@ -25,7 +25,7 @@ struct process {
 	u32 pid;
 	u32 own_pid;	 /* in its own PID namespace */
 	bool may_log;	 /* it has mapped Node, or memory for generated code */
-	bool is_runtime; /* a JVM, or a Node that has opened a log */
+	bool is_runtime; /* a JVM, Node, or another program with V8 that has opened a log */
 	bool wants_map;	 /* by its own arguments, like the next */
 	bool may_want_log;
 	u8 sweeps_due;
@@ -171,9 +171,12 @@ static void take_exec(struct process *process, const struct wplat_record_exec *r
 static void take_mapping(struct runtime_files *files, struct process *process,
 			 const struct mapped_file *file)
 {
-	process->is_runtime |= jvm_is_library(file->path);
 	/* With --jitless, this is the only sign of Node. */
-	process->may_log |= !fnmatch("?(lib)node*", path_basename(file->path), FNM_EXTMATCH);
+	bool is_node =
+		!fnmatch("@(node|nodejs|libnode.so*)", path_basename(file->path), FNM_EXTMATCH);
+
+	process->is_runtime |= is_node || jvm_is_library(file->path);
+	process->may_log |= is_node;
 	if (file->kind != FILE_ANONYMOUS)
 		return;
 	process->may_log = true;

@@ -31,11 +31,12 @@ void jit_process_put(struct jit_process *process)
 
 void jit_process_inherit(struct jit_process *process, struct jit_process *parent, u64 forked)
 {
-	int depth = 0;
+	const struct jit_process *at = parent;
 
-	for (const struct jit_process *at = parent; at; at = at->parent)
-		if (at == process || ++depth > MAX_ANCESTORS)
-			return;
+	for (int depth = 1; at != process && at->parent && depth < MAX_ANCESTORS; depth++)
+		at = at->parent;
+	if (at == process || at->parent)
+		return;
 	parent->references++;
 	process->parent = parent;
 	process->forked = forked;
