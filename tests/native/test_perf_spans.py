@@ -159,6 +159,7 @@ def test_probes_that_distort_the_program_are_reported(tmp_path, program):
     done, stored = record(tmp_path, "--span", "empty", "--", program, "flood", 20000)
     assert len(stored.whole()) == 20000
     assert "the probes of empty distort the program" in done.stderr
+    assert "[jit]" not in wplat("report", "-s", "dso,sym", cwd=tmp_path).stdout
 
 
 @needs_root

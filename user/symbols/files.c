@@ -316,6 +316,8 @@ struct mapped_file *file_table_pin(struct file_table *table, const struct mappin
 		return unlock_with_reference(
 			lock_entry(table, notice->start >> 32 ? FILE_VDSO : FILE_ON_DISK, path,
 				   notice->build_id, notice->start >> 32 ? "" : "32"));
+	if (!strcmp(path, STEPPING_PAGE))
+		return unlock_with_reference(lock_entry(table, FILE_ANONYMOUS, path, "", ""));
 	if (path_is_anonymous(path) || (notice->outsider && may_be_generated(notice)))
 		return pin_anonymous(table);
 	return notice->outsider ? pin_deferred(table, notice, path) :

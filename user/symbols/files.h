@@ -25,6 +25,9 @@ struct mapping_notice {
 	bool outsider; /* the process is probably not in the scope */
 };
 
+/* Where the kernel runs a copy of the instruction that is under a uprobe. */
+#define STEPPING_PAGE "[uprobes]"
+
 enum file_kind {
 	FILE_ON_DISK,
 	FILE_VDSO,

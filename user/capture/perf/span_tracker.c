@@ -214,19 +214,22 @@ bool span_tracker_hit(struct span_tracker *tracker, const struct probe_place *pl
 		      const struct perf_record *hit)
 {
 	struct thread *thread = map_get_pointer(&tracker->sched->table.threads, hit->tid);
+	bool chosen = is_chosen(tracker->sched->target, hit->cpu), seen_to_run;
 
-	if (!thread || thread->process->pid != hit->pid || thread->exited ||
-	    (!thread->spans && !thread->accounts))
+	if (!thread || thread->process->pid != hit->pid || thread->exited)
 		return false;
-	if (!check_losses(tracker, hit->time)) {
+	seen_to_run = thread->spans || thread->accounts;
+	if (!seen_to_run && !sched_tracker_is_member(tracker->sched, thread))
+		return false;
+	if (!check_losses(tracker, hit->time) || !seen_to_run) {
 		vec_for_each(probe, &place->probes)
-			tracker->matcher.lost += begins_span(probe);
+			tracker->matcher.lost += chosen && begins_span(probe);
 		return true;
 	}
 	if (!thread->spans)
 		start_clock(tracker, thread, WPLAT_SPAN_RUNNING, thread->left);
 	prepare(tracker, thread);
-	if (!is_chosen(tracker->sched->target, hit->cpu))
+	if (!chosen)
 		tracker->fate = FATE_IGNORE;
 	vec_for_each(probe, &place->probes)
 		fire(tracker, probe, hit, thread);

@@ -259,6 +259,10 @@ struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct 
 
 	if (!mapping)
 		return frames_marker(frames, "[unknown]");
+	if (mapping->file->kind == FILE_ANONYMOUS && !strcmp(mapping->file->path, STEPPING_PAGE)) {
+		module = module_for(frames, mapping->file->serial, STEPPING_PAGE, "", 0);
+		return marker_in(frames, module->dso, STEPPING_PAGE);
+	}
 	if (mapping->file->kind == FILE_ANONYMOUS)
 		return jit_frames_at(frames->jit, pid, address, time);
 	module = module_of_file(frames, pid, mapping);
