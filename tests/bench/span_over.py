@@ -19,7 +19,7 @@ def _record(program: Path, seconds: int, *options: str) -> tuple[float, float, f
     done = subprocess.run(["time", "--format=%M", WPLAT, "record", "-qo", path, "--span", "request",
                            *options, "--", program, "locked", str(seconds)], capture_output=True,
                           text=True, check=True)
-    shown = json.loads(subprocess.check_output([WPLAT, "spans", "--json", "-qi", path]))
+    shown = json.loads(subprocess.check_output([WPLAT, "spans", "--json", "-i", path]))
     count, calls = shown["scopes"][0]["spans"][0]["count"], done.stdout.count("\n")
     if count != calls:
         raise RuntimeError(f"the recording has {count} spans of {calls}: {shown['losses']}")
