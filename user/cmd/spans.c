@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/query/query.h"
 #include "analysis/spans/explain.h"
 #include "analysis/spans/members.h"
 #include "cmd/span_input.h"
@@ -33,6 +34,7 @@ static void report_spans(struct input *input, size_t nr_longest, bool json)
 	span_coverage_init(&coverage, &report);
 	if (!has_all_waits)
 		span_input_read_again(input, &coverage);
+	query_settle(&input->selection);
 	span_report_explain(&report, &coverage);
 	(json ? spans_json_write : spans_text_write)(stdout, &report);
 	if (!fflush(stdout))

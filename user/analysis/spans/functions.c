@@ -2,8 +2,8 @@
 /*
  * The samples make one call tree, whose root is the span's own function. A function is *rare* if
  * typical spans are seldom in it, and the outermost such gets all the time below it. Elsewhere the
- * slow ones run the usual code for longer, and the program's innermost function with enough
- * evidence gets the time.
+ * slow ones run the usual code for longer, and the program's innermost function that has enough
+ * evidence, and is not inlined, gets the time.
  */
 #include <math.h>
 
@@ -15,6 +15,11 @@
 #define LEAST_OF_RUNNING 0.02
 /* A rare function's share of the typical samples is under its share of the slow ones by this much. */
 #define RARITY 5
+
+/* The kinds of node, as this tree uses them. */
+#define OF_PROGRAM CALL_USER
+#define INLINED_IN_PROGRAM CALL_HEADING
+#define OF_LIBRARY CALL_NO_CODE
 
 struct node_facts {
 	struct sample_sums all;	 /* with what it calls */
@@ -33,7 +38,7 @@ struct finder {
 	struct map verdicts;	/* by name: 1 if it is not the span's, and 2 if it is */
 	struct map outer_names; /* of the functions that call it */
 	u32_vec frames;
-	struct call_tree tree; /* the program's functions are of the kind CALL_USER */
+	struct call_tree tree;
 	struct node_facts *facts;
 	struct span_cause running;
 };
@@ -107,6 +112,17 @@ static bool is_of_program(const struct finder *finder, u32 stack)
 	       (own->name && symbol->dso == own->dso && !call_sites_is_of_program(rec, own));
 }
 
+static enum call_kind kind_of(const struct finder *finder, u32 stack)
+{
+	const struct recording *rec = finder->sites->names->rec;
+
+	if (!is_of_program(finder, stack))
+		return OF_LIBRARY;
+	return rec->frames.at[rec->stacks.at[stack].frame].flags & FRAME_INLINED ?
+		       INLINED_IN_PROGRAM :
+		       OF_PROGRAM;
+}
+
 /* After a tail call, a stack has the callers of the span's function, and not that itself. */
 static u32 node_of(struct finder *finder, u32 stack)
 {
@@ -121,7 +137,7 @@ static u32 node_of(struct finder *finder, u32 stack)
 		u32 frame = frames->at[--frames->count];
 
 		node = call_tree_child(&finder->tree, node, name_at(finder, frame),
-				       is_of_program(finder, frame) ? CALL_USER : CALL_NO_CODE);
+				       kind_of(finder, frame));
 	}
 	return node;
 }
@@ -162,7 +178,7 @@ static bool has_evidence(const struct finder *finder, const struct sample_sums *
 
 static bool is_program_node(const struct finder *finder, u32 node)
 {
-	return finder->tree.nodes.at[node].kind == CALL_USER;
+	return finder->tree.nodes.at[node].kind != OF_LIBRARY;
 }
 
 static u64 nr_typical(const struct finder *finder, u32 node)
@@ -218,7 +234,7 @@ static u32 caller_of(const struct finder *finder, u32 node)
 		return NAME_UNKNOWN;
 	do
 		node = finder->tree.nodes.at[node].parent;
-	while (node && !is_program_node(finder, node));
+	while (node && finder->tree.nodes.at[node].kind != OF_PROGRAM);
 	return name_of(finder, node);
 }
 
@@ -251,7 +267,9 @@ static u32 add_cause(const struct finder *finder, u32 node, span_cause_vec *caus
 	}
 	if (times.slow_ns > cause->slow_ns) {
 		cause->site.caller = caller_of(finder, node);
-		cause->callee = facts->is_rare ? callee_of(finder, node) : NAME_UNKNOWN;
+		cause->callee = facts->rest.slow.weight == facts->all.slow.weight ?
+					callee_of(finder, node) :
+					NAME_UNKNOWN;
 	}
 	cause->slow_ns += times.slow_ns;
 	cause->typical_ns += times.typical_ns;
@@ -265,7 +283,7 @@ static bool is_cause(const struct finder *finder, u32 node)
 
 	if (facts->is_rare || facts->is_under_rare)
 		return facts->is_rare;
-	return (node ? is_program_node(finder, node) : finder->own_symbol != 0) &&
+	return (node ? finder->tree.nodes.at[node].kind == OF_PROGRAM : finder->own_symbol != 0) &&
 	       has_evidence(finder, &facts->rest);
 }
 

@@ -193,6 +193,9 @@ static void keep_stretch(struct details *details, struct stretch stretch, stretc
 		return;
 	keep_samples(thread, stretch.from, stretch.until);
 	i = vec_count_leading(held, &thread->waits, held->wait.resumed < stretch.from);
+	/* A holder's sleep before that shows which of its functions did not have the lock. */
+	if (stretch.depth && i)
+		thread->waits.at[i - 1].kept = true;
 	for (; i < thread->waits.count && wait_start(&thread->waits.at[i].wait) <= stretch.until;
 	     i++) {
 		thread->waits.at[i].kept = true;
