@@ -98,7 +98,19 @@ const struct verb spans_verb = {
 		"The slow ones are the slowest 1%, and up to 5% if those took ten times the median. "
 		"--slowest chooses them exactly, and --in-span chooses among the names. Spans whose "
 		"beginning or end was not seen are counted apart.",
-	.sample = "$ wplat spans\n",
+	.sample = "$ wplat spans\n"
+		  "shop: 2.08 s elapsed\n"
+		  "\n"
+		  "serve: 3,000 spans, 1,445 a second\n"
+		  "...\n"
+		  "     p50       p90       p99     p99.9       max\n"
+		  "  169 us    169 us   30.6 ms   60.0 ms   60.1 ms\n"
+		  "...\n"
+		  "   Added  Share  Main in  Cause\n"
+		  "  1.78 s    86%       30  stock_lock, held by 'auditor' in audit_stock\n"
+		  "...\n"
+		  "  211 ms    10%        7  running search_discounts\n"
+		  "...\n",
 	.options =
 		(const struct option_spec *const[]){ input_options, options, filter_options, NULL },
 	.run = run_spans,
