@@ -132,7 +132,8 @@ def test_diff_compares_percentiles(tmp_path):
         for ms in itertools.islice(itertools.cycle([1] * 19 + [slow]), 200):
             at = server.request(worker, at, Work(ms, "parse")) + 1
         if name == "after":
-            server.served.append(Span(worker.tid, BEGAN + at * MS, 9, kind=server.span_kind(b"new")))
+            kind = server.span_kind(b"new")
+            server.served.append(Span(worker.tid, BEGAN + at * MS, 9, kind=kind))
         server.finish(tmp_path / name, at + 1)
     paths = tmp_path / "before", tmp_path / "after"
     handle, new = scope_of("diff", *paths)["spans"]

@@ -280,5 +280,5 @@ def test_without_wake_ups_a_bystander_is_not_taken_for_the_regular_holder(tmp_pa
         at = server.request(worker, at, *steps) + 1
     janitor.sleeps(calls=("loop", "idle"))
     found = spans_of(server.finish(tmp_path / "data", at))["causes"]
-    assert [(cause["holder"], cause["holder_function"]) for cause in found if "holder" in cause] == [
-        ("janitor", "sweep")]
+    assert [(cause["holder"], cause["holder_function"])
+            for cause in found if "holder" in cause] == [("janitor", "sweep")]
