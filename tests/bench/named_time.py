@@ -106,7 +106,8 @@ def _tsc(folder: Path) -> Iterator[Words]:
     call("make", "-C", CHECKOUT, "node_modules/.installed")
     shutil.copytree(CHECKOUT / "node_modules/eslint/lib", folder / "lib")
     yield ["--runtimes", "--", CHECKOUT / "node_modules/.bin/tsc", "--allowJs", "--declaration",
-           "--target", "es2017", "--module", "node16", "--outDir", "out", "lib/linter/index.js"]
+           "--skipLibCheck", "--target", "es2017", "--module", "node16", "--outDir", "out",
+           "lib/linter/index.js"]
 
 
 @contextmanager
@@ -120,7 +121,7 @@ def _go_server(folder: Path) -> Iterator[Words]:
 PROGRAMS: dict[str, tuple[str, Callable[[Path], AbstractContextManager[Words]]]] = {
     "maven": ("Maven builds Commons Lang", _maven),
     "gradle": ("Gradle builds it, and starts its daemon", _gradle),
-    "gradle-daemon": ("the same in a daemon that was started with no options, by `-p`",
+    "gradle-daemon": ("Gradle builds it in a daemon that was started with no options, by `-p`",
                       _gradle_daemon),
     "tsc": ("tsc compiles ESLint's linter, with declarations", _tsc),
     "go": ("a stripped Go server answers its clients", _go_server),
