@@ -53,7 +53,7 @@ static void read_flow(struct instruction *out, u32 word)
 size_t instructions_decode(instruction_vec *out, const u8 *code, size_t size, u64 address)
 {
 	size_t added_at[32] = {}, done = 0; /* for each register: where a sum was put in it */
-	u64 pages[32] = {};
+	u64 pages[32] = {};		    /* for each register: 1 + the page that was put in it */
 
 	for (u32 word; done + sizeof(word) <= size; done += sizeof(word)) {
 		struct instruction next = { .address = address + done, .size = sizeof(word) };
@@ -71,10 +71,10 @@ size_t instructions_decode(instruction_vec *out, const u8 *code, size_t size, u6
 		else if (IS_ADD_REGISTER(word))
 			added_at[result] = done;
 		else if (IS_ADRP(word))
-			pages[result] =
-				(next.address & ~0xfffULL) + (distance + (word >> 29 & 3)) * 0x1000;
+			pages[result] = 1 + (next.address & ~0xfffULL) +
+					(distance + (word >> 29 & 3)) * 0x1000;
 		else if (IS_ADD_IMMEDIATE(word) && pages[source])
-			next.reference = pages[source] + (word >> 10 & 0xfff);
+			next.reference = pages[source] - 1 + (word >> 10 & 0xfff);
 		else if (IS_ADR(word) || IS_LITERAL_LOAD(word))
 			next.reference =
 				next.address + distance + (IS_ADR(word) ? word >> 29 & 3 : 0);
