@@ -6,7 +6,8 @@
 
 static volatile long sink;
 
-namespace shop {
+namespace shop
+{
 struct Till {
 	KEPT void ring(int amount)
 	{
@@ -39,7 +40,7 @@ template <typename Coin> KEPT void weigh(Coin coin)
 {
 	sink += coin;
 }
-}
+} // namespace shop
 
 int main()
 {
