@@ -45,8 +45,8 @@ def share_error(recording: Recording) -> float:
     spent, names = json.loads(recording.output), recording.names()
     found = {name: names[f"{name} (shares.py)"] for name in spent}
     assert sum(found.values()) > 0.9 * sum(spent.values()), names
-    return max(100 * abs(found[name] / sum(found.values()) - spent[name] / sum(spent.values()))
-               for name in spent)
+    return 100 * float(max(abs(found[name] / sum(found.values())
+                               - spent[name] / sum(spent.values())) for name in spent))
 
 
 def samples(recording: Recording, *args: str) -> Iterator[list[tuple[str, int]]]:
@@ -65,14 +65,14 @@ def marked_lines(path: Path, mark: str) -> set[int]:
 
 def judge_callers(recording: Recording) -> Counter[str]:
     """How many samples of shares.py have callers that are "right", "unknown" or "wrong"."""
-    callers = {"heavy": [], "Solver.step": [], "key": ["through_c"]}
+    callers: dict[str, list[str]] = {"heavy": [], "Solver.step": [], "key": ["through_c"]}
     by_line = {line: [side] for side in ("left", "right") for line in marked_lines(SHARES, side)}
     verdicts = Counter[str]()
     for frames in samples(recording):
         name, line = frames[0]
-        between = by_line.get(line) if name == "shared" else callers.get(name)
-        if between is None:
+        if not (line in by_line if name == "shared" else name in callers):
             continue
+        between = by_line[line] if name == "shared" else callers[name]
         truth = ";".join([name, *between, "main", "<module>"]) + ";"
         given = "".join("(.*;)?" if each == "[unknown callers]" else re.escape(each + ";")
                         for each, _ in frames)

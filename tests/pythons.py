@@ -7,7 +7,7 @@ from pathlib import Path
 from harness import conda
 
 VERSIONS = [f"3.{minor}" for minor in range(9, 16)]
-# A fetch takes 5 s of CPU time, so by default the tests take only one of each design of interpreter.
+# A fetch takes 5 s of CPU time, so the tests take only the oldest and the newest by default.
 TESTED = ["debian", *(VERSIONS if os.environ.get("WPLAT_ALL_PYTHONS") else ["3.9", "3.15"])]
 
 

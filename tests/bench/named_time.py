@@ -21,7 +21,7 @@ HEADER = ("| What | Named | With a named caller | Whole stacks | Target |\n"
 TARGET = 95
 # An offset, one of wplat's markers, or code that a JVM shares among its methods.
 UNNAMED = re.compile(r".*\+0x[0-9a-f]+|\[[a-z]+\]|Interpreter|StubRoutines.*|.* adapters"
-                     r"|[vi]table chunks")
+                     r"|[vi]table chunks|\[unknown .*\]")
 
 _POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>example</groupId><artifactId>lang</artifactId><version>1</version>
@@ -117,6 +117,14 @@ def _go_server(folder: Path) -> Iterator[Words]:
     yield ["-g", "--", folder / "server"]
 
 
+@contextmanager
+def _pytest(folder: Path) -> Iterator[Words]:
+    """Some of the examples fail under pytest, which is work all the same."""
+    modules = "difflib statistics _pydecimal pickletools json collections enum typing heapq"
+    yield ["-g", "--", "sh", "-c",
+           f"/usr/bin/python3 -m pytest -q --doctest-modules --pyargs {modules} | grep ' passed'"]
+
+
 # Each sets up an empty folder, and gives what follows "wplat record".
 PROGRAMS: dict[str, tuple[str, Callable[[Path], AbstractContextManager[Words]]]] = {
     "maven": ("Maven builds Commons Lang", _maven),
@@ -124,6 +132,7 @@ PROGRAMS: dict[str, tuple[str, Callable[[Path], AbstractContextManager[Words]]]]
     "gradle-daemon": ("Gradle builds it in a daemon that was started with no options, by `-p`",
                       _gradle_daemon),
     "tsc": ("tsc compiles ESLint's linter, with declarations", _tsc),
+    "pytest": ("pytest runs the examples of nine standard modules", _pytest),
     "go": ("a stripped Go server answers its clients", _go_server),
 }
 

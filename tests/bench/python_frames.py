@@ -47,12 +47,19 @@ def _python(guest: CountingGuest) -> Iterator[Figure]:
     _used_ns(guest, f"{WPLAT} -g -- {PYTHON} 0")
     bare = steady("")
     theirs = 100 * (steady(f"sh -c '{spy} \"$@\"; test -s spy.txt' -") / bare - 1)
-    for options, what in (("", "The innermost frame"), ("-g", "All frames, with `-g`")):
+    for options, what in (("", "The innermost frame"), ("-g", "All frames, with `-g`"),
+                          ("--engine perf", "The innermost frame, on the perf engine"),
+                          ("--engine perf -g", "All frames, on the perf engine")):
         without = steady(f"{WPLAT} -q {options} --no-python --")
         ours = steady(f"{WPLAT} -q {options} --")
         guest.run("wplat report -s sym -i /tmp/wplat.data | grep -q 'visit (ast.py)'")
         yield Figure(f"{what}, over `--no-python`", "%", 100 * (ours - without) / bare, most=2)
         yield Figure("The whole of that recording", "%", 100 * (ours / bare - 1), theirs)
+    script = "sh -c 'for i in $(seq 100); do /bin/true; done; seq 3000000'"
+    ours, without = (_used_ns(guest, f"{WPLAT} -q --engine perf {options} -- {script}")
+                     for options in ("", "--no-python"))
+    yield Figure("100 processes with no Python, on the perf engine", "%",
+                 100 * (ours / without - 1), most=0.5)
 
 
 def _others(guest: CountingGuest) -> Iterator[Figure]:

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Python on the perf engine: each version's accuracy, real programs beside py-spy, and the cost."""
+"""Python on the perf engine: each version's accuracy, a real program beside py-spy, and the cost."""
 
 import os
 import re
@@ -13,15 +13,13 @@ from statistics import median
 import python_checks as checks
 from figures import Figure
 from pythons import VERSIONS, py_spy, python
-from stacks import Recording, record
+from stacks import record
 from support import WPLAT
 
 HEADER = "| What | wplat | py-spy | Ratio | Target |\n|---|---|---|---|---|"
 
 DEBIAN = python("debian")
 LIBRARY = checks.SCRIPTS / "library.py"
-DOCTESTS = "difflib statistics _pydecimal pickletools json collections enum typing heapq".split()
-PYTEST = [DEBIAN, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--doctest-modules", "--pyargs"]
 RATE, ROUNDS = 997, 5
 
 
@@ -44,12 +42,12 @@ def _spy(folder: Path, rate: int, *options: str) -> list[str | Path]:
 
 
 def _top_ten(folder: Path) -> Iterator[Figure]:
-    """py-spy stops the program for each sample. Its names have no class, and so neither have ours."""
+    """py-spy's names have no class, so ours is left out."""
     ours, theirs = Counter[str](), Counter[str]()
-    for name, ns in record(folder, DEBIAN, LIBRARY, 20, how=()).names().items():
+    for name, ns in record(folder, DEBIAN, LIBRARY, 40, how=()).names().items():
         if match := re.fullmatch(r"(?:\S*\.)?([^. ]+) \((?:.*/)?(.*)\)", name):
             ours[" ".join(match.groups())] += ns
-    subprocess.run([*_spy(folder, 300), DEBIAN, LIBRARY, "20"], capture_output=True)
+    subprocess.run([*_spy(folder, 300), DEBIAN, LIBRARY, "40"], capture_output=True)
     for line in (folder / "spy.txt").read_text().splitlines():
         if match := re.fullmatch(r"(?:.*;)?(\S+) \((?:[^;]*/)?([^;]*?)(?::\d+)?\) (\d+)", line):
             theirs[f"{match[1]} {match[2]}"] += int(match[3])
@@ -61,23 +59,6 @@ def _top_ten(folder: Path) -> Iterator[Figure]:
                      for name in tops[0] | tops[1]), most=3)
 
 
-def _named(recording: Recording, pattern: str) -> float:
-    rows = recording.rows("-s", "sym")
-    named = sum(row["wall_ns"] for row in rows if re.fullmatch(pattern, row["sym"]))
-    return float(100 * named / sum(row["wall_ns"] for row in rows))
-
-
-def _pytest(folder: Path) -> Iterator[Figure]:
-    """Some of the standard library's examples fail under pytest, which is work all the same."""
-    recording = record(folder, "sh", "-c", '"$@" | tail -1', "-", *PYTEST, *DOCTESTS)
-    assert " passed" in recording.output, recording.output
-    yield Figure("pytest: wall time in named functions", "%",
-                 _named(recording, r"(?!\[|.*\+0x).*"), least=95)
-    yield Figure("pytest: wall time in Python's", "%", _named(recording, r"\S+ \(.*\)"))
-    yield Figure("pytest: stacks with `[unknown callers]`", "%",
-                 100 * recording.stacks().of(r".*\[unknown callers\].*"))
-
-
 def _slowdown(folder: Path, *profiler: str | Path) -> float:
     """The profiler's CPU time, as a percentage of the program's, which times itself."""
     with subprocess.Popen([*profiler, DEBIAN, LIBRARY, "12"], cwd=folder, text=True,
@@ -85,7 +66,7 @@ def _slowdown(folder: Path, *profiler: str | Path) -> float:
         assert process.stdout
         (own,) = re.findall(r"^[\d.]+$", process.stdout.read(), re.M)
         usage = os.wait4(process.pid, 0)[2]
-    return 100 * ((usage.ru_utime + usage.ru_stime) / float(own) - 1)
+    return 100 * (float(usage.ru_utime + usage.ru_stime) / float(own) - 1)
 
 
 def _cost(folder: Path) -> Iterator[Figure]:
@@ -93,8 +74,8 @@ def _cost(folder: Path) -> Iterator[Figure]:
         return median(_slowdown(folder, *profiler) for _ in range(ROUNDS))
 
     theirs = cost(*_spy(folder, RATE))
-    for options, what in ([], "the innermost frame"), (["-g"], "`-g`"):
-        wplat: list[str | Path] = [WPLAT, "record", "--engine", "perf", *options]
+    for options, what in ("", "the innermost frame"), ("-g", "`-g`"):
+        wplat: list[str | Path] = [WPLAT, "record", "--engine", "perf", *options.split()]
         ours = cost(*wplat, "--")
         yield Figure(f"The recorder's CPU time for {what}, over `--no-python`", "%",
                      ours - cost(*wplat, "--no-python", "--"), most=2)
@@ -103,5 +84,5 @@ def _cost(folder: Path) -> Iterator[Figure]:
 
 def measure() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as name:
-        for part in _versions, _top_ten, _pytest, _cost:
+        for part in _versions, _top_ten, _cost:
             yield from part(Path(name))

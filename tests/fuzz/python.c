@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/mman.h>
 
 #include "capture/python/process.h"
@@ -105,8 +106,7 @@ static void read_file(const u8 *data, size_t size)
 /* So that the test can tell that its seeds lead somewhere. */
 __attribute__((destructor)) static void report(void)
 {
-	if (!nr_named)
-		abort();
+	fprintf(stderr, "named %llu frames\n", nr_named);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -103,4 +103,4 @@ def test_no_finding(tmp_path, target, seed):
                           env=os.environ | NO_DEBUG_FILES)
     assert done.returncode == 0, done.stderr[-6000:]
     print(*done.stderr.splitlines()[-2:], sep="\n")
-    assert "DONE" in done.stderr
+    assert "DONE" in done.stderr and "named 0 frames" not in done.stderr

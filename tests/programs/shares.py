@@ -66,7 +66,7 @@ def main() -> None:
     while time.process_time() < end:
         for name, function, count in turns:
             began = time.thread_time_ns()
-            function(count)  # type: ignore[operator]
+            function(count)
             spent[name] += time.thread_time_ns() - began
     print(json.dumps(spent))
 

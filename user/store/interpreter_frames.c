@@ -34,6 +34,20 @@ static bool has_scripts(const struct recording *rec)
 	return false;
 }
 
+static const struct symbol *symbol_of(const struct recording *rec, const struct stack *stack)
+{
+	return &rec->symbols.at[rec->frames.at[stack->frame].symbol];
+}
+
+/* A stripped interpreter names only its interface, such as the Py_FinalizeEx that calls these. */
+static bool is_nameless_helper(const struct recording *rec, const struct stack *stack)
+{
+	const struct symbol *own = symbol_of(rec, stack);
+	const struct symbol *caller = symbol_of(rec, &rec->stacks.at[stack->caller]);
+
+	return !own->name && caller->name && caller->dso == own->dso;
+}
+
 /* A stack comes after its caller, so that one has been folded already. */
 void interpreter_frames_fold(struct recording *rec)
 {
@@ -47,13 +61,14 @@ void interpreter_frames_fold(struct recording *rec)
 		of_dso[i] = place_of(rec, &rec->dsos.at[i]);
 	for (size_t i = 1; i < rec->stacks.count; i++) {
 		struct stack *stack = &rec->stacks.at[i];
-		u8 own = of_dso[rec->symbols.at[rec->frames.at[stack->frame].symbol].dso];
+		u8 own = of_dso[symbol_of(rec, stack)->dso];
 		u8 outer = of_stack[stack->caller];
 
 		if (own == PLACE_SCRIPT) {
 			of_stack[i] = PLACE_SCRIPT;
 		} else if (outer == PLACE_NATIVE) {
-			continue;
+			if (own == PLACE_INTERPRETER && is_nameless_helper(rec, stack))
+				*stack = rec->stacks.at[stack->caller];
 		} else if (own == PLACE_INTERPRETER ||
 			   (own == PLACE_SUPPORT && outer != PLACE_EXTENSION)) {
 			of_stack[i] = PLACE_INTERPRETER;

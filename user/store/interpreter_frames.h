@@ -7,7 +7,8 @@
 
 /*
  * Below a script's function, takes out the interpreter's frames, and those of the C library that it
- * calls. Other libraries and the kernel stay. Every stack keeps its id, so two may now be equal.
+ * calls. Other libraries and the kernel stay. Elsewhere, it takes out only the interpreter's frames
+ * that have no name. Every stack keeps its id, so two may now be equal.
  */
 void interpreter_frames_fold(struct recording *rec);
 

@@ -79,5 +79,11 @@ def sleeps() -> None:
     doze()
 
 
+def serving() -> None:
+    threading.Thread(target=spinner("serve"), args=[60]).start()
+    open("ready", "w").close()
+    forever()
+
+
 for scene in sys.argv[1:]:
     globals()[scene]()

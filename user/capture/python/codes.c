@@ -8,7 +8,7 @@
 #define MAX_CODES (1 << 16)
 #define MAX_BYTECODE_BYTES (64 << 20)
 #define MAX_DOUBT_SHIFT 8
-#define CLASS_ATTEMPTS 4
+#define CLASS_ATTEMPTS 16
 #define CLASS_SETTLED (1 + CLASS_ATTEMPTS)
 
 struct known_code {

@@ -4,7 +4,7 @@
 
 #include "capture/python/heap.h"
 
-#define MAX_PAGES 64
+#define MAX_PAGES 128UL
 #define UNREADABLE 1
 
 static int fetch_remote(struct heap *heap, u64 page, u8 *to)
@@ -64,6 +64,12 @@ void heap_init(struct heap *heap, const struct wplat_python *layout, u64 text)
 		.layout = *layout,
 		.fetch = fetch_remote,
 	};
+}
+
+void heap_trim(struct heap *heap)
+{
+	if (heap->pages.capacity > MAX_PAGES * HEAP_PAGE_BYTES / 2)
+		heap_deinit(heap);
 }
 
 void heap_deinit(struct heap *heap)

@@ -25,6 +25,8 @@ struct heap {
 
 void heap_init(struct heap *heap, const struct wplat_python *layout, u64 text);
 void heap_deinit(struct heap *heap);
+/* Between rounds: keeps the memory for its copies only if that is little. */
+void heap_trim(struct heap *heap);
 /* What is read from now on is no older than this call. */
 void heap_refresh(struct heap *heap);
 /* The page that holds @address, until the next read; or NULL. */

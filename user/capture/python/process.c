@@ -19,6 +19,12 @@ struct python_thread {
 	u64 slept; /* when that was taken, with the thread asleep throughout */
 };
 
+/* A word that is a multiple of 8 is more likely to point to an object than to an instruction. */
+struct reach {
+	u32 aligned;
+	u32 other;
+};
+
 /* A native frame's innermost Python frame. */
 struct position {
 	struct code code;
@@ -58,6 +64,7 @@ void python_process_destroy(void *data)
 	heap_deinit(&process->heap);
 	codes_deinit(&process->codes);
 	callers_deinit(&process->callers);
+	vec_deinit(&process->states);
 	vec_deinit(&process->queries);
 	vec_deinit(&process->clues.loops);
 	vec_deinit(&process->clues.words);
@@ -67,6 +74,7 @@ void python_process_destroy(void *data)
 
 void python_process_end_round(struct python_process *process)
 {
+	process->states.count = 0;
 	process->queries.count = 0;
 	process->clues.loops.count = 0;
 	process->clues.words.count = 0;
@@ -79,6 +87,12 @@ static const u64 *words_of(const struct python_process *process, const struct lo
 	return process->clues.words.at + loop->first;
 }
 
+/* Before 3.11 a snapshot serves only to find classes, and from then on only to find callers. */
+static bool needs_snapshots(const struct python_process *process)
+{
+	return process->with_callers || !process->heap.layout.code_bytecode;
+}
+
 static struct python_thread *find_thread(struct python_process *process,
 					 const struct python_query *query)
 {
@@ -89,10 +103,14 @@ static struct python_thread *find_thread(struct python_process *process,
 		thread = xnew(struct python_thread);
 		map_set_pointer(&process->threads, query->tid, thread);
 	}
-	if (thread->round != process->codes.round || !thread->state)
-		thread->state =
-			snapshot_find_thread(&process->heap, thread->state, words_of(process, loop), loop->count, query->sp) ?:
-				(query->asleep ? 0 : thread->state);
+	if (!query->asleep && !needs_snapshots(process))
+		return thread;
+	if (thread->state && words_contain(words_of(process, loop), loop->count, thread->state))
+		return thread;
+	if (!process->states.count)
+		thread_states_read(&process->states, &process->heap);
+	thread->state = thread_states_find(&process->states, words_of(process, loop), loop->count,
+					   query->sp);
 	return thread;
 }
 
@@ -105,17 +123,14 @@ static void qualify(struct python_process *process, const struct snapshot *snaps
 				      frame->address);
 }
 
-/* Before 3.11 a snapshot serves only to find classes, and after it only to find callers. */
 static void take_snapshot(struct python_process *process, struct python_thread *thread)
 {
 	bool inlines_calls = process->heap.layout.code_bytecode;
 	struct snapshot spare = thread->snapshots[1];
 
-	if (!thread->state || thread->round == process->codes.round)
+	if (!needs_snapshots(process) || !thread->state || thread->round == process->codes.round)
 		return;
 	thread->round = process->codes.round;
-	if (inlines_calls && !process->with_callers)
-		return;
 	thread->snapshots[1] = thread->snapshots[0];
 	thread->snapshots[0] = spare;
 	snapshot_take(thread->snapshots, thread->snapshots + 1, &process->codes, thread->state,
@@ -145,7 +160,7 @@ static struct position agreed_position(struct python_process *process, const u64
 
 /* The loop also has the start of the bytecode at hand, which says nothing of the line. */
 static struct position live_position(struct python_process *process, const u64 *words, size_t count,
-				     u32 reach)
+				     struct reach reach)
 {
 	struct position found = {};
 
@@ -159,7 +174,7 @@ static struct position live_position(struct python_process *process, const u64 *
 			continue;
 		}
 		code = codes_around(&process->codes, words[i],
-				    aligned ? MIN(reach, FAR_BYTES) : reach);
+				    aligned ? reach.aligned : reach.other);
 		if (code.id)
 			found = (struct position){ code, words[i] };
 	}
@@ -169,7 +184,12 @@ static struct position live_position(struct python_process *process, const u64 *
 /* From 3.11 on the bytecode is within its code object, so the instruction pointer says it all. */
 static struct position locate_inline(struct python_process *process, const struct loop_clues *loop)
 {
-	static const u32 reaches[] = { 0, NEAR_BYTES, FARTHEST_BYTES };
+	static const struct reach reaches[] = {
+		{ 0, 0 },
+		{ 0, 4 * NEAR_BYTES },
+		{ NEAR_BYTES, 0 },
+		{ FAR_BYTES, FARTHEST_BYTES },
+	};
 	const u64 *words = words_of(process, loop);
 	struct position found = {};
 
@@ -346,5 +366,5 @@ void python_process_answer(void *data)
 		}
 		answer(process, query);
 	}
-	heap_deinit(heap);
+	heap_trim(heap);
 }

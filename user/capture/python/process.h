@@ -31,6 +31,7 @@ struct python_process {
 	struct callers callers;
 	struct map threads; /* by tid */
 	/* For one round. */
+	thread_state_vec states; /* empty until it is needed */
 	VEC(struct python_query) queries;
 	struct clues clues;
 	python_frame_vec frames;
@@ -39,8 +40,8 @@ struct python_process {
 struct python_process *python_process_create(u32 pid, const struct wplat_python *layout, u64 text,
 					     bool with_callers);
 /* These two take a struct python_process, as stall_call_in_thread() needs. The second may block. */
-void python_process_destroy(void *process);
-void python_process_answer(void *process);
+void python_process_destroy(void *data);
+void python_process_answer(void *data);
 /* Drops the queries and their answers. */
 void python_process_end_round(struct python_process *process);
 

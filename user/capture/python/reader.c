@@ -3,6 +3,7 @@
 #include "capture/python/process.h"
 #include "capture/python/reader.h"
 #include "capture/python/stack.h"
+#include "util/proc.h"
 #include "util/stall.h"
 
 #define NOT_PYTHON 1
@@ -159,7 +160,8 @@ static void ask_for_stacks(struct python_reader *reader, const struct program *p
 {
 	if (reader->keeps_stacks || calls_by_tails(program))
 		return;
-	if (!reader->engine->type->copy_stacks(reader->engine, program->pid, tid))
+	if (!reader->engine->type->copy_stacks(reader->engine, program->pid, tid) &&
+	    proc_is_alive(tid))
 		note(reader, program->file,
 		     "has only native frames in some threads, whose stacks could not be copied: record with -g");
 }
@@ -297,7 +299,7 @@ static void read_heap(struct python_reader *reader, struct program *program)
 		program->process = NULL;
 		return;
 	}
-	if (process->heap.refused)
+	if (process->heap.refused && proc_is_alive(program->pid))
 		note(reader, program->file,
 		     "has only native frames where wplat may not read its memory: record with sudo");
 	if (process->codes.records.count)

@@ -5,35 +5,40 @@
 #define MAX_FRAMES 2048
 #define RECHECK_AGE 8
 
-/*
- * A stack may also point to the state of a thread that had the GIL. A pthread's descriptor lies just
- * above its stack. No descriptor lies above the first thread's, and its state is the last in a list.
- */
-u64 snapshot_find_thread(struct heap *heap, u64 hint, const u64 *words, size_t count, u64 sp)
+void thread_states_read(thread_state_vec *states, struct heap *heap)
 {
 	const struct wplat_python *layout = &heap->layout;
-	u64 interpreter, best = 0, nearest = ~0ULL;
-	u32 steps = 0;
-
-	if (hint && words_contain(words, count, hint))
-		return hint;
-	interpreter =
+	u64 interpreter =
 		heap_word(heap, heap->process.text + layout->runtime, layout->runtime_interpreters);
-	for (int i = 0; interpreter && i < WPLAT_PYTHON_MAX_INTERPRETERS; i++) {
-		for (u64 thread = heap_word(heap, interpreter, layout->interpreter_threads);
-		     thread && steps++ < WPLAT_PYTHON_MAX_THREADS;
-		     thread = heap_word(heap, thread, layout->thread_next)) {
-			u64 id = heap_word(heap, thread, layout->thread_id);
-			u64 distance = id > sp ? id - sp : ~0ULL;
 
-			if (distance <= nearest && words_contain(words, count, thread)) {
-				best = thread;
-				nearest = distance;
-			}
-		}
+	states->count = 0;
+	for (int i = 0; interpreter && i < WPLAT_PYTHON_MAX_INTERPRETERS; i++) {
+		for (u64 state = heap_word(heap, interpreter, layout->interpreter_threads);
+		     state && states->count < WPLAT_PYTHON_MAX_THREADS;
+		     state = heap_word(heap, state, layout->thread_next))
+			*vec_push(states) =
+				(struct thread_state){ state,
+						       heap_word(heap, state, layout->thread_id) };
 		interpreter = heap_word(heap, interpreter, layout->interpreter_next);
 	}
-	return best;
+}
+
+/*
+ * A stack may also point to the state of a thread that had the GIL. A pthread's descriptor lies just
+ * above its stack. None lies above the first thread's, whose state is mostly the last in the list.
+ */
+u64 thread_states_find(const thread_state_vec *states, const u64 *words, size_t count, u64 sp)
+{
+	u64 nearest = ~0ULL;
+
+	vec_for_each(state, states)
+		if (state->pthread > sp)
+			nearest = MIN(nearest, state->pthread);
+	for (size_t i = states->count; i--;)
+		if ((nearest == ~0ULL || states->at[i].pthread == nearest) &&
+		    words_contain(words, count, states->at[i].address))
+			return states->at[i].address;
+	return 0;
 }
 
 /* A frame that has returned stays in memory. From 3.14 on it then has no code. */

@@ -20,11 +20,16 @@ struct snapshot {
 	bool cut;
 };
 
-/*
- * Returns the state of the thread whose stack is at @sp and holds these words, or 0. @hint is the
- * one that it had before.
- */
-u64 snapshot_find_thread(struct heap *heap, u64 hint, const u64 *words, size_t count, u64 sp);
+struct thread_state {
+	u64 address; /* of a PyThreadState */
+	u64 pthread;
+};
+
+typedef VEC(struct thread_state) thread_state_vec;
+
+void thread_states_read(thread_state_vec *states, struct heap *heap);
+/* The state of the thread whose stack is at @sp and holds these words, or 0. */
+u64 thread_states_find(const thread_state_vec *states, const u64 *words, size_t count, u64 sp);
 /* Ages count on from @earlier. If the thread may be running, frames that look torn are left out. */
 void snapshot_take(struct snapshot *snapshot, const struct snapshot *earlier, struct codes *codes,
 		   u64 thread, bool running);
