@@ -36,6 +36,13 @@ def _versions(folder: Path) -> Iterator[Figure]:
                          100 * verdicts[verdict] / verdicts.total())
 
 
+def _free_threaded(folder: Path) -> Iterator[Figure]:
+    recording = record(folder, python("3.14t"), "-S", checks.SHARES, 0.1)
+    assert "is a free-threaded build of Python 3.14" in recording.text().stderr
+    yield Figure("3.14t, which is not supported: samples with Python's frames", "",
+                 len(list(checks.samples(recording))), most=0)
+
+
 def _spy(folder: Path, rate: int, *options: str) -> list[str | Path]:
     return [py_spy(), "record", "--format", "raw", "--output", folder / "spy.txt", "--rate",
             str(rate), *options, "--"]
@@ -84,5 +91,5 @@ def _cost(folder: Path) -> Iterator[Figure]:
 
 def measure() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as name:
-        for part in _versions, _top_ten, _cost:
+        for part in _versions, _free_threaded, _top_ten, _cost:
             yield from part(Path(name))
