@@ -5,10 +5,10 @@ import os
 from pathlib import Path
 
 from harness import cache, conda
-from stacks import PROGRAMS, run
+from stacks import PROGRAMS, Shares, run
 
 # The version from conda-forge, or "" for the system's; the linker's flags; go build's own.
-BUILDS = {
+BUILDS: dict[str, tuple[str, str, list[str]]] = {
     "oldest": ("1.16", "", []),
     "system": ("", "", []),
     "external": ("", "-linkmode=external", []),
@@ -29,3 +29,9 @@ def go_program(name: str) -> Path:
 
     recipe = (BUILDS[name], version or run("go", "version"), [path.read_text() for path in sources])
     return cache.entry(f"go-{name}", recipe, "building a Go program", fill) / "prog"
+
+
+def assert_marking_is_under_its_goroutine(stacks: Shares) -> None:
+    """Only the thread's own stack is copied then, and the goroutine's is reached from it."""
+    marking = stacks.under("runtime.gcDrain")
+    assert marking.of(r"runtime\.goexit;.*\.gcBgMarkWorker;runtime\.systemstack;.*") > 0.8

@@ -11,6 +11,13 @@
 #define ADDRESSES_TRIED 64
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+const char *__lsan_default_suppressions(void);
+
+/* libelf forgets the sections that it has read if libdw then asks it for the whole file. */
+const char *__lsan_default_suppressions(void)
+{
+	return "leak:libelf.so";
+}
 
 static void ask_about(struct binary *binary, u64 address)
 {

@@ -103,7 +103,8 @@ def test_pprof_can_fold_inlined_frames_into_their_function(forms, tmp_path):
 def test_inlined_cxx_functions_keep_their_scopes(tmp_path, compiler, flags):
     run(compiler, "-O2", *flags.split(), "-o", "prog", PROGRAMS / "scopes.cc", cwd=tmp_path)
     recording = record(tmp_path, "./prog")
-    callers = {re.search(r";host;(.+);spin", stack)[1] for stack in recording.stacks().under("spin")}
+    spinning = recording.stacks().under("spin")
+    callers = {re.search(r";host;(.+);spin", stack)[1] for stack in spinning}
     lambdas = {f"host()::$_{number}::operator()" if compiler == "clang++" else
                f"host::{{lambda at line {line_of('scopes.cc', f'auto {name}')}}}::operator()"
                for number, name in enumerate(["first", "second"])}
@@ -116,7 +117,7 @@ def test_inlined_cxx_functions_keep_their_scopes(tmp_path, compiler, flags):
 
 
 def test_discarded_code_lends_no_lines(tmp_path):
-    """The linker leaves its rows at address 0, from where a long function reaches over real code."""
+    """Its rows are left at address 0, from where a long function reaches over real code."""
     filler = 'asm volatile(".skip 12, 0x90");\n' * 600
     (tmp_path / "dead.h").write_text(f"void dead(void) {{\n{filler}}}\n")
     program = build(tmp_path / "prog", "inlined", "-g", "-DMS=30", "-include",

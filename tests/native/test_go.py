@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from go_programs import BUILDS, go_program
+from go_programs import BUILDS, assert_marking_is_under_its_goroutine, go_program
 from stacks import record
 
 
@@ -24,3 +24,7 @@ def test_names_lines_and_inlining_are_the_runtime_s(tmp_path, name):
     assert [hot[function] for function in functions] == [
         f"{os.path.basename(path)}:{line}" for _, path, line in printed]
     assert "main.outer (inlined)\n" in recording.text("-s", "comm", "-g").stdout
+
+
+def test_work_on_the_system_stack_has_its_callers(tmp_path):
+    assert_marking_is_under_its_goroutine(record(tmp_path, go_program("newest-pie-lld")).stacks())

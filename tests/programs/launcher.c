@@ -21,7 +21,8 @@ int main(int argc, char **argv)
 	}
 	for (int i = 2; i < argc; i++) {
 		long offset = number(argv[i]);
-		char *code = mmap(NULL, page, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, offset & -page);
+		char *code =
+			mmap(NULL, page, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, offset & -page);
 
 		((void (*)(long))(code + offset % page))(50000000);
 	}

@@ -7,8 +7,8 @@
 
 /* The last has unwind rules and no symbol, and must not be taken for more of its neighbour. */
 __asm__(".text; .globl untyped, unsized, with_rules;"
-	"untyped:" LOOP ".type unsized, @function; unsized:" LOOP
-	"with_rules: .cfi_startproc;" LOOP ".cfi_endproc;"
+	"untyped:" LOOP ".type unsized, @function; unsized:" LOOP "with_rules: .cfi_startproc;" LOOP
+	".cfi_endproc;"
 	".globl before; before: ret; .Lnameless: .cfi_startproc;" LOOP ".cfi_endproc;"
 	".data; nameless: .quad .Lnameless; .text");
 

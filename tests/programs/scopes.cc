@@ -33,7 +33,7 @@ template <typename T> struct Box {
 		spin();
 	}
 };
-}
+} // namespace
 
 namespace shapes
 {
@@ -53,7 +53,7 @@ struct Circle {
 		spin();
 	}
 };
-}
+} // namespace shapes
 
 KEPT void host()
 {

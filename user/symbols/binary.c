@@ -100,7 +100,10 @@ struct binary *binary_create(Elf *elf, int fd, bool mapped, const char *path, u3
 	binary->entry = header.e_entry;
 	lines_init(&binary->lines, &binary->debug);
 	cfi_init(&binary->cfi, elf, binary->debug.bias ? NULL : binary->debug.dwarf);
-	symtab_read(binary, elf);
+	if (!symtab_read(binary, elf)) {
+		binary_destroy(binary);
+		return NULL;
+	}
 	python_loop_complete(&binary->python_loop, &binary->cfi);
 	read_stubs(binary, elf, mapped ? -1 : fd);
 	go_table_init(&binary->go, elf);

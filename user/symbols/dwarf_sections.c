@@ -51,6 +51,13 @@ static struct stored describe(Elf *elf, Elf_Scn *section, const GElf_Shdr *heade
 	return stored;
 }
 
+static bool is_named(const char *name, const char *stem, const char *ending)
+{
+	size_t length = strcspn(name, ".");
+
+	return !strncmp(name, stem, length) && !stem[length] && !strcmp(name + length, ending);
+}
+
 /* Of sections with one name, the last: gcc writes each type unit in its own, before the code's. */
 static void find_sections(Elf *elf, bool split, struct stored found[NR_DEBUG_SECTIONS])
 {
@@ -68,13 +75,10 @@ static void find_sections(Elf *elf, bool split, struct stored found[NR_DEBUG_SEC
 		if (!gnu && (!name || strncmp(name, ".debug_", 7) != 0))
 			continue;
 		name += 1 + gnu;
-		for (int i = 0; i < NR_DEBUG_SECTIONS; i++) {
-			size_t length = strlen(names[i] + 1);
-
-			if (!strncmp(name, names[i] + 1, length) &&
-			    !strcmp(name + length, split && i != DEBUG_CU_INDEX ? ".dwo" : ""))
+		for (int i = 0; i < NR_DEBUG_SECTIONS; i++)
+			if (is_named(name, names[i] + 1,
+				     split && i != DEBUG_CU_INDEX ? ".dwo" : ""))
 				found[i] = describe(elf, section, &header, gnu);
-		}
 	}
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "symbols/arch.h"
 #include "symbols/elf.h"
 #include "symbols/go_table.h"
 
@@ -289,6 +290,8 @@ static enum go_frame_kind kind_of(const struct go_table *table, const struct rec
 		{ "runtime.mcall", GO_FRAME_OUTERMOST }, /* the scheduler, which never returns */
 		{ "runtime.asyncPreempt", GO_FRAME_INJECTED },
 		{ "runtime.sigpanic", GO_FRAME_INJECTED },
+		/* It returns to the very start of the code that ends a signal. */
+		{ "runtime.sigtramp", ARCH_REG_LINK ? GO_FRAME_SWITCHING : GO_FRAME_INJECTED },
 		{ "runtime.asmcgocall", GO_FRAME_SWITCHING },
 		{ "runtime.cgocallback", GO_FRAME_SWITCHING },
 		{ "runtime.clone", GO_FRAME_SWITCHING },

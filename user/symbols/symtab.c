@@ -93,11 +93,40 @@ static void sort_functions(struct binary *binary)
 	vec_sort(&binary->twins, by_start);
 }
 
+/* libdwfl does not check this. With no section for the names, it goes by the dynamic segment. */
+static bool ends_in_nul(Elf *elf, const char *names)
+{
+	Elf_Data *entries = NULL;
+	GElf_Phdr segment;
+	GElf_Shdr header;
+	GElf_Dyn entry;
+	u64 size = 0;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		Elf_Data *data;
+
+		if (!gelf_getshdr(section, &header) ||
+		    (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+			continue;
+		data = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
+		if (data && data->d_size && data->d_buf == names)
+			return !names[data->d_size - 1];
+	}
+	if (elf_find_segment(elf, PT_DYNAMIC, &segment))
+		entries = elf_segment_data(elf, &segment, ELF_T_DYN);
+	for (int i = 0; gelf_getdyn(entries, i, &entry) && entry.d_tag != DT_NULL; i++)
+		if (entry.d_tag == DT_STRSZ)
+			size = entry.d_un.d_val;
+	return size && !names[size - 1];
+}
+
 /* libdwfl takes .symtab, here or in the debug file, or else .dynsym with MiniDebugInfo. */
-void symtab_read(struct binary *binary, Elf *elf)
+bool symtab_read(struct binary *binary, Elf *elf)
 {
 	int count = dwfl_module_getsymtab(binary->module);
 	struct function_table unsized = {};
+	const char *checked[2] = {}; /* its own names, and MiniDebugInfo's or the debug file's */
+	bool sound = true;
 	GElf_Shdr unused;
 
 	binary->stripped = !elf_find_section(elf, ".symtab", &unused);
@@ -113,6 +142,12 @@ void symtab_read(struct binary *binary, Elf *elf)
 		int type = name ? GELF_ST_TYPE(symbol.st_info) : STT_FILE;
 		size_t length;
 
+		if (name && checked[source != elf] != name - symbol.st_name) {
+			checked[source != elf] = name - symbol.st_name;
+			sound = ends_in_nul(source, checked[source != elf]);
+			if (!sound)
+				break;
+		}
 		if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
 		    section == SHN_UNDEF)
 			continue;
@@ -138,6 +173,7 @@ void symtab_read(struct binary *binary, Elf *elf)
 	sort_functions(binary);
 	add_unsized(binary, &unsized);
 	function_table_deinit(&unsized);
+	return sound;
 }
 
 static const char *name_at(struct binary *binary, u32 index)

@@ -5,8 +5,11 @@
 
 #include "symbols/binary.h"
 
-/* Fills in ->functions, ->stripped and the special functions. The unwind tables must be known. */
-void symtab_read(struct binary *binary, Elf *elf);
+/*
+ * Fills in ->functions, ->stripped and the special functions. The unwind tables must be known.
+ * Returns false if a name has no end, and no symbol may then be read.
+ */
+bool symtab_read(struct binary *binary, Elf *elf);
 /* The name for @function, one of ->functions, up to any @VERSION. The caller frees it. */
 char *symtab_name(struct binary *binary, const struct function *function);
 

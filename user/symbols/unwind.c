@@ -8,6 +8,7 @@
 enum step {
 	STEP_TAKEN,
 	STEP_OUTERMOST,
+	STEP_OTHER_STACK, /* the frame pointer is good, and points outside the copy */
 	STEP_FAILED
 };
 
@@ -184,10 +185,12 @@ static enum step follow_go_frame(struct walk *walk, struct go_frame frame)
 		return STEP_OUTERMOST;
 	if (frame.kind == GO_FRAME_SWITCHING) {
 		/* The frame pointer stays behind, on a stack that may or may not be in the copy. */
-		if (ARCH_REG_LINK || !frame.size || regs[ARCH_REG_FP] < sp)
+		if (ARCH_REG_LINK || !frame.size || !regs[ARCH_REG_FP])
 			return STEP_FAILED;
 		slot = regs[ARCH_REG_FP] + sizeof(u64);
 		caller_sp = slot + sizeof(u64);
+		if (regs[ARCH_REG_FP] < sp || !machine_read(machine, slot, &saved))
+			return STEP_OTHER_STACK;
 	}
 	if (ARCH_REG_LINK && !frame.size ? !walk->exact : !machine_read(machine, slot, &saved))
 		return STEP_FAILED;
@@ -236,11 +239,47 @@ static inline enum step step(struct walk *walk, const struct mapping *mapping,
 	return result;
 }
 
+/* Which of the @count addresses in @chain is the one that the walk's frame returns to, or 0. */
+static size_t place_in_chain(const struct walk *walk, u64 fp, const u64 *chain, size_t count)
+{
+	for (size_t place = 1; place < count; place++) {
+		u64 saved;
+
+		if (fp == walk->machine.regs[ARCH_REG_FP])
+			return place;
+		if (!machine_read(&walk->machine, fp + sizeof(u64), &saved) ||
+		    saved != chain[place] || !machine_read(&walk->machine, fp, &fp))
+			break;
+	}
+	return 0;
+}
+
+/* Go's runtime has moved to its thread's stack, so the goroutine's is known only by @chain. */
+static bool follow_chain(const struct walk *walk, const u64 *chain, size_t count, size_t room,
+			 u64_vec *addresses)
+{
+	for (size_t i = 0; i < MIN(count, room); i++) {
+		const struct mapping *mapping = space_find(walk->space, chain[i] - 1);
+		struct binary *binary = mapping ? mapping_binary(mapping, walk->pid) : NULL;
+		u64 own =
+			binary ? binary_address(binary, mapping_offset(mapping, chain[i] - 1)) : 0;
+		enum go_frame_kind kind =
+			own ? go_table_frame(&binary->go, own).kind : GO_FRAME_NONE;
+
+		if (!kind)
+			break;
+		*vec_push(addresses) = chain[i] - 1;
+		if (kind != GO_FRAME_PLAIN)
+			return kind == GO_FRAME_OUTERMOST;
+	}
+	return false;
+}
+
 /* With @addresses or with a @visitor. It is inlined, so that neither pays for the other. */
 static inline __attribute__((always_inline)) bool unwind(u32 pid, const struct space *space,
-							 const u64 *regs, const void *stack,
-							 size_t stack_size, size_t limit,
-							 struct unwind_helper *helper,
+							 const u64 *regs, size_t nr_chained,
+							 const void *stack, size_t stack_size,
+							 size_t limit, struct unwind_helper *helper,
 							 u64_vec *addresses,
 							 struct unwind_visitor *visitor)
 {
@@ -255,9 +294,11 @@ static inline __attribute__((always_inline)) bool unwind(u32 pid, const struct s
 	};
 	const struct mapping *mapping = NULL;
 	enum step result = STEP_TAKEN;
+	const u64 *chain = regs - nr_chained;
+	size_t depth, place;
 
 	memcpy(walk.machine.regs, regs, sizeof(walk.machine.regs));
-	for (size_t depth = 0; result == STEP_TAKEN && depth < limit; depth++) {
+	for (depth = 0; result == STEP_TAKEN && depth < limit; depth++) {
 		/* A return address is just past its call, which may be in the next function. */
 		u64 address = walk.machine.regs[ARCH_REG_PC] - !walk.exact;
 
@@ -272,17 +313,23 @@ static inline __attribute__((always_inline)) bool unwind(u32 pid, const struct s
 					mapping_binary(mapping, pid),
 			      address);
 	}
-	return result == STEP_OUTERMOST;
+	if (result != STEP_OTHER_STACK || !addresses)
+		return result == STEP_OUTERMOST;
+	place = place_in_chain(&walk, regs[ARCH_REG_FP], chain, nr_chained);
+	return place &&
+	       follow_chain(&walk, chain + place, nr_chained - place, limit - depth, addresses);
 }
 
-bool unwind_stack(u32 pid, const struct space *space, const u64 *regs, const void *stack,
-		  size_t stack_size, size_t limit, struct unwind_helper *helper, u64_vec *addresses)
+bool unwind_stack(u32 pid, const struct space *space, const u64 *regs, size_t nr_chained,
+		  const void *stack, size_t stack_size, size_t limit, struct unwind_helper *helper,
+		  u64_vec *addresses)
 {
-	return unwind(pid, space, regs, stack, stack_size, limit, helper, addresses, NULL);
+	return unwind(pid, space, regs, nr_chained, stack, stack_size, limit, helper, addresses,
+		      NULL);
 }
 
 bool unwind_visit(const struct space *space, const u64 *regs, const void *stack, size_t stack_size,
 		  size_t limit, struct unwind_visitor *visitor)
 {
-	return unwind(0, space, regs, stack, stack_size, limit, NULL, NULL, visitor);
+	return unwind(0, space, regs, 0, stack, stack_size, limit, NULL, NULL, visitor);
 }

@@ -16,10 +16,11 @@ struct unwind_helper {
 
 /*
  * Appends an address inside each frame's code, innermost first, at most @limit of them. @regs are
- * as in a sample, and @helper may be NULL. Returns whether it reached the thread's entry point.
+ * as in a sample, which has the @nr_chained addresses that frame pointers gave just before them.
+ * @helper may be NULL. Returns whether it reached the thread's entry point.
  */
-bool unwind_stack(u32 pid, const struct space *space, const u64 *regs, const void *stack,
-		  size_t stack_size, size_t limit, struct unwind_helper *helper,
+bool unwind_stack(u32 pid, const struct space *space, const u64 *regs, size_t nr_chained,
+		  const void *stack, size_t stack_size, size_t limit, struct unwind_helper *helper,
 		  u64_vec *addresses);
 
 /* For a thread other than the one that parses the mapped files, with binaries of its own. */

@@ -10,7 +10,9 @@
 /* @code is what lies between two dollar signs: two letters, or u and a code point. */
 static bool add_escaped(byte_vec *text, const char *code, size_t length)
 {
-	static const char *const signs[] = { "@SP", "*BP", "&RF", "<LT", ">GT", "(LP", ")RP", ",C" };
+	static const char *const signs[] = {
+		"@SP", "*BP", "&RF", "<LT", ">GT", "(LP", ")RP", ",C"
+	};
 	char bytes[MB_LEN_MAX + 1], *end;
 	unsigned long point;
 	int size;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 
 // Spins under two inlined functions, and first prints the stack there as the runtime sees it.
+// Then it collects garbage.
 package main
 
 import "runtime"
@@ -42,8 +43,23 @@ func host(turns uint64) {
 	outer(turns)
 }
 
+type node struct{ next *node }
+
+var list *node
+
+// The collector does its marking on the threads' own stacks.
+func collect() {
+	for i := 0; i < 300000; i++ {
+		list = &node{list}
+	}
+	for i := 0; i < 8; i++ {
+		runtime.GC()
+	}
+}
+
 func main() {
 	for _, turns := range []uint64{0, 40000000} {
 		host(turns)
 	}
+	collect()
 }

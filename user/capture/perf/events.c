@@ -27,11 +27,11 @@ static void describe_samples(struct perf_event_attr *attr, const struct capture_
 	attr->exclude_callchain_kernel = attr->exclude_kernel;
 	if (options->target.cgroups.count || options->target.split == WPLAT_SPLIT_CGROUP)
 		attr->sample_type |= PERF_SAMPLE_CGROUP;
+	/* Even beside a copy of one stack, only frame pointers lead on to a goroutine's. */
 	if (options->stacks)
 		attr->sample_type |= PERF_SAMPLE_CALLCHAIN;
 	if (options->stacks == STACKS_DWARF) {
 		attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-		attr->exclude_callchain_user = 1;
 		attr->sample_regs_user = perf_sample_regs_mask();
 		attr->sample_stack_user =
 			MIN(options->stack_bytes ?: MAX_STACK_BYTES, MAX_STACK_BYTES) & ~7U;

@@ -50,8 +50,8 @@ static bool find_user_addresses(struct stacks *stacks, const struct wplat_record
 	stacks->addresses.count = 0;
 	if (sample->nr_regs == ARCH_NR_REGS)
 		return unwind_stack(
-			sample->pid, space, regs, regs + ARCH_NR_REGS, sample->stack_bytes,
-			MAX_USER_FRAMES,
+			sample->pid, space, regs, sample->nr_user, regs + ARCH_NR_REGS,
+			sample->stack_bytes, MAX_USER_FRAMES,
 			jit_frames_begin_walk(stacks->frames.jit, sample->pid, sample->header.time),
 			&stacks->addresses);
 	/* Without frame pointers the chain runs on into data. */
