@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""Python on the perf engine: each version's accuracy, a real program beside py-spy, and the cost."""
+"""Python on the perf engine: each version's accuracy, a real program beside py-spy, the cost."""
 
 import os
 import re

@@ -19,6 +19,8 @@
 #define NR_CLUES 8
 #define NR_ROUNDS 6
 
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
 static struct cursor memory;
 static u64 nr_named;
 

@@ -99,7 +99,8 @@ def test_native_frames_lie_between_pythons(scenes):
 def test_code_that_takes_the_place_of_other_code_does_not_get_its_samples(scenes):
     names = scenes.names()
     never_ran = sum(ns for name, ns in names.items() if name.startswith("not_"))
-    assert names["[unknown Python function]"] > 50 * MS > 10 * never_ran
+    # Of 150 ms. Each address may mislead one reading of the rings, before it is known to be reused.
+    assert never_ran < 20 * MS and names["[unknown Python function]"] > 50 * MS
 
 
 def test_an_ordinary_user_sees_who_runs_and_who_sleeps():

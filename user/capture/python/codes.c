@@ -7,6 +7,7 @@
 
 #define MAX_CODES (1 << 16)
 #define MAX_BYTECODE_BYTES (64 << 20)
+#define RECENT_ROUNDS 16U /* code that was seen within these counts as replaced */
 #define MAX_DOUBT_SHIFT 8
 #define CLASS_ATTEMPTS 16
 #define CLASS_SETTLED (1 + CLASS_ATTEMPTS)
@@ -125,7 +126,7 @@ static struct known_code *remember(struct codes *codes, struct code code)
 
 	for (; last < codes->known.count && at[last].code.address < object_end(codes, code); last++)
 		if (codes->round - at[last].seen <=
-		    2U << MIN(at[last].replacements, MAX_DOUBT_SHIFT))
+		    RECENT_ROUNDS << MIN(at[last].replacements, MAX_DOUBT_SHIFT))
 			entry.replacements = MAX(entry.replacements, at[last].replacements + 1);
 	if (entry.replacements)
 		entry.trusted_from =
