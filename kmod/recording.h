@@ -71,8 +71,8 @@ struct wplat_recording {
 	struct wplat_files *files;		   /* with WPLAT_F_FILES */
 	struct wplat_interpreters *interpreters;   /* with WPLAT_F_PYTHON, as is the next */
 	struct wplat_python_cpu __percpu *python_cpus;
-	struct wplat_spans *spans;		   /* with WPLAT_F_SPANS */
-	struct wplat_uprobes *uprobes;		   /* from the first on */
+	struct wplat_spans *spans;     /* with WPLAT_F_SPANS */
+	struct wplat_uprobes *uprobes; /* from the first on */
 	struct list_head kprobes;
 	u32 nr_probes;
 	u32 nr_kernel_probes;

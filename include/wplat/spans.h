@@ -278,7 +278,7 @@ static inline struct wplat_call_search wplat_matcher_search(struct wplat_matcher
 	bool ordered = key->owner_type != WPLAT_OWNER_GOROUTINE || hit->stack_top;
 	bool may_have_moved = !ordered;
 	__u64 position = wplat_span_position(hit);
-	struct wplat_call_search found = { NULL };
+	struct wplat_call_search found = { 0 };
 
 	for (struct wplat_open_span *open = *wplat_matcher_bucket(matcher, key); open;
 	     open = open->next) {

@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 
 import test_ledger
+import test_module_spans
 from harness import Guest
 from harness.arch import ARM64
 from harness.programs import cross_compiler
@@ -50,6 +51,10 @@ def stacks(lab, *args, engine="module"):
 
 def test_the_known_answer(lab):
     test_ledger.test_phases_in_a_cgroup(lab)
+
+
+def test_spans(lab):
+    test_module_spans.test_every_way_that_a_span_can_end(lab)
 
 
 @pytest.mark.parametrize("engine", ["module", "perf"])

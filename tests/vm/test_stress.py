@@ -5,6 +5,7 @@ Any report from the kernel fails the script that provoked it. WPLAT_SEED picks a
 """
 
 import itertools
+import json
 import os
 import random
 import re
@@ -17,15 +18,16 @@ import pytest
 
 from harness import CHECKOUT, Guest
 from module_client import (BY_CGROUP, BY_PROCESS, CALLS, CGROUPS, KERNEL_STACK, MACHINE, OFF_CPU,
-                           PYTHON, SMALL, START, USER_STACK, background, check_totals, command,
-                           parse, run, succeeded)
+                           PYTHON, SMALL, SPANS, START, USER_STACK, background, check_totals,
+                           command, parse, run, succeeded)
 
 SEED = int(os.environ.get("WPLAT_SEED", "1"))
 CPUS = 4
-PROGRAMS = ("bash", "cat", "find", "grep", "mkdir", "setsid", "sleep")
-WORKLOADS = ("churn", "fake_python", "wplat-client")
+PROGRAMS = ("bash", "cat", "find", "grep", "mkdir", "mkfifo", "setsid", "sleep")
+WORKLOADS = ("churn", "fake_python", "probed", "wplat-client")
 FAKE = CHECKOUT / "build/tests/workloads/fake_python"
 MODULE = "/run/wplat.ko"
+PROBED = CHECKOUT / "build/tests/workloads/probed"
 LANES = 3
 STORM = f"{CGROUPS}/storm"
 PLACES = [f"{STORM}/{name}" for name in ("a", "a/deep", "b", "c")]
@@ -290,6 +292,46 @@ def test_damaged_interpreters_and_layouts_from_nmis(debug_guest):
     found = parse(debug_guest.run("grep python /run/log").stdout)
     assert len({line["tid"] for line in found if "time" in line}) == 2
     assert max(len(line.get("python", ())) for line in found) == 256
+
+
+def probe_steps():
+    """A function with a semaphore, a pair of points with an id, and two of the kernel's."""
+    at = json.loads(subprocess.run([PROBED, "places"], check=True, capture_output=True).stdout)
+    return [f"probe file_fd={PROBED} at={at['entry']},0 at={at['return']},1,0,{at['semaphore']}",
+            f"probe file_fd={PROBED} at={at['begin']},4,1,0,2,5,8",
+            f"probe file_fd={PROBED} at={at['end']},5,1,0,6,5,8",
+            "probe symbol=schedule at=0,3,2", "probe symbol=do_exit at=0,3,3"]
+
+
+@on_debug
+def test_targets_exec_exit_and_unmap_under_probes(debug_guest):
+    """Recorders are killed as they probe and as they record, and one closes before unloading."""
+    probes = probe_steps()
+    configure = f"configure flags={SPANS | OFF_CPU} cgroups={PLACES[0]} {SMALL}"
+    life = ["open", "create", configure, *probes[:2], "map", "start", *probes[2:]]
+    actions = (f"remap=2 write={PLACES[0]}/cgroup.procs recurse=3 jump=2 thread fork jobs=2 leak"
+               f" remap=3 inside exec remap=2 write={STORM}/cgroup.procs recurse=1")
+    killed = f"""for last in 2 {len(life) - 1}; do
+            {command(*life, "record 600000")} >/run/steps & client=$!
+            {{ for ((; last >= 0; last--)); do read -r _; done; kill -9 $client; wait $client
+            }} </run/steps 2>/dev/null
+            (($? == 137)) || exit
+        done"""
+    with background(debug_guest, "storm", f"sh -c 'while probed {actions}; do :; done'", PLACES):
+        debug_guest.run(f"mkfifo /run/steps; echo {shlex.quote(killed)} >/run/killed")
+        lines = run_loaded(debug_guest, *life, "sh bash /run/killed",
+                           f"follow probed write={PLACES[0]}/cgroup.procs await=1 {actions}",
+                           "stop", "finish", "close", f"sh probed write={PLACES[0]}/cgroup.procs"
+                           " exec expect=0", *life, "close")
+    (totals,) = (line for line in lines if line["step"] == "finish")
+    check_totals(totals, CPUS)
+    assert totals["spans"] > 20
+
+
+@on_debug
+def test_malformed_probes(debug_guest):
+    fuzzed, _ = run_loaded(debug_guest, f"fuzz_probes {SEED} 2000 {PROBED}", "close")
+    assert fuzzed["refused"] == 2000 and fuzzed["accepted"] > 0 and fuzzed["explained"] > 1000
 
 
 def pipes(guest):

@@ -3,8 +3,9 @@
  * A program to put probes in. Each argument is an action, and every span is a call of through().
  *
  *	places		print the offsets in this file of the places for probes, as JSON
- *	requests=N	calls that compute, a tenth of which also sleep; print each one's length
- *	empty=N		calls that do nothing; print the nanoseconds for each
+ *	requests=N	calls that compute, one in 20 of which also sleep; print each one's length
+ *	brief=N		calls that compute for a few microseconds, and as long between them
+ *	schedstat	print the kernel's figures for this thread
  *	recurse=N	N calls within one another
  *	jump=N		N calls that are left by longjmp(), and one that returns
  *	jobs=N		ids that this thread begins and another ends
@@ -39,7 +40,7 @@
 typedef void work(long argument);
 void through(long argument, work *function);
 void begin_job(long id);
-void end_job(long id);
+void end_job(const long *id);
 extern const volatile char through_return[], nops[];
 
 /* In assembly, so that its one return has a name. */
@@ -67,9 +68,9 @@ __attribute__((noinline)) void begin_job(long id)
 	last_job = id;
 }
 
-__attribute__((noinline)) void end_job(long id)
+__attribute__((noinline)) void end_job(const long *id)
 {
-	last_job = -id;
+	last_job = -*id;
 }
 
 static long now_ns(void)
@@ -104,13 +105,10 @@ static void nothing(long unused)
 {
 }
 
-/* The spinning reads no clock, which in a guest is far slower than any other instruction. */
-static void request(long number)
+static void spin(long count)
 {
-	for (volatile long turns = 500 + number * 7919 % 5000; turns;)
+	for (volatile long turns = count; turns;)
 		turns--;
-	if (number % 10 == 0)
-		usleep(1000 + number % 7 * 100);
 }
 
 static long request_ns;
@@ -119,7 +117,9 @@ static void timed_request(long number)
 {
 	long began = now_ns();
 
-	request(number);
+	spin(500 + number * 7919 % 5000);
+	if (number % 20 == 0)
+		usleep(1000 + number % 7 * 100);
 	request_ns = now_ns() - began;
 }
 
@@ -131,13 +131,24 @@ static void requests(long count)
 	}
 }
 
-static void empty(long count)
+static void brief(long count)
 {
-	long began = now_ns();
+	while (count--) {
+		through(random() % 512, spin);
+		spin(random() % 512);
+	}
+}
 
-	for (long i = 0; i < count; i++)
-		through(0, nothing);
-	printf("%ld\n", (now_ns() - began) / count);
+/* Yielding brings the time on the CPU up to date. */
+static void print_schedstat(void)
+{
+	char line[128];
+	FILE *file = fopen("/proc/thread-self/schedstat", "re");
+
+	if (!file || sched_yield() || !fgets(line, sizeof(line), file))
+		err(1, "schedstat");
+	fputs(line, stdout);
+	fclose(file);
 }
 
 static void recurse(long depth)
@@ -164,7 +175,7 @@ static void jump(long count)
 static void *end_jobs(void *unused)
 {
 	for (long id; read(jobs[0], &id, sizeof(id)) > 0;)
-		end_job(id);
+		end_job(&id);
 	return NULL;
 }
 
@@ -273,8 +284,10 @@ static void act(long unused)
 			       offset_of(end_job), offset_of(&semaphore), offset_of(nops));
 		} else if (is(action, "requests")) {
 			requests(number);
-		} else if (is(action, "empty")) {
-			empty(number);
+		} else if (is(action, "brief")) {
+			brief(number);
+		} else if (is(action, "schedstat")) {
+			print_schedstat();
 		} else if (is(action, "recurse")) {
 			recurse(number);
 		} else if (is(action, "jump")) {

@@ -9,6 +9,7 @@ from .host import CHECKOUT, JOBS, call
 from .kernels import Kernel
 
 _SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
+_WORKLOADS = ("play", "probed", "wplat-client")
 
 
 def cross_compiler(arch: Arch) -> list[str]:
@@ -27,7 +28,8 @@ def _cross_build(arch: Arch) -> Path:
             (folder / name).unlink(missing_ok=True)
             (folder / name).symlink_to(f"../../{name}")
         call("make", JOBS, "-s", f"CC={' '.join(cross_compiler(arch))}", "CFLAGS=-O1",
-             "WERROR=-Werror", "tool", "build/tests/workloads/play", cwd=folder,
+             "WERROR=-Werror", "tool", *(f"build/tests/workloads/{name}" for name in _WORKLOADS),
+             cwd=folder,
              env={"PKG_CONFIG_SYSROOT_DIR": str(root), "PKG_CONFIG_PATH": "",
                   "PKG_CONFIG_LIBDIR": f"{root}/usr/lib/{arch.triplet}/pkgconfig"})
     return folder
