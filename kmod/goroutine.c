@@ -61,6 +61,26 @@ unsigned long wplat_goroutine_stack_span(struct pt_regs *user)
 	return span;
 }
 
+/* The system stack may be the one that the thread started with, of any size. */
+static bool system_stack_holds(unsigned long address, unsigned long sp)
+{
+	struct goroutine g, system;
+
+	return read_aligned(&g, address, sizeof(g)) && g.stack_low < g.stack_high &&
+	       read_aligned(&address, g.machine, sizeof(address)) &&
+	       read_aligned(&system, address, sizeof(system)) && system.machine == g.machine &&
+	       holds(&system, sp);
+}
+
+bool wplat_goroutine_on_system_stack(struct pt_regs *user)
+{
+	unsigned long sp = user_stack_pointer(user), saved;
+
+	return system_stack_holds(wplat_arch_goroutine(user), sp) ||
+	       (read_aligned(&saved, wplat_arch_thread_pointer() - sizeof(saved), sizeof(saved)) &&
+		system_stack_holds(saved, sp));
+}
+
 u64 wplat_goroutine_stack_top(unsigned long address)
 {
 	u64 top;

@@ -10,6 +10,8 @@
  * it is in none. Safe in an NMI.
  */
 unsigned long wplat_goroutine_stack_span(struct pt_regs *user);
+/* Whether the runtime has left a goroutine's stack for its thread's. Safe in an NMI. */
+bool wplat_goroutine_on_system_stack(struct pt_regs *user);
 /* Of the goroutine at @address, or 0 if that cannot be read. */
 u64 wplat_goroutine_stack_top(unsigned long address);
 

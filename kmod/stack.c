@@ -59,6 +59,9 @@ static void plan_copy(struct wplat_stack_plan *plan, const struct wplat_cpu *cpu
 
 	if (span > limit)
 		limit = min(limit, blind_copy_limit(cpu));
+	plan->two_stacks = wplat_goroutine_on_system_stack(plan->user);
+	if (plan->two_stacks)
+		plan->max_user = WPLAT_MAX_FRAMES;
 	plan->nr_regs = WPLAT_ARCH_NR_REGS;
 	plan->top_known = span < MAX_STACK_SPAN;
 	plan->stack_bytes = round_down(min(span, limit), 8);
@@ -90,8 +93,9 @@ size_t wplat_stack_plan(struct wplat_stack_plan *plan, struct pt_regs *regs,
 	       plan->stack_bytes;
 }
 
-static unsigned int walk_frame_pointers(struct pt_regs *regs, u64 *out, unsigned int max)
+static unsigned int walk_frame_pointers(const struct wplat_stack_plan *plan, u64 *out)
 {
+	struct pt_regs *regs = plan->user;
 	unsigned long at = frame_pointer(regs), floor = user_stack_pointer(regs);
 	unsigned int count = 0;
 	struct {
@@ -100,7 +104,7 @@ static unsigned int walk_frame_pointers(struct pt_regs *regs, u64 *out, unsigned
 	} frame;
 
 	out[count++] = instruction_pointer(regs);
-	while (count < max && at >= floor && IS_ALIGNED(at, 8) &&
+	while (count < plan->max_user && (at >= floor || plan->two_stacks) && IS_ALIGNED(at, 8) &&
 	       wplat_arch_read_user(&frame, at, sizeof(frame)) && frame.return_address) {
 		out[count++] = wplat_arch_user_return_address(frame.return_address);
 		floor = at + sizeof(frame);
@@ -139,7 +143,7 @@ size_t wplat_stack_write(const struct wplat_stack_plan *plan, struct wplat_recor
 	else if (plan->kernel)
 		out[nr_kernel++] = instruction_pointer(plan->kernel);
 	if (plan->user)
-		nr_user = walk_frame_pointers(plan->user, out + nr_kernel, plan->max_user);
+		nr_user = walk_frame_pointers(plan, out + nr_kernel);
 	out += nr_kernel + nr_user;
 	if (plan->nr_regs) {
 		wplat_arch_user_regs(plan->user, out);

@@ -16,7 +16,8 @@ struct wplat_stack_plan {
 	unsigned int max_user;
 	unsigned int nr_regs;
 	unsigned long stack_bytes;
-	bool top_known; /* the copy ends at the stack's top, so an absent page is only a hole */
+	bool two_stacks; /* the frame pointers may lead to one that is not copied */
+	bool top_known;	 /* the copy ends at the stack's top, so an absent page is only a hole */
 };
 
 /*

@@ -3,6 +3,7 @@
 
 import pytest
 
+from go_programs import assert_marking_is_under_its_goroutine, go_program
 from stacks import ENTRY, LIBC, MAIN, PROGRAMS, Recording, build, run
 from support import ROOT
 
@@ -82,6 +83,14 @@ def test_go_loses_no_samples_at_the_defaults(lab):
     assert stacks.of(start + r"(main\.descend;)*main\.spin(;.*)?") > 0.99
     deep = stacks.under("main.descend")
     assert deep.of(start + r"(main\.descend;){500}main\.spin(;.*)?") > 0.99
+
+
+def test_stripped_go_on_the_system_stack_has_its_callers(lab):
+    run("cp", go_program("newest-pie-lld"), lab.folder / "stripped")
+    lab.run(f"cp {lab.folder}/stripped prog; record -g -F 200 -- ./prog")
+    stacks = recording(lab).stacks()
+    assert stacks.under("main.spin").of(r"runtime\.goexit;.*;main\.outer;.*") > 0.9
+    assert_marking_is_under_its_goroutine(stacks)
 
 
 def test_a_stack_with_no_known_top_is_cut_short_rather_than_lost(lab):
