@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Spans on the perf engine, where they need more than a command or a file of the test's own."""
 
+from statistics import median
+
 import pytest
 
 import timed_calls
@@ -18,7 +20,6 @@ def program(guest):
     return timed_calls.build(guest.share)
 
 
-@pytest.mark.matrix
 def test_a_cgroup_has_its_spans_and_those_of_the_kernel(lab, program):
     """The kernel has no room for the return probes of all the sleepers at once."""
     lab.run(f"""
@@ -34,9 +35,10 @@ def test_a_cgroup_has_its_spans_and_those_of_the_kernel(lab, program):
     stored = StoredSpans(lab.folder / "wplat.data")
     pairs = paired(stored, parse((lab.folder / "calls").read_text()))
     assert len(pairs) == 75 and all(0 < kind.cost < kind.overhead for kind in stored.kinds)
+    # An emulated CPU can stand still between the switch that a thread's clock sees and perf's.
+    assert abs(median(span.running - stored.kinds[0].cost - call.cpu for span, call in pairs)) < 5e4
     sleeps = {span.tid: span for span in stored.whole(kind=1)}
     for span, call in pairs:
-        assert span.running == pytest.approx(call.cpu, abs=call.outer_length - call.length + 10**6)
         if call.sleep:
             sleep = sleeps.pop(span.tid)
             assert span.began < sleep.began < sleep.began + call.sleep < span.began + span.length
