@@ -23,10 +23,20 @@ make_disk() {
 	chmod 777 "/run/$1"
 }
 
-# set_up ROOT DRIVER...
-set_up() {
+# mount_servers ROOT
+mount_servers() {
 	mkdir "$SERVERS"
 	mount --bind "$1" "$SERVERS"
+}
+
+unmount_servers() {
+	umount "$SERVERS"
+	rmdir "$SERVERS"
+}
+
+# set_up ROOT DRIVER...
+set_up() {
+	mount_servers "$1"
 	for driver in "${@:2}"; do insmod "$driver"; done
 	mount -t configfs configfs "${DISKS%/*}"
 	make_disk fast 0
@@ -34,8 +44,9 @@ set_up() {
 }
 
 tear_down() {
-	umount /run/fast /run/slow "$SERVERS"
-	rmdir /run/fast /run/slow "$SERVERS" "$DISKS"/{fast,slow}
+	unmount_servers
+	umount /run/fast /run/slow
+	rmdir /run/fast /run/slow "$DISKS"/{fast,slow}
 	umount "${DISKS%/*}"
 	rmmod ext4 jbd2 mbcache crc16 null_blk configfs
 }
@@ -83,7 +94,7 @@ beside_neighbour() {
 	end_cgroup batch
 }
 
-# start_postgres DISK: with its write-ahead log there.
+# start_postgres DISK [OPTION...]: with its write-ahead log there.
 start_postgres() {
 	if [ -e data ]; then
 		pkill -INT -F data/postmaster.pid
@@ -95,7 +106,7 @@ start_postgres() {
 	ln -sfn "/run/$1/pg_wal" data/pg_wal
 	in_cgroup server setpriv --reuid=65534 --regid=65534 --clear-groups \
 		postgres -D data -h 127.0.0.1 -k '' -c shared_buffers=16MB -c max_connections=10 \
-		-c autovacuum=off -c jit=off -c full_page_writes=off 2>>log
+		-c autovacuum=off -c jit=off -c full_page_writes=off "${@:2}" 2>>log
 	await client pg_isready
 }
 
@@ -119,10 +130,10 @@ beside_session() {
 	wait $!
 }
 
-# start_redis DISK: it syncs its append-only file there before it answers.
+# start_redis DISK [OPTION...]: it syncs its append-only file there before it answers.
 start_redis() {
 	in_cgroup server redis-server --bind 127.0.0.1 --dir "/run/$1" --save '' \
-		--appendonly yes --appendfsync always >>log
+		--appendonly yes --appendfsync always "${@:2}" >>log
 	await client redis-cli ping
 }
 
