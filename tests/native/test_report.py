@@ -168,6 +168,11 @@ def test_every_verb_refuses_an_unknown_option(verbs, tmp_path):
                            f"{verb} has no option {option}", f"wplat {verb} --help")
 
 
+def test_an_unknown_letter_in_a_group_is_named(tmp_path):
+    assert_refused(wplat("report", "--json", "-%g", status=USAGE, cwd=tmp_path),
+                   "report has no option -%", "wplat report --help")
+
+
 def test_no_verb_is_a_usage_error_that_shows_the_help():
     done = wplat(status=USAGE)
     assert (done.stdout, done.stderr) == ("", wplat("--help").stdout)

@@ -96,7 +96,9 @@ int cmdline_next(struct cmdline *line)
 	}
 	if (key == ':')
 		cmdline_refuse(line, "%s needs a value", word);
-	if (key == '?' && optopt && optopt <= UCHAR_MAX && strncmp(word, "--", 2) != 0)
+	/* Within a group such as -xi, optind has not moved, and the word is the one before. */
+	if (key == '?' && optopt && optopt <= UCHAR_MAX &&
+	    !strchr((const char *)line->short_options.at, optopt))
 		cmdline_refuse(line, "%s has no option -%c", line->verb->name, optopt);
 	if (key == '?')
 		cmdline_refuse(line, "%s has no option %s", line->verb->name, word);
