@@ -106,20 +106,20 @@ check:
 		$(LONG_NATIVE_TESTS:%=--ignore=tests/native/test_%.py)
 
 test:
-	scripts/install-deps build test
+	scripts/install-deps build test conda
 	$(MAKE) -j$$(nproc) test-programs
 	$(PYTHON) -m pytest -m 'not debug_kernel and not slow' --junitxml=build/results/test.xml \
 		-n 2 --dist loadgroup tests/unit tests/native tests/fuzz tests/vm
 
 test-kernels:
-	scripts/install-deps build test kernels
+	scripts/install-deps build test conda kernels
 	$(MAKE) -j$$(nproc) tool $(WORKLOADS)
 	$(PYTHON) -m pytest -m '(matrix or debug_kernel or slow) and not too_slow' \
 		--junitxml=build/results/kernels.xml -n 2 --dist loadgroup \
 		$(addprefix --kernel=,$(KERNELS)) tests/vm
 
 bench:
-	scripts/install-deps build bench
+	scripts/install-deps build conda bench
 	$(MAKE) -j$$(nproc) tool $(WORKLOADS) $(BENCH_PROGRAMS)
 	tests/bench/measure $(PARTS)
 
