@@ -6,23 +6,7 @@
 
 /* One stack may cost about as much as the largest copy of a native one. */
 #define BUDGET_BYTES WPLAT_MAX_STACK_BYTES
-#define READ_COST_BYTES 64
-#define FAULT_COST_BYTES 4096
 #define THREADS_PER_SAMPLE 32 /* on average, for a thread that is not running Python */
-#define RECENT_CODES 8	      /* in one stack, that are not read again: recursion is common */
-
-static bool read_user(void *context, void *to, u64 from, u32 bytes)
-{
-	struct wplat_python_cpu *python = context;
-
-	python->budget -= READ_COST_BYTES + bytes;
-	if (python->budget < 0 || from < PAGE_SIZE)
-		return false;
-	if (wplat_arch_read_user(to, from, bytes))
-		return true;
-	python->budget -= FAULT_COST_BYTES;
-	return false;
-}
 
 static struct wplat_python_cpu *python_of(const struct wplat_cpu *cpu)
 {
@@ -53,35 +37,36 @@ static u64 find_thread_state(struct wplat_python_cpu *python, struct wplat_inter
 	return match->thread_state;
 }
 
-static noinline u64 collect_frames(struct wplat_cpu *cpu, struct wplat_interpreter_match *match)
+static noinline bool collect_frames(struct wplat_cpu *cpu, struct wplat_interpreter_match *match)
 {
+	const struct wplat_python *layout = &match->interpreter->layout;
 	struct wplat_python_cpu *python = python_of(cpu);
 	struct wplat_python_cursor cursor;
-	u64 hash = 0;
+	u8 byte;
 
-	if (!wplat_interpreter_may_read(match->interpreter))
-		return 0;
+	/* This first read also fails if an NMI has landed where other page tables are loaded. */
+	if (!wplat_interpreter_may_read(match->interpreter) ||
+	    !wplat_arch_read_user(&byte, match->text + layout->runtime, 1))
+		return false;
 	python->budget = BUDGET_BYTES;
 	python->process = (struct wplat_python_process){
-		.layout = &match->interpreter->layout,
+		.layout = layout,
 		.text = match->text,
-		.read = read_user,
-		.context = python,
+		.budget = &python->budget,
 	};
+	pagefault_disable();
 	cursor = wplat_python_innermost(&python->process, find_thread_state(python, match));
 	python->innermost = cursor.frame;
 	/* The innermost may be a trampoline. */
 	python->stack.nr_frames =
 		wplat_python_walk(&python->process, &cursor, python->frames,
 				  wants_callers(cpu->rec) ? WPLAT_PYTHON_MAX_FRAMES : 2);
+	pagefault_enable();
 	python->stack.flags = cursor.frame ? WPLAT_PYTHON_CUT : 0;
-	for (u32 i = 0; i < python->stack.nr_frames; i++)
-		hash = wplat_python_mix(wplat_python_mix(hash, python->frames[i].code),
-					python->frames[i].instruction);
-	return hash;
+	return python->stack.nr_frames;
 }
 
-u64 wplat_python_collect(struct wplat_cpu *cpu, bool from_user)
+bool wplat_python_collect(struct wplat_cpu *cpu, bool from_user)
 {
 	const struct wplat_interpreters *table = cpu->rec->interpreters;
 	struct wplat_interpreter_match *match;
@@ -89,10 +74,21 @@ u64 wplat_python_collect(struct wplat_cpu *cpu, bool from_user)
 	/* During an exec, the mm can be one that is not yet filled in. */
 	if (!table || !current->mm || current->in_execve ||
 	    (current->flags & (PF_KTHREAD | PF_IO_WORKER)))
-		return 0;
+		return false;
 	match = &container_of(cpu->curr->offcpu, struct wplat_thread, offcpu)->python;
 	wplat_interpreter_update_match(match, table, from_user);
-	return match->interpreter ? collect_frames(cpu, match) : 0;
+	return match->interpreter && collect_frames(cpu, match);
+}
+
+u64 wplat_python_hash(const struct wplat_cpu *cpu)
+{
+	const struct wplat_python_cpu *python = python_of(cpu);
+	u64 hash = 0;
+
+	for (u32 i = 0; i < python->stack.nr_frames; i++)
+		hash = wplat_python_mix(wplat_python_mix(hash, python->frames[i].code),
+					python->frames[i].instruction);
+	return hash;
 }
 
 /* Only a version whose frames have no shims between them is asked for this. */
@@ -128,14 +124,15 @@ static bool write_code(struct wplat_cpu *cpu, struct wplat_python_cpu *python, u
 	if (wplat_cpu_room(cpu, cpu->ring.writer.size / 4) < size + WPLAT_PYTHON_MAX_TEXT + lines)
 		return false;
 	name = best_name(python, index);
-	if (python->budget < READ_COST_BYTES + (long)lines)
+	python->budget -= lines;
+	if (python->budget < 0)
 		return false;
 	size += name->bytes;
 	record = wplat_ring_cursor(&cpu->ring.writer);
 	memcpy(record + 1, name->words, name->bytes);
 	memcpy((void *)(record + 1) + name->bytes, code->file.words, code->file.bytes);
 	/* A part of a long table may be swapped out, and the name is worth more than the lines. */
-	if (lines && !read_user(python, (void *)record + size, code->lines, lines))
+	if (lines && !wplat_arch_read_user((void *)record + size, code->lines, lines))
 		lines = 0;
 	*record = (struct wplat_record_python_code){
 		.id = code->id,
@@ -164,30 +161,28 @@ static void announce_code(struct wplat_cpu *cpu, struct wplat_python_cpu *python
 	pair[0] = id;
 }
 
-/* A frame keeps its code alive, so within one stack an address does stand for one object. */
-struct recent_code {
-	u64 address;
-	u64 id;
-};
-
 /* Turns the address in frame @index into an id, or into 0. */
 static enum wplat_python_kind name_frame(struct wplat_cpu *cpu, struct wplat_python_cpu *python,
-					 u32 index, struct recent_code *recents)
+					 u32 index)
 {
 	struct wplat_python_frame *frame = &python->frames[index];
-	struct recent_code *recent = &recents[hash_64(frame->code, ilog2(RECENT_CODES))];
-	enum wplat_python_kind kind = WPLAT_PYTHON_NAMED;
+	struct wplat_python_recent *recent =
+		&python->recents[hash_64(frame->code, WPLAT_PYTHON_RECENT_BITS)];
 
-	if (recent->address != frame->code || !recent->id) {
-		kind = wplat_python_read_code(&python->process, &python->code, frame->code);
-		*recent = (struct recent_code){ .address = frame->code };
-		if (kind == WPLAT_PYTHON_NAMED) {
-			recent->id = python->code.id;
-			announce_code(cpu, python, index);
+	if (recent->serial != python->serial || recent->address != frame->code) {
+		enum wplat_python_kind kind =
+			wplat_python_read_next_code(&python->process, &python->code, frame->code);
+
+		if (kind != WPLAT_PYTHON_NAMED) {
+			frame->code = 0;
+			return kind;
 		}
+		*recent = (struct wplat_python_recent){ python->serial, frame->code,
+							python->code.id };
+		announce_code(cpu, python, index);
 	}
 	frame->code = recent->id;
-	return kind;
+	return WPLAT_PYTHON_NAMED;
 }
 
 static size_t stack_bytes(const struct wplat_python_cpu *python)
@@ -199,16 +194,19 @@ size_t wplat_python_name(struct wplat_cpu *cpu)
 {
 	u32 wanted = wants_callers(cpu->rec) ? WPLAT_PYTHON_MAX_FRAMES : 1, kept = 0, index;
 	struct wplat_python_cpu *python = python_of(cpu);
-	struct recent_code recents[RECENT_CODES] = {};
 
+	python->serial++;
+	python->code.file_string = 0;
+	pagefault_disable();
 	for (index = 0; index < python->stack.nr_frames && kept < wanted; index++) {
-		enum wplat_python_kind kind = name_frame(cpu, python, index, recents);
+		enum wplat_python_kind kind = name_frame(cpu, python, index);
 
 		if (kind == WPLAT_PYTHON_NOT_CODE)
 			break;
 		if (kind != WPLAT_PYTHON_TRAMPOLINE)
 			python->frames[kept++] = python->frames[index];
 	}
+	pagefault_enable();
 	if (index < python->stack.nr_frames)
 		python->stack.flags |= WPLAT_PYTHON_CUT;
 	python->stack.nr_frames = kept;

@@ -12,13 +12,13 @@ static inline bool wplat_python_is_likely(const struct wplat_thread *thread)
 }
 
 /*
- * These are called in this order, within one entry of the CPU, and are safe in an NMI.
- *
- * The first finds the frames. It returns a hash of where they all are, or 0 if there are none, and
- * the others must then not be called. The second names them, which can take room in the ring, and
- * returns the bytes that the third will write. That may be 0.
+ * These are called in this order, within one entry of the CPU, and are safe in an NMI. Unless the
+ * first has found frames, the others must not be called.
  */
-u64 wplat_python_collect(struct wplat_cpu *cpu, bool from_user);
+bool wplat_python_collect(struct wplat_cpu *cpu, bool from_user);
+/* Of where all the frames are. */
+u64 wplat_python_hash(const struct wplat_cpu *cpu);
+/* Can take room in the ring. Returns the bytes that the next one will write, which may be 0. */
 size_t wplat_python_name(struct wplat_cpu *cpu);
 void wplat_python_write(const struct wplat_cpu *cpu, void *out);
 

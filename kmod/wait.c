@@ -187,15 +187,14 @@ static size_t find_python(struct wplat_cpu *cpu)
 {
 	struct wplat_wait_state *state = &cpu->wait;
 	struct wplat_record *header = &state->record.sample.header;
-	u64 hash = 0;
+	bool found = cpu->curr && cpu->curr->id && cpu->task == current &&
+		     wplat_python_collect(cpu, false);
 
-	if (cpu->curr && cpu->curr->id && cpu->task == current)
-		hash = wplat_python_collect(cpu, false);
-	if (hash && header->time)
-		header->time = hash_64(header->time ^ hash, 32) ?: 1;
+	if (found && header->time)
+		header->time = hash_64(header->time ^ wplat_python_hash(cpu), 32) ?: 1;
 	if (state->ration_later)
 		state->wants_stack = deserves_stack(cpu);
-	return hash && state->wants_stack ? wplat_python_name(cpu) : 0;
+	return found && state->wants_stack ? wplat_python_name(cpu) : 0;
 }
 
 /* Interrupts are first enabled inside the scheduler, so the stack is still the one that waited. */

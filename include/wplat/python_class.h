@@ -104,8 +104,9 @@ static inline bool wplat_python_qualify(const struct wplat_python_process *proce
 		process, wplat_python_word(process, self, layout->object_type), code);
 	if (!function)
 		function = wplat_python_find_method(process, self, code);
-	return wplat_python_read_text(process, qualified,
-				      wplat_python_word(process, function, layout->function_name)) &&
+	return wplat_python_read_text(
+		       process, qualified,
+		       wplat_python_word(process, function, layout->function_name)) &&
 	       wplat_python_text_ends_with(qualified, name);
 }
 

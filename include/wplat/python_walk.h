@@ -6,20 +6,11 @@
 #ifndef WPLAT_PYTHON_WALK_H
 #define WPLAT_PYTHON_WALK_H
 
-#include <wplat/port.h>
-#include <wplat/python.h>
+#include <wplat/python_read.h>
 
 #define WPLAT_PYTHON_MAX_INTERPRETERS 64
 #define WPLAT_PYTHON_MAX_THREADS 4096 /* thread states that one search looks at */
 #define WPLAT_PYTHON_HASHED_LINES 128 /* bytes of a line table that count towards an id */
-
-/* One process's interpreter. */
-struct wplat_python_process {
-	const struct wplat_python *layout; /* has passed wplat_python_is_valid() */
-	__u64 text;			   /* where layout->text_offset is mapped */
-	bool (*read)(void *context, void *to, __u64 from, __u32 bytes);
-	void *context;
-};
 
 struct wplat_python_text {
 	__u16 bytes;
@@ -32,15 +23,10 @@ struct wplat_python_code {
 	__s32 first_line;
 	__u32 lines_bytes; /* not yet cut to WPLAT_PYTHON_MAX_LINES; 0 if it cannot be read */
 	__u64 lines;	   /* the address of the table's bytes */
+	__u64 file_string; /* the address that the file was read from, or 0 */
+	__u64 file_hash;
 	struct wplat_python_text name;
 	struct wplat_python_text file;
-};
-
-/* A copy of the start of an object. */
-union wplat_python_object {
-	__u64 words[WPLAT_PYTHON_MAX_OBJECT / 8];
-	__s32 ints[WPLAT_PYTHON_MAX_OBJECT / 4];
-	__u8 bytes[WPLAT_PYTHON_MAX_OBJECT];
 };
 
 static inline bool wplat_python_fits(__u16 offset, __u16 size)
@@ -79,12 +65,6 @@ static inline bool wplat_python_is_valid(const struct wplat_python *layout)
 	       !layout->reserved;
 }
 
-static inline bool wplat_python_read(const struct wplat_python_process *process, void *to,
-				     __u64 from, __u32 bytes)
-{
-	return process->read(process->context, to, from, bytes);
-}
-
 /* The word at @offset in @object, or 0 if there is no such object. */
 static inline __u64 wplat_python_word(const struct wplat_python_process *process, __u64 object,
 				      __u32 offset)
@@ -94,35 +74,24 @@ static inline __u64 wplat_python_word(const struct wplat_python_process *process
 	return object && wplat_python_read(process, &word, object + offset, 8) ? word : 0;
 }
 
-/* Copies the words of @object that hold the @count fields at @offsets, and those between. */
-static inline bool wplat_python_read_fields(const struct wplat_python_process *process,
-					    union wplat_python_object *copy, __u64 object,
-					    const __u16 *offsets, size_t count)
+static inline __u64 wplat_python_stir(__u64 hash, __u64 word)
 {
-	__u32 first = WPLAT_PYTHON_MAX_OBJECT, last = 0;
+	unsigned __int128 product = (unsigned __int128)(hash ^ word) * 0x9e3779b97f4a7c15ULL;
 
-	for (size_t i = 0; i < count; i++) {
-		first = offsets[i] < first ? offsets[i] : first;
-		last = offsets[i] > last ? offsets[i] : last;
-	}
-	first &= ~7U;
-	return object && object % 8 == 0 &&
-	       wplat_python_read(process, copy->bytes + first, object + first,
-				 (last & ~7U) + 8 - first);
+	return (__u64)(product >> 64) ^ (__u64)product;
 }
 
 /* Never 0. */
 static inline __u64 wplat_python_mix(__u64 hash, __u64 word)
 {
-	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
-	return (hash ^ (hash >> 29)) ?: 1;
+	return wplat_python_stir(hash, word) ?: 1;
 }
 
 static inline __u64 wplat_python_mix_words(__u64 hash, const __u64 *words, __u32 bytes)
 {
 	for (__u32 i = 0; i < (bytes + 7) / 8; i++)
-		hash = wplat_python_mix(hash, words[i]);
-	return hash;
+		hash = wplat_python_stir(hash, words[i]);
+	return hash ?: 1;
 }
 
 /* Where a walk has got to. */
@@ -204,7 +173,7 @@ static inline __u32 wplat_python_walk(const struct wplat_python_process *process
 				 layout->frame_instruction,
 				 layout->frame_is_entry ?: layout->frame_code,
 				 layout->frame_owner ?: layout->frame_code };
-	union wplat_python_object copy;
+	union wplat_python_object copy wplat_uninitialized;
 	__u32 count = 0;
 
 	/* Each frame can have a shim, and a few shims have no frame. */
@@ -252,7 +221,7 @@ static inline bool wplat_python_read_text(const struct wplat_python_process *pro
 {
 	const struct wplat_python *layout = process->layout;
 	const __u16 fields[] = { layout->string_length, layout->string_state };
-	union wplat_python_object copy;
+	union wplat_python_object copy wplat_uninitialized;
 	__u64 data, bytes;
 	__u32 state;
 
@@ -281,7 +250,7 @@ static inline __u64 wplat_python_mix_text(__u64 hash, const struct wplat_python_
 static inline __u64 wplat_python_find_lines(const struct wplat_python_process *process,
 					    struct wplat_python_code *code, __u64 table)
 {
-	__u64 words[WPLAT_PYTHON_HASHED_LINES / 8];
+	__u64 words[WPLAT_PYTHON_HASHED_LINES / 8] wplat_uninitialized;
 	__u32 bytes = wplat_python_word(process, table, process->layout->bytes_size);
 
 	code->lines = table + process->layout->bytes_data;
@@ -303,17 +272,31 @@ enum wplat_python_kind {
 	WPLAT_PYTHON_NAMED, /* only then is the code filled in */
 };
 
+static inline bool wplat_python_read_file(const struct wplat_python_process *process,
+					  struct wplat_python_code *code, __u64 string)
+{
+	if (string && string == code->file_string)
+		return true;
+	code->file_string = 0;
+	if (!wplat_python_read_text(process, &code->file, string))
+		return false;
+	code->file_string = string;
+	code->file_hash = wplat_python_mix_text(0, &code->file);
+	return true;
+}
+
 /*
  * A code object's address says nothing: the next one to be compiled often has it again, and so have
- * its strings. So the id is made from their contents, each time.
+ * its strings. So the id is made from their contents, for each stack anew. Within one stack the
+ * frames keep them alive, and @code may be what an earlier frame left, or have no ->file_string.
  */
-static inline enum wplat_python_kind wplat_python_read_code(
+static inline enum wplat_python_kind wplat_python_read_next_code(
 	const struct wplat_python_process *process, struct wplat_python_code *code, __u64 address)
 {
 	const struct wplat_python *layout = process->layout;
 	const __u16 fields[] = { layout->object_type, layout->code_first_line, layout->code_file,
 				 layout->code_name, layout->code_lines };
-	union wplat_python_object copy;
+	union wplat_python_object copy wplat_uninitialized;
 	__u64 name, file, id;
 
 	if (!wplat_python_read_fields(process, &copy, address, fields, 5) ||
@@ -325,12 +308,19 @@ static inline enum wplat_python_kind wplat_python_read_code(
 	if (name == file && !code->first_line)
 		return WPLAT_PYTHON_TRAMPOLINE;
 	if (!wplat_python_read_text(process, &code->name, name) ||
-	    !wplat_python_read_text(process, &code->file, file))
+	    !wplat_python_read_file(process, code, file))
 		return WPLAT_PYTHON_UNNAMED;
 	id = wplat_python_find_lines(process, code, copy.words[layout->code_lines / 8]);
 	id = wplat_python_mix(id, (__u64)layout->version << 32 | (__u32)code->first_line);
-	code->id = wplat_python_mix_text(wplat_python_mix_text(id, &code->name), &code->file);
+	code->id = wplat_python_mix_text(wplat_python_mix(id, code->file_hash), &code->name);
 	return WPLAT_PYTHON_NAMED;
+}
+
+static inline enum wplat_python_kind wplat_python_read_code(
+	const struct wplat_python_process *process, struct wplat_python_code *code, __u64 address)
+{
+	code->file_string = 0;
+	return wplat_python_read_next_code(process, code, address);
 }
 
 #endif

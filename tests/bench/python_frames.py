@@ -11,8 +11,8 @@ HEADER = "| What | wplat | py-spy | Ratio | Target |\n|---|---|---|---|---|"
 
 CGROUP = "/sys/fs/cgroup/bench"
 RATE, HIGH_RATE = 997, 10_000
-FEW_ROUNDS, MANY_ROUNDS = 2, 22
-# It goes in and out of some 50 functions, in stacks that are about 20 frames deep.
+FEW_ROUNDS, ROUNDS, SPY_ROUNDS = 2, 20, 4
+# It goes in and out of a few dozen functions, in stacks that are about 20 frames deep.
 UNPARSE = """
 import ast, sys, textwrap
 tree = ast.parse(open(textwrap.__file__).read())
@@ -20,8 +20,8 @@ for _ in range(int(sys.argv[1])):
     ast.unparse(tree)
 """
 PYTHON = "/usr/bin/python3 -S unparse.py"
-# The module then knows an interpreter, and so has to look into every other process.
-AFTER_PYTHON = "sh -c '/usr/bin/python3 -S -c pass; exec \"$@\"' -"
+RELAY = f"chrt --fifo 1 {PROGRAMS}/relay processes 2"
+TIMED_SEQ = "began=${EPOCHREALTIME/.}; seq 9999999 >/dev/null; echo $((${EPOCHREALTIME/.} - began))"
 
 
 def _used_ns(guest: CountingGuest, command: str) -> float:
@@ -33,20 +33,22 @@ def _used_ns(guest: CountingGuest, command: str) -> float:
         echo $(($(used) - before))""")
 
 
-def _steady_ns(guest: CountingGuest, command: str, few: int, many: int) -> float:
+def _round_ns(guest: CountingGuest, command: str, rounds: int) -> float:
     """A short run is taken off a long one, which leaves out what a recording costs only once."""
-    return _used_ns(guest, f"{command} {many}") - _used_ns(guest, f"{command} {few}")
+    short = _used_ns(guest, f"{command} {FEW_ROUNDS}")
+    return (_used_ns(guest, f"{command} {FEW_ROUNDS + rounds}") - short) / rounds
 
 
 def _python(guest: CountingGuest) -> Iterator[Figure]:
-    def steady(profiler: str) -> float:
-        return _steady_ns(guest, f"{profiler} {PYTHON}", FEW_ROUNDS, MANY_ROUNDS)
+    def steady(profiler: str, rounds: int = ROUNDS) -> float:
+        return _round_ns(guest, f"{profiler} {PYTHON}", rounds)
 
     spy = f"./py-spy record --format raw --output spy.txt --rate {RATE} --"
     guest.run(f"cd /tmp; cp {pythons.py_spy()} .; cat >unparse.py <<'END'{UNPARSE}END")
-    _used_ns(guest, f"{WPLAT} -g -- {PYTHON} 0")
+    for options in ("-g", "-g --no-python"):
+        _used_ns(guest, f"{WPLAT} {options} -- {PYTHON} {FEW_ROUNDS}")
     bare = steady("")
-    theirs = 100 * (steady(f"sh -c '{spy} \"$@\"; test -s spy.txt' -") / bare - 1)
+    theirs = 100 * (steady(f"sh -c '{spy} \"$@\"; test -s spy.txt' -", SPY_ROUNDS) / bare - 1)
     for options, what in (("", "The innermost frame"), ("-g", "All frames, with `-g`"),
                           ("--engine perf", "The innermost frame, on the perf engine"),
                           ("--engine perf -g", "All frames, on the perf engine")):
@@ -63,21 +65,25 @@ def _python(guest: CountingGuest) -> Iterator[Figure]:
 
 
 def _others(guest: CountingGuest) -> Iterator[Figure]:
-    def per_sample(options: str) -> tuple[float, float]:
-        used = _steady_ns(guest, f"{WPLAT} -q -F {HIGH_RATE} {options} -- {AFTER_PYTHON} sh -c "
-                          "'sleep 0.1; seq $0'", 1000, 10_000_000)
-        return used, used * HIGH_RATE / 1e9
+    def after_python(options: str, script: str) -> float:
+        """The module then knows an interpreter, and so has to look into every other process.
 
-    def per_switch(options: str) -> float:
-        return guest.number(f"{WPLAT} -q {options} -- {AFTER_PYTHON} sh -c "
-                            f"'sleep 0.1; {PROGRAMS}/relay processes 2 10000'")
+        The recorder is stopped, since one checkpoint more or less would outweigh the difference.
+        """
+        return guest.number(f"""{WPLAT} -q -m 8M {options} -- bash -c '
+            /usr/bin/python3 -S -c pass; seq 0; {RELAY} 2; sleep 0.3
+            kill -STOP $PPID; {script}; kill -CONT $PPID'""")
 
-    (ours, samples), (without, _) = per_sample(""), per_sample("--no-python")
-    yield Figure("A sample of another program", "", (ours - without) / samples, most=100)
-    yield Figure("A switch of another program", "", per_switch("") - per_switch("--no-python"),
-                 most=10)
-    yield Figure("The same with `--off-cpu`", "",
-                 per_switch("--off-cpu") - per_switch("--off-cpu --no-python"), most=50)
+    def added(options: str, script: str) -> tuple[float, float]:
+        without = after_python(f"{options} --no-python", script)
+        return after_python(options, script) - without, without
+
+    more, without = added(f"-F {HIGH_RATE}", TIMED_SEQ)
+    yield Figure("A sample of another program, over `--no-python`", "",
+                 1e9 * more / (without * HIGH_RATE), most=100)
+    relay = f"{RELAY} 10000"
+    yield Figure("A switch of another program", "", added("", relay)[0], most=10)
+    yield Figure("The same with `--off-cpu`", "", added("--off-cpu", relay)[0], most=50)
 
 
 def measure() -> Iterator[Figure]:

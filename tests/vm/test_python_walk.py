@@ -68,7 +68,8 @@ def test_only_what_could_be_traced_is_read(guest):
              "follow fake_python kernel_name 30")
     try:
         limited, _ = recorded(guest, *steps, prefix=perfmon)
-        tracer, _ = recorded(guest, *steps, prefix=perfmon.replace("perfmon", "perfmon,+sys_ptrace"))
+        tracer, _ = recorded(guest, *steps,
+                             prefix=perfmon.replace("perfmon", "perfmon,+sys_ptrace"))
     finally:
         guest.run(f"kill {root}")
     assert limited[SOUND] and not [stack for stack in limited

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <wplat/python_walk.h>
+
 #include "capture/recorder/python_frames.h"
 #include "symbols/python/code.h"
 
@@ -127,25 +129,25 @@ static u32 frame_at_line(struct python_frames *frames, struct writer *writer,
 u32 python_frames_get(struct python_frames *frames, struct writer *writer,
 		      const struct wplat_python_frame *frame)
 {
-	const struct code *code = map_get_pointer(&frames->codes, frame->code);
-	u32 symbol = map_get(&frames->symbols, frame->code), id;
-	u64 key;
+	bool has_line = !(frame->flags & (PYTHON_FRAME_GAP | PYTHON_FRAME_NO_LINE));
+	u64 key = wplat_python_mix(frame->code, (u32)frame->instruction);
+	u32 symbol, id = has_line ? map_get(&frames->by_offset, key) : 0;
+	const struct code *code;
 
+	if (id)
+		return id;
+	code = map_get_pointer(&frames->codes, frame->code);
 	if (!code || frame->flags & PYTHON_FRAME_GAP)
 		return marker(frames, writer, frame->flags & PYTHON_FRAME_GAP);
+	symbol = map_get(&frames->symbols, frame->code);
 	if (!symbol) {
 		symbol = write_symbol(frames, writer, code->name, code->file, code->first_line);
 		map_set(&frames->symbols, frame->code, symbol);
 	}
-	if (frame->flags & PYTHON_FRAME_NO_LINE)
+	if (!has_line)
 		return frame_at_line(frames, writer, code, symbol, 0);
-	key = (u64)symbol << 32 | (u32)frame->instruction;
-	id = map_get(&frames->by_offset, key);
-	if (!id) {
-		id = frame_at_line(frames, writer, code, symbol,
-				   find_line(code, frame->instruction));
-		map_set(&frames->by_offset, key, id);
-	}
+	id = frame_at_line(frames, writer, code, symbol, find_line(code, frame->instruction));
+	map_set(&frames->by_offset, key, id);
 	return id;
 }
 

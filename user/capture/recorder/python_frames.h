@@ -13,7 +13,7 @@ struct python_frames {
 	struct map dsos;      /* by the string of the path */
 	struct map symbols;   /* by code */
 	struct map by_line;   /* by symbol and line */
-	struct map by_offset; /* by symbol and instruction */
+	struct map by_offset; /* by a hash of the code and the instruction */
 	u32 markers[2];
 };
 
