@@ -67,8 +67,10 @@ class Page {
 		if (scope.in_spans) {
 			const { count, running_ns: running, total_ns: total } = scope.in_spans;
 
-			append(byId("findings"), "li", `This page has only the time for which ${count} spans ran: ` +
-				`${formatTime(running)} of their ${formatTime(total)}. For the rest, run wplat spans.`);
+			append(byId("findings"), "li",
+				`This page has only the time for which ${count} spans ran: ` +
+				`${formatTime(running)} of their ${formatTime(total)}. ` +
+				"For the rest, run wplat spans.");
 		}
 		for (const finding of scope.findings)
 			append(byId("findings"), "li", finding);
