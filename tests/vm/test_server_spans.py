@@ -37,14 +37,18 @@ POSTGRES = r"""
     tail -n +$((earlier + 1)) log >postgres.log
 """
 
-# KEYS looks at every key. The commands that set and read the logs are outside the recording.
+# SCAN looks at a few keys, and KEYS at all, with the same matcher. The commands that set and read
+# the logs are outside the recording.
 REDIS = r"""
     start_redis memory --appendonly no --enable-debug-command yes \
         --slowlog-log-slower-than 0 --slowlog-max-len 1000
     client redis-cli debug populate 40000
-    client redis-cli <<<$'KEYS *x\nINCR n\nSLOWLOG RESET\nCONFIG RESETSTAT'
+    client redis-cli <<<$'KEYS *x\nSCAN 0\nSLOWLOG RESET\nCONFIG RESETSTAT'
     start redis.data -F 199 --cgroup server --span call
-    for _ in 1 2 3; do yes 'INCR n' | head -100; echo 'KEYS *1*x'; done | client redis-cli >answers
+    for _ in 1 2 3; do
+        yes 'SCAN 0 MATCH *x COUNT 200' | head -100
+        echo 'KEYS *1*x'
+    done | client redis-cli >answers
     finish
     client redis-cli info commandstats >redis.counts
     client redis-cli --json slowlog get 1000 >redis.log
