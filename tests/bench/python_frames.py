@@ -11,7 +11,7 @@ HEADER = "| What | wplat | py-spy | Ratio | Target |\n|---|---|---|---|---|"
 
 CGROUP = "/sys/fs/cgroup/bench"
 RATE, HIGH_RATE = 997, 10_000
-FEW_ROUNDS, ROUNDS, SPY_ROUNDS = 2, 20, 4
+FEW_ROUNDS, ROUNDS, SPY_ROUNDS = 2, 100, 4
 # It goes in and out of a few dozen functions, in stacks that are about 20 frames deep.
 UNPARSE = """
 import ast, sys, textwrap
@@ -78,6 +78,7 @@ def _others(guest: CountingGuest) -> Iterator[Figure]:
         without = after_python(f"{options} --no-python", script)
         return after_python(options, script) - without, without
 
+    after_python("", TIMED_SEQ)  # the first run reads the programs from the host
     more, without = added(f"-F {HIGH_RATE}", TIMED_SEQ)
     yield Figure("A sample of another program, over `--no-python`", "",
                  1e9 * more / (without * HIGH_RATE), most=100)
