@@ -81,7 +81,8 @@ static inline const struct recording *tape_open(struct tape *tape)
 {
 	tape->bytes = file_read(&tape->size, "/proc/self/fd/%d", tape->fd);
 	assert_int_equal(tape->size, writer_size(tape->writer));
-	assert_no_error(recording_init(&tape->rec, tape->bytes, tape->size, "tape", READ_DETAILS));
+	assert_no_error(recording_init(&tape->rec, tape->bytes, tape->size, "tape",
+				       READ_DETAILS | READ_NATIVE));
 	return &tape->rec;
 }
 

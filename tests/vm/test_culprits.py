@@ -109,12 +109,14 @@ def test_a_thread_that_wakes_late_was_ready_and_not_asleep(lab, engine):
 
 
 def test_misses_of_the_page_cache_name_their_file():
+    """The CPUs take turns of up to 0.1 s, so a busy recorder could make a read need no sleep."""
     disk = ["-blockdev", f"null-co,node-name=slow,read-zeroes=on,latency-ns={SECOND // 10}",
             "-device", "virtio-blk-pci,drive=slow"]
     with Guest(DEFAULT_KERNEL, cpus=2, qemu_args=disk) as guest, Lab(guest) as lab:
         record(lab, """
             insmod "$WPLAT_KO"
-            record -q --off-cpu -- taskset -c 1 culprits cold /dev/vda 12 >told
+            record -q --off-cpu -- sh -c 'kill -STOP $PPID
+                taskset -c 1 culprits cold /dev/vda 12 >told; kill -CONT $PPID'
         """)
         asleep, idle = rows(lab, "--off-cpu"), rows(lab)
         for syscall, name in ("pread64", "read"), ("[fault]", "faulted"):

@@ -150,7 +150,7 @@ def test_every_attribute_is_validated(guest):
            ("start freq=1", EINVAL, "attribute"), ("stop freq=1", EINVAL, "attribute"),
            ("list version=2", EPROTONOSUPPORT, explains_listings(guest) and "ABI 1"),
            ("list freq=1", EINVAL, explains_listings(guest) and "attribute"),
-           *((f"command {number}", EOPNOTSUPP, None) for number in (0, 8, 255)))
+           *((f"command {number}", EOPNOTSUPP, None) for number in (0, 10, 255)))
 
 
 def test_each_limit_is_reached_and_not_passed(guest):

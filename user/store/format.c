@@ -18,5 +18,6 @@ void history_add(byte_vec *history, const u8 *records, size_t size)
 	if (kept)
 		memmove(history->at, history->at + history->count - kept, kept);
 	history->count = kept;
-	bytes_append(history, records + size - added, added);
+	if (added)
+		bytes_append(history, records + size - added, added);
 }
