@@ -309,7 +309,7 @@ def test_a_trace_has_lanes_a_counter_gaps_and_the_path(build):
     assert ("critical path", "link app", 430, 300) in spans
     counter = {event["ts"] // 1000: event["args"]["running"] for event in events
                if event["ph"] == "C"}
-    assert [counter[at] for at in (100, 300, 600)] == [2, 1, 0]
+    assert [counter[max(ms for ms in counter if ms <= at)] for at in (100, 300, 600)] == [2, 1, 0]
 
 
 @pytest.mark.parametrize("typed, status, message", [

@@ -51,11 +51,16 @@ static void put_counter(struct tracer *tracer, const struct timeline *timeline)
 {
 	for (size_t i = 0; i <= timeline->cpu_ns.count; i++) {
 		bool last = i == timeline->cpu_ns.count;
-		json_object *args, *event = trace_event_of(tracer, "C", 0, "parallelism", &args);
+		double running = last ? 0 : timeline_parallelism(timeline, i);
+		json_object *args, *event;
 
+		/* A counter keeps its value until its next event. */
+		if (i && !last && running == timeline_parallelism(timeline, i - 1))
+			continue;
+		event = trace_event_of(tracer, "C", 0, "parallelism", &args);
 		json_add_number(event, "ts",
 				microseconds(tracer, timeline_bucket_start(timeline, i)));
-		json_add_fraction(args, "running", last ? 0 : timeline_parallelism(timeline, i));
+		json_add_fraction(args, "running", running);
 		trace_put_event(tracer, event);
 	}
 }
