@@ -172,8 +172,10 @@ def test_a_storm_of_files_and_unmounts_across_unloads(guest):
     ready = ("open", "create", f"configure flags={MACHINE | FILES | ALL_READS} ring_pages=1 "
              "max_threads=256", "map", "watch fs_type=tmpfs")
     busy = (*ready, "start", *("watch fs_type=tmpfs", "record 50") * 4, "sleep 300")
+    # On the debug kernel the storm alone does not always fill the ring.
+    burst = "sh n=0; while [ $((n += 1)) -le 500 ]; do echo >/tmp/storm/burst$n; done"
     with background(guest, "files", f"unshare -m {storm}"):
-        totals = succeeded(run(guest, *busy, "stop", "finish"))[-1]
+        totals = succeeded(run(guest, *busy, burst, "stop", "finish"))[-1]
         for steps in (busy, ready):
             guest.run(f"""set -e; {command(*steps, "sh ! rmmod wplat 2>/dev/null")} >/run/steps
                           rmmod wplat; insmod "$WPLAT_KO" """)
