@@ -91,14 +91,14 @@ static struct shard *shard_of(struct wplat_recording *rec, struct wplat_span_key
 }
 
 /* Needs interrupts off. */
-static void shard_enter(struct shard *shard)
+static void shard_enter(struct shard *shard) __acquires(&shard->lock)
 {
 	__this_cpu_write(matching, true);
 	wplat_cpu_enter(this_cpu_ptr(shard->rec->cpus));
 	raw_spin_lock(&shard->lock);
 }
 
-static void shard_leave(struct shard *shard)
+static void shard_leave(struct shard *shard) __releases(&shard->lock)
 {
 	if (unlikely(shard->matcher.lost)) {
 		this_cpu_add(shard->rec->cpus->losses[WPLAT_LOSS_SPAN], shard->matcher.lost);

@@ -12,6 +12,7 @@ __asm__(".text; .globl untyped, unsized, with_rules;"
 	".globl before; before: ret; .Lnameless: .cfi_startproc;" LOOP ".cfi_endproc;"
 	".data; nameless: .quad .Lnameless; .text");
 
+void __aliased_inside(void), parted(int always);
 void untyped(long turns), unsized(long turns), with_rules(long turns);
 extern void (*nameless)(long turns);
 
@@ -20,7 +21,7 @@ KEPT static void chosen(void)
 	BURN(20);
 }
 
-static void (*choose(void))(void)
+__attribute__((used)) static void (*choose(void))(void)
 {
 	return chosen;
 }

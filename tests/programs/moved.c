@@ -79,8 +79,9 @@ static int move_to_anonymous(void)
 
 static int generate_in_place_of(void *library)
 {
-	if (dlclose(library) || mmap(text, size, CODE | PROT_WRITE,
-				     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != text)
+	if (!library || dlclose(library) ||
+	    mmap(text, size, CODE | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) !=
+		    text)
 		return 1;
 	memcpy(entry, count, 32);
 	duration *= 1000000;
@@ -103,7 +104,7 @@ int main(int argc, char **argv)
 	void *library = argc > 3 ? dlopen(argv[3], RTLD_NOW) : NULL;
 	pthread_t thread;
 
-	entry = argc > 3 ? dlsym(library, "enter") : enter;
+	entry = library ? (void (*)(long))dlsym(library, "enter") : enter;
 	duration = number(argv[2]);
 	dl_iterate_phdr(find_text, NULL);
 	if (!strcmp(argv[1], "leaderless")) {

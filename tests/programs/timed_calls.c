@@ -17,7 +17,14 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef __clang__
+#define KEEP __attribute__((noinline))
+#else
 #define KEEP __attribute__((noipa))
+#endif
+
+/* Tests look for these functions among the global symbols, and no other file calls them. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
 struct call {
 	long spin_ns;
@@ -175,16 +182,16 @@ int main(int argc, char **argv)
 {
 	pthread_t other;
 
-	nr_calls = atol(argv[argc - 1]);
+	nr_calls = strtol(argv[argc - 1], NULL, 10);
 	if (!strcmp(argv[1], "family"))
 		return family(argv);
 	if (!strcmp(argv[1], "mixed")) {
-		in_threads(atoi(argv[2]), make_calls);
+		in_threads(strtol(argv[2], NULL, 10), make_calls);
 	} else if (!strcmp(argv[1], "flood")) {
 		for (long i = 0; i < nr_calls; i++)
 			empty();
 	} else if (!strcmp(argv[1], "locked")) {
-		deadline = now(CLOCK_MONOTONIC) + (long)(atof(argv[2]) * 1e9);
+		deadline = now(CLOCK_MONOTONIC) + (long)(strtod(argv[2], NULL) * 1e9);
 		pthread_create(&other, NULL, hold_at_times, NULL);
 		in_threads(2, serve);
 		pthread_join(other, NULL);

@@ -11,7 +11,14 @@
 
 #define ROUNDS 20
 #define NAP_US 1000
+#ifdef __clang__
+#define KEPT __attribute__((noinline))
+#else
 #define KEPT __attribute__((noipa))
+#endif
+
+/* Tests look for these functions among the global symbols, and no other file calls them. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
 __attribute__((section(".probes"))) volatile unsigned short shop_order__start_semaphore,
 	shop_order__done_semaphore;
@@ -145,7 +152,7 @@ KEPT static long second_choice(void)
 	return sink--;
 }
 
-static long (*choose(void))(void)
+__attribute__((used)) static long (*choose(void))(void)
 {
 	return sink ? first_choice : second_choice;
 }
