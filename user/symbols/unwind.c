@@ -164,14 +164,12 @@ static enum step guess(struct walk *walk, bool generated)
 /* With a link register, the signal handler has pushed that register's value as well. */
 static bool return_from_injected_call(struct walk *walk)
 {
-	u64 *regs = walk->machine.regs;
-
 	walk->exact = true;
 	if (!ARCH_REG_LINK)
 		return true;
-	regs[ARCH_REG_SP] += 2 * sizeof(u64);
-	return machine_read(&walk->machine, regs[ARCH_REG_SP] - 2 * sizeof(u64),
-			    &regs[ARCH_REG_LINK]);
+	walk->machine.regs[ARCH_REG_SP] += 2 * sizeof(u64);
+	return machine_read(&walk->machine, walk->machine.regs[ARCH_REG_SP] - 2 * sizeof(u64),
+			    &walk->machine.regs[ARCH_REG_LINK]);
 }
 
 /* Go saves no registers but the frame pointer, which is just below the return address. */

@@ -35,7 +35,9 @@ static u32 find_node(const struct builder *builder, u32 place, u32 process)
 {
 	u32 first = builder->first_nodes[process];
 
-	if (!first || !builder->nodes.at || builder->nodes.at[first - 1].place == place)
+	if (!first || !builder->nodes.at)
+		return 0;
+	if (builder->nodes.at[first - 1].place == place)
 		return first;
 	return map_get(&builder->index, (u64)place << 32 | process);
 }
