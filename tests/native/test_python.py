@@ -30,7 +30,7 @@ def test_the_layout_and_the_decoders_agree_with_the_real_thing(tmp_path, version
 
 @pytest.mark.parametrize("version", TESTED)
 def test_shares_lines_and_callers_are_those_of_the_samples_moment(tmp_path, version):
-    recording = checks.record_shares(tmp_path, version, 0.8, "--call-graph", "dwarf,16384",
+    recording = checks.record_shares(tmp_path, version, 1.5, "--call-graph", "dwarf,16384",
                                      "-m", "16M" if os.geteuid() == 0 else "2M")
     assert checks.share_error(recording) < 3
     (line,) = checks.marked_lines(SHARES, "heavy")

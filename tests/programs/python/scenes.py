@@ -47,7 +47,7 @@ def offspring() -> None:
 
 def callback() -> None:
     spin = spinner("in_callback")
-    compare = ctypes.CFUNCTYPE(ctypes.c_int)(lambda: spin(0.08) or 0)
+    compare = ctypes.CFUNCTYPE(ctypes.c_int)(lambda: spin(0.4) or 0)
     ctypes.CDLL(None).qsort(ctypes.create_string_buffer(2), 2, 1, compare)
 
 

@@ -21,6 +21,9 @@ from .qemu import Qemu, machine_args, program
 from .stream import Answer
 
 _BOOT_SECONDS = 600
+# When it counts instructions, QEMU 7.2 can miss that every CPU is idle, and then its clock stands
+# still for good. Any command to its monitor makes it look again.
+_NUDGE_SECONDS = 1
 # QEMU translates a program again for each address that it is loaded at.
 _CHEAP_OPTIONS = "norandmaps mitigations=off init_on_alloc=0 cryptomgr.notests"
 
@@ -135,10 +138,12 @@ class Guest:
             sockets["requests"].sendall(b"%b\0%b\0" % (token, script.encode()))
             while waiting := {sockets[name]: answer for name, answer in answers.items()
                               if answer.status is None}:
-                left = None if deadline is None else deadline - time.monotonic()
-                if left is not None and left <= 0:
+                if deadline is not None and time.monotonic() >= deadline:
                     raise TimeoutError
-                for port in select.select(list(waiting), [], [], left)[0]:
+                ready = select.select(list(waiting), [], [], _NUDGE_SECONDS)[0]
+                if not ready and self._steady:
+                    self._qemu.execute("query-status")
+                for port in ready:
                     if not (chunk := port.recv(1 << 16)):
                         raise ConnectionResetError
                     waiting[port].feed(chunk)

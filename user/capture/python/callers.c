@@ -5,7 +5,7 @@
 #define MAX_LINKS (1 << 16)
 #define MAX_DEPTH 2048
 /* Snapshots that must agree on a caller, and in which a frame must have stood still. */
-#define LEAST_WITNESSES 3
+#define LEAST_WITNESSES 8
 #define LEAST_AGE 4
 
 /* Who has been seen to call some code in the frame at some address. */
