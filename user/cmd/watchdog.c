@@ -72,13 +72,22 @@ static void *watch(void *unused)
 
 struct error *watchdog_start(const struct signals *signals, const char *path, u64 duration)
 {
+	pthread_attr_t attributes;
 	pthread_t thread;
+	sigset_t all;
+	int failure;
 
 	watchdog.path = path;
 	watchdog.stops = signals->stops;
 	watchdog.deadline = duration ? clock_now() + MAX(duration, STREAM_PATIENCE) : UINT64_MAX;
 	watchdog.patience = path ? 0 : STREAM_PATIENCE;
-	errno = pthread_create(&thread, NULL, watch, NULL) ?: pthread_detach(thread);
+	/* Otherwise ncurses' handler for Ctrl-Z could run here, while the main thread draws. */
+	sigfillset(&all);
+	pthread_attr_init(&attributes);
+	pthread_attr_setsigmask_np(&attributes, &all);
+	failure = pthread_create(&thread, &attributes, watch, NULL) ?: pthread_detach(thread);
+	pthread_attr_destroy(&attributes);
+	errno = failure;
 	return errno ? error_from_errno("cannot start a thread") : NULL;
 }
 
