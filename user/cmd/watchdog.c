@@ -10,6 +10,7 @@
 #include "cmd/watchdog.h"
 #include "render/format/style.h"
 #include "util/output_wait.h"
+#include "util/thread.h"
 
 #define TICK (250 * NS_PER_MS)
 #define STREAM_PATIENCE (3 * NS_PER_S)
@@ -72,22 +73,14 @@ static void *watch(void *unused)
 
 struct error *watchdog_start(const struct signals *signals, const char *path, u64 duration)
 {
-	pthread_attr_t attributes;
 	pthread_t thread;
-	sigset_t all;
-	int failure;
 
 	watchdog.path = path;
 	watchdog.stops = signals->stops;
 	watchdog.deadline = duration ? clock_now() + MAX(duration, STREAM_PATIENCE) : UINT64_MAX;
 	watchdog.patience = path ? 0 : STREAM_PATIENCE;
 	/* Otherwise ncurses' handler for Ctrl-Z could run here, while the main thread draws. */
-	sigfillset(&all);
-	pthread_attr_init(&attributes);
-	pthread_attr_setsigmask_np(&attributes, &all);
-	failure = pthread_create(&thread, &attributes, watch, NULL) ?: pthread_detach(thread);
-	pthread_attr_destroy(&attributes);
-	errno = failure;
+	errno = thread_start_without_signals(&thread, 0, watch, NULL) ?: pthread_detach(thread);
 	return errno ? error_from_errno("cannot start a thread") : NULL;
 }
 

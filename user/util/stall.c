@@ -12,6 +12,7 @@
 
 #include "util/proc.h"
 #include "util/stall.h"
+#include "util/thread.h"
 
 #define TICK (10 * NS_PER_MS)
 /* Waits may add up to this many limits in a row, and after that to a tenth of the time. */
@@ -103,20 +104,11 @@ static void *work(void *context)
 static struct worker *worker_create(void)
 {
 	struct worker *worker = xnew(struct worker);
-	pthread_attr_t attributes;
 	pthread_t thread;
-	sigset_t all;
-	int failed;
 
 	sem_init(&worker->requested, 0, 0);
 	sem_init(&worker->done, 0, 0);
-	sigfillset(&all);
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
-	pthread_attr_setsigmask_np(&attributes, &all);
-	failed = pthread_create(&thread, &attributes, work, worker);
-	pthread_attr_destroy(&attributes);
-	if (!failed)
+	if (!thread_start_without_signals(&thread, THREAD_STACK_BYTES, work, worker))
 		return *vec_push(&workers) = worker;
 	free(worker);
 	return NULL;

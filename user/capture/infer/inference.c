@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <pthread.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 
 #include "capture/infer/file_tracker.h"
 #include "capture/infer/inference.h"
 #include "util/stall.h"
+#include "util/thread.h"
 
 #define MAX_BACKLOG (16 << 20)
 
@@ -131,20 +131,6 @@ static void release(struct inference *inference)
 	free(inference);
 }
 
-static bool start_thread(struct inference *inference)
-{
-	pthread_attr_t attributes;
-	sigset_t signals;
-	bool started;
-
-	sigfillset(&signals);
-	pthread_attr_init(&attributes);
-	pthread_attr_setsigmask_np(&attributes, &signals);
-	started = !pthread_create(&inference->thread, &attributes, work, inference);
-	pthread_attr_destroy(&attributes);
-	return started;
-}
-
 struct inference *inference_create(const struct capture_options *options)
 {
 	struct inference *inference;
@@ -158,7 +144,8 @@ struct inference *inference_create(const struct capture_options *options)
 					 .queued = PTHREAD_COND_INITIALIZER };
 	file_tracker_init(&inference->tracker, options->files);
 	batch_add_info(&inference->results, "files", "inferred");
-	if (inference->done >= 0 && start_thread(inference))
+	if (inference->done >= 0 &&
+	    !thread_start_without_signals(&inference->thread, 0, work, inference))
 		return inference;
 	release(inference);
 	return NULL;
