@@ -4,7 +4,6 @@
 
 struct span_store {
 	VEC(struct span_kind) kinds;
-	u64 nr_whole[WPLAT_MAX_SPANS];
 	u64 nr_in_all[WPLAT_MAX_SPANS];
 	VEC(const u8 *) chunks;
 };
@@ -17,11 +16,6 @@ size_t recording_nr_span_kinds(const struct recording *rec)
 const struct span_kind *recording_span_kind(const struct recording *rec, u32 kind)
 {
 	return &rec->spans->kinds.at[kind];
-}
-
-u64 recording_nr_whole_spans(const struct recording *rec, u32 kind)
-{
-	return rec->spans->nr_whole[kind];
 }
 
 double recording_span_overhead(const struct recording *rec, u32 kind)
@@ -53,7 +47,6 @@ static void count_span(const struct span *span, void *context)
 {
 	struct span_store *store = context;
 
-	store->nr_whole[span->kind]++;
 	store->nr_in_all[span->kind] += !(span->flags & SPAN_EXAMPLE);
 }
 

@@ -72,8 +72,6 @@ void writer_span_count(struct writer *writer, const struct span_count *count);
 
 size_t recording_nr_span_kinds(const struct recording *rec);
 const struct span_kind *recording_span_kind(const struct recording *rec, u32 kind);
-/* At most this many of that kind are visited, examples included. */
-u64 recording_nr_whole_spans(const struct recording *rec, u32 kind);
 /* As span_overhead(), for the whole recording. */
 double recording_span_overhead(const struct recording *rec, u32 kind);
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "symbols/lookup.h"
-#include "util/demangle.h"
 
 static void list_symbols(struct binary *binary, named_function_vec *functions)
 {
@@ -64,34 +63,4 @@ void binary_list_functions(struct binary *binary, named_function_vec *functions)
 		    !function_table_find(&binary->functions, found.start))
 			*vec_push(functions) = (struct named_function){ found.name, found.start,
 									found.size, .go = true };
-}
-
-static bool is_called(const char *symbol, const char *name)
-{
-	auto_free char *bare = xstrndup_text(symbol, strcspn(symbol, "@"));
-	auto_free char *shown = demangle(bare);
-
-	return !strcmp(symbol, name) || !strcmp(bare, name) || !strcmp(shown, name);
-}
-
-static int by_start(const void *left, const void *right)
-{
-	return COMPARE(((const struct named_function *)left)->start,
-		       ((const struct named_function *)right)->start);
-}
-
-void binary_find_functions(struct binary *binary, const char *name, named_function_vec *functions)
-{
-	const struct named_function *last = NULL;
-	named_function_vec all = {};
-
-	binary_list_functions(binary, &all);
-	vec_sort(&all, by_start);
-	vec_for_each(function, &all) {
-		if ((last && last->start == function->start) || !is_called(function->name, name))
-			continue;
-		*vec_push(functions) = *function;
-		last = function;
-	}
-	vec_deinit(&all);
 }

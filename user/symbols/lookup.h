@@ -18,7 +18,5 @@ typedef VEC(struct named_function) named_function_vec;
 
 /* Appends every function, once for each of its names. The names last as long as @binary. */
 void binary_list_functions(struct binary *binary, named_function_vec *functions);
-/* Appends those called @name, as in the binary or as in a report, by address and each once. */
-void binary_find_functions(struct binary *binary, const char *name, named_function_vec *functions);
 
 #endif
