@@ -14,7 +14,8 @@
 
 /* The numbers that perf gives its notes, and the records that it adds to the kernel's. */
 enum feature {
-	FEATURE_BUILD_IDS = 2,
+	FEATURE_TRACING_DATA = 1,
+	FEATURE_BUILD_IDS,
 	FEATURE_HOST,
 	FEATURE_RELEASE,
 	FEATURE_MACHINE = 6,
@@ -59,14 +60,15 @@ static const char *take_string(struct cursor *in)
 
 static void add_event(struct perf_file *file, struct cursor attr, struct cursor ids)
 {
-	struct perf_event_attr *added;
+	struct perf_file_event *added;
 
-	if (file->attrs.count == MAX_EVENTS)
+	if (file->events.count == MAX_EVENTS)
 		return;
-	added = memset(vec_push(&file->attrs), 0, sizeof(*added));
-	cursor_copy(&attr, added, MIN(attr.left, sizeof(*added)));
+	added = memset(vec_push(&file->events), 0, sizeof(*added));
+	added->name = "";
+	cursor_copy(&attr, &added->attr, MIN(attr.left, sizeof(added->attr)));
 	while (ids.left >= sizeof(u64))
-		map_set(&file->attr_of_id, cursor_u64(&ids), file->attrs.count);
+		map_set(&file->attr_of_id, cursor_u64(&ids), file->events.count);
 }
 
 static void add_build_id(struct perf_file *file, u16 misc, struct cursor body)
@@ -110,19 +112,27 @@ static void read_command_line(struct perf_file *file, struct cursor in)
 	*vec_push(&file->command_line) = NULL;
 }
 
-static void read_event_name(struct perf_file *file, struct cursor in)
+static void read_event_names(struct perf_file *file, struct cursor in)
 {
-	cursor_u32(&in);
-	cursor_take(&in, cursor_u32(&in));
-	cursor_u32(&in);
-	file->event_name = take_string(&in);
+	u32 count = cursor_u32(&in), attr_size = cursor_u32(&in);
+
+	for (u32 i = 0; i < MIN(count, file->events.count); i++) {
+		u64 nr_ids;
+
+		cursor_take(&in, attr_size);
+		nr_ids = cursor_u32(&in);
+		file->events.at[i].name = take_string(&in);
+		cursor_take(&in, nr_ids * sizeof(u64));
+	}
 }
 
 static void read_feature(struct perf_file *file, u64 feature, struct cursor in)
 {
 	struct perf_event_header header;
 
-	if (feature == FEATURE_HOST)
+	if (feature == FEATURE_TRACING_DATA)
+		file->tracing_data = in;
+	else if (feature == FEATURE_HOST)
 		file->host = take_string(&in);
 	else if (feature == FEATURE_RELEASE)
 		file->release = take_string(&in);
@@ -133,7 +143,7 @@ static void read_feature(struct perf_file *file, u64 feature, struct cursor in)
 	else if (feature == FEATURE_COMMAND_LINE)
 		read_command_line(file, in);
 	else if (feature == FEATURE_EVENTS)
-		read_event_name(file, in);
+		read_event_names(file, in);
 	while (feature == FEATURE_BUILD_IDS && in.left) {
 		struct cursor body = take_record(&in, &header);
 
@@ -200,6 +210,10 @@ static void read_piped_notes(struct perf_file *file)
 			read_feature(file, feature, body);
 		} else if (header.type == TOOL_BUILD_ID) {
 			add_build_id(file, header.misc, body);
+		} else if (header.type == TOOL_TRACING_DATA) {
+			struct cursor after = in;
+
+			file->tracing_data = cursor_take(&after, cursor_u32(&peek));
 		}
 		skip_attachment(&in, header.type, body);
 	}
@@ -211,9 +225,7 @@ struct error *perf_file_init(struct perf_file *file, const void *bytes, size_t s
 	struct cursor whole = cursor_over(bytes, size), in = whole;
 	struct error *error = NULL;
 
-	*file = (struct perf_file){
-		.name = name, .host = "", .release = "", .machine = "", .event_name = ""
-	};
+	*file = (struct perf_file){ .name = name, .host = "", .release = "", .machine = "" };
 	if (memcmp(cursor_take(&in, 8).at, MAGIC, 8) != 0)
 		return error_create(
 			"%s is a perf.data file from a big-endian machine, which wplat cannot read",
@@ -224,7 +236,7 @@ struct error *perf_file_init(struct perf_file *file, const void *bytes, size_t s
 	} else {
 		error = read_header(file, in, whole);
 	}
-	if (!error && !file->attrs.count)
+	if (!error && !file->events.count)
 		error = error_remedy(
 			error_create("%s is a perf.data file that describes no event", name),
 			RECORD_AGAIN);
@@ -236,7 +248,7 @@ void perf_file_deinit(struct perf_file *file)
 	vec_for_each(build_id, &file->build_ids)
 		free(*build_id);
 	vec_deinit(&file->build_ids);
-	vec_deinit(&file->attrs);
+	vec_deinit(&file->events);
 	vec_deinit(&file->command_line);
 	map_deinit(&file->attr_of_id);
 	interner_deinit(&file->paths);
@@ -244,7 +256,7 @@ void perf_file_deinit(struct perf_file *file)
 
 int perf_file_event_of(const struct perf_file *file, const struct perf_event_header *record)
 {
-	u64 id = file->attrs.count > 1 ? perf_record_id(file->attrs.at, record) : 0;
+	u64 id = file->events.count > 1 ? perf_record_id(&file->events.at->attr, record) : 0;
 
 	return id ? (int)map_get(&file->attr_of_id, id) - 1 : 0;
 }

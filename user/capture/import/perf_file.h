@@ -7,9 +7,14 @@
 #include "util/error.h"
 #include "util/map.h"
 
+struct perf_file_event {
+	struct perf_event_attr attr;
+	const char *name;
+};
+
 struct perf_file {
 	const char *name;
-	VEC(struct perf_event_attr) attrs;
+	VEC(struct perf_file_event) events;
 	struct map attr_of_id; /* index + 1 */
 	struct cursor data;
 	bool cut_short;
@@ -18,7 +23,7 @@ struct perf_file {
 	const char *host;
 	const char *release;
 	const char *machine;
-	const char *event_name;
+	struct cursor tracing_data; /* the formats of its tracepoints, as trace-cmd lays them out */
 	u32 nr_cpus;
 	VEC(char *) command_line; /* perf's own, up to a NULL */
 	struct interner paths;

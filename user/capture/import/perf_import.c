@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "capture/import/perf_import.h"
-#include "capture/perf/feed.h"
+#include "capture/import/sample_readers.h"
 #include "capture/recorder/recorder.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -37,6 +37,8 @@ struct import {
 	struct kernel_source kernel;
 	struct perf_feed feed;
 	struct recorder *recorder;
+	struct import_context context;
+	struct sample_readers readers;
 	byte_vec batch;
 	u64 time;
 	struct error *error;
@@ -75,7 +77,7 @@ static void feed_record(struct import *import, const struct perf_event_header *h
 	int event = perf_file_event_of(&import->file, header);
 	struct perf_record record;
 
-	perf_record_parse(&record, &import->file.attrs.at[event], header);
+	perf_record_parse(&record, &import->file.events.at[event].attr, header);
 	if ((header->type == PERF_RECORD_MMAP || header->type == PERF_RECORD_MMAP2) &&
 	    (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL) {
 		note_kernel(import, &record);
@@ -90,7 +92,10 @@ static void feed_record(struct import *import, const struct perf_event_header *h
 	    (record.time || header->type == PERF_RECORD_SAMPLE))
 		user_ledgers_start(&import->feed.tracker.ledgers, record.time ?: 1);
 	import->time = MAX(import->time, record.time);
-	perf_feed_take(&import->feed, &record);
+	if (!sample_readers_before(&import->readers, event, &record) &&
+	    (header->type != PERF_RECORD_SAMPLE || event == import->event))
+		perf_feed_take(&import->feed, &record);
+	sample_readers_after(&import->readers, event, &record);
 	if (import->batch.count > BATCH_BYTES)
 		flush_batch(import);
 }
@@ -136,8 +141,7 @@ static void sort_record(const struct perf_event_header *header, void *context)
 		return;
 	}
 	event = perf_file_event_of(&import->file, header);
-	if (event < 0 || (header->type == PERF_RECORD_SAMPLE && event != import->event) ||
-	    !perf_record_parse(&record, &import->file.attrs.at[event], header) ||
+	if (event < 0 || !perf_record_parse(&record, &import->file.events.at[event].attr, header) ||
 	    record.time >> FORMAT_TIME_BITS)
 		return;
 	import->latest = MAX(import->latest, record.time);
@@ -188,7 +192,7 @@ static bool is_occasional(const struct perf_event_attr *attr)
 /* Periods of an event that is no clock are scaled so that they add up to the CPU time. */
 static double ns_per_period(const struct import *import, struct writer *writer)
 {
-	const struct perf_event_attr *attr = &import->file.attrs.at[import->event];
+	const struct perf_event_attr *attr = &import->file.events.at[import->event].attr;
 	const struct wplat_ledger *ledger = &import->feed.tracker.named[0]->ledger;
 	double cpu_ns = 0;
 
@@ -207,7 +211,7 @@ static double ns_per_period(const struct import *import, struct writer *writer)
 
 static void write_header(const struct import *import, struct writer *writer)
 {
-	const struct perf_event_attr *attr = &import->file.attrs.at[import->event];
+	const struct perf_event_attr *attr = &import->file.events.at[import->event].attr;
 	const struct perf_file *file = &import->file;
 	auto_free char *command =
 		file->command_line.count ? text_join_quoted(file->command_line.at) : NULL;
@@ -219,7 +223,7 @@ static void write_header(const struct import *import, struct writer *writer)
 	writer_info(writer, "kernel", file->release);
 	writer_info(writer, "machine", file->machine);
 	writer_info_number(writer, "cpus", file->nr_cpus);
-	writer_info(writer, "event", import->event ? "" : file->event_name);
+	writer_info(writer, "event", file->events.at[import->event].name);
 	writer_info(writer, "clock", is_clock(attr) ? "yes" : "no");
 	writer_info_number(writer, attr->freq ? "frequency" : "period", attr->sample_period);
 	writer_info(writer, "stacks", stack_method_name(import->options.stacks));
@@ -252,16 +256,20 @@ static struct error *convert(struct import *import, struct writer *writer)
 			  strcmp(here.machine, import->file.machine) != 0;
 	import->options.target =
 		(struct target){ .machine = true, .name = (char *)scope_name(import) };
-	import->options.stacks = stack_method_of(&import->file.attrs.at[import->event]);
+	import->options.stacks = stack_method_of(&import->file.events.at[import->event].attr);
 	snprintf(import->kernel.build_id, sizeof(import->kernel.build_id), "%s",
 		 perf_file_build_id(&import->file, KERNEL_MAPPING));
-	import->kernel.monotonic = is_monotonic(&import->file.attrs.at[import->event]);
+	import->kernel.monotonic = is_monotonic(&import->file.events.at[import->event].attr);
 	file_table_init(&import->files, false);
 	perf_feed_init(&import->feed, &import->options, &import->files, &import->batch,
 		       MAX_RUNNING);
 	import->feed.sideband.build_id_of = build_id_of;
 	import->feed.sideband.context = &import->file;
-	import->feed.cpu_wide = import->cpu_wide;
+	import->context = (struct import_context){ &import->file, &import->feed, writer,
+						   import->has_switches, import->cpu_wide };
+	sample_readers_init(&import->readers, &import->context);
+	import->has_switches = import->context.has_switches;
+	import->feed.cpu_wide = import->context.cpu_wide;
 	import->feed.weigh_by_period = true;
 	import->feed.without_switches = !import->has_switches;
 	import->recorder = recorder_create(writer, &import->options, &import->kernel);
@@ -269,12 +277,14 @@ static struct error *convert(struct import *import, struct writer *writer)
 
 	error = perf_file_for_each(&import->file, sort_record, import);
 	release_until(import, ~0ULL);
+	sample_readers_finish(&import->readers);
 	ledgers->ns_per_period = ns_per_period(import, writer);
 	ledgers->wall_unknown = !import->has_switches;
 	sched_tracker_checkpoint(&import->feed.tracker, import->time, !import->file.cut_short);
 	flush_batch(import);
 
 	recorder_destroy(import->recorder);
+	sample_readers_deinit(&import->readers);
 	perf_feed_deinit(&import->feed);
 	file_table_deinit(&import->files);
 	vec_deinit(&import->batch);

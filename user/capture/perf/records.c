@@ -4,6 +4,7 @@
 #define TRAILER_FIELDS                                                                 \
 	(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | \
 	 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+#define READ_TIMES (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 /* PERF_SAMPLE_BRANCH_COUNTERS, which older headers lack. */
 #define BRANCH_COUNTERS (1U << 19)
 
@@ -31,28 +32,45 @@ static void parse_ids(struct perf_record *record, u64 type, struct cursor *in)
 		record->tid = cursor_u32(in);
 	}
 	record->time = word_if(in, type & PERF_SAMPLE_TIME);
-	take_words(in,
-		   words_of(type & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)));
+	record->addr = word_if(in, type & PERF_SAMPLE_ADDR);
+	take_words(in, words_of(type & (PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID)));
 	if (type & PERF_SAMPLE_CPU)
 		record->cpu = (u32)cursor_u64(in);
 }
 
-static void skip_counts(struct cursor *in, u64 format)
+/* A group has its times before its counters. A lone counter has them after its value. */
+static struct cursor take_counts(struct cursor *in, u64 format)
 {
-	u64 each = 1 + words_of(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST));
-	u64 count = format & PERF_FORMAT_GROUP ? cursor_u64(in) : 1;
+	u64 each = 1 + words_of(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST)), count;
 
-	take_words(in, words_of(format &
-				(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)));
-	take_words(in, MIN(count, 1U << 16) * each);
+	if (!(format & PERF_FORMAT_GROUP))
+		return take_words(in, each + words_of(format & READ_TIMES));
+	count = cursor_u64(in);
+	take_words(in, words_of(format & READ_TIMES));
+	return take_words(in, MIN(count, 1U << 16) * each);
 }
 
-static void skip_branches(struct cursor *in, u64 type)
+bool perf_counts_next(struct cursor *counts, const struct perf_event_attr *attr,
+		      struct perf_count *count)
+{
+	u64 format = attr->read_format;
+
+	count->value = cursor_u64(counts);
+	take_words(counts, format & PERF_FORMAT_GROUP ? 0 : words_of(format & READ_TIMES));
+	count->id = word_if(counts, format & PERF_FORMAT_ID);
+	word_if(counts, format & PERF_FORMAT_LOST);
+	return !counts->failed;
+}
+
+static struct cursor take_branches(struct cursor *in, u64 type)
 {
 	u64 count = cursor_u64(in);
+	struct cursor branches;
 
 	word_if(in, type & PERF_SAMPLE_BRANCH_HW_INDEX);
-	take_words(in, MIN(count, 1U << 16) * (type & BRANCH_COUNTERS ? 4 : 3));
+	branches = cursor_take(in, MIN(count, 1U << 16) * sizeof(struct perf_branch_entry));
+	take_words(in, type & BRANCH_COUNTERS ? count : 0);
+	return branches;
 }
 
 static void parse_user_state(struct perf_record *record, const struct perf_event_attr *attr,
@@ -81,21 +99,20 @@ static void parse_sample(struct perf_record *record, const struct perf_event_att
 	parse_ids(record, type, in);
 	record->period = type & PERF_SAMPLE_PERIOD ? cursor_u64(in) : attr->sample_period;
 	if (type & PERF_SAMPLE_READ)
-		skip_counts(in, attr->read_format);
+		record->counts = take_counts(in, attr->read_format);
 	record->callchain = take_words(in, word_if(in, type & PERF_SAMPLE_CALLCHAIN));
 	if (type & PERF_SAMPLE_RAW)
 		record->raw = cursor_take(in, cursor_u32(in));
 	if (type & PERF_SAMPLE_BRANCH_STACK)
-		skip_branches(in, attr->branch_sample_type);
+		record->branches = take_branches(in, attr->branch_sample_type);
 	parse_user_state(record, attr, in);
-	if (!(type & PERF_SAMPLE_CGROUP))
-		return;
-	take_words(in, words_of(type & (PERF_SAMPLE_WEIGHT_TYPE | PERF_SAMPLE_DATA_SRC |
-					PERF_SAMPLE_TRANSACTION)));
+	record->weight = word_if(in, type & PERF_SAMPLE_WEIGHT_TYPE);
+	record->data_src = word_if(in, type & PERF_SAMPLE_DATA_SRC);
+	word_if(in, type & PERF_SAMPLE_TRANSACTION);
 	if (word_if(in, type & PERF_SAMPLE_REGS_INTR))
 		take_words(in, words_of(attr->sample_regs_intr));
-	word_if(in, type & PERF_SAMPLE_PHYS_ADDR);
-	record->cgroup_id = cursor_u64(in);
+	record->phys_addr = word_if(in, type & PERF_SAMPLE_PHYS_ADDR);
+	record->cgroup_id = word_if(in, type & PERF_SAMPLE_CGROUP);
 }
 
 bool perf_record_parse(struct perf_record *record, const struct perf_event_attr *attr,

@@ -20,14 +20,29 @@ struct perf_record {
 	/* Samples only. What was not recorded is empty. */
 	u64 ip;
 	u64 period;
+	u64 addr;
+	u64 weight; /* a union perf_sample_weight, if the event has PERF_SAMPLE_WEIGHT_STRUCT */
+	u64 data_src;
+	u64 phys_addr;
 	u64 cgroup_id;
+	struct cursor counts; /* for perf_counts_next() */
 	struct cursor callchain;
 	struct cursor raw;
+	struct cursor branches;	 /* each a struct perf_branch_entry, the latest first */
 	struct cursor user_regs; /* of a 64-bit process, one for each bit of regs_mask */
 	u64 regs_mask;
 	struct cursor user_stack;
 };
 
+/* One counter of those that a sample read. */
+struct perf_count {
+	u64 value; /* since it was opened */
+	u64 id;
+};
+
+/* Takes the next one from a copy of a sample's ->counts. Returns false after the last. */
+bool perf_counts_next(struct cursor *counts, const struct perf_event_attr *attr,
+		      struct perf_count *count);
 /* Returns false if the record is too short for what @attr says it holds. */
 bool perf_record_parse(struct perf_record *record, const struct perf_event_attr *attr,
 		       const struct perf_event_header *header);
