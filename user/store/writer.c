@@ -5,7 +5,7 @@
 #include "store/file_uses.h"
 #include "store/samples.h"
 #include "store/span_columns.h"
-#include "store/writer.h"
+#include "store/writer_sink.h"
 #include "util/map.h"
 #include "util/output_wait.h"
 
@@ -20,6 +20,7 @@
 
 struct writer {
 	int fd;
+	struct writer_sink *sink; /* in the place of that, or NULL */
 	int failure;
 	u64 size;
 	ZSTD_CCtx *zstd;
@@ -88,7 +89,8 @@ static void write_out(struct writer *writer, const void *data, size_t size)
 {
 	if (writer->failure)
 		return;
-	if (output_write_all(writer->fd, data, size))
+	if (writer->sink ? writer->sink->write(writer->sink, data, size) :
+			   output_write_all(writer->fd, data, size))
 		writer->failure = errno;
 	else
 		writer->size += size;
@@ -132,19 +134,30 @@ static void end_record(struct writer *writer, enum record_tag tag)
 		flush_chunk(writer, CHUNK_CHAINED);
 }
 
-struct writer *writer_create(int fd)
+static struct writer *create(int fd, struct writer_sink *sink)
 {
 	struct file_header header = { .version = FORMAT_VERSION };
 	struct writer *writer = xnew(struct writer);
 
 	memcpy(header.magic, FORMAT_MAGIC, sizeof(header.magic));
 	writer->fd = fd;
+	writer->sink = sink;
 	writer->zstd = ZSTD_createCCtx();
 	if (!writer->zstd)
 		abort();
 	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
 	write_out(writer, &header, sizeof(header));
 	return writer;
+}
+
+struct writer *writer_create(int fd)
+{
+	return create(fd, NULL);
+}
+
+struct writer *writer_create_on(struct writer_sink *sink)
+{
+	return create(-1, sink);
 }
 
 void writer_destroy(struct writer *writer)
