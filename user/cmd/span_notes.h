@@ -9,5 +9,7 @@ void span_notes_print(const struct span_report *report);
 /* For a view that cannot have the spans that --span-over only counted. */
 void span_notes_on_counted(const struct selection *selection);
 void span_notes_on_trace(struct selection *selection);
+/* If the probes took so much time that they distort the program. */
+void span_notes_on_distortion(const struct selection *selection);
 
 #endif

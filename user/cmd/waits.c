@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/query/metrics.h"
 #include "cmd/key_help.h"
+#include "cmd/notes.h"
 #include "cmd/span_input.h"
 #include "cmd/verbs.h"
 #include "render/format/advice.h"
+#include "render/format/wait_notes.h"
 #include "render/text/waits_table.h"
 
 #define DEFAULT_PERCENT_LIMIT 0.1
@@ -31,57 +33,6 @@ static const struct option_spec options[] = {
 	{ OPTION_JSON, "json", NULL, "print one JSON object" },
 	{},
 };
-
-static bool asks_for_objects(const struct key_list *keys)
-{
-	return key_list_has(keys, KEY_SYSCALL) || key_list_has(keys, KEY_OBJECT) ||
-	       key_list_has(keys, KEY_HOLDER) || key_list_has(keys, KEY_BLAMED);
-}
-
-static void note_objects(const struct recording *rec, const struct wait_options *wanted)
-{
-	if (!(wanted->only_locks || asks_for_objects(&wanted->keys)) ||
-	    wanted->source == SOURCE_RUNNABLE)
-		return;
-	if (!recording_has_wait_objects(rec))
-		message_note("this recording does not say what each wait was for: record again, "
-			     "with --off-cpu");
-	else if (recording_says(rec, "wait-objects", "sampled"))
-		message_note(
-			"the perf engine cannot name a kernel lock, the file behind a page fault "
-			"or what ended a poll: record with the module");
-	else if (recording_says(rec, "wait-objects", "sleepers"))
-		message_note(
-			"sleeping threads were only looked at now and then, so short waits have "
-			"no system call, object or holder: record with sudo, or with this "
-			"version's module");
-}
-
-static void note_culprits(const struct recording *rec, const struct wait_options *wanted)
-{
-	if (!key_list_has(&wanted->keys, KEY_BEHIND) || rec->delay_shares.count)
-		return;
-	if (!recording_says(rec, "engine", "module") || !metric_is_recorded(METRIC_OFF_CPU, rec) ||
-	    !recording_says(rec, "wait-objects", "observed"))
-		message_note("this recording does not say who had the CPU: record with this "
-			     "version's module, and --off-cpu");
-}
-
-static void note_limits(const struct recording *rec, const struct wait_options *wanted)
-{
-	if (!recording_sees_wakeups(rec))
-		message_note(
-			"the perf engine saw no wake-up, so it knows neither who woke a thread, "
-			"nor how long it then queued: record with the module, or with sudo and "
-			"--off-cpu where tracefs is mounted");
-	else if (wanted->stacks && recording_says(rec, "stacks", "none"))
-		message_note("this recording has no call stacks: record with -g");
-	if (!metric_is_recorded(METRIC_OFF_CPU, rec) && wanted->longest &&
-	    wanted->source == SOURCE_RUNNABLE)
-		message_note("only delays in which nothing ran are listed: record with --off-cpu");
-	note_objects(rec, wanted);
-	note_culprits(rec, wanted);
-}
 
 static void note_filter(const struct input *input)
 {
@@ -154,7 +105,7 @@ static int run_waits(struct cmdline *line)
 	if (advise)
 		put_findings(&input.selection);
 	if (!fflush(stdout)) {
-		note_limits(&input.rec, &wanted);
+		notes_print(wait_notes_find(&input.rec, &wanted));
 		note_filter(&input);
 	}
 	wait_rows_deinit(&view.waits);

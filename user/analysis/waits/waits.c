@@ -204,3 +204,12 @@ void wait_rows_deinit(wait_row_vec *rows)
 		vec_deinit(&row->holder_stacks);
 	vec_deinit(rows);
 }
+
+u64 wait_rows_total(const struct wait_row *rows, size_t count)
+{
+	u64 ns = 0;
+
+	for (size_t i = 0; i < count; i++)
+		ns += rows[i].measure.cost.wall_ns;
+	return ns;
+}

@@ -51,5 +51,7 @@ void wait_options_choose_keys(struct wait_options *options, const struct recordi
 void waits_find(struct selection *selection, const struct wait_options *options,
 		wait_row_vec *rows);
 void wait_rows_deinit(wait_row_vec *rows);
+/* The time of @count rows together. */
+u64 wait_rows_total(const struct wait_row *rows, size_t count);
 
 #endif

@@ -119,8 +119,8 @@ static void add_prediction(json_object *object, const struct prediction *predict
 		json_add_null(object, "peak_rss_bytes");
 }
 
-static void add_forecast(json_object *scope, const struct names *names,
-			 const struct forecast *forecast)
+void forecast_json_add(json_object *scope, const struct names *names,
+		       const struct forecast *forecast)
 {
 	const struct predictor *predictor = forecast->predictor;
 	json_object *replay = json_add_object(scope, "replay");
@@ -149,7 +149,7 @@ void forecast_json_write(FILE *out, const struct selection *selection,
 	json_object *scopes, *document = json_document(selection->rec, &scopes);
 
 	for (u32 place = 0; place < selection->scopes.count; place++)
-		add_forecast(json_append_scope(scopes, selection, place), &selection->names,
-			     &forecasts[place]);
+		forecast_json_add(json_append_scope(scopes, selection, place), &selection->names,
+				  &forecasts[place]);
 	json_write(out, document);
 }

@@ -6,11 +6,14 @@
 #include <stdio.h>
 
 #include "analysis/build/forecast.h"
+#include "render/format/json.h"
 
 /* Both take a forecast for each selected scope. */
 void forecast_text_write(FILE *out, const struct selection *selection,
 			 const struct forecast_options *options, const struct forecast *forecasts);
 void forecast_json_write(FILE *out, const struct selection *selection,
 			 const struct forecast_options *options, const struct forecast *forecasts);
+void forecast_json_add(json_object *scope, const struct names *names,
+		       const struct forecast *forecast);
 
 #endif

@@ -67,8 +67,8 @@ static void add_comparison(json_object *object, const struct names *names,
 	}
 }
 
-static void add_summary(json_object *object, const struct names *names,
-			const struct span_summary *summary)
+void spans_json_add_summary(json_object *object, const struct names *names,
+			    const struct span_summary *summary)
 {
 	const struct span_group *group = summary->group;
 	const struct span_kind *kind = recording_span_kind(names->rec, group->kind);
@@ -105,8 +105,9 @@ void spans_json_write(FILE *out, const struct span_report *report)
 						     .verdict = SPANS_TOO_FEW };
 
 			if (span_kind_is_selected(selection, kind))
-				add_summary(json_append_object(spans), &selection->names,
-					    number ? &report->summaries.at[number - 1] : &none);
+				spans_json_add_summary(json_append_object(spans), &selection->names,
+						       number ? &report->summaries.at[number - 1] :
+								&none);
 		}
 	}
 	json_write(out, document);

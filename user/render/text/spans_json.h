@@ -6,9 +6,12 @@
 #include <stdio.h>
 
 #include "analysis/spans/report.h"
+#include "render/format/json.h"
 
 void spans_json_write(FILE *out, const struct span_report *report);
 /* Every single span, one to a line. */
 void span_listing_json_write(FILE *out, struct selection *selection);
+void spans_json_add_summary(json_object *object, const struct names *names,
+			    const struct span_summary *summary);
 
 #endif

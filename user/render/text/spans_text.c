@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/spans/listing.h"
+#include "render/format/span_remarks.h"
 #include "render/format/span_words.h"
 #include "render/text/columns.h"
 #include "render/text/spans_text.h"
@@ -104,16 +105,10 @@ static void put_cause(FILE *out, const struct names *names, const struct span_ca
 
 static void put_causes(FILE *out, const struct names *names, const struct span_summary *summary)
 {
-	static const char *const refusals[] = {
-		[SPANS_TOO_FEW] = "These are too few to compare slow ones with typical ones.",
-		[SPANS_ALIKE] = "The slow ones take about as long as the typical ones.",
-		[SPANS_NOT_KEPT] =
-			"Even the slow ones were only counted: record with a lower --span-over.",
-	};
 	struct style style = style_for(out);
 
 	if (summary->verdict != SPANS_COMPARED) {
-		fprintf(out, "\n%s\n", refusals[summary->verdict]);
+		fprintf(out, "\n%s\n", span_remark_on_verdict(summary->verdict));
 		return;
 	}
 	fprintf(out, "\nWhat the slow ones have that typical ones lack, %s in all:\n\n",
@@ -180,22 +175,10 @@ static void put_singles(FILE *out, const struct names *names, const single_span_
 	}
 }
 
-static void put_marks(FILE *out, const struct span_group *group)
-{
-	for (int mark = 0; mark < NR_SPAN_MARKS; mark++) {
-		bool is_partial = SPAN_PARTIAL & 1U << mark;
-
-		if (group->nr_marked[mark])
-			fprintf(out, "  %s %s %s%s\n", style_count(group->nr_marked[mark]).text,
-				is_partial ? "more" : "of them", span_marks[mark].words,
-				is_partial ? ": left out, as the length is only a bound" : "");
-	}
-}
-
 static void put_heading(FILE *out, const struct recording *rec, const struct span_summary *summary)
 {
 	const struct span_group *group = summary->group;
-	const struct span_kind *kind = recording_span_kind(rec, group->kind);
+	sentence_vec remarks = span_remarks_on_group(rec, group);
 	struct style style = style_for(out);
 
 	fprintf(out, "\n%s", style.bold);
@@ -205,14 +188,9 @@ static void put_heading(FILE *out, const struct recording *rec, const struct spa
 		summary->per_second < 10 ?
 			style_figure("%.2g", summary->per_second).text :
 			style_count((u64)MIN(summary->per_second + 0.5, 1e18)).text);
-	if (group->nr_counted)
-		fprintf(out,
-			"  %s of them took under %s, and were only counted, to within 1%% of their length\n",
-			style_count(group->nr_counted).text, style_time(kind->over_ns).text);
-	put_marks(out, group);
-	if (kind->cost_ns)
-		fprintf(out, "  each length includes about %s of the probes' own\n",
-			span_length_text(kind->cost_ns).text);
+	vec_for_each(remark, &remarks)
+		fprintf(out, "  %s\n", *remark);
+	sentences_deinit(&remarks);
 }
 
 static void put_summary(FILE *out, const struct names *names, const struct span_summary *summary)

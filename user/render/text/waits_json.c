@@ -46,8 +46,8 @@ static void append_holder_stack(json_object *array, struct names *names,
 	add_stack(object, names, stack->stack);
 }
 
-static void append_wait(json_object *rows, const struct waits_view *view,
-			const struct wait_row *row)
+void waits_json_append_row(json_object *rows, const struct waits_view *view,
+			   const struct wait_row *row)
 {
 	json_object *object = json_append_object(rows), *stacks;
 	struct names *names = &view->selection->names;
@@ -72,7 +72,8 @@ static void append_wait(json_object *rows, const struct waits_view *view,
 		append_holder_stack(stacks, names, stack);
 }
 
-static void append_delay(json_object *rows, const struct names *names, const struct delay_row *row)
+void waits_json_append_delay(json_object *rows, const struct names *names,
+			     const struct delay_row *row)
 {
 	json_object *object = json_append_object(rows);
 
@@ -99,9 +100,9 @@ void waits_json_write(FILE *out, const struct waits_view *view)
 		json_object_object_add(scope, "run_queue_complete",
 				       json_object_new_boolean(off_cpu_has_every_delay(selection)));
 		for (; wait < view->waits.count && view->waits.at[wait].key.place == place; wait++)
-			append_wait(rows, view, &view->waits.at[wait]);
+			waits_json_append_row(rows, view, &view->waits.at[wait]);
 		for (; delay < view->delays.count && view->delays.at[delay].place == place; delay++)
-			append_delay(delays, &selection->names, &view->delays.at[delay]);
+			waits_json_append_delay(delays, &selection->names, &view->delays.at[delay]);
 	}
 	json_write(out, document);
 }

@@ -7,6 +7,7 @@
 
 #include "analysis/waits/delays.h"
 #include "analysis/waits/waits.h"
+#include "render/format/json.h"
 
 struct waits_view {
 	struct selection *selection;
@@ -17,5 +18,9 @@ struct waits_view {
 
 void waits_text_write(FILE *out, const struct waits_view *view);
 void waits_json_write(FILE *out, const struct waits_view *view);
+void waits_json_append_row(json_object *rows, const struct waits_view *view,
+			   const struct wait_row *row);
+void waits_json_append_delay(json_object *rows, const struct names *names,
+			     const struct delay_row *row);
 
 #endif
