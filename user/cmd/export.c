@@ -25,7 +25,7 @@ static const struct option_spec options[] = {
 	{ 'o', "output", "FILE",
 	  "the file to write, or - for standard output (default wplat.svg)" },
 	{ OPTION_FORMAT, "format", "FORMAT", FORMAT_NAMES " (default: by the file's ending)" },
-	{ OPTION_WEIGHT, "weight", "WEIGHT", "wall (default), cpu, off-cpu or span" },
+	{ OPTION_WEIGHT, "weight", "WEIGHT", "wall (default), cpu, off-cpu, span or events" },
 	{},
 };
 
@@ -131,6 +131,10 @@ static int run_export(struct cmdline *line)
 
 	parse(&request, line);
 	request.input.ignores_code = request.format->write == trace_write;
+	if (request.has_metric)
+		request.input.wants = input_want_for(request.metric);
+	if (request.format->write == trace_write)
+		request.input.wants = WANT_TIME;
 	if (metric_needs_waits(request.metric))
 		span_input_open_filtered(&request.input);
 	else

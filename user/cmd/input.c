@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "capture/import/perf_import.h"
+#include "cmd/event_notes.h"
 #include "cmd/input.h"
 #include "cmd/span_notes.h"
 #include "cmd/window.h"
@@ -17,6 +18,7 @@
 
 enum {
 	OPTION_SCOPE = 0x200,
+	OPTION_EVENT,
 	OPTION_PARALLELISM,
 	OPTION_TIME,
 	OPTION_STEP,
@@ -29,6 +31,7 @@ enum {
 const struct option_spec input_options[] = {
 	{ 'i', "input", "FILE", "a recording or a perf.data (default wplat.data)" },
 	{ OPTION_SCOPE, "scope", "NAME", "only this scope" },
+	{ OPTION_EVENT, "event", "NAME", "which sampled event, where there are several" },
 	{},
 };
 
@@ -74,6 +77,9 @@ bool input_take_option(struct input *input, struct cmdline *line, int key)
 		return true;
 	case OPTION_SCOPE:
 		input->filter.scope = line->value;
+		return true;
+	case OPTION_EVENT:
+		input->event = line->value;
 		return true;
 	case OPTION_PARALLELISM:
 		if (!ranges_parse(line->value, &input->filter.parallelism))
@@ -195,7 +201,9 @@ static void warn_of_gaps(const struct input *input)
 		message_note(
 			"%s was recorded with --span-over: outside the long spans and a few examples, most waits are left out, and one sample stands for many",
 			input->path);
-	if (rec->weights == WEIGHTS_CPU)
+	if (!input->event)
+		event_notes_on_others(rec, input->path);
+	if (recording_stored_weights(rec) == WEIGHTS_CPU)
 		message_warn(error_remedy(
 			error_create("%s has no context switches, so it shows %s and no wall time",
 				     input->path, metric_infos[metric_of_overhead(rec)].noun),
@@ -239,7 +247,8 @@ void input_open(struct input *input, bool details)
 	if (input->reads_spans && !recording_nr_span_kinds(&input->rec))
 		message_check(error_remedy(error_create("%s has no spans", input->path),
 					   "make a recording with: wplat record --span FUNCTION"));
-	error = selection_init(&input->selection, &input->rec, &input->filter);
+	error = recording_choose_event(&input->rec, input->event, input->wants) ?:
+			selection_init(&input->selection, &input->rec, &input->filter);
 	if (error && input->is_one_of_two)
 		message_note("in %s:", input->path);
 	message_check(error);
@@ -253,6 +262,7 @@ void input_read_again(struct input *input, u32 how)
 	recording_deinit(&input->rec);
 	message_check(recording_init_sieved(&input->rec, input->bytes, input->size, input->path,
 					    how, input->sieve));
+	message_check(recording_choose_event(&input->rec, input->event, input->wants));
 	message_check(selection_init(&input->selection, &input->rec, &input->filter));
 }
 
@@ -264,18 +274,32 @@ struct order input_order(const struct input *input, u32 metrics, u32 kinds)
 	return order;
 }
 
+enum event_want input_want_for(enum metric metric)
+{
+	if (metric == METRIC_EVENTS)
+		return WANT_COUNT;
+	return metric_needs_waits(metric) ? WANT_TIME : WANT_SAMPLED_TIME;
+}
+
+static const char *how_to_get(enum metric metric, const struct recording *rec)
+{
+	if (metric == METRIC_EVENTS)
+		return "sample an event that is no clock, as with: wplat record -e page-faults";
+	if (metric == METRIC_OFF_CPU)
+		return "record with: wplat record --off-cpu";
+	if (recording_stored_weights(rec) != WEIGHTS_CPU)
+		return "its event is a count: use --weight events, or sample a clock as well";
+	return "record with wplat record, or use --weight cpu";
+}
+
 enum metric input_require(const struct input *input, enum metric metric)
 {
 	if (metric == METRIC_CPU)
 		return metric_of_overhead(&input->rec);
 	if (!metric_is_recorded(metric, &input->rec))
 		message_check(error_remedy(
-			error_create("%s has no %s", input->path, metric_infos[metric].noun),
-			metric == METRIC_EVENTS ?
-				"those are counted only in a perf.data of an event that is no clock" :
-			metric == METRIC_OFF_CPU ?
-				"record with: wplat record --off-cpu" :
-				"record with wplat record, or use --weight cpu"));
+			error_create("%s has no %s", input->path, metric_infos[metric].noun), "%s",
+			how_to_get(metric, &input->rec)));
 	return metric;
 }
 

@@ -5,11 +5,14 @@
 
 #include "analysis/query/order.h"
 #include "cmd/cmdline.h"
+#include "store/event_choice.h"
 
 struct input {
 	const char *path;
 	struct filter filter;
 	const char *order; /* as typed */
+	const char *event; /* the same */
+	enum event_want wants;
 	bool is_one_of_two;
 	bool native;
 	bool ignores_code;	  /* the verb will not look at frames or stacks */
@@ -34,6 +37,8 @@ void input_open(struct input *input, bool details);
 void input_read_again(struct input *input, u32 how);
 /* Exits unless --order-by names one of these columns, as for order_parse(). */
 struct order input_order(const struct input *input, u32 metrics, u32 kinds);
+/* What to set ->wants to, for stacks that are weighted by @metric. */
+enum event_want input_want_for(enum metric metric);
 /* Exits unless the recording has @metric. Events stand in for CPU time, so it returns which. */
 enum metric input_require(const struct input *input, enum metric metric);
 void input_close(struct input *input);

@@ -50,6 +50,7 @@ static int run_path(struct cmdline *line)
 	}
 	input_take_rest(&input, line);
 	order = input_order(&input, METRIC_BIT(METRIC_WALL), ORDER_BY_START | ORDER_BY_DURATION);
+	input.wants = WANT_TIME;
 	input_open(&input, true);
 	paths_init(&paths, &input.selection);
 	if (paths.by_wakeups || input.rec.weights == WEIGHTS_CPU)

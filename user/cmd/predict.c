@@ -118,6 +118,7 @@ static int run_predict(struct cmdline *line)
 
 	parse(&request, line);
 	request.input.ignores_code = !request.forecast.changes.count;
+	request.input.wants = WANT_TIME;
 	input_open(&request.input, true);
 	check_recording(&request.input);
 	predict(&request);

@@ -364,6 +364,10 @@ static int run_report(struct cmdline *line)
 						.quantum_ns = DEFAULT_QUANTUM } };
 
 	parse(&request, line);
+	if (request.changes.count || request.by_file)
+		request.input.wants = WANT_TIME;
+	else if (request.profile.order.metric == METRIC_EVENTS)
+		request.input.wants = WANT_COUNT;
 	if (request.tui)
 		return report_tui_run(&request.input, &request.profile);
 	request.input.ignores_code =

@@ -10,7 +10,7 @@ enum {
 
 static const struct option_spec options[] = {
 	{ OPTION_WEIGHT, "weight", "WEIGHT",
-	  "the nanoseconds in each period: cpu (default), wall, off-cpu or span" },
+	  "what each period is: cpu (default), wall, off-cpu or span time, or events" },
 	{},
 };
 
@@ -20,10 +20,12 @@ static int run_script(struct cmdline *line)
 	struct input input = {};
 
 	for (int key; (key = cmdline_next(line));) {
-		if (key == OPTION_WEIGHT)
+		if (key == OPTION_WEIGHT) {
 			metric = weight_parse(line);
-		else
+			input.wants = input_want_for(metric);
+		} else {
 			input_take_option(&input, line, key);
+		}
 	}
 	input_take_rest(&input, line);
 	input.filter.spans.given |= metric == METRIC_SPAN;

@@ -22,6 +22,7 @@ bool span_input_open(struct input *input)
 {
 	struct first_waits first = { .sieve = { is_among_first, is_share_among_first } };
 
+	input->wants = WANT_TIME;
 	input->sieve = &first.sieve;
 	input_open(input, true);
 	input->sieve = NULL;

@@ -95,6 +95,7 @@ static int run_waits(struct cmdline *line)
 	input_take_rest(&input, line);
 	wanted.order = input_order(&input, WAIT_METRICS, 0);
 	advise = !json && wanted.source == SOURCE_IDLE && !filter_narrows(&input.filter);
+	input.wants = WANT_TIME;
 	span_input_open_filtered(&input);
 	input_require(&input, wanted.source == SOURCE_BLOCKED ? METRIC_OFF_CPU : METRIC_WALL);
 	if (!wanted.keys.count)

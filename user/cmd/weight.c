@@ -6,6 +6,6 @@ enum metric weight_parse(const struct cmdline *line)
 	enum metric metric = metric_find(line->value);
 
 	if (metric == NR_METRICS || !metric_infos[metric].event)
-		cmdline_refuse_value(line, "wall, cpu, off-cpu or span");
+		cmdline_refuse_value(line, "wall, cpu, off-cpu, span or events");
 	return metric;
 }

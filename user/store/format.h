@@ -59,6 +59,9 @@ enum record_tag {
 	TAG_SPAN_KIND,
 	TAG_SPANS,
 	TAG_SPAN_COUNTS,
+	TAG_EVENT,
+	TAG_EVENT_TIME,
+	TAG_EVENT_SAMPLES,
 };
 
 /* Strings, DSOs, symbols, frames, stacks and wait objects are numbered from 1; 0 is none. */

@@ -2,10 +2,11 @@
 #include <sys/mman.h>
 #include <zstd.h>
 
+#include "store/event_samples.h"
+#include "store/event_table.h"
 #include "store/file_uses.h"
 #include "store/interpreter_frames.h"
 #include "store/records.h"
-#include "store/samples.h"
 #include "store/wait_sieve.h"
 
 #define RELEASE_BYTES (1UL << 20)
@@ -119,7 +120,7 @@ static bool load_record(void *context, u64 tag, struct cursor *in)
 {
 	struct loading *loading = context;
 
-	loading->has_samples |= tag == TAG_SAMPLES;
+	loading->has_samples |= tag == TAG_SAMPLES || tag == TAG_EVENT_SAMPLES;
 	loading->has_spans |= tag == TAG_SPANS || tag == TAG_SPAN_COUNTS;
 	if (!record_load(loading->rec, tag, in))
 		return false;
@@ -159,7 +160,7 @@ static bool load(struct recording *rec, struct wait_sieve *sieve)
 		release_pages(rec, chunk, file.at);
 	}
 	unpacker_deinit(&unpacker);
-	return valid && depths_are_allowed(rec) && file_uses_finish(rec);
+	return valid && depths_are_allowed(rec) && file_uses_finish(rec) && event_table_finish(rec);
 }
 
 static struct error *check_header(struct cursor *file, const char *name)
@@ -257,6 +258,7 @@ void recording_deinit(struct recording *rec)
 	vec_deinit(&rec->task_events);
 	vec_deinit(&rec->chunks_with_samples);
 	span_store_destroy(rec->spans);
+	event_table_destroy(rec->events);
 	map_deinit(&rec->scope_index);
 	map_deinit(&rec->account_index);
 }
@@ -319,16 +321,74 @@ void recording_read_again(const struct recording *rec, const u8 *const *chunks, 
 	unpacker_deinit(&unpacker);
 }
 
+struct event_walk {
+	struct sample_walk samples;
+	event_sample_visitor *visit;
+	void *context;
+	u32 event;
+	u32 width;
+	const struct sample *first; /* of those in hand */
+	const u64 *counts;
+};
+
+static void visit_with_counts(const struct sample *sample, void *context)
+{
+	const struct event_walk *walk = context;
+
+	walk->visit(sample, walk->event, walk->counts + (sample - walk->first) * walk->width,
+		    walk->width, walk->context);
+}
+
+static void visit_event_samples(struct sample *samples, const u64 *counts, size_t count,
+				void *context)
+{
+	struct event_walk *walk = context;
+
+	walk->first = samples;
+	walk->counts = counts;
+	visit_samples(samples, count, &walk->samples);
+}
+
+static bool visit_event_record(void *context, u64 tag, struct cursor *in)
+{
+	struct event_walk *walk = context;
+
+	if (tag != TAG_EVENT_SAMPLES)
+		return true;
+	walk->event = cursor_varint(in);
+	walk->width = 1 + recording_event(walk->samples.rec, walk->event)->nr_members;
+	return event_samples_decode(in, walk->width, visit_event_samples, walk);
+}
+
+void recording_for_each_event_sample(const struct recording *rec, event_sample_visitor *visit,
+				     void *context)
+{
+	struct event_walk walk = { { rec, visit_with_counts, .context = &walk },
+				   visit,
+				   .context = context };
+
+	recording_read_again(rec, rec->chunks_with_samples.at, rec->chunks_with_samples.count,
+			     visit_event_record, &walk);
+}
+
 void recording_for_each_sample(const struct recording *rec, sample_visitor *visit, void *context)
 {
+	if (recording_declares_events(rec)) {
+		event_view_for_each_sample(rec, visit, context);
+		return;
+	}
 	recording_read_again(rec, rec->chunks_with_samples.at, rec->chunks_with_samples.count,
 			     visit_record, &(struct sample_walk){ rec, visit, context, 0, 0 });
 }
 
 const char *recording_info(const struct recording *rec, const char *key)
 {
-	const char *value = "";
+	const struct event_view *view = rec->events ? rec->events->view : NULL;
+	const char *value = view ? event_view_info(view, key) : NULL;
 
+	if (value)
+		return value;
+	value = "";
 	vec_for_each(info, &rec->infos)
 		if (!strcmp(recording_string(rec, info->key), key))
 			value = recording_string(rec, info->value);

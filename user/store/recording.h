@@ -71,6 +71,7 @@ struct recording {
 	VEC(struct delay_share) delay_shares; /* only with details */
 	VEC(struct file_use) file_uses; /* only with details; in any order; see READ_ALL_FILES */
 	struct span_store *spans;	/* or NULL if it has none: see spans.h */
+	struct event_table *events;	/* see events.h */
 	u64 losses[NR_LOSS_CAUSES];
 	bool samples_have_syscalls; /* any of them has one */
 
@@ -114,7 +115,7 @@ static inline bool recording_says(const struct recording *rec, const char *key, 
 	return !strcmp(recording_info(rec, key), value);
 }
 
-/* A perf.data whose event says nothing of time has counts in the place of CPU weights. */
+/* An event that says nothing of time has counts in the place of CPU weights. */
 static inline bool recording_counts_events(const struct recording *rec)
 {
 	return *recording_info(rec, "unit");
@@ -137,6 +138,14 @@ static inline bool recording_sees_wakeups(const struct recording *rec)
 static inline bool recording_has_wait_objects(const struct recording *rec)
 {
 	return *recording_info(rec, "wait-objects");
+}
+
+/* For the reader. */
+static inline void account_add_sample(struct account *account, const struct sample *sample)
+{
+	weight_add(&account->sampled, sample->weight);
+	account->sampled_alone_ns += sample->parallelism == 1 ? sample->weight.wall_ns : 0;
+	account->nr_samples++;
 }
 
 static inline u64 scope_end(const struct scope *scope)

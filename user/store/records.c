@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdint.h>
 
+#include "store/event_samples.h"
+#include "store/event_table.h"
 #include "store/file_uses.h"
 #include "store/records.h"
-#include "store/samples.h"
 
 /* A record may end early: the fields that it leaves out are zero. */
 static inline u64 field(struct cursor *in)
@@ -320,20 +321,21 @@ struct sample_loader {
 	struct recording *rec;
 	struct cursor *in;
 	struct account *account;
+	struct sampled_event *event; /* or NULL */
 };
 
+/* Those of a declared event are added up only when it is chosen. */
 static void add_to_accounts(struct sample *samples, size_t count, void *context)
 {
 	struct sample_loader *loader = context;
 	u32 highest = 0, highest_syscall = 0;
+	bool adds = !loader->event;
 
 	for (const struct sample *sample = samples; sample < samples + count; sample++) {
 		if (!loader->account || loader->account->label.id != sample->account)
 			loader->account = account_with_id(loader->rec, sample->account);
-		weight_add(&loader->account->sampled, sample->weight);
-		loader->account->sampled_alone_ns +=
-			sample->parallelism == 1 ? sample->weight.wall_ns : 0;
-		loader->account->nr_samples++;
+		if (adds)
+			account_add_sample(loader->account, sample);
 		highest = MAX(highest, sample->stack);
 		highest_syscall = MAX(highest_syscall, sample->syscall);
 	}
@@ -345,7 +347,29 @@ static void add_to_accounts(struct sample *samples, size_t count, void *context)
 
 static void load_samples(struct recording *rec, struct cursor *in)
 {
-	samples_decode(in, add_to_accounts, &(struct sample_loader){ rec, in, NULL });
+	samples_decode(in, add_to_accounts, &(struct sample_loader){ rec, in, NULL, NULL });
+}
+
+static void add_to_events(struct sample *samples, const u64 *counts, size_t count, void *context)
+{
+	struct sampled_event *group = ((struct sample_loader *)context)->event;
+
+	add_to_accounts(samples, count, context);
+	for (size_t i = 0; i < count; i++) {
+		for (u32 k = 0; k <= group->nr_members; k++, counts++) {
+			group[k].nr_samples += !k || *counts;
+			group[k].count += *counts;
+		}
+	}
+}
+
+static void load_event_samples(struct recording *rec, struct cursor *in)
+{
+	struct sampled_event *event = event_table_begin_samples(rec, in);
+
+	if (event)
+		event_samples_decode(in, 1 + event->nr_members, add_to_events,
+				     &(struct sample_loader){ rec, in, NULL, event });
 }
 
 static void load_task_event(struct recording *rec, struct cursor *in)
@@ -416,6 +440,9 @@ bool record_load(struct recording *rec, u64 tag, struct cursor *in)
 		[TAG_SPAN_KIND] = load_span_kind,
 		[TAG_SPANS] = span_store_load_spans,
 		[TAG_SPAN_COUNTS] = span_store_load_counts,
+		[TAG_EVENT] = event_table_load_event,
+		[TAG_EVENT_TIME] = event_table_load_time,
+		[TAG_EVENT_SAMPLES] = load_event_samples,
 	};
 
 	if (rec->how & READ_NO_CODE && (tag == TAG_FRAME || tag == TAG_STACKS))

@@ -30,8 +30,8 @@ static size_t run_of_account(const struct sample *samples, size_t count)
 	return run;
 }
 
-/* A counting sort, since there are far fewer accounts than samples. The caller frees the indices. */
-static u32 *order_by_account(const struct sample *samples, size_t count)
+/* A counting sort, since there are far fewer accounts than samples. */
+u32 *samples_order(const struct sample *samples, size_t count)
 {
 	u32 *order = xcalloc_array(count, sizeof(u32));
 	struct map places = {};
@@ -71,7 +71,7 @@ static u32 *order_by_account(const struct sample *samples, size_t count)
  */
 void samples_encode(const struct sample *samples, size_t count, byte_vec *body)
 {
-	auto_free u32 *order = order_by_account(samples, count);
+	auto_free u32 *order = samples_order(samples, count);
 	byte_vec columns[NR_COLUMNS] = {};
 	u8 *ends[NR_COLUMNS];
 	u64 previous[NR_COLUMNS] = {}, ran_us = 0;

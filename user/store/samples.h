@@ -6,6 +6,8 @@
 #include "store/format.h"
 #include "util/cursor.h"
 
+/* The indices of the samples in the order in which they are encoded. The caller frees them. */
+u32 *samples_order(const struct sample *samples, size_t count);
 /* Each account's samples must be in time order. */
 void samples_encode(const struct sample *samples, size_t count, byte_vec *body);
 

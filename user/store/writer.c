@@ -2,8 +2,9 @@
 #include <errno.h>
 #include <zstd.h>
 
+#include "store/event_samples.h"
+#include "store/events.h"
 #include "store/file_uses.h"
-#include "store/samples.h"
 #include "store/span_columns.h"
 #include "store/writer_sink.h"
 #include "util/map.h"
@@ -12,6 +13,7 @@
 #define CHUNK_TARGET (4U << 20)
 #define COMPRESSION_LEVEL 2 /* the next searches twice, and saves 1% */
 #define SAMPLES_PER_RECORD 65536
+#define COUNTS_PER_CHUNK (4 * SAMPLES_PER_RECORD)
 #define SPANS_PER_CHUNK 65536
 #define MAX_TEXT (1U << 20)
 /* Past these the tables start afresh, so a long recording repeats itself and does not grow. */
@@ -29,6 +31,10 @@ struct writer {
 	byte_vec stored;
 	byte_vec history;
 	VEC(struct sample) samples;
+	VEC(struct event_samples) events; /* by id; a member's has no width */
+	u32 latest_leader;
+	size_t nr_event_samples; /* that are waiting, as are these */
+	size_t nr_event_counts;
 	VEC(struct span) spans;
 	VEC(struct span_count) span_counts;
 	struct interner strings;
@@ -168,6 +174,9 @@ void writer_destroy(struct writer *writer)
 	vec_deinit(&writer->stored);
 	vec_deinit(&writer->history);
 	vec_deinit(&writer->samples);
+	vec_for_each(waiting, &writer->events)
+		event_samples_deinit(waiting);
+	vec_deinit(&writer->events);
 	vec_deinit(&writer->spans);
 	vec_deinit(&writer->span_counts);
 	interner_deinit(&writer->strings);
@@ -371,9 +380,18 @@ static void flush_samples(struct writer *writer, u32 flags)
 {
 	if (writer->chunk.count)
 		flush_chunk(writer, CHUNK_CHAINED);
-	samples_encode(writer->samples.at, writer->samples.count, &writer->record);
-	writer->samples.count = 0;
-	add_record(writer, TAG_SAMPLES);
+	if (writer->samples.count) {
+		samples_encode(writer->samples.at, writer->samples.count, &writer->record);
+		add_record(writer, TAG_SAMPLES);
+	}
+	vec_for_each(waiting, &writer->events) {
+		if (!waiting->samples.count)
+			continue;
+		PUT(writer, waiting - writer->events.at);
+		event_samples_encode(waiting, &writer->record);
+		add_record(writer, TAG_EVENT_SAMPLES);
+	}
+	writer->samples.count = writer->nr_event_samples = writer->nr_event_counts = 0;
 	flush_chunk(writer, flags);
 }
 
@@ -381,6 +399,42 @@ void writer_sample(struct writer *writer, const struct sample *sample)
 {
 	*vec_push(&writer->samples) = *sample;
 	if (writer->samples.count == SAMPLES_PER_RECORD)
+		flush_samples(writer, 0);
+}
+
+u32 writer_event(struct writer *writer, const struct event_spec *spec)
+{
+	u32 id = writer->events.count;
+
+	put_bytes(writer, spec->name, strnlen(spec->name, FORMAT_MAX_EVENT_NAME));
+	PUT(writer, spec->unit, spec->is_member, spec->frequency, spec->period);
+	end_record(writer, TAG_EVENT);
+	*vec_push(&writer->events) = (struct event_samples){};
+	if (!spec->is_member)
+		writer->latest_leader = id;
+	writer->events.at[writer->latest_leader].width++;
+	return id;
+}
+
+void writer_event_time(struct writer *writer, u32 event, double ns_per_count)
+{
+	double fixed = ns_per_count * (double)(1ULL << EVENT_TIME_SHIFT);
+
+	PUT(writer, event, fixed > 0 ? (u64)MIN(fixed + 0.5, 1e19) : 0);
+	end_record(writer, TAG_EVENT_TIME);
+}
+
+void writer_event_sample(struct writer *writer, const struct sample *sample, u32 event,
+			 const u64 *counts, u32 nr_counts)
+{
+	struct event_samples *waiting = &writer->events.at[event];
+
+	*vec_push(&waiting->samples) = *sample;
+	for (u32 k = 0; k < waiting->width; k++)
+		*vec_push(&waiting->counts) = k < nr_counts ? counts[k] : 0;
+	writer->nr_event_counts += waiting->width;
+	if (++writer->nr_event_samples == SAMPLES_PER_RECORD ||
+	    writer->nr_event_counts >= COUNTS_PER_CHUNK)
 		flush_samples(writer, 0);
 }
 
@@ -465,10 +519,11 @@ void writer_loss(struct writer *writer, enum loss_cause cause, u64 count)
 struct error *writer_commit(struct writer *writer, bool last)
 {
 	u32 flags = CHUNK_BALANCED | (last ? CHUNK_LAST : 0);
+	bool has_samples = writer->samples.count || writer->nr_event_samples;
 
-	if (writer->samples.count && nr_waiting_spans(writer))
+	if (has_samples && nr_waiting_spans(writer))
 		flush_spans(writer, 0);
-	if (writer->samples.count)
+	if (has_samples)
 		flush_samples(writer, flags);
 	else if (nr_waiting_spans(writer))
 		flush_spans(writer, flags);

@@ -19,6 +19,7 @@ enum {
 	RECORD_PRESENT,
 	RECORD_SLEEPER,
 	RECORD_SPAN_COST,
+	RECORD_COUNTS, /* see sample_counts.h */
 };
 
 /* Flags for what the perf engine cannot get. */

@@ -23,6 +23,8 @@ void perf_feed_deinit(struct perf_feed *feed)
 	sideband_deinit(&feed->sideband);
 	exec_watch_deinit(&feed->execs);
 	peak_memory_deinit(&feed->peaks);
+	event_counter_deinit(&feed->counter);
+	vec_deinit(&feed->carry_of);
 	inference_destroy(feed->inference);
 	cgroup_names_deinit(&feed->cgroups);
 }
@@ -78,11 +80,35 @@ static void note_cgroup(struct perf_feed *feed, const struct perf_record *record
 		sched_tracker_relabel(&feed->tracker, record->time, thread);
 }
 
+/* Each event that shares out time takes what has passed since a sample of its own. */
+static struct wplat_stamp stamp_of_event(const struct perf_feed *feed, u32 event,
+					 struct user_account *account, struct wplat_stamp stamp)
+{
+	u32 number = event < feed->carry_of.count ? feed->carry_of.at[event] : 0;
+	struct weight taken = {};
+
+	account->sampled = true;
+	for (u32 i = 0; i < feed->nr_carries; i++) {
+		struct weight *carry = vec_slot(&account->carries, i);
+
+		weight_add(carry, (struct weight){ stamp.wall_ns, stamp.cpu_ns });
+		if (i + 1 == number) {
+			taken = *carry;
+			*carry = (struct weight){};
+		}
+	}
+	stamp.wall_ns = taken.wall_ns;
+	stamp.cpu_ns = taken.cpu_ns;
+	return stamp;
+}
+
 static struct wplat_stamp stamp_for(struct perf_feed *feed, const struct perf_record *record,
 				    struct user_account *account)
 {
 	struct wplat_stamp stamp = user_account_stamp(account, record->time);
 
+	if (feed->counts_events)
+		return stamp_of_event(feed, record->event, account, stamp);
 	if (!feed->weigh_by_period)
 		return stamp;
 	stamp.cpu_ns = record->period;
@@ -119,6 +145,9 @@ static void add_hidden_kernel(struct perf_feed *feed, const struct perf_record *
 		hidden[i].wall_ns -= stamps[i].wall_ns;
 		hidden[i].cpu_ns -= period;
 	}
+	if (feed->counts_events)
+		batch_add_counts(feed->tracker.batch,
+				 &(struct sample_counts){ record->event, .nr_counts = 1 });
 	perf_sample_add(feed->tracker.batch, &tick, hidden, count);
 }
 
@@ -127,8 +156,11 @@ static void take_sample(struct perf_feed *feed, const struct perf_record *record
 	struct wplat_stamp stamps[WPLAT_MAX_NESTING];
 	struct thread *thread;
 	unsigned int count = 0;
+	struct sample_counts counts;
 	u64 unthinned_ns;
 
+	if (feed->counts_events)
+		event_counter_read(&feed->counter, record, &counts);
 	/* A released thread is still on its CPU, and there is no saying whose sample this is. */
 	if (record->tid == PERF_NO_TASK)
 		return;
@@ -145,14 +177,25 @@ static void take_sample(struct perf_feed *feed, const struct perf_record *record
 	if (!count)
 		return;
 	unthinned_ns = stamps->cpu_ns;
-	if (!wplat_thinning_keep(&thread->accounts->thinning, feed->thin_above, stamps, count))
+	if (!feed->counts_events &&
+	    !wplat_thinning_keep(&thread->accounts->thinning, feed->thin_above, stamps, count))
 		return;
 	if (feed->hidden_kernel_period && unthinned_ns)
 		add_hidden_kernel(feed, record, stamps, count,
 				  scale(feed->hidden_kernel_period, stamps->cpu_ns, unthinned_ns));
+	if (feed->counts_events) {
+		event_counter_add(&feed->counter, &counts);
+		batch_add_counts(feed->tracker.batch, &counts);
+	}
 	perf_sample_add(feed->tracker.batch, record, stamps, count);
 	feed->total_period += record->period;
 	feed->nr_samples++;
+}
+
+struct event_sums perf_feed_event_sums(const struct perf_feed *feed, u32 event)
+{
+	return event < feed->counter.sums.count ? feed->counter.sums.at[event] :
+						  (struct event_sums){};
 }
 
 /* perf makes up records, with no time, for what was there before it started. */

@@ -5,6 +5,7 @@
 
 #include "capture/base/cgroup_names.h"
 #include "capture/base/sideband.h"
+#include "capture/perf/event_counts.h"
 #include "capture/perf/exec_watch.h"
 #include "capture/perf/peak_memory.h"
 #include "capture/perf/records.h"
@@ -22,6 +23,12 @@ struct perf_feed {
 	bool without_switches;	  /* so nothing is known of who runs beside whom */
 	u64 hidden_kernel_period; /* the clock's period, if we were refused kernel samples */
 	u32 thin_above;
+	/* The recording declares its events, and each sample says which is its own. */
+	bool counts_events;
+	struct event_counter counter;
+	/* By event, if its samples share out the ledger's time: which of an account's carries + 1. */
+	byte_vec carry_of;
+	u32 nr_carries;
 	u64 total_period;
 	u64 nr_samples;
 };
@@ -34,5 +41,7 @@ void perf_feed_infer_files(struct perf_feed *feed, const struct capture_options 
 /* Takes only what every record says: which thread was on its CPU. */
 void perf_feed_observe(struct perf_feed *feed, const struct perf_record *record);
 void perf_feed_take(struct perf_feed *feed, const struct perf_record *record);
+/* Of the samples so far, with ->counts_events. */
+struct event_sums perf_feed_event_sums(const struct perf_feed *feed, u32 event);
 
 #endif

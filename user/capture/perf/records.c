@@ -121,7 +121,7 @@ bool perf_record_parse(struct perf_record *record, const struct perf_event_attr 
 	struct cursor in = cursor_over(header + 1, header->size - sizeof(*header));
 	u64 trailer = attr->sample_id_all ? attr->sample_type & TRAILER_FIELDS : 0;
 
-	*record = (struct perf_record){ .header = header, .cpu = PERF_NO_CPU };
+	*record = (struct perf_record){ .header = header, .attr = attr, .cpu = PERF_NO_CPU };
 	if (header->type == PERF_RECORD_SAMPLE) {
 		parse_sample(record, attr, &in);
 	} else {

@@ -12,12 +12,14 @@
 
 struct perf_record {
 	const struct perf_event_header *header;
+	const struct perf_event_attr *attr;
 	struct cursor body; /* after the header, and for any but a sample, before the ids */
 	u64 time;
 	u32 pid; /* of the task that was running */
 	u32 tid;
 	u32 cpu;
 	/* Samples only. What was not recorded is empty. */
+	u32 event; /* its id in the recording, which the caller fills in */
 	u64 ip;
 	u64 period;
 	u64 addr;

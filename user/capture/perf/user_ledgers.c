@@ -8,10 +8,16 @@ static void free_scope(struct user_scope *scope)
 	free(scope);
 }
 
+static void free_account(struct user_account *account)
+{
+	vec_deinit(&account->carries);
+	free(account);
+}
+
 void user_ledgers_deinit(struct user_ledgers *ledgers)
 {
 	vec_for_each(account, &ledgers->accounts)
-		free(*account);
+		free_account(*account);
 	vec_for_each(scope, &ledgers->scopes)
 		free_scope(*scope);
 	vec_deinit(&ledgers->accounts);
@@ -221,8 +227,9 @@ static void collect(struct user_ledgers *ledgers, struct user_account *account, 
 				in_nanoseconds(ledgers, account->periods.wall) >> WPLAT_WALL_SHIFT;
 		account->periods = (struct wplat_times){};
 	}
-	if (!record->cpu_ns)
+	if (!record->cpu_ns && !account->sampled)
 		return;
+	account->sampled = false;
 	bytes_append(batch, record, sizeof(*record));
 	record->header.flags = 0;
 }
@@ -242,7 +249,7 @@ void user_ledgers_checkpoint(struct user_ledgers *ledgers, u64 time, bool final,
 			continue;
 		}
 		(*account)->scope->references--;
-		free(*account);
+		free_account(*account);
 	}
 	ledgers->accounts.count = kept;
 	kept = 0;

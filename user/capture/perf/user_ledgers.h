@@ -27,7 +27,9 @@ struct user_account {
 	struct wplat_accumulator acc;
 	struct wplat_times periods; /* as perf weighs its samples */
 	struct wplat_thinning thinning;
-	u64 gap; /* the idle gap that ended when this thread last got a CPU */
+	u64 gap;		    /* the idle gap that ended when this thread last got a CPU */
+	VEC(struct weight) carries; /* with several events: the time since a sample of each */
+	bool sampled; /* by a declared event in this epoch, so it is reported even with no time */
 	bool running;
 	bool closed;
 };

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/base/moved_text.h"
+#include "capture/base/sample_counts.h"
 #include "capture/recorder/open_waits.h"
 #include "capture/recorder/delays.h"
 #include "capture/recorder/jit_frames.h"
@@ -31,6 +32,7 @@ struct recorder {
 	struct map scopes_with_losses;
 	struct rotation_state *rotation; /* NULL if there will be only one file */
 	struct recorder_progress progress;
+	struct sample_counts counts; /* of the next sample, if events are declared */
 	u64 nr_python_samples;
 	u64 written_losses[NR_LOSS_CAUSES];
 };
@@ -105,17 +107,24 @@ static void take_sample(struct recorder *recorder, const struct wplat_record_sam
 				  spaces_get(&recorder->spaces, record->pid));
 	u32 syscall = waits_syscall_of(&recorder->waits, record);
 
-	for (u32 i = 0; i < record->nr_stamps; i++)
-		details_add_sample(&recorder->details, record->tid,
-				   &(struct sample){
-					   .account = stamps[i].account,
-					   .time = record->header.time,
-					   .weight = { stamps[i].wall_ns, stamps[i].cpu_ns },
-					   .stack = stack,
-					   .parallelism = stamps[i].parallelism,
-					   .cpu = record->cpu,
-					   .syscall = syscall,
-				   });
+	for (u32 i = 0; i < record->nr_stamps; i++) {
+		const struct sample_counts *counts = &recorder->counts;
+		struct sample sample = {
+			.account = stamps[i].account,
+			.time = record->header.time,
+			.weight = { stamps[i].wall_ns, stamps[i].cpu_ns },
+			.stack = stack,
+			.parallelism = stamps[i].parallelism,
+			.cpu = record->cpu,
+			.syscall = syscall,
+		};
+
+		if (counts->nr_counts)
+			writer_event_sample(recorder->writer, &sample, counts->event,
+					    counts->counts, counts->nr_counts);
+		else
+			details_add_sample(&recorder->details, record->tid, &sample);
+	}
 	recorder->progress.nr_samples++;
 	recorder->nr_python_samples += !!(record->header.flags & WPLAT_SAMPLE_PYTHON);
 }
@@ -278,6 +287,9 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 	switch (record->type) {
 	case WPLAT_RECORD_SAMPLE:
 		take_sample(recorder, (const void *)record);
+		break;
+	case RECORD_COUNTS:
+		sample_counts_read(&recorder->counts, record);
 		break;
 	case WPLAT_RECORD_WAIT:
 		waits_take(&recorder->waits, (const void *)record);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "capture/session/rotator.h"
+#include "store/event_choice.h"
 #include "capture/session/setup.h"
 
 static struct error *open_interval(int *fd)
@@ -69,7 +70,8 @@ struct error *rotator_take(struct rotator *rotator, struct interval *interval)
 	if (interval->bytes == MAP_FAILED)
 		return error_from_errno("cannot read an interval");
 	drop_previous(rotator);
-	error = recording_init(&interval->rec, interval->bytes, interval->size, "an interval", 0);
+	error = recording_init(&interval->rec, interval->bytes, interval->size, "an interval", 0) ?:
+			recording_choose_event(&interval->rec, NULL, WANT_ANY);
 	if (error)
 		munmap(interval->bytes, interval->size);
 	return error;

@@ -5,6 +5,7 @@
 #include "analysis/query/span_windows.h"
 #include "render/format/json.h"
 #include "render/format/span_words.h"
+#include "store/events.h"
 #include "util/text.h"
 
 static json_object *add(json_object *object, const char *key, json_object *value)
@@ -109,6 +110,26 @@ void json_add_losses(json_object *object, const u64 losses[NR_LOSS_CAUSES])
 			json_add_number(causes, loss_infos[cause].name, losses[cause]);
 }
 
+static void add_events(json_object *document, const struct recording *rec)
+{
+	json_object *events;
+
+	json_add_text(document, "event", recording_info(rec, "event"));
+	events = json_add_array(document, "sampled_events");
+	for (u32 id = 0; id < recording_nr_events(rec); id++) {
+		const struct sampled_event *event = recording_event(rec, id);
+		json_object *object = json_append_object(events);
+
+		json_add_text(object, "name", event->name);
+		json_add_number(object, "samples", event->nr_samples);
+		json_add_text(object, "unit", event_unit_name(event->spec.unit));
+		if (recording_declares_events(rec))
+			json_add_number(object, "count", event->count);
+		if (event->spec.is_member)
+			json_add_text(object, "leader", recording_event(rec, event->leader)->name);
+	}
+}
+
 json_object *json_outline(const struct recording *rec)
 {
 	json_object *document = json_blank_document();
@@ -119,6 +140,7 @@ json_object *json_outline(const struct recording *rec)
 	json_add_number(document, "lost_records", recording_lost_records(rec));
 	json_add_losses(document, rec->losses);
 	add(document, "complete", json_object_new_boolean(rec->end == RECORDING_WHOLE));
+	add_events(document, rec);
 	return document;
 }
 
