@@ -162,9 +162,11 @@ class Recording:
                   + _plain_column(numbers) + _column(lengths)
                   + b"".join(map(_plain_column, (runnable, blocked, [0] * len(counts)))))
 
+    def _compressed(self) -> bytes:
+        return subprocess.run(["zstd"], input=self._records, capture_output=True, check=True).stdout
+
     def write(self, path: Path) -> Path:
-        stored = subprocess.run(["zstd"], input=self._records, capture_output=True,
-                                check=True).stdout
+        stored = self._compressed()
         header = struct.pack("<III", len(stored), len(self._records), 3)
         path.write_bytes(b"WPLATREC" + struct.pack("<II", 1, 0) + header
                          + struct.pack("<I", zlib.crc32(header + stored)) + stored)

@@ -1,27 +1,36 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
+#include <stdint.h>
 
 #include "cmd/destination.h"
-#include "cmd/input.h"
+#include "cmd/diff_runs.h"
 #include "cmd/key_help.h"
 #include "cmd/verbs.h"
 #include "render/export/diff_svg.h"
 #include "render/format/style.h"
 #include "render/text/diff_json.h"
 #include "render/text/diff_text.h"
+#include "render/text/gate_json.h"
+#include "render/text/gate_markdown.h"
+#include "render/text/gate_text.h"
 #include "render/text/header.h"
 
-#define EXIT_SLOWER 3
 #define DEFAULT_LIMIT 0.1
+#define DEFAULT_NOISE_ROWS 5
 
 enum {
 	OPTION_JSON = 0x100,
 	OPTION_PERCENT_LIMIT,
 	OPTION_FAIL_OVER,
+	OPTION_BEFORE,
+	OPTION_AFTER,
+	OPTION_MARKDOWN,
 	OPTION_WEIGHT
 };
 
 static const struct option_spec options[] = {
+	{ OPTION_BEFORE, "before", "FILE", "and more: several runs, to tell a change from noise" },
+	{ OPTION_AFTER, "after", "FILE", "and more: the runs to compare with those" },
 	{ 's', "sort", "KEYS", shared_key_help },
 	{ OPTION_PERCENT_LIMIT, "percent-limit", "N",
 	  "add up the changes under N% in one row (default 0.1)" },
@@ -30,33 +39,36 @@ static const struct option_spec options[] = {
 	{ 'o', "svg", "FILE", "also draw a differential flame graph" },
 	{ OPTION_WEIGHT, "weight", "WEIGHT", "what it weighs: wall (default) or cpu" },
 	{ OPTION_JSON, "json", NULL, "print one JSON object" },
+	{ OPTION_MARKDOWN, "markdown", NULL,
+	  "with --before and --after: print it for a pull request" },
 	{},
 };
 
 struct request {
 	struct input inputs[NR_SIDES];
 	struct diff diff;
-	const char *limit; /* as typed; one of the next two holds it */
-	double limit_percent;
-	u64 limit_ns;
+	struct diff_runs runs;
+	bool several; /* recordings a side: the runs are used, and only the options of the diff */
+	struct gate_limit limit;
 	const char *svg;
 	enum metric metric; /* NR_METRICS until one is chosen */
 	bool json;
+	bool markdown;
 };
 
 static void take_limit(struct request *request, const struct cmdline *line)
 {
 	char *end;
 
-	request->limit = line->value;
-	request->limit_ns = 0;
-	request->limit_percent = strtod(line->value, &end);
+	request->limit.text = line->value;
+	request->limit.ns = 0;
+	request->limit.percent = strtod(line->value, &end);
 	if (!isdigit((u8)line->value[*line->value == '.']) || !*end)
 		cmdline_refuse_value(line, "a percentage or a time, such as 5% or 2s");
 	if (!strcmp(end, "%"))
 		return;
-	request->limit_percent = 0;
-	request->limit_ns = cmdline_duration(line, line->value);
+	request->limit.percent = 0;
+	request->limit.ns = cmdline_duration(line, line->value);
 }
 
 static enum metric parse_weight(const struct cmdline *line)
@@ -75,15 +87,38 @@ static void take_path(struct request *request, const struct cmdline *line, const
 	request->inputs[request->inputs[BEFORE].path ? AFTER : BEFORE].path = path;
 }
 
+static void settle_runs(struct request *request, struct cmdline *line)
+{
+	const char *stray = request->inputs[BEFORE].path;
+	double limit = request->diff.percent_limit;
+	bool shows_all = request->json || limit >= 0;
+
+	diff_runs_check(&request->runs, line);
+	if (stray)
+		cmdline_refuse(line, "'%s' is on neither side: put it after --before or --after",
+			       stray);
+	if (request->svg)
+		cmdline_refuse(line,
+			       "--svg draws two recordings: wplat diff BEFORE AFTER --svg FILE");
+	if (request->json && request->markdown)
+		cmdline_refuse(line, "--json and --markdown cannot share standard output");
+	request->runs.gate.max_noise_rows = shows_all ? SIZE_MAX : DEFAULT_NOISE_ROWS;
+	request->runs.gate.max_rows = request->markdown ? MARKDOWN_MAX_ROWS : SIZE_MAX;
+}
+
 static void settle(struct request *request, struct cmdline *line)
 {
 	struct diff *diff = &request->diff;
 
 	for (const char *path; (path = cmdline_take_word(line));)
 		take_path(request, line, path);
+	if (request->several)
+		settle_runs(request, line);
+	else if (request->markdown)
+		cmdline_refuse(line, "--markdown needs --before and --after");
 	request->inputs[BEFORE].path = request->inputs[BEFORE].path ?: "wplat.data.old";
 	if (!diff->keys.count)
-		cmdline_check(key_list_parse(&diff->keys, "comm"));
+		cmdline_check(key_list_parse(&diff->keys, request->several ? "step" : "comm"));
 	for (size_t i = 0; i < diff->keys.count; i++)
 		if (key_infos[diff->keys.at[i]].local)
 			cmdline_refuse(line,
@@ -105,7 +140,12 @@ static void settle(struct request *request, struct cmdline *line)
 static void parse(struct request *request, struct cmdline *line)
 {
 	for (int key; (key = cmdline_next(line));) {
-		if (key == 's')
+		request->several |= key == OPTION_BEFORE || key == OPTION_AFTER;
+		if (key == OPTION_BEFORE || key == OPTION_AFTER)
+			diff_runs_take(&request->runs, line, key == OPTION_BEFORE ? BEFORE : AFTER);
+		else if (key == OPTION_MARKDOWN)
+			request->markdown = true;
+		else if (key == 's')
 			cmdline_check(key_list_parse(&request->diff.keys, line->value));
 		else if (key == OPTION_PERCENT_LIMIT)
 			request->diff.percent_limit = cmdline_percent(line, line->value);
@@ -127,33 +167,14 @@ static void parse(struct request *request, struct cmdline *line)
 
 static void open_side(struct request *request, enum side side)
 {
-	struct input *input = &request->inputs[side];
-
-	input->is_one_of_two = true;
-	input_open(input, true);
-	request->diff.sides[side] = &input->selection;
-	if (input->rec.weights == WEIGHTS_CPU)
-		message_check(
-			error_remedy(error_create("%s has no wall time to compare", input->path),
-				     "compare CPU time with: perf diff"));
-	if (input->rec.weights == WEIGHTS_PERF)
-		message_note(
-			"%s is weighted by samples alone, so the rows need not add up to the change",
-			input->path);
-	if (request->limit && input->rec.end != RECORDING_WHOLE)
-		message_check(error_remedy(
-			error_create("--fail-over needs whole recordings, and %s is not",
-				     input->path),
-			"record it again"));
+	diff_open_input(&request->inputs[side], request->limit.text);
+	request->diff.sides[side] = &request->inputs[side].selection;
 }
 
 static void warn_of_differences(const struct request *request)
 {
 	const struct input *before = &request->inputs[BEFORE], *after = &request->inputs[AFTER];
 
-	if (before->filter.time.given)
-		message_note(
-			"the rows are those of the stretch; the headline and --fail-over are of the whole recordings");
 	for (const struct fact *fact = facts; fact->key; fact++) {
 		auto_free char *first = header_fact_text(fact, &before->rec);
 		auto_free char *second = header_fact_text(fact, &after->rec);
@@ -228,15 +249,37 @@ static int judge(const struct request *request)
 	vec_for_each(scope, &request->diff.scopes) {
 		const struct delta *whole = &scope->whole;
 
-		if (whole->wall_ns <= (s64)request->limit_ns ||
-		    whole->wall_percent <= request->limit_percent)
+		if (whole->wall_ns <= (s64)request->limit.ns ||
+		    whole->wall_percent <= request->limit.percent)
 			continue;
 		message_note(
 			"%s is %s slower (%+.1f%%), which is over the limit of %s",
 			recording_string(&request->inputs[AFTER].rec, scope->sides[AFTER]->name),
-			style_time(whole->wall_ns).text, whole->wall_percent, request->limit);
+			style_time(whole->wall_ns).text, whole->wall_percent, request->limit.text);
 		status = EXIT_SLOWER;
 	}
+	return status;
+}
+
+static int compare_runs(struct request *request)
+{
+	struct diff_runs *runs = &request->runs;
+	int status;
+
+	runs->set.keys = request->diff.keys;
+	runs->gate.limit = request->limit;
+	runs->gate.percent_limit = request->diff.percent_limit;
+	runs->gate.by_cpu = request->diff.by_cpu;
+	diff_runs_compare(runs, &request->inputs[BEFORE]);
+	if (request->json)
+		json_write(stdout, gate_json_create(&runs->gate));
+	else
+		(request->markdown ? gate_markdown_write : gate_text_write)(stdout, &runs->gate);
+	fflush(stdout);
+	status = diff_runs_judge(runs);
+	diff_runs_deinit(runs);
+	for (enum side side = 0; side < NR_SIDES; side++)
+		filter_deinit(&request->inputs[side].filter);
 	return status;
 }
 
@@ -246,6 +289,11 @@ static int run_diff(struct cmdline *line)
 	int status;
 
 	parse(&request, line);
+	if (request.inputs[BEFORE].filter.time.given)
+		message_note(
+			"the rows are those of the stretch; the headline and --fail-over are of the whole recordings");
+	if (request.several)
+		return compare_runs(&request);
 	open_side(&request, BEFORE);
 	open_side(&request, AFTER);
 	diff_compute(&request.diff);
@@ -257,7 +305,7 @@ static int run_diff(struct cmdline *line)
 	if (!request.svg || strcmp(request.svg, "-") != 0)
 		(request.json ? diff_json_write : diff_text_write)(stdout, &request.diff);
 	fflush(stdout);
-	status = request.limit ? judge(&request) : EXIT_SUCCESS;
+	status = request.limit.text ? judge(&request) : EXIT_SUCCESS;
 	diff_deinit(&request.diff);
 	input_close(&request.inputs[BEFORE]);
 	input_close(&request.inputs[AFTER]);
@@ -272,10 +320,12 @@ const struct verb diff_verb = {
 		"  wplat diff                               wplat.data.old against wplat.data\n"
 		"  wplat diff a.data b.data -s step         which steps of a build gained or lost\n"
 		"  wplat diff a.data b.data --svg ab.svg    with a differential flame graph\n"
-		"  wplat diff main.data --fail-over 5%      for CI: exit with 3 if it got slower\n",
+		"  wplat diff main.data --fail-over 5%      for CI: exit with 3 if it got slower\n"
+		"  wplat diff --before a/* --after b/*      several runs a side, with intervals\n",
 	.description =
 		"Shows the change in elapsed time and splits it, in seconds, by command, step or function. With [idle], the rows add up to the change. Steps are matched across build folders, temporary names and changed options. It warns if the two recordings' machines or settings differ.\n"
-		"The exit status is 3 if a scope is slower by more than --fail-over allows.",
+		"With --before and --after, each followed by the recordings of several runs, the rows are steps, and each change has a confidence interval. Runs that lie far from the others are left out, and a doubtful change says how many more runs would settle it.\n"
+		"The exit status is 3 if a scope is slower by more than --fail-over allows. With --before and --after, that must also be more than the noise explains.",
 	.sample =
 		"$ wplat diff a.data b.data -s step --percent-limit 1\n"
 		"make: 649 ms faster (-27.6%)\n"

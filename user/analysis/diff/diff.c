@@ -65,12 +65,18 @@ static void delta_add(struct delta *sum, const struct delta *more)
 		sum->trade = TRADE_NONE;
 }
 
+u32 diff_shared_value(struct interner *texts, const struct selection *selection, enum key key,
+		      u32 value)
+{
+	if (key_infos[key].numeric)
+		return value;
+	return interner_add_text(texts, names_text(&selection->names, value));
+}
+
 static u32 shared_value(struct diff *diff, enum side side, const struct row *row, size_t column)
 {
-	if (key_infos[diff->keys.at[column]].numeric)
-		return row->values[column];
-	return interner_add_text(&diff->texts,
-				 names_text(&diff->sides[side]->names, row->values[column]));
+	return diff_shared_value(&diff->texts, diff->sides[side], diff->keys.at[column],
+				 row->values[column]);
 }
 
 static void pair_steps(struct diff *diff, const struct scope_profile *const sides[NR_SIDES],
@@ -201,21 +207,25 @@ static void add_scope(struct diff *diff, const struct scope_profile *before,
 	*vec_push(&diff->scopes) = scope;
 }
 
-/* Its name, without a process's id, and how many of that name came before it. */
-static u64 scope_identity(struct diff *diff, enum side side, u32 place, struct map *seen)
+u64 diff_scope_identity(struct interner *texts, const struct selection *selection, u32 place,
+			struct map *seen)
 {
-	const struct selection *selection = diff->sides[side];
 	const char *name =
 		recording_string(selection->rec, selection_scope(selection, place)->name);
 	u32 id;
 
-	if (diff->sides[BEFORE]->scopes.count == 1 && diff->sides[AFTER]->scopes.count == 1)
-		return 0;
 	if (recording_says(selection->rec, "split", "process"))
 		name = strchr(name, ':') ?: name;
-	id = interner_add_text(&diff->texts, name);
+	id = interner_add_text(texts, name);
 	map_set(seen, id, map_get(seen, id) + 1);
 	return map_get(seen, id) << 32 | id;
+}
+
+static u64 scope_identity(struct diff *diff, enum side side, u32 place, struct map *seen)
+{
+	if (diff->sides[BEFORE]->scopes.count == 1 && diff->sides[AFTER]->scopes.count == 1)
+		return 0;
+	return diff_scope_identity(&diff->texts, diff->sides[side], place, seen);
 }
 
 static void pair_scopes(struct diff *diff, const struct profile profiles[NR_SIDES])
@@ -242,23 +252,34 @@ static void pair_scopes(struct diff *diff, const struct profile profiles[NR_SIDE
 	map_deinit(&waiting);
 }
 
-static void measure_crowding(struct diff *diff, enum side side)
+u64 *diff_crowded_times(const struct recording *rec)
 {
-	const struct recording *rec = diff->sides[side]->rec;
-	auto_free u64 *times = xcalloc_array(rec->scopes.count, sizeof(*times));
+	u64 *times = xcalloc_array(rec->scopes.count, sizeof(*times));
 
 	vec_for_each(account, &rec->accounts)
 		if (account->labelled && account->waits)
 			times[account->label.scope] +=
 				account->waits->gap_ns[WPLAT_REASON_RUNNABLE];
+	return times;
+}
+
+bool diff_crowding_skews(double change_ns, double elapsed_ns)
+{
+	return change_ns > MAX(elapsed_ns * NOTABLE_WALL_PERCENT / 100, NOTABLE_CROWDING_NS);
+}
+
+static void measure_crowding(struct diff *diff, enum side side)
+{
+	const struct recording *rec = diff->sides[side]->rec;
+	auto_free u64 *times = diff_crowded_times(rec);
+
 	vec_for_each(scope, &diff->scopes) {
-		u64 notable = scale(scope->sides[BEFORE]->elapsed_ns, NOTABLE_WALL_PERCENT, 100);
 		struct delta part = {};
 
 		part.sides[side].wall_ns = times[scope->sides[side] - rec->scopes.at];
 		delta_add(&scope->crowded, &part);
-		scope->skewed =
-			magnitude(scope->crowded.wall_ns) > MAX(notable, NOTABLE_CROWDING_NS);
+		scope->skewed = diff_crowding_skews((double)magnitude(scope->crowded.wall_ns),
+						    (double)scope->sides[BEFORE]->elapsed_ns);
 	}
 }
 

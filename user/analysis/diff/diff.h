@@ -74,4 +74,15 @@ void diff_compute(struct diff *diff);
 void diff_deinit(struct diff *diff);
 struct delta delta_between(struct weight before, struct weight after);
 
+/* A key's value as it holds in any recording: a number, or an id in @texts. */
+u32 diff_shared_value(struct interner *texts, const struct selection *selection, enum key key,
+		      u32 value);
+/* A scope's name, without a process's id, and how many of that name have been @seen before it. */
+u64 diff_scope_identity(struct interner *texts, const struct selection *selection, u32 place,
+			struct map *seen);
+/* For each of its scopes, the idle time in which a thread was ready. The caller frees it. */
+u64 *diff_crowded_times(const struct recording *rec);
+/* Whether so large a change in that time is worth a warning. */
+bool diff_crowding_skews(double change_ns, double elapsed_ns);
+
 #endif

@@ -11,13 +11,16 @@
 /* Each round blurs the names that are still alone, and pairs those that then look the same. */
 static const struct blur {
 	u32 parts;	  /* how many of a path's last parts are kept */
-	bool temporaries; /* become a star; only these rounds can join more than two names */
+	bool suffixes;	  /* are dropped, so that a name without one takes in all that have one */
+	bool temporaries; /* become a star, and all the names that then look the same are joined */
 	bool options;	  /* are dropped, with numbers */
 	bool arguments;	  /* are all dropped */
 } rounds[] = {
+	{ .parts = ALL_PARTS, .suffixes = true },
 	{ .parts = 3 },
 	{ .parts = 2 },
 	{ .parts = 1 },
+	{ .parts = 1, .suffixes = true },
 	{ .parts = ALL_PARTS, .temporaries = true },
 	{ .parts = 1, .temporaries = true },
 	{ .parts = 1, .options = true },
@@ -26,6 +29,7 @@ static const struct blur {
 
 struct look {
 	u32 counts[NR_SIDES];
+	u32 suffixed[NR_SIDES];
 	u32 names[NR_SIDES];
 };
 
@@ -74,9 +78,27 @@ static size_t words_of_program(const char *first)
 	return 1;
 }
 
+static bool is_of_kind(const char *name, enum step_kind kind)
+{
+	size_t length = strlen(step_kind_names[kind]);
+
+	return !strncmp(name, step_kind_names[kind], length) && name[length] == ' ';
+}
+
+/* A step has a suffix only in a build that has other work of the same name. */
+static size_t length_without_suffix(const char *name)
+{
+	const char *suffix = is_of_kind(name, STEP_COMPILE) ? strstr(name, " -o ") :
+			     is_of_kind(name, STEP_SCRIPT)  ? strstr(name, " in ") :
+							      NULL;
+
+	return suffix ? (size_t)(suffix - name) : strlen(name);
+}
+
 static u32 look_of(struct interner *looks, const char *name, const struct blur *blur)
 {
-	auto_free char *copy = xformat("%s", name);
+	auto_free char *copy =
+		xstrndup_text(name, blur->suffixes ? length_without_suffix(name) : strlen(name));
 	char *rest = copy, *word = strsep(&rest, " ");
 	size_t most = blur->arguments ? words_of_program(word) : ALL_PARTS;
 	byte_vec out = {};
@@ -95,12 +117,28 @@ static u32 look_of(struct interner *looks, const char *name, const struct blur *
 	return id;
 }
 
+/* The one name on its side, if it has no suffix: an id + 1. Otherwise UNPAIRED. */
+static u64 plain_name(const struct interner *texts, const struct look *look)
+{
+	for (enum side side = 0; side < NR_SIDES; side++) {
+		const char *name = interner_get(texts, look->names[side]);
+
+		if (look->counts[side] == 1 && !name[length_without_suffix(name)] &&
+		    look->suffixed[!side] == look->counts[!side])
+			return look->names[side] + 1ULL;
+	}
+	return UNPAIRED;
+}
+
 /* Returns an id + 1, or UNPAIRED. */
 static u64 row_name(struct step_pairs *pairs, struct interner *texts, const struct look *look,
 		    const char *blurred, const struct blur *blur)
 {
 	if (!look->counts[BEFORE] || !look->counts[AFTER])
 		return UNPAIRED;
+	if (blur->suffixes &&
+	    (look->counts[BEFORE] + look->counts[AFTER] > 2 || plain_name(texts, look) == UNPAIRED))
+		return plain_name(texts, look);
 	if (look->counts[BEFORE] > 1 || look->counts[AFTER] > 1)
 		return blur->temporaries && strchr(blurred, '*') ?
 			       interner_add_text(texts, blurred) + 1ULL :
@@ -118,11 +156,13 @@ static void play_round(struct step_pairs *pairs, struct interner *texts, const s
 
 	for (enum side side = 0; side < NR_SIDES; side++)
 		map_for_each(slot, &pairs->shared[side]) {
+			const char *name = interner_get(texts, slot->key);
 			u32 id;
 
 			if (slot->value != UNPAIRED)
 				continue;
-			id = look_of(&looks, interner_get(texts, slot->key), blur);
+			id = look_of(&looks, name, blur);
+			all[id].suffixed[side] += !!name[length_without_suffix(name)];
 			all[id].counts[side]++;
 			all[id].names[side] = slot->key;
 			map_set(&look_by_name, slot->key, id + 1ULL);

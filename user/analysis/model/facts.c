@@ -32,10 +32,9 @@ const struct fact facts[] = {
 	{},
 };
 
-bool fact_skews(const struct fact *fact, const struct recording *a, const struct recording *b)
+bool fact_values_skew(const struct fact *fact, const char *first, const char *second)
 {
-	const char *first = recording_info(a, fact->key), *second = recording_info(b, fact->key);
-	u64 x = fact_number(fact, a), y = fact_number(fact, b);
+	u64 x = strtoull(first, NULL, 10), y = strtoull(second, NULL, 10);
 
 	if (!fact->skews)
 		return false;
@@ -47,6 +46,11 @@ bool fact_skews(const struct fact *fact, const struct recording *a, const struct
 	if (fact->kind == FACT_BYTES)
 		return ratio(MIN(x, y), MAX(x, y)) < 1 - MEMORY_TOLERANCE;
 	return strcmp(first, second) != 0;
+}
+
+bool fact_skews(const struct fact *fact, const struct recording *a, const struct recording *b)
+{
+	return fact_values_skew(fact, recording_info(a, fact->key), recording_info(b, fact->key));
 }
 
 static int compare_objects(const void *left, const void *right, void *context)

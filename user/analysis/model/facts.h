@@ -23,6 +23,7 @@ extern const struct fact facts[];
 
 /* Whether both recordings have the fact, and differ in it enough to skew a comparison. */
 bool fact_skews(const struct fact *fact, const struct recording *a, const struct recording *b);
+bool fact_values_skew(const struct fact *fact, const char *first, const char *second);
 /* Adds the id of each object that has a file or a build id, once, in the order of their paths. */
 void facts_list_objects(const struct recording *rec, u32_vec *dsos);
 struct scaled_count facts_scale(const struct recording *rec, const struct count *count);

@@ -23,3 +23,10 @@ u64 spread_round(double value)
 {
 	return value < 0x1p64 ? (u64)round(value) : UINT64_MAX;
 }
+
+s64 spread_round_signed(double value)
+{
+	s64 size = (s64)MIN(spread_round(fabs(value)), INT64_MAX);
+
+	return value < 0 ? -size : size;
+}

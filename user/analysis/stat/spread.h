@@ -19,5 +19,6 @@ struct spread {
 void spread_add(struct spread *spread, double value);
 /* The nearest whole number that there is. */
 u64 spread_round(double value);
+s64 spread_round_signed(double value);
 
 #endif

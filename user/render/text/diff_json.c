@@ -4,14 +4,14 @@
 #include "render/format/span_words.h"
 #include "render/text/diff_json.h"
 
-static const char *const side_names[NR_SIDES] = { "before", "after" };
+const char *const diff_side_names[NR_SIDES] = { "before", "after" };
 
 /* @duration may be NULL. */
 static void add_delta(json_object *object, const struct diff *diff, const struct delta *delta,
 		      const struct time_change *duration)
 {
 	for (enum side side = 0; side < NR_SIDES; side++) {
-		json_object *times = json_add_object(object, side_names[side]);
+		json_object *times = json_add_object(object, diff_side_names[side]);
 
 		json_add_number(times, "wall_ns", delta->sides[side].wall_ns);
 		json_add_number(times, "cpu_ns", delta->sides[side].cpu_ns);
@@ -52,7 +52,7 @@ static void add_span_change(json_object *object, const struct span_change *chang
 	json_add_text(object, "name", change->name);
 	for (enum side side = 0; side < NR_SIDES; side++)
 		if (change->sides[side])
-			span_summary_add_json(json_add_object(object, side_names[side]),
+			span_summary_add_json(json_add_object(object, diff_side_names[side]),
 					      change->sides[side]);
 	if (!change->sides[BEFORE] || !change->sides[AFTER])
 		return;
@@ -69,7 +69,7 @@ static void add_scope(json_object *object, const struct diff *diff, const struct
 		      recording_string(diff->sides[AFTER]->rec, scope->sides[AFTER]->name));
 	for (enum side side = 0; side < NR_SIDES; side++)
 		json_object_object_add(
-			object, side_names[side],
+			object, diff_side_names[side],
 			json_scope(diff->sides[side],
 				   diff->sides[side]->place[scope->sides[side] -
 							    diff->sides[side]->rec->scopes.at] -
@@ -99,21 +99,26 @@ static void add_differences(json_object *array, const struct diff *diff)
 		object = json_append_object(array);
 		json_add_text(object, "key", fact->key);
 		for (enum side side = 0; side < NR_SIDES; side++)
-			json_add_text(object, side_names[side],
+			json_add_text(object, diff_side_names[side],
 				      recording_info(diff->sides[side]->rec, fact->key));
 	}
 }
 
-void diff_json_write(FILE *out, const struct diff *diff)
+json_object *diff_json_create(const struct diff *diff)
 {
 	json_object *document = json_blank_document(), *scopes;
 
 	for (enum side side = 0; side < NR_SIDES; side++)
-		json_object_object_add(document, side_names[side],
+		json_object_object_add(document, diff_side_names[side],
 				       json_outline(diff->sides[side]->rec));
 	add_differences(json_add_array(document, "differences"), diff);
 	scopes = json_add_array(document, "scopes");
 	vec_for_each(scope, &diff->scopes)
 		add_scope(json_append_object(scopes), diff, scope);
-	json_write(out, document);
+	return document;
+}
+
+void diff_json_write(FILE *out, const struct diff *diff)
+{
+	json_write(out, diff_json_create(diff));
 }
