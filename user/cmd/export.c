@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/destination.h"
+#include "cmd/export_rows.h"
 #include "cmd/span_input.h"
 #include "cmd/span_notes.h"
 #include "cmd/verbs.h"
@@ -13,7 +14,7 @@
 #include "render/export/trace.h"
 #include "render/html/html.h"
 
-#define FORMAT_NAMES "svg, html, folded, pprof or trace"
+#define FORMAT_NAMES "svg, html, folded, pprof, trace or jsonl"
 #define MAX_ENDINGS 3
 
 enum {
@@ -42,6 +43,7 @@ static const struct format {
 	{ "folded", { ".folded", ".collapsed" }, false, false, folded_write },
 	{ "pprof", { ".pb.gz", ".pprof", ".pprof.gz" }, true, false, pprof_write },
 	{ "trace", { ".trace.json", ".json" }, false, true, trace_write },
+	{ "jsonl", { ".jsonl", ".ndjson" }, false, true, NULL },
 };
 
 struct request {
@@ -50,6 +52,7 @@ struct request {
 	const char *output;
 	enum metric metric;
 	bool has_metric;
+	struct export_rows rows;
 };
 
 static const struct format *format_named(const struct cmdline *line)
@@ -87,13 +90,14 @@ static void parse(struct request *request, struct cmdline *line)
 		} else if (key == OPTION_WEIGHT) {
 			request->metric = weight_parse(line);
 			request->has_metric = true;
-		} else {
+		} else if (!export_rows_take_option(&request->rows, line, key)) {
 			input_take_option(&request->input, line, key);
 		}
 	}
 	input_take_rest(&request->input, line);
 	if (!request->format)
 		request->format = request->output ? format_of_file(line, request->output) : formats;
+	export_rows_settle(&request->rows, line, request->format->name);
 	if (request->format->whole && request->has_metric)
 		cmdline_refuse(line, "%s holds both wall and CPU time, so it takes no --weight",
 			       request->format->name);
@@ -110,6 +114,11 @@ static void parse(struct request *request, struct cmdline *line)
 			"html has filters of its own, so it takes none but --scope, --in-span and --slowest");
 }
 
+static bool is_jsonl(const struct request *request)
+{
+	return !strcmp(request->format->name, "jsonl");
+}
+
 static void write_to(const char *path, struct request *request)
 {
 	struct destination destination;
@@ -120,7 +129,14 @@ static void write_to(const char *path, struct request *request)
 			error_create("%s is binary, so it is not written to a terminal",
 				     request->format->name),
 			"name a file with -o FILE, or pipe it to a program"));
-	request->format->write(destination.file, &request->input.selection, request->metric);
+	if (is_jsonl(request))
+		export_rows_write(destination.file, &request->rows, &request->input.selection);
+	else if (request->format->write == pprof_write)
+		pprof_write_labelled(destination.file, &request->input.selection, request->metric,
+				     &request->rows.labels);
+	else
+		request->format->write(destination.file, &request->input.selection,
+				       request->metric);
 	message_check(destination_close(&destination));
 }
 
@@ -135,7 +151,9 @@ static int run_export(struct cmdline *line)
 		request.input.wants = input_want_for(request.metric);
 	if (request.format->write == trace_write)
 		request.input.wants = WANT_TIME;
-	if (metric_needs_waits(request.metric))
+	if (is_jsonl(&request))
+		export_rows_open(&request.rows, &request.input);
+	else if (metric_needs_waits(request.metric))
 		span_input_open_filtered(&request.input);
 	else
 		input_open(&request.input, request.format->whole);
@@ -147,6 +165,7 @@ static int run_export(struct cmdline *line)
 		span_notes_on_trace(&request.input.selection);
 	if (!request.output)
 		message_note("wrote %s", default_path);
+	vec_deinit(&request.rows.labels);
 	input_close(&request.input);
 	return EXIT_SUCCESS;
 }
@@ -161,6 +180,7 @@ const struct verb export_verb = {
 		"  wplat export --weight cpu -o cpu.svg  the same for CPU time\n"
 		"  wplat export --format trace           steps over time, for Perfetto\n"
 		"  wplat export -o build.pb.gz           for pprof\n"
+		"  wplat export -o a.jsonl -s step       a line for each step, for a database\n"
 		"  wplat export --format folded -o -     a line for each stack, in microseconds\n",
 	.description =
 		"Writes a recording for another viewer. Stacks are weighted by wall time unless "
@@ -171,7 +191,7 @@ const struct verb export_verb = {
 		  "$ wplat export --format folded -o - | head -2\n"
 		  "[idle] 1486427\n"
 		  "cc;[unsampled] 3277\n",
-	.options =
-		(const struct option_spec *const[]){ input_options, options, filter_options, NULL },
+	.options = (const struct option_spec *const[]){ input_options, options, export_rows_options,
+							filter_options, NULL },
 	.run = run_export,
 };

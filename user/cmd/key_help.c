@@ -7,7 +7,7 @@
 #define HELP_SIZE (MAX_KEYS * 16UL)
 
 char key_help[HELP_SIZE], shared_key_help[HELP_SIZE], live_key_help[HELP_SIZE];
-char wait_key_help[HELP_SIZE];
+char wait_key_help[HELP_SIZE], row_key_help[HELP_SIZE];
 
 static void append(char *help, const char *name)
 {
@@ -24,6 +24,7 @@ void key_help_init(void)
 		if (!key_is_offered(key, false))
 			continue;
 		append(key_help, key->name);
+		append(row_key_help, key->name);
 		if (!key->local)
 			append(shared_key_help, key->name);
 		if (!key->needs_details)

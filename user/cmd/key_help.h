@@ -10,6 +10,8 @@
 extern char key_help[], shared_key_help[], live_key_help[];
 /* Those of a table of waits. */
 extern char wait_key_help[];
+/* All but the view by file. */
+extern char row_key_help[];
 
 /* Fills them in. */
 void key_help_init(void);

@@ -5,6 +5,7 @@
 #include "analysis/service/bottlenecks.h"
 #include "cmd/input.h"
 #include "cmd/key_help.h"
+#include "cmd/quantum.h"
 #include "cmd/report_files.h"
 #include "cmd/report_notes.h"
 #include "cmd/report_tui.h"
@@ -18,9 +19,6 @@
 #define LEAST_PYTHON_PERCENT 10 /* of the samples, for a plain report to list functions */
 #define TOP_FUNCTIONS 10
 #define DEFAULT_TREE_LIMIT 0.5
-#define DEFAULT_QUANTUM (100 * NS_PER_MS)
-#define MAX_QUANTA 1000000
-#define MAX_QUANTA_OF_ALL_SCOPES 10000000
 
 enum {
 	OPTION_JSON = 0x100,
@@ -195,15 +193,6 @@ static void settle(struct request *request, struct cmdline *line)
 	profile->hierarchy &= !request->json;
 }
 
-static u64 parse_quantum(const struct cmdline *line)
-{
-	u64 ns = cmdline_duration(line, line->value);
-
-	if (ns < 1000)
-		cmdline_refuse_value(line, "a time of at least 1us");
-	return ns;
-}
-
 static void parse(struct request *request, struct cmdline *line)
 {
 	struct profile_options *profile = &request->profile;
@@ -224,7 +213,7 @@ static void parse(struct request *request, struct cmdline *line)
 		else if (key == OPTION_TREE)
 			request->tree = true;
 		else if (key == OPTION_QUANTUM)
-			profile->quantum_ns = parse_quantum(line);
+			profile->quantum_ns = quantum_parse(line);
 		else if (key == OPTION_WHAT_IF)
 			cmdline_check(changes_parse(&request->changes, line->value));
 		else if (key == OPTION_HEADER || key == OPTION_HEADER_ONLY)
@@ -251,24 +240,6 @@ static void report_tree(struct request *request)
 	vec_deinit(&processes);
 }
 
-static void check_quantum(const struct request *request)
-{
-	const struct selection *selection = &request->input.selection;
-	u64 longest = 0, all = 0;
-
-	for (u32 place = 0; place < selection->scopes.count; place++) {
-		u64 quanta = selection->stretches[place].elapsed_ns / request->profile.quantum_ns;
-
-		longest = MAX(longest, quanta);
-		all += quanta;
-	}
-	if (key_list_has(&request->profile.keys, KEY_TIME) &&
-	    (longest > MAX_QUANTA || all > MAX_QUANTA_OF_ALL_SCOPES))
-		message_check(error_remedy(
-			error_create("this would cut the recording into over a million stretches"),
-			"give a longer --time-quantum"));
-}
-
 static void report_profile(struct request *request)
 {
 	struct selection *selection = &request->input.selection;
@@ -279,7 +250,7 @@ static void report_profile(struct request *request)
 	auto_free u64 *slack_ns = NULL;
 	struct profile profile;
 
-	check_quantum(request);
+	quantum_check(selection, &request->profile);
 	if (request->profile.order.metric == METRIC_EVENTS)
 		input_require(&request->input, METRIC_EVENTS);
 	if (request->advise || request->changes.count || by_step)

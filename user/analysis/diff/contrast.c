@@ -79,7 +79,7 @@ void observations_mark_outliers(observation_vec *all)
 	vec_deinit(&distances);
 }
 
-/* Sums over one side, about its means. x is what the pace would add to a value that follows it. */
+/* Sums over one side, about its means. x is what the slowdown would add to a value that follows it. */
 struct moments {
 	double mean_x;
 	double xx, xy, yy;
@@ -88,26 +88,29 @@ struct moments {
 static void take_moments(const observation_vec *all, struct contrast *contrast,
 			 struct moments moments[NR_SIDES])
 {
-	double paces[NR_SIDES] = {}, usual;
+	double slowdowns[NR_SIDES] = {}, usual;
 
 	for_each_kept(each, all)
 	{
 		contrast->counts[each->side]++;
 		contrast->means[each->side] += each->value;
-		paces[each->side] += each->pace;
+		slowdowns[each->side] += each->slowdown;
 	}
-	usual = (paces[BEFORE] + paces[AFTER]) /
+	usual = (slowdowns[BEFORE] + slowdowns[AFTER]) /
 		(contrast->counts[BEFORE] + contrast->counts[AFTER]);
 	for (enum side side = 0; side < NR_SIDES; side++) {
 		contrast->means[side] /= contrast->counts[side];
-		paces[side] /= contrast->counts[side];
-		if (paces[side] > 0)
-			moments[side].mean_x = contrast->means[side] * (1 - usual / paces[side]);
+		slowdowns[side] /= contrast->counts[side];
+		if (slowdowns[side] > 0)
+			moments[side].mean_x =
+				contrast->means[side] * (1 - usual / slowdowns[side]);
 	}
 	for_each_kept(each, all)
 	{
 		double mean = contrast->means[each->side], y = each->value - mean;
-		double x = paces[each->side] > 0 ? mean * (each->pace / paces[each->side] - 1) : 0;
+		double x = slowdowns[each->side] > 0 ?
+				   mean * (each->slowdown / slowdowns[each->side] - 1) :
+				   0;
 
 		moments[each->side].xx += x * x;
 		moments[each->side].xy += x * y;
@@ -115,7 +118,7 @@ static void take_moments(const observation_vec *all, struct contrast *contrast,
 	}
 }
 
-/* How closely the values follow the pace: 1 for work on a CPU, and 0 for a sleep or if in doubt. */
+/* How closely the values follow the slowdown: 1 for work on a CPU, and 0 for a sleep or if in doubt. */
 static double slope_of(const struct moments moments[NR_SIDES], u32 freedom)
 {
 	double xx = moments[BEFORE].xx + moments[AFTER].xx;

@@ -10,7 +10,7 @@
 /* A figure of one run. */
 struct observation {
 	double value;
-	double pace; /* how slow the rest of that run was, where about 1 is usual; or 0 */
+	double slowdown; /* how slow the rest of that run was, where about 1 is usual; or 0 */
 	u32 run;
 	enum side side;
 	bool outlier; /* it is left out */
@@ -25,7 +25,7 @@ struct contrast {
 	double variances[NR_SIDES];
 	double change;	/* after, less before */
 	double percent; /* of what it was before; 0 if that is */
-	bool adjusted;	/* the figures are those of runs at one pace */
+	bool adjusted;	/* the figures are those of runs at one slowdown */
 	/* One run a side says nothing of the noise, and then the rest is 0. */
 	u32 freedom;
 	double error; /* the standard error of the change */
@@ -39,7 +39,7 @@ double median_of(double_vec *values);
 /* Marks those that lie far from the others of their side: at most one in four. */
 void observations_mark_outliers(observation_vec *all);
 
-/* Each side needs a run. If the runs' paces explain much of the noise, that part is taken out. */
+/* Each side needs a run. If the runs' slowdowns explain much of the noise, that part is taken out. */
 struct contrast contrast_of(const observation_vec *all, double tail);
 /* The same with another interval. */
 struct contrast contrast_at(struct contrast contrast, double tail);

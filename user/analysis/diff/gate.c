@@ -3,7 +3,7 @@
 
 #include "analysis/diff/diff.h"
 #include "analysis/diff/gate.h"
-#include "analysis/diff/pace.h"
+#include "analysis/diff/slowdown.h"
 
 /* These are parts of the earlier elapsed time. */
 #define LEAST_DOUBTFUL 0.01
@@ -22,7 +22,7 @@ struct judge {
 	double share;	      /* of the chance of a false alarm */
 	observation_vec runs; /* those that have the scope, but for outliers */
 	observation_vec row;
-	struct paces paces;
+	struct slowdowns slowdowns;
 };
 
 /* Fills ->row, with 0 for a run that has no figure. */
@@ -126,7 +126,7 @@ static void judge_whole(struct judge *judge)
 
 static struct contrast row_contrast(struct judge *judge, const struct series *series, double tail)
 {
-	paces_apply(&judge->paces, series->label, &judge->row, GATE_WHOLE_TAIL);
+	slowdowns_apply(&judge->slowdowns, series->label, &judge->row, GATE_WHOLE_TAIL);
 	observations_mark_outliers(&judge->row);
 	return contrast_of(&judge->row, tail);
 }
@@ -144,7 +144,7 @@ static void judge_rows(struct judge *judge)
 		observe(judge, series, false);
 		total += mean_of_row(judge) + 1;
 		if (series->kind == SERIES_ROW && mean_of_row(judge) >= LEAST_CONTROL * before)
-			paces_offer(&judge->paces, series->label, &judge->row);
+			slowdowns_offer(&judge->slowdowns, series->label, &judge->row);
 	}
 	for (const struct series *series = first; series < judge->end; series++) {
 		struct gate_change change = { .series = series };
@@ -276,7 +276,7 @@ static void add_scope(struct gate *gate, const struct series *whole, size_t nr_s
 	*vec_push(&gate->scopes) = judge.scope;
 	vec_deinit(&judge.runs);
 	vec_deinit(&judge.row);
-	paces_deinit(&judge.paces);
+	slowdowns_deinit(&judge.slowdowns);
 }
 
 void gate_compute(struct gate *gate)

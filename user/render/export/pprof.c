@@ -62,6 +62,7 @@ struct encoder {
 	struct names *names;
 	const struct recording *rec;
 	struct gzip gzip;
+	byte_vec given_labels;
 	byte_vec profile;	       /* not yet compressed */
 	byte_vec message, part, lines; /* for what is written on first need */
 	byte_vec sample, list, group_locations, group_labels;
@@ -246,6 +247,20 @@ static void add_name_label(struct encoder *encoder, const char *key, u32 name)
 	protobuf_move(&encoder->group_labels, SAMPLE_LABEL, &encoder->message);
 }
 
+bool pprof_has_label(const char *key)
+{
+	return !strcmp(key, "scope") || !strcmp(key, "comm") || !strcmp(key, "parallelism");
+}
+
+static void encode_given_labels(struct encoder *encoder, const export_label_vec *labels)
+{
+	vec_for_each(label, labels) {
+		protobuf_number(&encoder->message, LABEL_KEY, string_for(encoder, label->key));
+		protobuf_number(&encoder->message, LABEL_STR, string_for(encoder, label->value));
+		protobuf_move(&encoder->given_labels, SAMPLE_LABEL, &encoder->message);
+	}
+}
+
 /* Encodes what a group's samples share: their labels, and the outer end of their stacks. */
 static void begin_group(struct encoder *encoder, const struct selection *selection,
 			const struct table *table, u32 row)
@@ -255,6 +270,7 @@ static void begin_group(struct encoder *encoder, const struct selection *selecti
 	byte_vec *locations = &encoder->group_locations;
 
 	locations->count = encoder->group_labels.count = 0;
+	bytes_append(&encoder->group_labels, encoder->given_labels.at, encoder->given_labels.count);
 	add_name_label(encoder, "scope", scope);
 	if (labels->account) {
 		protobuf_varint(locations, location_of_name(encoder, table_comm(table, row)));
@@ -317,6 +333,7 @@ static void encoder_deinit(struct encoder *encoder)
 	vec_deinit(&encoder->list);
 	vec_deinit(&encoder->group_locations);
 	vec_deinit(&encoder->group_labels);
+	vec_deinit(&encoder->given_labels);
 	interner_deinit(&encoder->strings);
 	map_deinit(&encoder->functions);
 	map_deinit(&encoder->name_locations);
@@ -334,6 +351,12 @@ static int compare_rows(const void *left, const void *right, void *context)
 
 void pprof_write(FILE *out, struct selection *selection, enum metric metric)
 {
+	pprof_write_labelled(out, selection, metric, &(export_label_vec){});
+}
+
+void pprof_write_labelled(FILE *out, struct selection *selection, enum metric metric,
+			  const export_label_vec *labels)
+{
 	u64 date = strtoull(recording_info(selection->rec, "date"), NULL, 10);
 	auto_free u32 *order = NULL;
 	struct encoder encoder;
@@ -344,6 +367,7 @@ void pprof_write(FILE *out, struct selection *selection, enum metric metric)
 	flame_table_init(&table, selection, metric_sources(metric), put_types(&encoder, metric),
 			 true);
 	put_mappings(&encoder);
+	encode_given_labels(&encoder, labels);
 	for (u32 place = 0; place < selection->scopes.count; place++)
 		elapsed_ns = MAX(elapsed_ns, selection->stretches[place].elapsed_ns);
 	protobuf_number(&encoder.profile, PROFILE_TIME_NANOS, date * NS_PER_S);

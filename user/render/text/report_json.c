@@ -22,11 +22,10 @@ static void add_tree(json_object *object, const struct profile *profile,
 	}
 }
 
-static void append_row(json_object *rows, const struct profile *profile,
-		       const struct scope_profile *scope, const struct row *row)
+void report_json_fill_row(json_object *object, const struct profile *profile,
+			  const struct scope_profile *scope, const struct row *row)
 {
 	const struct key_list *keys = &profile->options->keys;
-	json_object *object = json_append_object(rows);
 
 	for (size_t i = 0; i < keys->count; i++) {
 		const struct key_info *key = &key_infos[keys->at[i]];
@@ -112,7 +111,7 @@ void report_json_write(FILE *out, const struct report *report)
 		json_object *rows = json_add_array(object, "rows");
 
 		vec_for_each(row, &scope->rows)
-			append_row(rows, profile, scope, row);
+			report_json_fill_row(json_append_object(rows), profile, scope, row);
 		add_advice(object, report, scope - profile->scopes.at);
 	}
 	json_write(out, document);

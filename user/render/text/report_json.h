@@ -3,10 +3,13 @@
 #ifndef WPLAT_RENDER_TEXT_REPORT_JSON_H
 #define WPLAT_RENDER_TEXT_REPORT_JSON_H
 
+#include <json-c/json.h>
 #include <stdio.h>
 
 #include "analysis/build/report.h"
 
+void report_json_fill_row(json_object *object, const struct profile *profile,
+			  const struct scope_profile *scope, const struct row *row);
 /* The profile is flat, not a hierarchy. */
 void report_json_write(FILE *out, const struct report *report);
 

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "analysis/diff/pace.h"
+#include "analysis/diff/slowdown.h"
 
 /* With fewer, a change in one of them would move the median. */
 #define LEAST_CONTROLS 3
 
-void paces_offer(struct paces *paces, u32 id, const observation_vec *row)
+void slowdowns_offer(struct slowdowns *slowdowns, u32 id, const observation_vec *row)
 {
-	struct control *place = paces->controls;
+	struct control *place = slowdowns->controls;
 	double mean = 0;
 
 	vec_for_each(each, row) {
@@ -15,11 +15,11 @@ void paces_offer(struct paces *paces, u32 id, const observation_vec *row)
 		mean += each->value / (double)row->count;
 	}
 	for (size_t i = 1; i < MAX_CONTROLS; i++)
-		if (paces->controls[i].mean < place->mean)
-			place = &paces->controls[i];
+		if (slowdowns->controls[i].mean < place->mean)
+			place = &slowdowns->controls[i];
 	if (mean <= place->mean)
 		return;
-	paces->nr_controls += place->mean == 0;
+	slowdowns->nr_controls += place->mean == 0;
 	place->id = id;
 	place->mean = mean;
 	place->ratios.count = 0;
@@ -28,8 +28,8 @@ void paces_offer(struct paces *paces, u32 id, const observation_vec *row)
 }
 
 /* Fills @found, by run. @own is the row's control, or NULL. */
-static void find_paces(const struct paces *paces, const struct control *own,
-		       const observation_vec *row, double tail, double_vec *found)
+static void find_slowdowns(const struct slowdowns *slowdowns, const struct control *own,
+			   const observation_vec *row, double tail, double_vec *found)
 {
 	observation_vec as_figures = {};
 	struct contrast contrast;
@@ -37,9 +37,9 @@ static void find_paces(const struct paces *paces, const struct control *own,
 
 	for (size_t run = 0; run < row->count; run++) {
 		ratios.count = 0;
-		for (size_t i = 0; i < paces->nr_controls; i++)
-			if (&paces->controls[i] != own)
-				*vec_push(&ratios) = paces->controls[i].ratios.at[run];
+		for (size_t i = 0; i < slowdowns->nr_controls; i++)
+			if (&slowdowns->controls[i] != own)
+				*vec_push(&ratios) = slowdowns->controls[i].ratios.at[run];
 		*vec_push(&as_figures) = (struct observation){
 			.value = ratios.count < LEAST_CONTROLS ? 0 : median_of(&ratios),
 			.side = row->at[run].side,
@@ -52,26 +52,26 @@ static void find_paces(const struct paces *paces, const struct control *own,
 	vec_deinit(&ratios);
 }
 
-void paces_apply(struct paces *paces, u32 id, observation_vec *row, double tail)
+void slowdowns_apply(struct slowdowns *slowdowns, u32 id, observation_vec *row, double tail)
 {
-	double_vec of_others = {}, *found = &paces->common;
+	double_vec of_others = {}, *found = &slowdowns->common;
 	const struct control *own = NULL;
 
-	for (size_t i = 0; i < paces->nr_controls; i++)
-		if (paces->controls[i].id == id) {
-			own = &paces->controls[i];
+	for (size_t i = 0; i < slowdowns->nr_controls; i++)
+		if (slowdowns->controls[i].id == id) {
+			own = &slowdowns->controls[i];
 			found = &of_others;
 		}
 	if (!found->count)
-		find_paces(paces, own, row, tail, found);
+		find_slowdowns(slowdowns, own, row, tail, found);
 	for (size_t run = 0; run < found->count; run++)
-		row->at[run].pace = found->at[run];
+		row->at[run].slowdown = found->at[run];
 	vec_deinit(&of_others);
 }
 
-void paces_deinit(struct paces *paces)
+void slowdowns_deinit(struct slowdowns *slowdowns)
 {
-	for (size_t i = 0; i < paces->nr_controls; i++)
-		vec_deinit(&paces->controls[i].ratios);
-	vec_deinit(&paces->common);
+	for (size_t i = 0; i < slowdowns->nr_controls; i++)
+		vec_deinit(&slowdowns->controls[i].ratios);
+	vec_deinit(&slowdowns->common);
 }
