@@ -17,3 +17,44 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "not_on(*kernels): these kernels lack what the test needs")
     config.addinivalue_line("markers", "xdist_group(name): run by one worker, to share a boot")
     config.addinivalue_line("markers", "slow: too slow for make test; make test-kernels runs it")
+
+
+BROWSERS = {}
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_teardown(nextitem):
+    """Browsers serve a run of tests, and do not stay to disturb those that measure time."""
+    if not nextitem or not {"view", "each_view"} & set(nextitem.fixturenames):
+        while BROWSERS:
+            BROWSERS.popitem()[1].driver.quit()
+
+
+def viewer(name, folder):
+    from browser import Browser
+    from support import wplat
+
+    if name not in BROWSERS:
+        BROWSERS[name] = Browser(name)
+    browser = BROWSERS[name]
+
+    def open_page(path, *args, at=""):
+        """`path` is a page, or a recording to export with `args`."""
+        page = path if path.suffix == ".html" else folder / "page.html"
+        if page != path:
+            wplat("export", "-i", path, "-o", page, *args)
+        browser.open(page, at)
+        return browser
+
+    yield open_page
+    assert browser.complaints() == []
+
+
+@pytest.fixture
+def view(tmp_path):
+    yield from viewer("chromium", tmp_path)
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def each_view(request, tmp_path):
+    yield from viewer(request.param, tmp_path)

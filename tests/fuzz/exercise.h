@@ -98,6 +98,7 @@ static inline void exercise_steps(FILE *out, struct selection *selection)
 	struct forecast_options asked = { .best_order = true };
 	process_row_vec processes = {};
 	struct file_costs files;
+	struct paths paths;
 	struct estimate *estimates;
 	struct forecast forecast;
 	struct profile profile;
@@ -125,7 +126,9 @@ static inline void exercise_steps(FILE *out, struct selection *selection)
 	file_text_write(out, &files);
 	file_costs_deinit(&files);
 	trace_write(out, selection, METRIC_WALL);
-	html_write(out, selection, METRIC_WALL);
+	paths_init_if_known(&paths, selection);
+	html_write(out, &(struct html_request){ selection, .paths = &paths });
+	paths_deinit(&paths);
 }
 
 static inline void exercise_waits(FILE *out, struct selection *selection)

@@ -9,31 +9,14 @@ import pytest
 from selenium.webdriver import Keys
 
 import invented
-from browser import Browser
 from simulated import TICK, Simulated
 from span_story import random_server
 from story import MS, Story, small_build
 from support import ROOT, totals, wplat
 
+pytestmark = pytest.mark.xdist_group("browser")
+
 MARKUP = "</script><img src=x onerror=alert(1)>&amp;"
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    browser = Browser()
-    yield browser
-    browser.driver.quit()
-
-
-@pytest.fixture
-def view(chromium):
-    def open_report(path):
-        wplat("export", "-i", path, "-o", path.with_suffix(".html"))
-        chromium.open(path.with_suffix(".html"))
-        return chromium
-
-    yield open_report
-    assert chromium.complaints() == []
 
 
 @pytest.fixture(scope="module")
@@ -112,7 +95,7 @@ def test_a_range_holds_its_own_length(view, tmp_path, seed):
     page, last = view(made.path), made.length * TICK // 10**6
     start, end = last // 3 / 1000, 2 * last // 3 / 1000
     for field, value in (("#to", end), ("#from", start)):
-        page.find(field).send_keys(Keys.CONTROL, "a", Keys.NULL, str(value), Keys.ENTER)
+        page.type(field, value)
     assert_same_numbers(page, made.path, "--time", f"{start},{end}")
     page.click("Commands")
     assert sum(row["Wall"] for row in page.rows()) == pytest.approx((end - start) * 1e9, abs=10)
@@ -136,13 +119,13 @@ def test_zooming_searching_and_filtering_the_flame_graph(view, real):
     page.mouse("#flame", 0.98, 28).perform()
     assert page.text("#flame-status").endswith(f": {busiest}")
     page.mouse("#flame", 0.5, 8).click().perform()
-    assert not page.find("#unzoom").is_enabled()
+    assert not page.find("#flame-unzoom").is_enabled()
 
     page.find("#flame").send_keys("/")
-    page.driver.switch_to.active_element.send_keys("^toplev::main$")
+    page.driver.switch_to.active_element.send_keys("/^toplev::main$/")
     (row,) = [row for row in scope(real, "--children", "-s", "sym")["rows"]
               if row["sym"] == "toplev::main"]
-    assert row["children_cpu_ns"] == flame_figure(page, "#matches")
+    assert row["children_cpu_ns"] == flame_figure(page, "#flame-matches")
 
     page.click("1 (alone)")
     assert totals(scope(real, "--parallelism", "1"), field="cpu_ns").total() == flame_figure(page)
@@ -154,11 +137,10 @@ def test_sorting_and_filtering_a_table(view, real):
                               ("Step", False)]:
         page.find("#table thead").find_element("xpath", f".//button[.='{title}']").click()
         values = [row[title] for row in page.rows() if row["Step"] != "[idle]"]
-        values = [0 if value == "0.00 s" else value for value in values]
         assert values == sorted(values, reverse=descending) and len(values) > 8
-    page.find("#filter").send_keys("compile jul")
+    page.find("#table-filter").send_keys("compile jul")
     assert [row["Step"] for row in page.rows()] == ["compile julia.c"]
-    page.find("#filter").send_keys("?!(")
+    page.find("#table-filter").send_keys("?!(")
     assert "No row matches" in page.text("#table-empty")
 
 
@@ -172,7 +154,7 @@ def test_the_timeline_by_keyboard(view, tmp_path):
     assert page.text("#timeline-status") == (
         "compile src/b.c · 200 ms from 0.01 s · wall 100 ms · CPU 200 ms · exit 0")
     timeline.send_keys(Keys.DOWN, Keys.ENTER)
-    assert page.text("#timeline-status").endswith("on the critical path")
+    assert page.text("#timeline-status").endswith("300 ms on the critical path")
     assert [(row["Step"], row["Wall"], row["Idle"]) for row in page.rows()] == [
         ("link app", 100 * MS, 180 * MS), ("[idle]", "", 20 * MS)]
     timeline.send_keys(Keys.ESCAPE, Keys.ESCAPE, "+", "+", Keys.RIGHT * 4, Keys.ENTER)
@@ -208,7 +190,7 @@ def test_scopes_themes_and_empty_states(view, tmp_path):
     story = Story(stacks="none", engine="perf", **{"off-cpu": "no"})
     story.start("app", 0).runs(0, 5)
     page = view(story.finish(tmp_path / "plain", 5))
-    assert "record with -g" in page.text("#flame-empty")
+    assert "record with -g" in page.text("#flame-flat")
     assert "--off-cpu" in page.text("#timeline-empty")
     assert "--engine module" in page.text("#timeline-empty")
 
@@ -218,13 +200,12 @@ def test_the_page_takes_no_filter(real):
                                          status=2).stderr
 
 
-def test_the_page_can_be_of_the_slowest_spans(chromium, tmp_path):
+def test_the_page_can_be_of_the_slowest_spans(view, tmp_path):
     path = tmp_path / "data"
     random_server(path, 0)
-    wplat("export", path, "--slowest", 3, "-o", tmp_path / "page.html")
-    chromium.open(tmp_path / "page.html")
-    for view, name, key in [("Commands", "Command", "comm"), ("Functions", "Function", "sym")]:
-        chromium.click(view)
+    page = view(path, "--slowest", 3)
+    for by, name, key in [("Commands", "Command", "comm"), ("Functions", "Function", "sym")]:
+        page.click(by)
         expected = totals(scope(path, "-s", key, "--slowest", 3), key, "cpu_ns")
-        assert {row[name]: row["CPU"] for row in chromium.rows()} == expected
-    assert "3 spans ran" in chromium.text("#findings") and chromium.complaints() == []
+        assert {row[name]: row["CPU"] for row in page.rows()} == expected
+    assert "in 3 spans: " in page.text("#warnings")

@@ -4,6 +4,7 @@
 
 #include "cmd/destination.h"
 #include "cmd/export_rows.h"
+#include "cmd/page.h"
 #include "cmd/span_input.h"
 #include "cmd/span_notes.h"
 #include "cmd/verbs.h"
@@ -12,7 +13,6 @@
 #include "render/export/pprof.h"
 #include "render/export/svg.h"
 #include "render/export/trace.h"
-#include "render/html/html.h"
 
 #define FORMAT_NAMES "svg, html, folded, pprof, trace or jsonl"
 #define MAX_ENDINGS 3
@@ -39,7 +39,7 @@ static const struct format {
 	void (*write)(FILE *out, struct selection *selection, enum metric metric);
 } formats[] = {
 	{ "svg", { ".svg" }, false, false, svg_write },
-	{ "html", { ".html", ".htm" }, false, true, html_write },
+	{ "html", { ".html", ".htm" }, false, true, page_write },
 	{ "folded", { ".folded", ".collapsed" }, false, false, folded_write },
 	{ "pprof", { ".pb.gz", ".pprof", ".pprof.gz" }, true, false, pprof_write },
 	{ "trace", { ".trace.json", ".json" }, false, true, trace_write },
@@ -108,7 +108,7 @@ static void parse(struct request *request, struct cmdline *line)
 	request->input.filter.spans.given |= request->metric == METRIC_SPAN;
 	others = request->input.filter;
 	others.spans.given = false;
-	if (request->format->write == html_write && filter_narrows(&others))
+	if (request->format->write == page_write && filter_narrows(&others))
 		cmdline_refuse(
 			line,
 			"html has filters of its own, so it takes none but --scope, --in-span and --slowest");
@@ -151,6 +151,8 @@ static int run_export(struct cmdline *line)
 		request.input.wants = input_want_for(request.metric);
 	if (request.format->write == trace_write)
 		request.input.wants = WANT_TIME;
+	if (request.format->write == page_write)
+		page_prepare();
 	if (is_jsonl(&request))
 		export_rows_open(&request.rows, &request.input);
 	else if (metric_needs_waits(request.metric))

@@ -10,6 +10,33 @@
 #define RESTORE_TITLE "\033[23;2t"
 
 static const char *undo_progress;
+static struct keeping {
+	note_vec *notes;
+	const char *topic;
+	bool is_quiet;
+} keeping;
+
+void message_keep(note_vec *notes)
+{
+	keeping = (struct keeping){ .notes = notes };
+}
+
+void message_only_keep(note_vec *notes, const char *topic)
+{
+	keeping = (struct keeping){ notes, topic, true };
+}
+
+static void keep(const char *text, const char *remedy, bool is_warning)
+{
+	if (!keeping.notes)
+		return;
+	vec_for_each(note, keeping.notes)
+		if (!strcmp(note->text, text))
+			return;
+	*vec_push(keeping.notes) =
+		(struct note){ xformat("%s", text), remedy ? xformat("%s", remedy) : NULL,
+			       keeping.topic, is_warning };
+}
 
 void message_clear_progress(void)
 {
@@ -34,7 +61,9 @@ void message_note(const char *format, ...)
 	va_start(args, format);
 	text = xformat_list(format, args);
 	va_end(args);
-	put_line("wplat: ", text);
+	keep(text, NULL, false);
+	if (!keeping.is_quiet)
+		put_line("wplat: ", text);
 }
 
 static void put_error(const char *prefix, struct error *error)
@@ -47,7 +76,11 @@ static void put_error(const char *prefix, struct error *error)
 
 void message_warn(struct error *error)
 {
-	put_error("wplat: warning: ", error);
+	keep(error->message, error->remedy, true);
+	if (keeping.is_quiet)
+		error_destroy(error);
+	else
+		put_error("wplat: warning: ", error);
 }
 
 void message_error(struct error *error)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/waits/segments.h"
 #include "cmd/input.h"
+#include "cmd/path_notes.h"
 #include "cmd/verbs.h"
 #include "render/text/path_table.h"
-
-#define DEFAULT_PERCENT_LIMIT 0.5
 
 enum {
 	OPTION_JSON = 0x100,
@@ -17,24 +17,9 @@ static const struct option_spec options[] = {
 	{},
 };
 
-static void note_limits(const struct paths *paths)
-{
-	const struct recording *rec = paths->selection->rec;
-
-	if (filter_needs_code(paths->selection->filter))
-		message_note(
-			"only the blocked parts of a path have a stack, so --symbols and --dsos keep no others");
-	if (paths->by_wakeups && !recording_sees_wakeups(rec))
-		message_note(
-			"the perf engine saw no wake-up, so this follows only forks, exits and busy "
-			"threads: a wait on a pipe or a socket shows as blocked");
-	if (rec->losses[LOSS_WAIT] || rec->losses[LOSS_PERF])
-		message_note("where records were lost, a thread that slept shows as running");
-}
-
 static int run_path(struct cmdline *line)
 {
-	double percent_limit = DEFAULT_PERCENT_LIMIT;
+	double percent_limit = DEFAULT_SEGMENT_LIMIT;
 	struct input input = {};
 	struct paths paths;
 	struct order order;
@@ -60,7 +45,7 @@ static int run_path(struct cmdline *line)
 	else
 		path_text_write(stdout, &paths, percent_limit, order);
 	if (!fflush(stdout))
-		note_limits(&paths);
+		path_notes_print(&paths);
 	paths_deinit(&paths);
 	input_close(&input);
 	return EXIT_SUCCESS;

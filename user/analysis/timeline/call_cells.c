@@ -35,7 +35,7 @@ static void add_cells(struct call_cells *calls, struct call_tree *tree,
 		SOURCE_ON_CPU,
 		{ { KEY_DSO, KEY_SYM, KEY_STACK, KEY_COMM, KEY_TIME, KEY_REACH, KEY_PARALLELISM },
 		  7 },
-		metrics_recorded(METRICS_OF_TIME, selection->rec),
+		timelines_metrics(selection->rec),
 		.grid = timelines->grid,
 	};
 	struct map functions = {};
@@ -55,6 +55,7 @@ static void add_cells(struct call_cells *calls, struct call_tree *tree,
 			.node = call_tree_add_row(tree, heading, &table, row),
 			.function = function_of(calls, &functions, &table, row),
 			.parallelism = labels->parallelism,
+			.nr_samples = costs.nr_samples,
 			.weight = { costs.wall_ns, costs.cpu_ns + costs.events },
 		};
 	}
@@ -80,10 +81,12 @@ static void merge_cells(struct call_cells *calls)
 
 	vec_sort(&calls->cells, compare_cells);
 	vec_for_each(cell, &calls->cells) {
-		if (kept && !compare_cells(cell, &calls->cells.at[kept - 1]))
+		if (kept && !compare_cells(cell, &calls->cells.at[kept - 1])) {
 			weight_add(&calls->cells.at[kept - 1].weight, cell->weight);
-		else
+			calls->cells.at[kept - 1].nr_samples += cell->nr_samples;
+		} else {
 			calls->cells.at[kept++] = *cell;
+		}
 	}
 	calls->cells.count = kept;
 }

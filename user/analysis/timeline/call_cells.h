@@ -21,11 +21,12 @@ struct cell_node {
 
 struct call_cell {
 	u32 place;
-	u32 bucket;
-	u32 reach;
+	u16 bucket;
+	u16 reach;
 	u32 node;
 	u32 function;
 	u32 parallelism;
+	u32 nr_samples;	      /* if the event is no clock */
 	struct weight weight; /* in units; those of a function add up to its time within one */
 };
 
@@ -36,7 +37,10 @@ struct call_cells {
 	u64 unit_ns;
 };
 
-/* Past @most_nodes, the lightest calls are merged into one node under each caller. */
+/*
+ * Past @most_nodes, the lightest calls are merged into one node under each caller. No timeline may
+ * have more than 65,000 buckets.
+ */
 void call_cells_init(struct call_cells *calls, const struct timelines *timelines,
 		     size_t most_nodes);
 void call_cells_deinit(struct call_cells *calls);

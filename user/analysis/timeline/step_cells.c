@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/timeline/step_cells.h"
-#include "analysis/waits/path.h"
 
 static int compare_cells(const void *left, const void *right)
 {
@@ -102,11 +101,10 @@ static void mark_path(struct step_cells *steps, const struct timelines *timeline
 	}
 }
 
-void step_cells_init(struct step_cells *steps, const struct timelines *timelines)
+void step_cells_init(struct step_cells *steps, const struct timelines *timelines,
+		     const struct paths *paths)
 {
-	struct selection *selection = timelines->selection;
 	const struct table *cells = &timelines->cells;
-	struct paths paths = {};
 
 	*steps = (struct step_cells){};
 	for (u32 row = 0; row < cells->rows.count; row++) {
@@ -120,16 +118,14 @@ void step_cells_init(struct step_cells *steps, const struct timelines *timelines
 				labels->reach,
 				timelines_bar_of(timelines, labels->place, labels->account) - 1,
 				table_comm(cells, row),
+				costs.nr_samples,
 				{ costs.wall_ns, costs.cpu_ns + costs.events },
 			};
 	}
 	vec_sort(&steps->cells, compare_cells);
 	find_idles(steps, timelines);
-	if (metric_is_recorded(METRIC_OFF_CPU, selection->rec))
-		paths_init(&paths, selection);
-	for (u32 place = 0; place < paths.scopes.count; place++)
-		mark_path(steps, timelines, place, &paths.scopes.at[place]);
-	paths_deinit(&paths);
+	for (u32 place = 0; paths && place < paths->scopes.count; place++)
+		mark_path(steps, timelines, place, &paths->scopes.at[place]);
 }
 
 void step_cells_deinit(struct step_cells *steps)

@@ -4,6 +4,7 @@
 #define WPLAT_ANALYSIS_TIMELINE_STEP_CELLS_H
 
 #include "analysis/timeline/timeline.h"
+#include "analysis/waits/path.h"
 
 struct step_cell {
 	u32 place;
@@ -11,6 +12,7 @@ struct step_cell {
 	u32 reach;
 	u32 bar;	      /* in its scope's timeline */
 	u32 comm;	      /* a name */
+	u32 nr_samples;	      /* if the event is no clock */
 	struct weight weight; /* with events in the place of CPU time, if it has those */
 };
 
@@ -34,10 +36,12 @@ struct path_mark {
 struct step_cells {
 	VEC(struct step_cell) cells; /* by scope and bucket */
 	VEC(struct idle_cell) idles; /* the same */
-	VEC(struct path_mark) marks; /* by scope and start; only from an --off-cpu recording */
+	VEC(struct path_mark) marks; /* by scope and start */
 };
 
-void step_cells_init(struct step_cells *steps, const struct timelines *timelines);
+/* @paths may be NULL. */
+void step_cells_init(struct step_cells *steps, const struct timelines *timelines,
+		     const struct paths *paths);
 void step_cells_deinit(struct step_cells *steps);
 
 #endif

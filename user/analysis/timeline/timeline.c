@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "analysis/model/facts.h"
 #include "analysis/timeline/timeline.h"
 
 /* Many scopes or threads get fewer buckets, since each bucket can hold something of each. */
@@ -10,11 +11,21 @@ static u64 bar_key(const struct timelines *timelines, u32 place, const struct st
 	return (u64)place << 32 | (step - names_steps(&timelines->selection->names)->all.at);
 }
 
+u32 timelines_metrics(const struct recording *rec)
+{
+	return metrics_recorded(METRICS_OF_TIME, rec) |
+	       (facts_event_is_no_clock(rec) ? METRIC_BIT(METRIC_SAMPLES) : 0);
+}
+
+u32 timelines_bar_of_step(const struct timelines *timelines, u32 place, const struct step *step)
+{
+	return map_get(&timelines->bars, bar_key(timelines, place, step));
+}
+
 u32 timelines_bar_of(const struct timelines *timelines, u32 place, const struct account *account)
 {
-	return map_get(
-		&timelines->bars,
-		bar_key(timelines, place, names_step(&timelines->selection->names, account)));
+	return timelines_bar_of_step(timelines, place,
+				     names_step(&timelines->selection->names, account));
 }
 
 static void add_cell(struct timelines *timelines, u32 row)
@@ -104,7 +115,7 @@ void timelines_init(struct timelines *timelines, struct selection *selection, u3
 {
 	struct query query = { SOURCE_ON_CPU,
 			       { { KEY_TIME, KEY_REACH, KEY_RUN, KEY_COMM }, 4 },
-			       .metrics = metrics_recorded(METRICS_OF_TIME, selection->rec) };
+			       .metrics = timelines_metrics(selection->rec) };
 	size_t threads = 1, count = selection->scopes.count;
 
 	*timelines = (struct timelines){ selection, xcalloc_array(count, sizeof(struct timeline)),

@@ -38,6 +38,9 @@ void timelines_init(struct timelines *timelines, struct selection *selection, u3
 void timelines_deinit(struct timelines *timelines);
 /* The index + 1 of the bar that has the account's time, or 0. */
 u32 timelines_bar_of(const struct timelines *timelines, u32 place, const struct account *account);
+u32 timelines_bar_of_step(const struct timelines *timelines, u32 place, const struct step *step);
+/* Those of its cells: times, and samples too if their event is no clock. */
+u32 timelines_metrics(const struct recording *rec);
 
 /* One past the last bucket gives the end. */
 static inline u64 timeline_bucket_start(const struct timeline *timeline, size_t bucket)

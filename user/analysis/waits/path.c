@@ -383,6 +383,18 @@ void paths_init(struct paths *paths, struct selection *selection)
 	free(index.last);
 }
 
+void paths_init_if_known(struct paths *paths, struct selection *selection)
+{
+	bool has_waits = metric_is_recorded(METRIC_OFF_CPU, selection->rec);
+
+	*paths = (struct paths){ .selection = selection };
+	if (has_waits ||
+	    (selection->rec->weights != WEIGHTS_CPU && selection->scopes.count <= MAX_GRAPHS))
+		paths_init(paths, selection);
+	if (paths->by_wakeups && !has_waits)
+		paths_deinit(paths);
+}
+
 void paths_deinit(struct paths *paths)
 {
 	vec_for_each(parts, &paths->scopes)

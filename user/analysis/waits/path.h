@@ -46,6 +46,8 @@ struct paths {
 
 /* It is found in the whole scope, and then filtered. Only the filter leaves holes in it. */
 void paths_init(struct paths *paths, struct selection *selection);
+/* The same, but it has no scopes if the recording lacks what the path of any would need. */
+void paths_init_if_known(struct paths *paths, struct selection *selection);
 void paths_deinit(struct paths *paths);
 /* The ids of a part's names. */
 u32 path_part_comm(struct names *names, const struct path_part *part);

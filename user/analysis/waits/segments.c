@@ -122,6 +122,7 @@ void segments_init(struct segments *segments, const struct paths *paths, u32 pla
 	vec_for_each(part, &paths->scopes.at[place]) {
 		struct segment piece = {
 			.step = path_part_step(&paths->selection->names, part),
+			.account = part->account,
 			.start = part->start,
 			.after = part->after,
 			.longest_block = part->state == PATH_BLOCKED ? part : NULL,

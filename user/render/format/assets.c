@@ -8,19 +8,36 @@
 		".byte 0\n.popsection")
 
 /* clang-format off */
+#define REPORT_STYLES \
+	FILE_TEXT("report/page.css") \
+	FILE_TEXT("report/parts.css")
 #define REPORT_SCRIPTS \
 	FILE_TEXT("report/data.js") \
+	FILE_TEXT("report/units.js") \
+	FILE_TEXT("report/dom.js") \
+	FILE_TEXT("report/brush.js") \
+	FILE_TEXT("report/address.js") \
+	FILE_TEXT("report/controls.js") \
 	FILE_TEXT("report/sums.js") \
-	FILE_TEXT("report/parts.js") \
+	FILE_TEXT("report/call_tree.js") \
+	FILE_TEXT("report/flame_graph.js") \
+	FILE_TEXT("report/table.js") \
+	FILE_TEXT("report/views.js") \
+	FILE_TEXT("report/findings.js") \
+	FILE_TEXT("report/summary.js") \
+	FILE_TEXT("report/notes.js") \
 	FILE_TEXT("report/chart.js") \
+	FILE_TEXT("report/range.js") \
 	FILE_TEXT("report/timeline.js") \
 	FILE_TEXT("report/flames.js") \
 	FILE_TEXT("report/tables.js") \
+	FILE_TEXT("report/path.js") \
+	FILE_TEXT("report/step.js") \
 	FILE_TEXT("report/main.js")
 /* clang-format on */
 
 EMBED(asset_flame_css, FILE_TEXT("flame.css"));
 EMBED(asset_flame_js, FILE_TEXT("flame.js"));
 EMBED(asset_report_html, FILE_TEXT("report/page.html"));
-EMBED(asset_report_css, FILE_TEXT("report/page.css"));
+EMBED(asset_report_css, REPORT_STYLES);
 EMBED(asset_report_js, REPORT_SCRIPTS);

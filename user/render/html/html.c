@@ -7,7 +7,7 @@
 #include "render/html/html_data.h"
 
 /* Everything from the recording is inside this, so none of it can be taken for markup. */
-static void put_data(FILE *out, struct selection *selection)
+static void put_data(FILE *out, const struct html_request *request)
 {
 	auto_free char *bytes = NULL, *text = NULL;
 	size_t size = 0, room;
@@ -15,7 +15,7 @@ static void put_data(FILE *out, struct selection *selection)
 
 	if (!memory)
 		abort();
-	html_data_write(memory, selection);
+	html_data_write(memory, request);
 	fclose(memory);
 	room = 4 * howmany(size, 3) + 1;
 	text = xcalloc_array(room, 1);
@@ -32,13 +32,13 @@ static const char *put_until_slot(FILE *out, const char *page, const char *slot)
 	return at + strlen(slot);
 }
 
-void html_write(FILE *out, struct selection *selection, enum metric metric)
+void html_write(FILE *out, const struct html_request *request)
 {
 	const char *rest = put_until_slot(out, asset_report_html, "/* STYLE */");
 
 	fputs(asset_report_css, out);
 	rest = put_until_slot(out, rest, "/* DATA */");
-	put_data(out, selection);
+	put_data(out, request);
 	rest = put_until_slot(out, rest, "/* SCRIPT */");
 	fputs(asset_report_js, out);
 	fputs(rest, out);

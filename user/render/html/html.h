@@ -5,10 +5,16 @@
 
 #include <stdio.h>
 
-#include "analysis/query/metrics.h"
-#include "analysis/query/selection.h"
+#include "analysis/waits/path.h"
+#include "render/format/note.h"
 
-/* The page has every weight, so the metric makes no difference. */
-void html_write(FILE *out, struct selection *selection, enum metric metric);
+struct html_request {
+	struct selection *selection;
+	/* Each of these may be NULL. */
+	const struct paths *paths; /* from paths_init_if_known() */
+	const note_vec *notes;
+};
+
+void html_write(FILE *out, const struct html_request *request);
 
 #endif

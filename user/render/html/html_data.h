@@ -5,9 +5,9 @@
 
 #include <stdio.h>
 
-#include "analysis/query/selection.h"
+#include "render/html/html.h"
 
 /* Writes it compressed by gzip. */
-void html_data_write(FILE *out, struct selection *selection);
+void html_data_write(FILE *out, const struct html_request *request);
 
 #endif

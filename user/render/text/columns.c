@@ -96,6 +96,15 @@ void columns_put_measure(FILE *out, const struct recording *rec, const struct me
 		fprintf(out, "  %11.1f", measure->parallelism);
 }
 
+void columns_put_caveats(FILE *out, const struct selection *selection, u32 place)
+{
+	columns_put_spans(out, selection, place);
+	columns_explain_event(out, selection->rec);
+	if (selection->rec->weights == WEIGHTS_PERF)
+		fputs("weighted as by perf: period over parallelism, and Latency leaves out idle time\n",
+		      out);
+}
+
 struct figure columns_status(u32 status)
 {
 	struct figure figure = { "?" };

@@ -22,5 +22,7 @@ const char *columns_measure_titles(const struct recording *rec);
 void columns_put_measure(FILE *out, const struct recording *rec, const struct measure *measure);
 /* A number, a signal's name, or "?". */
 struct figure columns_status(u32 status);
+/* The lines under a report's headline. The HTML page shows them too. */
+void columns_put_caveats(FILE *out, const struct selection *selection, u32 place);
 
 #endif

@@ -42,13 +42,10 @@ static void put_block(FILE *out, const struct recording *rec, const struct segme
 	}
 }
 
-static void put_segment(FILE *out, const struct names *names, const struct scope *scope,
-			const struct segment *segment)
+void path_put_reason(FILE *out, const struct names *names, const struct segment *segment)
 {
 	auto_free char *after = advice_for_start(names, &segment->after);
 
-	put_times(out, style_offset(segment->start - scope->began).text, segment);
-	style_put_name(out, names_text(names, segment->step), 0);
 	if (segment->ns[PATH_BLOCKED] > segment->ns[PATH_RUNNING])
 		put_block(out, names->rec, segment);
 	if (after) {
@@ -56,6 +53,14 @@ static void put_segment(FILE *out, const struct names *names, const struct scope
 		style_put_name(out, after, 0);
 		fprintf(out, ")%s", style_for(out).plain);
 	}
+}
+
+static void put_segment(FILE *out, const struct names *names, const struct scope *scope,
+			const struct segment *segment)
+{
+	put_times(out, style_offset(segment->start - scope->began).text, segment);
+	style_put_name(out, names_text(names, segment->step), 0);
+	path_put_reason(out, names, segment);
 	fputc('\n', out);
 }
 

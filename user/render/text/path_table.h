@@ -11,5 +11,7 @@
 void path_text_write(FILE *out, const struct paths *paths, double percent_limit,
 		     struct order order);
 void path_json_write(FILE *out, const struct paths *paths);
+/* What follows a step's name: what it was blocked in, and why it started no sooner. */
+void path_put_reason(FILE *out, const struct names *names, const struct segment *segment);
 
 #endif

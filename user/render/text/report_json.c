@@ -87,13 +87,20 @@ static void append_finding(json_object *array, const struct names *names,
 		bottleneck_add_json(object, names, &finding->bottleneck);
 }
 
+json_object *report_json_add_findings(json_object *scope, const struct names *names,
+				      const struct findings *findings)
+{
+	json_object *list = json_add_array(scope, "findings");
+
+	for (size_t i = 0; findings && i < findings->count; i++)
+		append_finding(list, names, &findings->at[i]);
+	return list;
+}
+
 static void add_advice(json_object *scope, const struct report *report, u32 place)
 {
-	json_object *findings = json_add_array(scope, "findings");
-
-	for (size_t i = 0; report->findings && i < report->findings[place].count; i++)
-		append_finding(findings, &report->profile->selection->names,
-			       &report->findings[place].at[i]);
+	report_json_add_findings(scope, &report->profile->selection->names,
+				 report->findings ? &report->findings[place] : NULL);
 	if (report->estimates)
 		add_estimate(scope, &report->estimates[place],
 			     report->predictors ? &report->predictors[place] : NULL);

@@ -79,15 +79,10 @@ static void measure_columns(struct printer *printer, const struct scope_profile 
 static void put_headline(const struct printer *printer, const struct scope_profile *scope)
 {
 	const struct filter *filter = printer->profile->selection->filter;
-	const struct recording *rec = printer->profile->selection->rec;
 	u32 place = scope - printer->profile->scopes.at;
 
 	columns_put_headline(printer->out, printer->profile->selection, place, !printer->nr_shown);
-	columns_put_spans(printer->out, printer->profile->selection, place);
-	columns_explain_event(printer->out, rec);
-	if (printer->weights == WEIGHTS_PERF)
-		fputs("weighted as by perf: period over parallelism, and Latency leaves out idle time\n",
-		      printer->out);
+	columns_put_caveats(printer->out, printer->profile->selection, place);
 	if (printer->weights == WEIGHTS_LEDGER &&
 	    (filter->parallelism.count || filter_has_names(filter)))
 		fprintf(printer->out, "selected: %s, %.1f%% of the elapsed time\n",

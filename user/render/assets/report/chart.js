@@ -5,7 +5,7 @@
 
 const GUTTER = 62, AXIS_HEIGHT = 20, CURVE_HEIGHT = 90, STRIP_HEIGHT = 18, SPACING = 8;
 const CURVE_TOP = AXIS_HEIGHT + SPACING, GAPS_TOP = CURVE_TOP + CURVE_HEIGHT + SPACING;
-const LANES_TOP = GAPS_TOP + STRIP_HEIGHT + SPACING, LANE_HEIGHT = 22, MAX_LANES_HEIGHT = 360;
+const LANE_HEIGHT = 22, MAX_LANES_HEIGHT = 360;
 
 /** @type {Record<string, string>} */
 const STEP_COLOURS = {
@@ -40,16 +40,14 @@ class Chart {
 		this.width = 1;
 		this.lanes = bars.lane.reduce((most, lane) => Math.max(most, lane + 1), 1);
 		this.laneHeight = Math.min(LANE_HEIGHT, MAX_LANES_HEIGHT / this.lanes);
-		this.height = Math.ceil(LANES_TOP + this.lanes * this.laneHeight);
+		/** Counts of events give no curve, and without switches no gap is known. */
+		this.lanesTop = recording.hasWall ? GAPS_TOP + STRIP_HEIGHT + SPACING :
+			recording.info.unit ? CURVE_TOP : GAPS_TOP;
+		this.height = Math.ceil(this.lanesTop + this.lanes * this.laneHeight);
 		/** The CPU time before each bucket. */
 		this.before = new Float64Array(Math.ceil(scope.elapsed_ns / scope.bucket_ns) + 2);
-		this.barWall = new Float64Array(bars.name.length);
-		this.barCpu = new Float64Array(bars.name.length);
-		shares.bucket.forEach((bucket, i) => {
-			this.before[bucket + 1] += shares.reach[i] || recording.info.unit ? 0 : shares.cpu[i];
-			this.barWall[shares.bar[i]] += shares.wall[i];
-			this.barCpu[shares.bar[i]] += shares.cpu[i];
-		});
+		for (let i = 0, { bucket, reach, cpu } = shares; i < bucket.length; i++)
+			this.before[bucket[i] + 1] += reach[i] ? 0 : cpu[i];
 		for (let i = 1; i < this.before.length; i++)
 			this.before[i] += this.before[i - 1];
 		this.most = Math.max(scope.parallelism_ns.length - 1, 1,
@@ -103,27 +101,27 @@ class Chart {
 		const rough = (this.to - this.from) / this.width * 90;
 		const power = 10 ** Math.floor(Math.log10(rough));
 		const step = power * ([1, 2, 5].find(n => n * power >= rough) ?? 10);
+		const [worth, unit] = unitFor(this.scope.elapsed_ns);
 
 		for (let n = Math.ceil(this.from / step); step > 0 && n * step <= this.to; n++) {
 			const x = Math.round(this.xOf(n * step));
 
 			brush.fill("line", x, 4, 1, this.height);
 			if (x + 44 < GUTTER + this.width)
-				brush.label("quiet", `${Number((n * step / 1e9).toFixed(6))} s`, x + 4, 10);
+				brush.label("quiet", `${Number((n * step / worth).toFixed(6))} ${unit}`, x + 4, 10);
 		}
-		brush.fill("line", GUTTER, CURVE_TOP, this.width, 1);
-		brush.fill("line", GUTTER, CURVE_TOP + CURVE_HEIGHT, this.width, 1);
-		brush.label("quiet", `${this.most}`, GUTTER - 8 - 7 * `${this.most}`.length, CURVE_TOP);
-		brush.label("quiet", "0", GUTTER - 15, CURVE_TOP + CURVE_HEIGHT - 4);
-		brush.label("ink", "Running", 0, CURVE_TOP + CURVE_HEIGHT / 2);
-		brush.label("ink", "Idle", 0, GAPS_TOP + STRIP_HEIGHT / 2);
-		brush.label("ink", "Steps", 0, LANES_TOP + LANE_HEIGHT / 2);
+		brush.label("ink", "Steps", 0, this.lanesTop + LANE_HEIGHT / 2);
 	}
 
 	/** @param {Brush} brush */
 	drawCurve(brush) {
 		const area = new Path2D(), base = CURVE_TOP + CURVE_HEIGHT;
 
+		brush.fill("line", GUTTER, CURVE_TOP, this.width, 1);
+		brush.fill("line", GUTTER, CURVE_TOP + CURVE_HEIGHT, this.width, 1);
+		brush.label("quiet", `${this.most}`, GUTTER - 8 - 7 * `${this.most}`.length, CURVE_TOP);
+		brush.label("quiet", "0", GUTTER - 15, CURVE_TOP + CURVE_HEIGHT - 4);
+		brush.label("ink", "Running", 0, CURVE_TOP + CURVE_HEIGHT / 2);
 		area.moveTo(GUTTER, base);
 		for (let x = GUTTER; x < GUTTER + this.width; x++) {
 			const y = base - this.parallelismAt(x) / this.most * CURVE_HEIGHT;
@@ -141,6 +139,7 @@ class Chart {
 		const { gaps } = this.scope, pixel = (this.to - this.from) / this.width;
 		const lastBefore = (/** @type {number} */ time) => firstAtLeast(gaps.start, time) - 1;
 
+		brush.label("ink", "Idle", 0, GAPS_TOP + STRIP_HEIGHT / 2);
 		for (let i = Math.max(lastBefore(this.from), 0); gaps.start[i] <= this.to;
 			i = Math.max(i + 1, lastBefore(gaps.start[i] + pixel))) {
 			const span = this.spanOf(gaps, i), cause = this.recording.causes[gaps.cause[i]];
@@ -157,7 +156,7 @@ class Chart {
 
 	/** @param {number} bar */
 	topOf(bar) {
-		return LANES_TOP + this.scope.bars.lane[bar] * this.laneHeight;
+		return this.lanesTop + this.scope.bars.lane[bar] * this.laneHeight;
 	}
 
 	/** Of the bars that end in the same pixel, only the first is drawn. @param {Brush} brush */
@@ -194,20 +193,24 @@ class Chart {
 	/**
 	 * @param {HTMLCanvasElement} canvas
 	 * @param {{from: number, to: number} | null} range  all else is dimmed
-	 * @param {number} chosen  a bar to outline, or -1
+	 * @param {number[]} outlined  bars, or -1
 	 */
-	draw(canvas, range, chosen) {
+	draw(canvas, range, outlined) {
 		const brush = new Brush(canvas, this.height);
 
 		this.width = Math.max(brush.width - GUTTER - 1, 1);
 		this.drawAxes(brush);
-		this.drawCurve(brush);
-		this.drawGaps(brush);
+		if (!this.recording.info.unit)
+			this.drawCurve(brush);
+		if (this.recording.hasWall)
+			this.drawGaps(brush);
 		this.drawBars(brush);
-		const span = chosen < 0 ? null : this.spanOf(this.scope.bars, chosen);
+		for (const bar of outlined) {
+			const span = bar < 0 ? null : this.spanOf(this.scope.bars, bar);
 
-		if (span)
-			brush.outline(span[0], this.topOf(chosen) - 1, span[1], this.laneHeight);
+			if (span)
+				brush.outline(span[0], this.topOf(bar) - 1, span[1], Math.max(this.laneHeight, 4));
+		}
 		if (!range)
 			return;
 		const [left, right] = [range.from, range.to].map(

@@ -12,7 +12,10 @@
  * @property {number} idle_ns
  * @property {number} bucket_ns
  * @property {number[]} parallelism_ns
- * @property {string[]} findings
+ * @property {Finding[]} findings
+ * @property {Note[]} notes
+ * @property {Path[]} paths  the critical path, at each limit; none if it is unknown
+ * @property {Record<string, Table>} tables  all that were written for this scope
  * @property {Record<string, number>} [in_spans]  their times, if the rows are only of spans
  * @property {Table} bars  runs of steps
  * @property {Table} gaps
@@ -25,8 +28,9 @@
  * @typedef {object} Recording
  * @property {string} engine
  * @property {string} weights
- * @property {boolean} complete
- * @property {number} lost_records
+ * @property {boolean} hasWall
+ * @property {boolean} hasSamples  counts of them, since their event is no clock
+ * @property {Note[]} notes
  * @property {number} unit_ns
  * @property {Record<string, string>} info
  * @property {string[]} step_kinds
@@ -56,14 +60,28 @@ class Reader {
 		}
 	}
 
-	text() {
+	sized() {
 		const size = this.number();
 
-		return new TextDecoder().decode(this.bytes.subarray(this.at, this.at += size));
+		return this.bytes.subarray(this.at, this.at += size);
 	}
 
-	column() {
-		const differences = this.number(), values = new Float64Array(this.number());
+	text() {
+		return new TextDecoder().decode(this.sized());
+	}
+
+	/** Its values are decoded on first use. @param {Table} table @param {string} name */
+	addColumn(table, name) {
+		const differences = this.number(), count = this.number(), reader = new Reader(this.sized());
+		const get = () => Object.defineProperty(table, name,
+			{ value: reader.values(count, differences) })[name];
+
+		Object.defineProperty(table, name, { get, enumerable: true, configurable: true });
+	}
+
+	/** @param {number} count @param {number} differences */
+	values(count, differences) {
+		const values = new Float64Array(count);
 
 		for (let i = 0, sum = 0; i < values.length; i++) {
 			const value = this.number();
@@ -122,24 +140,26 @@ async function unpack(base64) {
 	const reader = new Reader(await inflate(base64));
 	/** @type {Recording} */
 	const recording = { ...JSON.parse(reader.text()), names: reader.text().split("\n") };
-	/** @type {Record<string, Table[]>} A column that comes again starts another table. */
-	const tables = {};
+	/** @type {Record<string, Table>[]} The tables of the whole recording, and then each scope's. */
+	const groups = [{}];
 
 	while (reader.at < reader.bytes.length) {
-		const [name, column] = reader.text().split("."), list = tables[name] ??= [{}];
+		const [name, column] = reader.text().split(".");
 
-		if (column in list[list.length - 1])
-			list.push({});
-		list[list.length - 1][column] = reader.column();
+		if (name === "scope")
+			groups.push({});
+		reader.addColumn(groups[groups.length - 1][name] ??= {}, column);
 	}
-	[recording.functions] = tables.functions;
-	[recording.nodes] = tables.nodes;
+	const [shared, ...own] = groups;
+
 	recording.scopes.forEach((scope, place) => {
-		scope.bars = tables.bars[place];
-		scope.buckets = tables.buckets[place];
-		scope.gaps = tables.gaps[place];
+		const { bars, buckets, gaps } = scope.tables = own[place];
+
+		Object.assign(scope, { bars, buckets, gaps });
 		for (const name of /** @type {const} */ (["marks", "shares", "idles", "calls"]))
-			scope[name] = rowsBetween(tables[name][0], "place", place, place + 1);
+			scope[name] = own.length === 1 ? shared[name] :
+				rowsBetween(shared[name], "place", place, place + 1);
 	});
-	return recording;
+	return Object.assign(recording, { functions: shared.functions, nodes: shared.nodes,
+		hasWall: recording.weights !== "cpu", hasSamples: "samples" in shared.calls });
 }

@@ -11,7 +11,9 @@
  * @property {number} wall
  * @property {number} cpu
  * @property {number} [idle]  the idle time in which a step was waited for
+ * @property {number} [samples]
  * @property {number} [rss]
+ * @property {number} [slack]
  * @property {string} [object]
  * @property {number} [start]
  * @property {number} [duration]
@@ -70,6 +72,17 @@ function levelGroups(most) {
 	return groups;
 }
 
+/**
+ * The first of the buckets that hold a stretch, the one after the last, and the number of all.
+ * @param {Scope} scope @param {number} from @param {number} to
+ */
+function bucketsOf({ bucket_ns: width, elapsed_ns: elapsed }, from, to) {
+	const count = Math.max(Math.ceil(elapsed / width), 1);
+	const first = Math.min(Math.max(Math.floor(from / width), 0), count - 1);
+
+	return [first, Math.min(Math.max(Math.ceil(to / width), first + 1), count), count];
+}
+
 class Stretch {
 	/**
 	 * It is widened to whole buckets.
@@ -77,19 +90,19 @@ class Stretch {
 	 * @param {number} from @param {number} to
 	 */
 	constructor(recording, scope, from = 0, to = scope.elapsed_ns) {
-		const width = scope.bucket_ns, count = Math.max(Math.ceil(scope.elapsed_ns / width), 1);
-		const first = Math.min(Math.max(Math.floor(from / width), 0), count - 1);
-		const end = Math.min(Math.max(Math.ceil(to / width), first + 1), count);
+		const width = scope.bucket_ns, [first, end, count] = bucketsOf(scope, from, to);
 
 		this.recording = recording;
 		this.scope = scope;
+		this.first = first;
+		this.end = end;
 		this.whole = first === 0 && end === count;
 		this.from = first * width;
 		this.to = Math.min(end * width, scope.elapsed_ns);
 		this.elapsed = this.to - this.from;
-		this.shares = cellsBetween(scope.shares, first, end);
-		this.idles = cellsBetween(scope.idles, first, end);
-		this.calls = cellsBetween(scope.calls, first, end);
+		this.shares = this.whole ? scope.shares : cellsBetween(scope.shares, first, end);
+		this.idles = this.whole ? scope.idles : cellsBetween(scope.idles, first, end);
+		this.calls = this.whole ? scope.calls : cellsBetween(scope.calls, first, end);
 		/** What the samples' times are multiplied by, so that they fit. */
 		this.fit = 1;
 		this.idle = scope.idle_ns;
@@ -99,6 +112,9 @@ class Stretch {
 		/** Idle time lies in no span. */
 		this.idleInRows = scope.in_spans ? 0 : this.idle;
 		this.cpu = sumOf(this.shares.cpu) * this.fit + this.unplaced.cpu;
+		/** What Latency is a percentage of. As in measure.c, perf's leaves idle time out. */
+		this.latencyBase = recording.weights !== "perf" ? this.elapsed :
+			sumOf(this.shares.wall) * this.fit + this.unplaced.wall;
 	}
 
 	/**
@@ -135,15 +151,18 @@ class Stretch {
 
 	/** @param {(share: number) => number} nameOf @returns {Map<number, Row>} */
 	sharesBy(nameOf) {
-		const { wall, cpu } = this.shares, rows = new Map();
+		const { wall, cpu, samples } = this.shares, rows = new Map();
 
 		for (let i = 0; i < wall.length; i++) {
 			const name = nameOf(i);
 
 			if (!rows.has(name))
-				rows.set(name, { name: this.recording.names[name], wall: 0, cpu: 0 });
-			rows.get(name).wall += wall[i];
-			rows.get(name).cpu += cpu[i];
+				rows.set(name, { name: this.recording.names[name], wall: 0, cpu: 0, samples: 0 });
+			const row = rows.get(name);
+
+			row.wall += wall[i];
+			row.cpu += cpu[i];
+			row.samples += samples?.[i] ?? 0;
 		}
 		for (const row of rows.values()) {
 			row.wall = Math.round(row.wall * this.fit);
@@ -187,6 +206,8 @@ class Stretch {
 
 			row.start ??= start;
 			row.rss = Math.max(row.rss ?? 0, bars.rss[bar]);
+			if (bars.slack[bar])
+				row.slack = Math.min(row.slack ?? Infinity, bars.slack[bar] - 1);
 			row.runs = (row.runs ?? 0) + 1;
 			row.duration = (row.duration ?? 0) +
 				overlap(start, end, covered.get(row) ?? 0, Infinity);
@@ -208,7 +229,8 @@ class Stretch {
 		for (let i = 0; i < units.length; i++)
 			if (parallelism[i] >= least && parallelism[i] <= most)
 				sums[binOf(i)] += units[i];
-		return sums.map(sum => sum * this.recording.unit_ns * this.fit);
+		return weight === "samples" ? sums :
+			sums.map(sum => sum * this.recording.unit_ns * this.fit);
 	}
 
 	/** @param {Levels} levels @returns {Row[]} */
@@ -216,22 +238,25 @@ class Stretch {
 		const { functions, nodes, names } = this.recording, { node, otherFunction } = this.calls;
 		const binOf = (/** @type {number} */ i) =>
 			otherFunction[i] ? otherFunction[i] - 1 : nodes.function[node[i]];
-		const [wall, cpu] = ["wall", "cpu"].map(
+		const weights = ["wall", "cpu", ...this.recording.hasSamples ? ["samples"] : []];
+		const [wall, cpu, samples] = weights.map(
 			weight => this.callsBy(functions.sym.length, binOf, weight, levels));
 
-		return Array.from(functions.sym, (sym, i) => (
-			{ name: names[sym], object: names[functions.dso[i]], wall: wall[i], cpu: cpu[i] }
-		)).filter(row => row.wall || row.cpu);
+		return Array.from(functions.sym, (sym, i) => ({
+			name: names[sym], object: names[functions.dso[i]], wall: wall[i], cpu: cpu[i],
+			samples: samples?.[i],
+		})).filter(row => row.wall || row.cpu || row.samples);
 	}
 
 	/** The time with 0, 1, 2... threads running. It is exact for the whole scope. */
 	levels() {
-		const exact = this.scope.parallelism_ns, { parallelism } = this.calls;
+		return this.whole && !this.scope.in_spans ? this.scope.parallelism_ns :
+			this.sampledLevels();
+	}
 
-		if (this.whole && !this.scope.in_spans)
-			return exact;
-		const sampled = this.callsBy(
-			exact.length, i => Math.min(parallelism[i], exact.length - 1), "wall");
+	sampledLevels() {
+		const count = this.scope.parallelism_ns.length, { parallelism } = this.calls;
+		const sampled = this.callsBy(count, i => Math.min(parallelism[i], count - 1), "wall");
 
 		return [this.idleInRows, ...sampled.subarray(1)];
 	}

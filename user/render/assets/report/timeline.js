@@ -1,26 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// The timeline's controls: choosing a range, panning, zooming and pointing.
-/* exported Timeline */
+// The timeline's controls: choosing a range or a step, panning, zooming and pointing.
 "use strict";
 
-const TIMELINE_HINT = "Drag to choose a range, or double-click a step. Ctrl+wheel zooms, and " +
-	"Shift+drag pans. Keys: + − ← → move, ↑ ↓ pick a step, Enter chooses, Esc clears.";
-const NARROWEST_VIEW = 1e5, LEAST_DRAG = 4;
+const TIMELINE_HINT = "Drag to choose a range. Click a step for what it waited for, or " +
+	"double-click for its range. Ctrl+wheel zooms, Shift+drag pans. Keys: + − ← → move, " +
+	"↑ ↓ pick a step, Space opens it, Enter takes its range, Esc clears.";
+const LEAST_DRAG = 4;
 
 class Timeline {
-	/** @param {(from?: number, to?: number) => void} choose  with nothing for the whole scope */
-	constructor(choose) {
-		this.choose = choose;
-		this.canvas = byId("timeline", HTMLCanvasElement);
-		this.fields = ["from", "to"].map(id => byId(id, HTMLInputElement));
+	/** @param {Card} card */
+	constructor({ tools, body }) {
+		this.fields = new RangeFields(tools, body);
+		this.zoomButton = addButton(tools, "Zoom to range", () => address.set(
+			viewKeys(this.stretch.scope, this.stretch.from, this.stretch.to)));
+		addButton(tools, "Show all", () => this.reset());
+		this.canvas = Object.assign(appendWithId(body, "canvas", "timeline"),
+			{ tabIndex: 0, role: "application", ariaLabel: `Timeline. ${TIMELINE_HINT}` });
+		this.legend = Object.assign(addLegend(body), { id: "timeline-legend" });
+		this.status = appendWithId(body, "p", "timeline-status", "status pointed");
+		this.status.ariaLive = "polite";
+		this.empty = appendWithId(body, "p", "timeline-empty", "empty");
 		/** @type {Stretch} */
 		this.stretch;
 		/** @type {Chart} */
 		this.chart;
 		/** @type {{x: number, time: number, pans: boolean, to?: number} | null} */
 		this.drag = null;
+		/** The one that is pointed at. */
 		this.bar = -1;
-		this.due = false;
 		this.listen();
 	}
 
@@ -29,54 +36,59 @@ class Timeline {
 
 		canvas.onpointerdown = event => {
 			canvas.setPointerCapture(event.pointerId);
-			this.drag = { x: event.offsetX, time: this.chart.timeAt(event.offsetX),
+			this.point(event.offsetX, event.offsetY);
+			this.drag = event.button > 1 ? null : { x: event.offsetX,
+				time: this.chart.timeAt(event.offsetX),
 				pans: event.shiftKey || event.button === 1 };
 		};
 		canvas.onpointermove = event => this.move(event.offsetX, event.offsetY);
-		canvas.onpointerup = canvas.onpointercancel = () => this.release();
-		canvas.onpointerleave = () => this.describe(-1);
+		canvas.onpointerup = () => this.release();
+		canvas.onpointercancel = () => {
+			this.drag = null;
+			this.draw();
+		};
+		canvas.onpointerleave = event => event.pointerType === "mouse" && this.describe(-1);
 		canvas.ondblclick = () => this.chooseBar();
 		canvas.onkeydown = event => this.takeKey(event);
 		canvas.addEventListener("wheel", event => this.takeWheel(event), { passive: false });
-		for (const field of this.fields)
-			field.onchange = () => this.takeFields();
-		byId("zoom-range").onclick = () => this.view(this.stretch.from, this.stretch.to);
-		byId("whole").onclick = () => this.reset();
 	}
 
 	/** @param {Stretch} stretch */
 	show(stretch) {
-		if (this.stretch?.scope !== stretch.scope) {
-			this.chart = new Chart(stretch.recording, stretch.scope);
-			this.explain(stretch.recording, stretch.scope);
-			this.describe(-1);
-		}
+		const { recording, scope } = stretch, before = this.stretch;
+
 		this.stretch = stretch;
-		this.fields[0].value = String(stretch.from / 1e9);
-		this.fields[1].value = String(Number((stretch.to / 1e9).toFixed(3)));
-		byId("zoom-range", HTMLButtonElement).disabled = stretch.whole;
+		if (before?.scope !== scope) {
+			this.chart = new Chart(recording, scope);
+			this.bar = -1;
+			this.explain(recording, scope);
+		}
+		if (before !== stretch)
+			this.fields.show(stretch);
+		[this.chart.from, this.chart.to] = shownPart(scope);
+		this.zoomButton.disabled = stretch.whole;
+		this.describe(this.bar);
 		this.draw();
 	}
 
 	/** @param {Recording} recording @param {Scope} scope */
-	explain({ step_kinds: kinds, causes, info, engine }, { bars, gaps, marks }) {
+	explain({ step_kinds: kinds, causes, info, engine, weights }, { bars, gaps, marks }) {
 		const present = (/** @type {string[]} */ list, /** @type {Float64Array} */ column) =>
-			[...new Set(column)].sort((a, b) => a - b).map(index => list[index]);
-		/** @type {[string, string, string?][]} */
-		const entries = [];
+			list.filter((_, index) => column.includes(index));
+		/** @type {LegendEntry[]} */
+		const entries = present(kinds, bars.kind).map(kind => [kind, STEP_COLOURS[kind]]);
 
-		for (const kind of present(kinds, bars.kind))
-			entries.push([kind, STEP_COLOURS[kind]]);
 		if (marks.start.length)
 			entries.push(["critical path", "ink", "path"]);
 		for (const cause of present(causes, gaps.cause))
 			entries.push([`idle: ${cause}`, CAUSE_COLOURS[cause]]);
-		fillLegend("timeline-legend", entries);
-		showText("timeline-empty", [
-			info["off-cpu"] === "yes" ? "" : "To see the critical path, record with --off-cpu.",
-			engine === "module" ? "" : "To see why threads slept, record with --engine module.",
-			info.arguments === "no" ? "To name steps by their files, leave out --no-args." : "",
-		].join(" ").trim());
+		fillLegend(this.legend, entries);
+		setText(this.empty, weights === "cpu" ?
+			"Without context switches, it is not known when threads slept, or why." : [
+				marks.start.length ? "" : "To see the critical path, record with --off-cpu.",
+				engine === "module" ? "" : "To see why threads slept, record with --engine module.",
+				info.arguments === "no" ? "To name steps by their files, leave out --no-args." : "",
+			].filter(Boolean).join(" "));
 	}
 
 	draw() {
@@ -84,24 +96,13 @@ class Timeline {
 		const dragged = drag?.to === undefined ? null :
 			{ from: Math.min(drag.time, drag.to), to: Math.max(drag.time, drag.to) };
 
-		this.due = false;
-		this.chart.draw(this.canvas, dragged ?? (stretch.whole ? null : stretch), this.bar);
-	}
-
-	drawSoon() {
-		if (!this.due)
-			requestAnimationFrame(() => this.draw());
-		this.due = true;
+		this.chart.draw(this.canvas, dragged ?? (stretch.whole ? null : stretch),
+			[chosenBar(stretch.scope), this.bar]);
 	}
 
 	/** @param {number} from @param {number} to */
 	view(from, to) {
-		const all = this.chart.scope.elapsed_ns;
-		const length = Math.min(Math.max(to - from, NARROWEST_VIEW), all);
-
-		this.chart.from = Math.min(Math.max(from, 0), all - length);
-		this.chart.to = this.chart.from + length;
-		this.drawSoon();
+		address.set(viewKeys(this.stretch.scope, from, to), "view");
 	}
 
 	/** @param {number} ns */
@@ -111,14 +112,22 @@ class Timeline {
 
 	/** @param {number} factor */
 	zoom(factor, around = (this.chart.from + this.chart.to) / 2) {
-		if (factor > 1 || this.chart.to - this.chart.from > NARROWEST_VIEW)
+		if (factor > 1 || this.chart.to - this.chart.from > NARROWEST_VIEW + 1)
 			this.view(around - (around - this.chart.from) * factor,
 				around + (this.chart.to - around) * factor);
 	}
 
 	reset() {
-		this.view(0, Infinity);
-		this.choose();
+		address.set({ from: "", to: "", view: "", step: "" });
+		this.fields.show(this.stretch);
+	}
+
+	/** @param {number} from @param {number} to */
+	choose(from, to, gesture = "") {
+		const { scope } = this.stretch, [first, end] = bucketsOf(scope, from, to);
+		const range = rangeKeys(first * scope.bucket_ns, end * scope.bucket_ns);
+
+		address.set({ ...range, view: address.get("view") }, gesture);
 	}
 
 	/** @param {number} x @param {number} y */
@@ -129,15 +138,22 @@ class Timeline {
 			this.pan(drag.time - chart.timeAt(x));
 		} else if (drag && (drag.to !== undefined || Math.abs(x - drag.x) >= LEAST_DRAG)) {
 			drag.to = chart.timeAt(x);
-			this.drawSoon();
-		} else if (x < GUTTER) {
-			this.describe(-1);
-		} else if (y >= LANES_TOP) {
-			this.describe(
-				chart.rowAt(chart.scope.bars, x, Math.floor((y - LANES_TOP) / chart.laneHeight)));
+			this.draw();
 		} else {
-			this.describe(-1, this.momentAt(x));
+			this.point(x, y);
 		}
+	}
+
+	/** @param {number} x @param {number} y */
+	point(x, y) {
+		const { chart } = this, lane = Math.floor((y - chart.lanesTop) / chart.laneHeight);
+
+		if (x < GUTTER)
+			this.describe(-1);
+		else if (lane >= 0)
+			this.describe(chart.rowAt(chart.scope.bars, x, lane));
+		else
+			this.describe(-1, this.momentAt(x));
 	}
 
 	release() {
@@ -146,16 +162,26 @@ class Timeline {
 		this.drag = null;
 		if (drag?.to !== undefined)
 			this.choose(Math.min(drag.time, drag.to), Math.max(drag.time, drag.to));
+		else if (drag && !drag.pans)
+			this.openBar();
+		this.draw();
+	}
+
+	/** @param {number} time */
+	offset(time) {
+		return formatOffset(time, this.chart.scope.elapsed_ns, this.chart.to - this.chart.from);
 	}
 
 	/** @param {number} x */
 	momentAt(x) {
-		const { chart } = this, { gaps } = chart.scope, { names, causes } = chart.recording;
-		const gap = chart.rowAt(gaps, x), at = `At ${formatOffset(chart.timeAt(x))}:`;
+		const { chart } = this, { gaps } = chart.scope, { names, causes, info } = chart.recording;
+		const gap = chart.rowAt(gaps, x), at = `At ${this.offset(chart.timeAt(x))}`;
 
+		if (info.unit)
+			return at;
 		if (gap < 0 || gaps.length[gap] < chart.timeAt(x + 1) - chart.timeAt(x))
-			return `${at} ${chart.parallelismAt(x).toFixed(1)} threads running`;
-		return [`${at} idle for ${formatTime(gaps.length[gap])}`, causes[gaps.cause[gap]],
+			return `${at}: ${chart.parallelismAt(x).toFixed(1)} threads running`;
+		return [`${at}: idle for ${formatTime(gaps.length[gap])}`, causes[gaps.cause[gap]],
 			names[gaps.comm[gap]] && `until ${names[gaps.comm[gap]]} ran`,
 			names[gaps.object[gap]] && `waiting on ${names[gaps.object[gap]]}`,
 			names[gaps.waker[gap]] && `woken by ${names[gaps.waker[gap]]}`,
@@ -163,45 +189,46 @@ class Timeline {
 	}
 
 	/** @param {number} bar */
-	describe(bar, otherwise = TIMELINE_HINT) {
-		const { scope: { bars, marks }, recording: { names, info }, barWall, barCpu } = this.chart;
+	describe(bar, otherwise = "") {
+		const { scope, recording } = this.chart, { bars } = scope, { names, info } = recording;
+		const before = this.bar, { wall, cpu } = costsOfBar(scope, bar);
 
-		byId("timeline-status").textContent = bar < 0 ? otherwise : [
+		this.status.classList.toggle("pointed", bar >= 0 || Boolean(otherwise));
+		setText(this.status, bar < 0 ? otherwise || TIMELINE_HINT : [
 			names[bars.name[bar]],
-			`${formatTime(bars.length[bar])} from ${formatOffset(bars.start[bar])}`,
-			`wall ${formatTime(barWall[bar])}`,
-			`${info.unit ? "" : "CPU "}${formatCost(barCpu[bar], info)}`,
+			`${formatTime(bars.length[bar])} from ${this.offset(bars.start[bar])}`,
+			recording.hasWall && `wall ${formatTime(wall)}`,
+			`${info.unit ? "" : "CPU "}${formatCost(cpu, recording)}`,
 			names[bars.exit[bar]] !== "?" && `exit ${names[bars.exit[bar]]}`,
-			marks.bar.includes(bar) && "on the critical path",
-		].filter(Boolean).join(" · ");
-		if (bar !== this.bar)
-			this.drawSoon();
+			bars.path[bar] && `${formatTime(bars.path[bar])} on the critical path`,
+		].filter(Boolean).join(" · "));
 		this.bar = bar;
+		if (bar !== before)
+			this.draw();
+	}
+
+	/** A double click is a click first, and the two are one step for Back. */
+	openBar() {
+		if (this.bar >= 0)
+			address.set({ step: this.bar, tab: "path" }, `step ${this.bar}`);
 	}
 
 	chooseBar() {
-		const { bars } = this.chart.scope;
+		const { bar, chart: { scope: { bars } } } = this;
 
-		if (this.bar >= 0)
-			this.choose(bars.start[this.bar], bars.start[this.bar] + bars.length[this.bar]);
+		if (bar >= 0)
+			this.choose(bars.start[bar], bars.start[bar] + bars.length[bar], `step ${bar}`);
 	}
 
 	/** @param {number} direction */
 	pickBar(direction) {
-		const { from, to, scope: { bars } } = this.chart;
-		const wanted = this.bar < 0 ? firstAtLeast(bars.start, from) : this.bar + direction;
-		const bar = Math.min(Math.max(wanted, 0), bars.start.length - 1);
+		const { from, scope } = this.chart;
+		const wanted = this.bar < 0 ? firstAtLeast(scope.bars.start, from) : this.bar + direction;
+		const bar = Math.min(Math.max(wanted, 0), scope.bars.start.length - 1);
 
 		this.describe(bar);
-		if (bar >= 0 && !this.chart.spanOf(bars, bar))
-			this.pan(bars.start[bar] - (from + to) / 2);
-	}
-
-	takeFields() {
-		const [from, to] = this.fields.map(field => Math.round(field.valueAsNumber * 1e9));
-		const ends = [from || 0, Number.isNaN(to) ? Infinity : to];
-
-		this.choose(Math.min(...ends), Math.max(...ends));
+		if (bar >= 0)
+			address.set(keysToReveal(scope, bar), "view");
 	}
 
 	/** A plain turn of the wheel is left to scroll the page. @param {WheelEvent} event */
@@ -220,8 +247,8 @@ class Timeline {
 	/** @param {KeyboardEvent} event */
 	takeKey(event) {
 		const { from, to } = this.chart;
-		/** @type {Record<string, () => void>} */
-		const actions = {
+
+		dispatchKey(event, {
 			"ArrowLeft": () => this.pan((from - to) / 8),
 			"ArrowRight": () => this.pan((to - from) / 8),
 			"ArrowUp": () => this.pickBar(-1),
@@ -229,10 +256,14 @@ class Timeline {
 			"+": () => this.zoom(0.5),
 			"=": () => this.zoom(0.5),
 			"-": () => this.zoom(2),
+			" ": () => this.openBar(),
 			"Enter": () => this.bar < 0 ? this.choose(from, to) : this.chooseBar(),
 			"Escape": () => this.bar < 0 ? this.reset() : this.describe(-1),
-		};
-
-		dispatchKey(event, actions);
+		});
 	}
 }
+
+registerView({
+	id: "timeline", tab: "", title: "Timeline", watches: ["view", "step"],
+	create: card => new Timeline(card),
+});
