@@ -13,7 +13,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (!perf_file_has_magic(data, size))
 		return 0;
-	error = perf_import(data, size, "input", fd);
+	error = perf_import(
+		&(struct import_request){ .name = "input", .bytes = cursor_over(data, size) }, fd);
 	if (error) {
 		error_destroy(error);
 		return 0;

@@ -7,8 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "capture/import/perf_folder.h"
 #include "capture/import/perf_import.h"
 #include "cmd/event_notes.h"
+#include "cmd/import_notes.h"
 #include "cmd/input.h"
 #include "cmd/span_notes.h"
 #include "cmd/window.h"
@@ -173,14 +175,31 @@ static struct error *map_file(struct input *input, int fd)
 }
 
 /* From here on, a perf.data file is a recording like any other. */
-static struct error *import_perf_data(struct input *input)
+static struct error *import(struct input *input, struct import_request *request)
 {
 	auto_close int fd = memfd_create("recording", MFD_CLOEXEC);
-	struct error *error = fd < 0 ? cannot_read(input->path) :
-				       perf_import(input->bytes, input->size, input->path, fd);
 
-	munmap(input->bytes, input->size);
-	return error ?: map_file(input, fd);
+	return fd < 0 ? cannot_read(input->path) : perf_import(request, fd) ?: map_file(input, fd);
+}
+
+static struct error *import_perf_data(struct input *input)
+{
+	struct import_request request = { .name = input->path,
+					  .bytes = cursor_over(input->bytes, input->size) };
+	void *bytes = input->bytes;
+	struct error *error = import(input, &request);
+
+	munmap(bytes, request.bytes.left);
+	return error;
+}
+
+static struct error *import_perf_folder(struct input *input, int fd)
+{
+	struct import_request request = { .name = input->path };
+	struct error *error = perf_folder_open(&request, fd) ?: import(input, &request);
+
+	perf_folder_close(&request);
+	return error;
 }
 
 static void warn_of_gaps(const struct input *input)
@@ -201,6 +220,7 @@ static void warn_of_gaps(const struct input *input)
 		message_note(
 			"%s was recorded with --span-over: outside the long spans and a few examples, most waits are left out, and one sample stands for many",
 			input->path);
+	import_notes_print(rec, input->path);
 	if (!input->event)
 		event_notes_on_others(rec, input->path);
 	if (recording_stored_weights(rec) == WEIGHTS_CPU)
@@ -231,7 +251,7 @@ void input_open(struct input *input, bool details)
 	input->path = input->path ?: "wplat.data";
 	fd = strcmp(input->path, "-") != 0 ? open(input->path, O_RDONLY | O_CLOEXEC) :
 					     dup(STDIN_FILENO);
-	message_check(map_file(input, fd));
+	message_check(perf_folder_is_one(fd) ? import_perf_folder(input, fd) : map_file(input, fd));
 	if (perf_file_has_magic(input->bytes, input->size))
 		message_check(import_perf_data(input));
 	if (details || filter->time.given || filter->steps.count)

@@ -250,6 +250,7 @@ enum loss_cause {
 	LOSS_MAPPING = 16, /* side-band records */
 	LOSS_PERF,	   /* records of any kind, in a perf ring */
 	LOSS_THROTTLE,
+	LOSS_HARDWARE,	     /* samples, in a perf.data */
 	LOSS_SLOW_FILE = 24, /* this and the next three count files whose names are missing */
 	LOSS_NO_ROOM,
 	LOSS_REFUSED_FILE,

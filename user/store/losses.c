@@ -33,6 +33,8 @@ const struct loss_info loss_infos[NR_LOSS_CAUSES] = {
 	[LOSS_PERF] = { "perf", true, "records were lost to a full perf ring", BIGGER_RING },
 	[LOSS_THROTTLE] = { "throttles", false, "times the kernel throttled sampling",
 			    "record with a lower -F, or raise kernel.perf_event_max_sample_rate" },
+	[LOSS_HARDWARE] = { "hardware", true, "samples were dropped by the hardware",
+			    "record fewer precise events at once, or with a longer period" },
 	[LOSS_SLOW_FILE] = { "slow_files", false,
 			     "files were too slow to read, so their names are missing",
 			     "check for a file server that does not answer, such as NFS or FUSE" },

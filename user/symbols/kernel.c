@@ -57,7 +57,10 @@ static FILE *open_list(const struct kernel_source *past)
 {
 	auto_free char *copy = NULL;
 
-	if (!past || (past->text_address && is_running(past->build_id)))
+	if (past && past->list_path && past->text_address)
+		return fopen(past->list_path, "re");
+	if (!past || (past->text_address &&
+		      (*past->build_id ? is_running(past->build_id) : past->same_release)))
 		return fopen("/proc/kallsyms", "re");
 	copy = xformat("%s/.debug/[kernel.kallsyms]/%s/kallsyms", getenv("HOME") ?: "",
 		       past->build_id);
@@ -86,6 +89,9 @@ static void read_list(struct kernel_symbols *kernel, const struct kernel_source 
 
 	while (file && getline(&line, &capacity, file) > 0)
 		add_line(kernel, line, &text_address);
+	/* Without a build id, only lying at the same address shows that it is the same kernel. */
+	if (past && past->text_address != text_address && !*past->build_id && !past->list_path)
+		kernel->table.functions.count = 0;
 	if (past && past->text_address != text_address)
 		relocate(&kernel->table, past->text_address - text_address);
 	function_table_sort(&kernel->table);
@@ -97,6 +103,14 @@ static void read_list(struct kernel_symbols *kernel, const struct kernel_source 
 
 		function->size = last ? MIN(gap, MAX_LAST_FUNCTION) : gap;
 	}
+}
+
+const struct kernel_range *kernel_range_at(const struct kernel_source *past, u64 address)
+{
+	size_t count = past ? vec_count_leading(range, &past->ranges, range->start <= address) : 0;
+
+	return count && address < past->ranges.at[count - 1].end ? &past->ranges.at[count - 1] :
+								   NULL;
 }
 
 /* A line is "NAME SIZE USES USERS STATE ADDRESS", and only the name and address stay the same. */

@@ -29,6 +29,8 @@ const struct fact facts[] = {
 	{ "off-cpu", "off-CPU waits", FACT_TEXT, true },
 	{ "arguments", "arguments", FACT_TEXT, true },
 	{ "split", "split by", FACT_TEXT, true },
+	{ "unused", "not used", FACT_TEXT, false },
+	{ "unused-header", "not shown", FACT_TEXT, false },
 	{},
 };
 

@@ -55,7 +55,9 @@ static void translate_mmap(struct sideband *sideband, const struct perf_event_he
 			build_id_format(identity + 4, identity[0], notice->build_id);
 		else
 			memcpy(&notice->inode, identity + 8, sizeof(notice->inode));
-		cursor_u64(body);
+		/* Some kernels have this record from before it gained protections and flags. */
+		if (body->left && *body->at != '/' && *body->at != '[')
+			cursor_u64(body);
 	}
 	notice->path = cursor_text(body);
 	if (sideband->build_id_of && !*notice->build_id)

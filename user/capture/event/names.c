@@ -92,6 +92,20 @@ bool event_from_name(struct event *event, const char *name)
 	return from_cache_name(event, name) || from_raw_code(event, name);
 }
 
+char *event_generic_name(u32 type, u64 config)
+{
+	u8 cache = config, op = config >> 8, result = config >> 16;
+
+	/* On a hybrid CPU, the upper half says which kind of core. */
+	for (size_t i = 0; i < ARRAY_SIZE(generic); i++)
+		if (generic[i].type == type && generic[i].config == (u32)config)
+			return xformat("%s", generic[i].name);
+	if (type == PERF_TYPE_HW_CACHE && cache < ARRAY_SIZE(caches) && op < ARRAY_SIZE(outcomes) &&
+	    result < ARRAY_SIZE(*outcomes))
+		return xformat("%s%s", caches[cache], outcomes[op][result]);
+	return NULL;
+}
+
 const char *event_name_near(const char *typed)
 {
 	for (size_t typos = 1; typos <= MAX_TYPOS; typos++)

@@ -3,8 +3,9 @@
 #ifndef WPLAT_CAPTURE_IMPORT_PERF_IMPORT_H
 #define WPLAT_CAPTURE_IMPORT_PERF_IMPORT_H
 
+#include "capture/import/import_request.h"
 #include "capture/import/perf_file.h"
 
-struct error *perf_import(const void *bytes, size_t size, const char *name, int output_fd);
+struct error *perf_import(const struct import_request *request, int output_fd);
 
 #endif

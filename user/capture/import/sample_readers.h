@@ -3,19 +3,25 @@
 #ifndef WPLAT_CAPTURE_IMPORT_SAMPLE_READERS_H
 #define WPLAT_CAPTURE_IMPORT_SAMPLE_READERS_H
 
-#include "capture/import/perf_file.h"
+#include "capture/import/contents.h"
 #include "capture/perf/feed.h"
 #include "store/writer.h"
 
 #define MAX_SAMPLE_READERS 4
 
 struct import_context {
+	const struct import_request *request;
 	const struct perf_file *file;
+	const struct contents *contents;
 	struct perf_feed *feed; /* its tracker has the batch that goes to the recorder */
 	struct writer *writer;
+	bool of_threads; /* the samples are only of a command, or of chosen threads */
 	/* A reader that tells the feed of switches sets these when it is created. */
 	bool has_switches;
 	bool cpu_wide;
+	/* One that declares events and feeds samples in the place of the file's sets this. */
+	bool has_own_events;
+	struct error *error; /* one that cannot give what was requested sets this */
 };
 
 /* @event is an index into the file's events. All but create() and destroy() may be NULL. */

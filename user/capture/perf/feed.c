@@ -107,15 +107,7 @@ static struct wplat_stamp stamp_for(struct perf_feed *feed, const struct perf_re
 {
 	struct wplat_stamp stamp = user_account_stamp(account, record->time);
 
-	if (feed->counts_events)
-		return stamp_of_event(feed, record->event, account, stamp);
-	if (!feed->weigh_by_period)
-		return stamp;
-	stamp.cpu_ns = record->period;
-	stamp.wall_ns = (record->period << WPLAT_WALL_SHIFT) / stamp.parallelism;
-	account->periods.cpu += stamp.cpu_ns;
-	account->periods.wall += stamp.wall_ns;
-	return stamp;
+	return feed->counts_events ? stamp_of_event(feed, record->event, account, stamp) : stamp;
 }
 
 /*
@@ -165,7 +157,9 @@ static void take_sample(struct perf_feed *feed, const struct perf_record *record
 	if (record->tid == PERF_NO_TASK)
 		return;
 	thread = observe(feed, record, record->pid, record->tid);
-	if (!thread || !thread->running || !feed->tracker.ledgers.began)
+	if (!record->tid && feed->keeps_idle_samples)
+		thread = sched_tracker_idle_thread(&feed->tracker, record->time);
+	else if (!thread || !thread->running || !feed->tracker.ledgers.began)
 		return;
 	if (record->cgroup_id)
 		note_cgroup(feed, record, thread);
@@ -188,8 +182,6 @@ static void take_sample(struct perf_feed *feed, const struct perf_record *record
 		batch_add_counts(feed->tracker.batch, &counts);
 	}
 	perf_sample_add(feed->tracker.batch, record, stamps, count);
-	feed->total_period += record->period;
-	feed->nr_samples++;
 }
 
 struct event_sums perf_feed_event_sums(const struct perf_feed *feed, u32 event)

@@ -19,7 +19,7 @@ struct perf_feed {
 	struct inference *inference; /* NULL if files are not inferred */
 	struct cgroup_names cgroups; /* as a perf.data file names them */
 	bool cpu_wide; /* the events belong to CPUs, so a thread is seen after its exit record */
-	bool weigh_by_period;	  /* as perf does */
+	bool keeps_idle_samples;  /* the idle task gets them, though it gets no time */
 	bool without_switches;	  /* so nothing is known of who runs beside whom */
 	u64 hidden_kernel_period; /* the clock's period, if we were refused kernel samples */
 	u32 thin_above;
@@ -29,8 +29,6 @@ struct perf_feed {
 	/* By event, if its samples share out the ledger's time: which of an account's carries + 1. */
 	byte_vec carry_of;
 	u32 nr_carries;
-	u64 total_period;
-	u64 nr_samples;
 };
 
 void perf_feed_init(struct perf_feed *feed, const struct capture_options *options,

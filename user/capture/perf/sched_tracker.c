@@ -232,6 +232,17 @@ struct thread *sched_tracker_run(struct sched_tracker *tracker, u64 time, u32 cp
 	return thread;
 }
 
+struct thread *sched_tracker_idle_thread(struct sched_tracker *tracker, u64 time)
+{
+	struct thread *thread = thread_table_get(&tracker->table, 0, 0, NULL);
+
+	if (!thread->placed) {
+		strncpy(thread->comm, "swapper", sizeof(thread->comm));
+		place(tracker, time, thread);
+	}
+	return thread;
+}
+
 void sched_tracker_stop(struct sched_tracker *tracker, u64 time, u32 cpu, u32 tid)
 {
 	sched_out(tracker, time, map_get_pointer(&tracker->current, cpu));

@@ -40,6 +40,8 @@ void sched_tracker_deinit(struct sched_tracker *tracker);
  */
 struct thread *sched_tracker_run(struct sched_tracker *tracker, u64 time, u32 cpu, u32 pid,
 				 u32 tid);
+/* The idle task, with accounts for its samples. It never counts as running. */
+struct thread *sched_tracker_idle_thread(struct sched_tracker *tracker, u64 time);
 /* Neither the thread nor anything else on @cpu is running. Either may be unknown. */
 void sched_tracker_stop(struct sched_tracker *tracker, u64 time, u32 cpu, u32 tid);
 /* Between these two calls records from @cpu are lost, and no thread gets its time. */

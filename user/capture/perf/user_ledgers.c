@@ -206,11 +206,6 @@ static void end_scope_epoch(struct user_ledgers *ledgers, struct user_scope *sco
 	unaccounted->cpu_ns = lost.cpu_ns;
 }
 
-static u64 in_nanoseconds(const struct user_ledgers *ledgers, u64 periods)
-{
-	return (u64)MIN((double)periods * ledgers->ns_per_period, 1e18);
-}
-
 static void collect(struct user_ledgers *ledgers, struct user_account *account, u64 time,
 		    byte_vec *batch)
 {
@@ -219,14 +214,6 @@ static void collect(struct user_ledgers *ledgers, struct user_account *account, 
 	settle(account, time);
 	wplat_times_take(&account->acc.pending[wplat_ledger_closed(&account->scope->ledger)],
 			 &record->wall_ns, &record->cpu_ns);
-	if (ledgers->ns_per_period > 0) {
-		record->cpu_ns = in_nanoseconds(ledgers, account->periods.cpu);
-		record->wall_ns =
-			ledgers->wall_unknown ?
-				0 :
-				in_nanoseconds(ledgers, account->periods.wall) >> WPLAT_WALL_SHIFT;
-		account->periods = (struct wplat_times){};
-	}
 	if (!record->cpu_ns && !account->sampled)
 		return;
 	account->sampled = false;

@@ -25,7 +25,6 @@ struct user_account {
 	struct user_scope *scope;
 	struct user_account *next; /* of the same thread */
 	struct wplat_accumulator acc;
-	struct wplat_times periods; /* as perf weighs its samples */
 	struct wplat_thinning thinning;
 	u64 gap;		    /* the idle gap that ended when this thread last got a CPU */
 	VEC(struct weight) carries; /* with several events: the time since a sample of each */
@@ -41,10 +40,7 @@ struct user_ledgers {
 	u32 max_running;
 	u32 next_scope;
 	u64 last_account;
-	u64 began; /* 0 while paused */
-	/* If set, totals are the sums of the periods, at this many nanoseconds each, over n. */
-	double ns_per_period;
-	bool wall_unknown;
+	u64 began;	     /* 0 while paused */
 	u32 nr_lossy_cpus;   /* CPUs whose records are being lost */
 	u32 peak_lossy_cpus; /* the most of those at once, in this epoch */
 	/* The only scope's CPU time so far, by the kernel's count, or 0. It sizes [lost]. */

@@ -203,9 +203,20 @@ u32 frames_kernel_class(struct frames *frames, u64 address, u32 (*classify)(cons
 	return mark - 1;
 }
 
+/* All that is known of an address is the module or the BPF program that it lay in. */
+static struct frame_run range_run(struct frames *frames, const struct kernel_range *range)
+{
+	struct module *module = module_for(
+		frames, KERNEL_MODULE(interner_add_text(&frames->kernel_owners, range->owner)),
+		range->owner, "", DSO_KERNEL | (range->name ? 0 : DSO_UNREADABLE));
+
+	return marker_in(frames, module->dso, range->name ?: range->owner);
+}
+
 struct frame_run frames_in_kernel(struct frames *frames, u64 address)
 {
 	struct frame_run run = known_run(&frames->kernel_runs, address);
+	const struct kernel_range *range;
 	struct kernel_function function;
 	struct module *module;
 	u32 symbol;
@@ -214,6 +225,9 @@ struct frame_run frames_in_kernel(struct frames *frames, u64 address)
 		return run;
 	if (address)
 		frames->kernel_hidden = !kernel_names_find(&frames->kernel, address, &function);
+	range = kernel_range_at(frames->kernel.past, address);
+	if (address && range && (range->name || !function.name))
+		return range_run(frames, range);
 	if (!address || frames->kernel_hidden) {
 		module = module_for(frames, HIDDEN_KERNEL, "[kernel]", "",
 				    DSO_KERNEL | DSO_UNREADABLE);

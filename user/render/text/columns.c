@@ -20,7 +20,10 @@ void columns_put_scope(FILE *out, const struct selection *selection, u32 place, 
 	const struct scope *scope = selection_scope(selection, place);
 
 	columns_put_name(out, selection->rec, scope, first);
-	fprintf(out, "%s elapsed", style_time(stretch->elapsed_ns).text);
+	if (recording_says(selection->rec, "timestamps", "no"))
+		fputs("elapsed time unknown", out);
+	else
+		fprintf(out, "%s elapsed", style_time(stretch->elapsed_ns).text);
 	if (selection_cuts(selection, place))
 		fprintf(out, " (from %s, of %s)",
 			style_time(stretch->start - selection->rec->began).text,
@@ -35,6 +38,10 @@ void columns_put_headline(FILE *out, const struct selection *selection, u32 plac
 	columns_put_scope(out, selection, place, first);
 	if (selection->counts_events) {
 		fprintf(out, ", %s events\n", style_count(stretch->busy.cpu_ns).text);
+		return;
+	}
+	if (recording_says(selection->rec, "timestamps", "no")) {
+		fprintf(out, ", %s CPU\n", style_time(stretch->busy.cpu_ns).text);
 		return;
 	}
 	fprintf(out, ", %s CPU, %.1f%s", style_time(stretch->busy.cpu_ns).text,
