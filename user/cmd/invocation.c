@@ -48,7 +48,7 @@ struct error *invocation_init(struct invocation *invocation, const char *output)
 	invocation->child.channel = -1;
 	invocation->under_sudo = !invocation->keep_root && invoker_init(&invocation->invoker);
 	file_reserve_descriptors();
-	return signals_init(&invocation->signals) ?:
+	return signals_init(&invocation->signals, invocation->retains) ?:
 		       watchdog_start(&invocation->signals, output, invocation->duration);
 }
 
@@ -114,6 +114,7 @@ struct error *invocation_go_live(struct invocation *invocation, int output_fd)
 	struct error *error = session_init(&invocation->session, &invocation->options);
 
 	announce_engine(invocation, error);
+	invocation->session.segmenter = invocation->segmenter;
 	if (gives_runtimes_options(invocation))
 		invocation->session.runtime_files = runtime_files_create(invocation->child.pid);
 	error = error ?: session_place_probes(&invocation->session, invocation->child.pid);

@@ -11,6 +11,7 @@ struct invocation {
 	u64 duration;
 	bool quiet;
 	bool keep_root;
+	bool retains;
 	struct target_request request;
 	struct capture_options options;
 
@@ -18,6 +19,7 @@ struct invocation {
 	bool under_sudo;
 	struct invoker invoker;
 	struct child child;
+	struct segmenter *segmenter; /* with ->retains: for the session, in the place of a file */
 	struct session session;
 	bool interrupted;
 };

@@ -4,6 +4,7 @@
 
 #include "cmd/invocation.h"
 #include "cmd/record_summary.h"
+#include "cmd/retain_options.h"
 #include "cmd/sampling.h"
 #include "cmd/span_options.h"
 #include "cmd/verbs.h"
@@ -45,9 +46,10 @@ static char *typed_options(const struct cmdline *line)
 }
 
 /* Returns the path of the recording. */
-static const char *parse(struct invocation *invocation, struct cmdline *line)
+static const char *parse(struct invocation *invocation, struct retain_request *retain,
+			 struct cmdline *line)
 {
-	const char *path = "wplat.data";
+	const char *path = NULL;
 	struct span_request spans = {};
 
 	invocation->options.file_uses = true;
@@ -61,25 +63,28 @@ static const char *parse(struct invocation *invocation, struct cmdline *line)
 		else if (key == OPTION_NO_FILES)
 			invocation->options.file_uses = false;
 		else if (!invocation_take_option(invocation, line, key) &&
+			 !retain_options_take(retain, line, key) &&
 			 !span_options_take(&spans, &invocation->options, line, key))
 			sampling_take_option(&invocation->options, line, key);
 	}
-	if (!strcmp(path, "-"))
+	if (path && !strcmp(path, "-"))
 		cmdline_refuse(line, "-o takes a file: standard output belongs to the command");
 	if (invocation->options.files && !invocation->options.file_uses)
 		cmdline_refuse(line,
 			       "--files and --no-files contradict each other: give one of them");
 	span_options_settle(&spans, &invocation->options, line);
+	retain_options_settle(retain, &invocation->options, line, path);
+	invocation->retains = invocation->options.in_intervals;
 	if (invocation->options.runtimes)
 		invocation->options.stacks = invocation->options.stacks ?: STACKS_DWARF;
 	sampling_settle(&invocation->options, line);
 	invocation_settle(invocation, line);
 	invocation->options.typed = typed_options(line);
-	return path;
+	return path ?: "wplat.data";
 }
 
 /* A line would get mixed up with what a recorded command prints, so the title bar is used then. */
-static void show_progress(const struct invocation *invocation, u64 *next)
+static void show_progress(const struct invocation *invocation, u64 bytes, u64 *next)
 {
 	const struct session *session = &invocation->session;
 	u64 now = clock_now();
@@ -90,19 +95,33 @@ static void show_progress(const struct invocation *invocation, u64 *next)
 	message_progress(
 		invocation->options.target.command && isatty(STDOUT_FILENO),
 		"recording: %s, %s samples, %s%s", style_time(now - session->engine->began).text,
-		style_count(session->progress.nr_samples).text,
-		style_bytes(session->progress.bytes).text,
+		style_count(session->progress.nr_samples).text, style_bytes(bytes).text,
 		invocation->duration || invocation->options.command ? "" : "; Ctrl-C ends it");
 }
 
-static void record_until_done(struct invocation *invocation)
+/* Returns the size of the folder. */
+static u64 tend_folder(struct invocation *invocation, struct retainer *retainer)
+{
+	if (invocation->signals.wants_copy) {
+		retainer_ask_for_copy(retainer);
+		invocation->session.next_checkpoint = 0;
+	}
+	invocation->signals.wants_copy = false;
+	return retain_messages_show(retainer, invocation->quiet).held_bytes;
+}
+
+/* @retainer is NULL without --retain. */
+static void record_until_done(struct invocation *invocation, struct retainer *retainer)
 {
 	auto_free char *status = NULL;
 	u64 next_progress = 0;
 
 	while (invocation_step(invocation, UINT64_MAX)) {
 		span_messages_show(invocation->session.prober, invocation->quiet);
-		show_progress(invocation, &next_progress);
+		show_progress(invocation,
+			      retainer ? tend_folder(invocation, retainer) :
+					 invocation->session.progress.bytes,
+			      &next_progress);
 	}
 	message_clear_progress();
 	status = xformat("%d", invocation->child.status);
@@ -121,7 +140,7 @@ static struct error *record(struct invocation *invocation, struct output *output
 	output_wait_begin();
 	unpublished = output_publish(output);
 	output_wait_end();
-	record_until_done(invocation);
+	record_until_done(invocation, NULL);
 	error = session_finish(&invocation->session);
 	if (error && error->code)
 		error = error_remedy(error, "%s holds what came before; free some space, or use -o",
@@ -150,22 +169,70 @@ static struct error *open_output(const struct invocation *invocation, struct out
 	return error;
 }
 
+static struct error *open_folder(struct invocation *invocation, const struct retention *retention,
+				 const char *path, struct retainer **retainer)
+{
+	struct error *error;
+
+	output_wait_begin();
+	error = retainer_create(path, retention, &invocation->options,
+				invocation->under_sudo ? &invocation->invoker : NULL, retainer);
+	watchdog_note_open(retainer_folder_fd(*retainer));
+	output_wait_end();
+	invocation->segmenter = retainer_segmenter(*retainer);
+	return error;
+}
+
+static struct error *record_retained(struct invocation *invocation, struct retainer *retainer,
+				     const char *path)
+{
+	struct error *error = invocation_go_live(invocation, -1);
+	struct retainer_status status;
+
+	if (error)
+		return error;
+	record_until_done(invocation, retainer);
+	tend_folder(invocation, retainer);
+	error = session_finish(&invocation->session);
+	if (!error)
+		retainer_finish(retainer);
+	status = retain_messages_show(retainer, invocation->quiet);
+	if (error)
+		return error;
+	if (!invocation->quiet)
+		message_note("%s holds the latest %s, in %s", path, style_time(status.held_ns).text,
+			     style_bytes(status.held_bytes).text);
+	record_summary_show(&invocation->session, NULL, invocation->quiet);
+	return span_messages_finish(invocation->session.prober, invocation->quiet,
+				    invocation->options.command);
+}
+
 static int run_record(struct cmdline *line)
 {
 	struct output output = { .fd = -1 };
 	struct invocation invocation = {};
-	const char *path = parse(&invocation, line);
-	struct error *error =
-		invocation_init(&invocation, path) ?: open_output(&invocation, &output, path);
+	struct retain_request retain = {};
+	const char *path = parse(&invocation, &retain, line);
+	struct error *error = invocation_init(&invocation, path);
+	struct retainer *retainer = NULL;
 	int status;
 
-	error = error ?: invocation_prepare(&invocation) ?: record(&invocation, &output);
+	/* The folder comes after the fork, or a command that is held would share its lock. */
+	if (!error && invocation.retains)
+		error = invocation_prepare(&invocation)					     ?:
+				open_folder(&invocation, &retain.retention, path, &retainer) ?:
+				record_retained(&invocation, retainer, path);
+	else if (!error)
+		error = open_output(&invocation, &output, path) ?:
+				invocation_prepare(&invocation) ?:
+								  record(&invocation, &output);
 	status = error ? EXIT_FAILURE : EXIT_SUCCESS;
 	if (error)
 		message_error(error);
 	/* The recorder's thread must be gone before its file is closed. */
 	session_deinit(&invocation.session);
 	output_deinit(&output);
+	retainer_destroy(retainer);
 	status = invocation_end(&invocation) ?: status;
 	invocation_deinit(&invocation);
 	return status;
@@ -182,7 +249,8 @@ const struct verb record_verb = {
 		"  wplat record --cgroup build -- make -j8   that cgroup and the command, as one\n"
 		"  wplat record -a --per cgroup -d 10        the machine, each cgroup its own scope\n"
 		"  wplat record -p 1234,1240 -d 5            running processes and their descendants\n"
-		"  wplat record --span handle -p 1234 -d 30  and time each call of a function\n",
+		"  wplat record --span handle -p 1234 -d 30  and time each call of a function\n"
+		"  wplat record -a --retain 2h -o wplat.d    leave it on, and keep the latest two hours\n",
 	.description =
 		"Counts the running threads of each scope and samples them, into a file that "
 		"the other verbs read. With a command alone, the scope is that command and all "
@@ -195,14 +263,18 @@ const struct verb record_verb = {
 		"A span is a function from its entry to its return, or the time between two points: "
 		"A..B. A point is FUNCTION, FILE:FUNCTION, usdt:PROVIDER:NAME or kernel:FUNCTION. "
 		"Give --span once for each kind, and read them with wplat spans.\n"
+		"With --retain, -o names a folder. It holds the latest stretch that fits the bound, "
+		"across restarts, and the other verbs read it with -i. SIGUSR2 sets a copy aside under "
+		"FOLDER/saved, and so does a span, a wait or a pressure over its --save limit.\n"
 		"The module needs CAP_PERFMON, and is loaded when root first records. Without "
 		"it, wplat uses perf events and says so. wplat doctor explains why.",
 	.sample = "$ wplat record -g -- make -s -j2\n"
 		  "wplat: using the perf engine: the wplat module is not loaded\n"
 		  "wplat: wrote wplat.data: 3.43 s elapsed, 1,925 samples, 60.0 kB\n",
-	.options = (const struct option_spec *const[]){ target_options, options, invocation_options,
-							sampling_options, detail_options,
-							span_options, engine_options, NULL },
+	.options =
+		(const struct option_spec *const[]){ target_options, options, invocation_options,
+						     sampling_options, detail_options, span_options,
+						     retain_options, engine_options, NULL },
 	.takes_command = true,
 	.run = run_record,
 };

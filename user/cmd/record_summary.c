@@ -81,7 +81,7 @@ void record_summary_show(const struct session *session, const char *path, bool q
 	const struct recorder_progress *progress = &session->progress;
 	auto_free char *spans = span_summary_count(session);
 
-	if (!quiet)
+	if (path && !quiet)
 		message_note("wrote %s: %s elapsed, %s samples, %s%s", path,
 			     style_time(progress->elapsed_ns).text,
 			     style_count(progress->nr_samples).text, spans,

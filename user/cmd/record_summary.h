@@ -5,6 +5,7 @@
 
 #include "capture/session/session.h"
 
+/* With a NULL @path it leaves out the line about the file. */
 void record_summary_show(const struct session *session, const char *path, bool quiet);
 /* The part of it that says if the target seems to have missed the work. */
 void record_summary_note_target(const struct session *session);

@@ -35,7 +35,7 @@ int report_tui_run(struct input *input, const struct profile_options *profile)
 	browser_configure(&browser, &input->filter, profile);
 	browser_load(&browser, &input->selection);
 
-	message_check(signals_init(&signals) ?: screen_enter(&browser.screen));
+	message_check(signals_init(&signals, false) ?: screen_enter(&browser.screen));
 	browser_draw(&browser);
 	while (browser_take_keys(&browser) && !signals_take(&signals, &(struct child){}))
 		screen_wait(&browser.screen, signals.fd);

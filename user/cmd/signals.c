@@ -5,7 +5,7 @@
 
 #include "cmd/signals.h"
 
-struct error *signals_init(struct signals *signals)
+struct error *signals_init(struct signals *signals, bool with_copies)
 {
 	struct sigaction hangup;
 	sigset_t taken, blocked;
@@ -19,6 +19,8 @@ struct error *signals_init(struct signals *signals)
 		sigaddset(&taken, SIGHUP);
 	signals->stops = taken;
 	sigaddset(&taken, SIGCHLD);
+	if (with_copies)
+		sigaddset(&taken, SIGUSR2);
 	/* With these two blocked, a write fails instead. */
 	blocked = taken;
 	sigaddset(&blocked, SIGPIPE);
@@ -36,6 +38,10 @@ bool signals_take(struct signals *signals, struct child *child)
 	while (read(signals->fd, &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGCHLD) {
 			child_reap(child, false);
+			continue;
+		}
+		if (info.ssi_signo == SIGUSR2) {
+			signals->wants_copy = true;
 			continue;
 		}
 		end = true;

@@ -9,10 +9,11 @@ struct signals {
 	int fd;
 	sigset_t stops;	   /* those that end a recording */
 	sigset_t original; /* the mask that the command must get */
+	bool wants_copy;   /* SIGUSR2 has come; for the caller to clear */
 };
 
-/* Blocks them in this thread, and so in every thread made later. */
-struct error *signals_init(struct signals *signals);
+/* Blocks them in this thread, and so in every thread made later. SIGUSR2 is one if @with_copies. */
+struct error *signals_init(struct signals *signals, bool with_copies);
 /* Reaps @child and passes it what it has missed. Returns whether one of them asks us to end. */
 bool signals_take(struct signals *signals, struct child *child);
 /* Returns the same. */

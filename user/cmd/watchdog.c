@@ -87,7 +87,7 @@ struct error *watchdog_start(const struct signals *signals, const char *path, u6
 void watchdog_note_open(int fd)
 {
 	struct stat status;
-	bool is_file = !fstat(fd, &status) && S_ISREG(status.st_mode);
+	bool is_file = !fstat(fd, &status) && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
 
 	watchdog.patience = is_file ? FILE_PATIENCE : STREAM_PATIENCE;
 }

@@ -162,6 +162,7 @@ enum wait_object_kind {
 struct wait_object {
 	u32 kind;
 	u32 name; /* a string */
+	u64 key;  /* in a segment: the same for one thing throughout a run; otherwise 0 */
 };
 
 #define WAIT_BEGAN_BEFORE (1U << 0) /* the thread was already asleep when the recording began */

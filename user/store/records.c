@@ -258,6 +258,7 @@ static void load_wait_object(struct recording *rec, struct cursor *in)
 
 	object->kind = kind < NR_OBJECT_KINDS ? kind : OBJECT_OTHER;
 	object->name = field_string(rec, in);
+	object->key = field(in);
 }
 
 static struct wait field_wait(struct recording *rec, struct cursor *in,

@@ -346,6 +346,8 @@ void writer_account_waits(struct writer *writer, u64 account, const struct wplat
 u32 writer_wait_object(struct writer *writer, const struct wait_object *object)
 {
 	PUT(writer, object->kind, object->name);
+	if (object->key)
+		PUT(writer, object->key);
 	end_record(writer, TAG_WAIT_OBJECT);
 	return ++writer->nr_wait_objects;
 }

@@ -3,6 +3,9 @@
 #include "capture/base/cgroups.h"
 
 #define ROOT_CGROUP_ID 1
+#define FEW_CGROUPS 256
+/* The last of a cgroup's threads are reported after it has been removed. */
+#define KEEP_REMOVED_NS (5 * NS_PER_S)
 
 static void set_name(struct cgroup_names *names, u64 id, char *name)
 {
@@ -36,6 +39,7 @@ void cgroup_names_deinit(struct cgroup_names *names)
 	map_for_each(slot, &names->by_id)
 		free(map_slot_pointer(slot));
 	map_deinit(&names->by_id);
+	vec_deinit(&names->removed);
 	free(names->mount);
 }
 
@@ -44,6 +48,31 @@ void cgroup_names_add(struct cgroup_names *names, u64 id, u64 parent_id, const c
 	set_name(names, id,
 		 parent_id ? cgroup_child_name(cgroup_names_get(names, parent_id), leaf) :
 			     xformat("%s", leaf));
+}
+
+static void note_found(const char *name, u64 id, void *found)
+{
+	map_set(found, id, 1);
+}
+
+void cgroup_names_sweep(struct cgroup_names *names, u64 time)
+{
+	struct map found = {};
+
+	if (!names->mount || time < names->swept + KEEP_REMOVED_NS)
+		return;
+	vec_for_each(id, &names->removed)
+		set_name(names, *id, NULL);
+	names->removed.count = 0;
+	if (names->by_id.count < 2 * names->nr_found + FEW_CGROUPS)
+		return;
+	cgroup_walk(names->mount, "/", note_found, &found);
+	map_for_each(slot, &names->by_id)
+		if (slot->key && !map_get(&found, slot->key))
+			*vec_push(&names->removed) = slot->key;
+	names->nr_found = found.count;
+	names->swept = clock_now();
+	map_deinit(&found);
 }
 
 /* One that cannot be found lies outside our mount, or its record was lost and it is gone. */

@@ -24,7 +24,9 @@ void open_waits_forget_scopes(struct open_waits *open)
 	map_deinit(&open->by_id);
 	map_deinit(&open->by_key);
 	interner_deinit(&open->cgroup_names);
-	*open = (struct open_waits){ .target = open->target, .cgroups = open->cgroups };
+	*open = (struct open_waits){ .target = open->target,
+				     .cgroups = open->cgroups,
+				     .in_segments = open->in_segments };
 }
 
 /* Where the last switch has no record, the thread's CPU time tells how long its last run was. */
@@ -40,8 +42,8 @@ static u64 find_left(const struct known_thread *thread, const struct thread_acco
 	return thread->resumed || thread->sampled ? left : thread->sleep->since;
 }
 
-static void write_in_scope(const struct known_thread *thread, const struct live_scope *scope,
-			   struct writer *writer)
+static void write_in_scope(const struct open_waits *open, const struct known_thread *thread,
+			   const struct live_scope *scope, struct writer *writer)
 {
 	const struct thread_account *account = thread_account_in(thread, scope->id);
 	const struct sleep *sleep = thread->sleep;
@@ -54,10 +56,10 @@ static void write_in_scope(const struct known_thread *thread, const struct live_
 	wait.reason = WPLAT_REASON_UNKNOWN;
 	wait.flags |= WAIT_UNFINISHED | (wait.left ? 0 : WAIT_BEGAN_BEFORE);
 	wait.account = account ? account->id : ACCOUNT_ID_SLEEPER(scope->id, thread->tid);
-	if (!account)
+	if (!account || open->in_segments)
 		writer_account(writer, &(struct account_label){
 					       .id = wait.account,
-					       .opened = scope->began,
+					       .opened = account ? account->opened : scope->began,
 					       .scope = scope->id,
 					       .pid = thread->pid,
 					       .tid = thread->tid,
@@ -106,7 +108,7 @@ static void write_thread(struct open_waits *open, const struct known_thread *thr
 
 		if (number &&
 		    (count == 1 || cgroup_contains(&target->cgroups.at[i], thread->sleep->cgroup)))
-			write_in_scope(thread, &open->scopes.at[number - 1], writer);
+			write_in_scope(open, thread, &open->scopes.at[number - 1], writer);
 	}
 }
 

@@ -18,6 +18,7 @@ struct live_scope {
 struct open_waits {
 	const struct target *target;
 	struct cgroup_names *cgroups;
+	bool in_segments; /* so an account may have no label in this file */
 	/* The scopes in the checkpoint that is being read. The maps give 1 + an index. */
 	VEC(struct live_scope) scopes;
 	struct map by_id;
@@ -26,7 +27,7 @@ struct open_waits {
 };
 
 void open_waits_take_scope(struct open_waits *open, const struct wplat_record_scope *record);
-/* At the end of the final checkpoint. */
+/* At the end of the last checkpoint in a file. */
 void open_waits_write(struct open_waits *open, const struct threads *threads,
 		      struct writer *writer);
 /* At the end of any. */

@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "capture/base/moved_text.h"
 #include "capture/base/sample_counts.h"
+#include "capture/recorder/carried_infos.h"
 #include "capture/recorder/open_waits.h"
 #include "capture/recorder/delays.h"
 #include "capture/recorder/jit_frames.h"
 #include "capture/recorder/recorder.h"
 #include "capture/recorder/rotation_state.h"
 #include "capture/recorder/scope_names.h"
+#include "capture/recorder/segmenter.h"
 #include "capture/recorder/stacks.h"
 #include "capture/recorder/tasks.h"
 #include "capture/recorder/used_files.h"
@@ -33,8 +35,16 @@ struct recorder {
 	struct rotation_state *rotation; /* NULL if there will be only one file */
 	struct recorder_progress progress;
 	struct sample_counts counts; /* of the next sample, if events are declared */
+	u64 nr_file_samples;	     /* in this file, like the next */
 	u64 nr_python_samples;
 	u64 written_losses[NR_LOSS_CAUSES];
+
+	/* What makes each file stand alone. Without a segmenter it stays empty. */
+	struct segmenter *segmenter;
+	struct carried_accounts accounts;
+	struct carried_tasks processes;
+	struct carried_infos infos;
+	u64 losses_before[NR_LOSS_CAUSES];
 };
 
 struct recorder *recorder_create(struct writer *writer, const struct capture_options *options,
@@ -73,6 +83,18 @@ struct recorder *recorder_create(struct writer *writer, const struct capture_opt
 	return recorder;
 }
 
+void recorder_set_segmenter(struct recorder *recorder, struct segmenter *segmenter)
+{
+	recorder->segmenter = segmenter;
+	recorder->accounts = (struct carried_accounts){ .rotation = recorder->rotation,
+							.split = recorder->target->split };
+	recorder->tasks.live = true;
+	recorder->tasks.carried = &recorder->processes;
+	recorder->waits.carried = &recorder->accounts;
+	recorder->waits.objects.with_keys = true;
+	recorder->open_waits.in_segments = true;
+}
+
 void recorder_destroy(struct recorder *recorder)
 {
 	if (!recorder)
@@ -92,6 +114,9 @@ void recorder_destroy(struct recorder *recorder)
 	if (recorder->rotation)
 		rotation_state_deinit(recorder->rotation);
 	free(recorder->rotation);
+	carried_accounts_deinit(&recorder->accounts);
+	carried_tasks_deinit(&recorder->processes);
+	carried_infos_deinit(&recorder->infos);
 	free(recorder);
 }
 
@@ -126,6 +151,7 @@ static void take_sample(struct recorder *recorder, const struct wplat_record_sam
 			details_add_sample(&recorder->details, record->tid, &sample);
 	}
 	recorder->progress.nr_samples++;
+	recorder->nr_file_samples++;
 	recorder->nr_python_samples += !!(record->header.flags & WPLAT_SAMPLE_PYTHON);
 }
 
@@ -146,7 +172,8 @@ static void take_scope(struct recorder *recorder, const struct wplat_record_scop
 		began = rotation_state_take_scope(recorder->rotation, recorder->writer, record);
 	writer_scope_time(recorder->writer, record->scope, began, record->header.time,
 			  (const u64 *)(record + 1), record->nr_levels);
-	writer_open_gap(recorder->writer, record->scope, record->open_gap_ns);
+	writer_open_gap(recorder->writer, record->scope,
+			MIN(record->open_gap_ns, record->header.time - began));
 	if (recorder->waits.threads.with_accounts)
 		open_waits_take_scope(&recorder->open_waits, record);
 	if (!record->scope)
@@ -194,79 +221,129 @@ static void take_account(struct recorder *recorder, const struct wplat_record_ac
 {
 	struct weight gathered = { record->wall_ns, record->cpu_ns };
 	struct weight lost = { record->lost_wall_ns, record->lost_cpu_ns };
+	bool needs_label = record->header.flags & WPLAT_TOTALS_FIRST;
+	struct wplat_record_account part;
 
 	recorder->progress.cpu_ns[recorder->target->split ? 0 : record->scope] += record->cpu_ns;
 	if (!record->account) {
 		take_unaccounted(recorder, record->scope, gathered);
 		return;
 	}
-	/* Each of several files needs the label, and a reader keeps the first that it finds. */
-	if (record->header.flags & WPLAT_TOTALS_FIRST || recorder->rotation)
-		label_account(recorder, record);
-	if (recorder->rotation)
+	if (recorder->segmenter) {
+		part = *record;
+		record = &part;
+		needs_label = carried_accounts_take(&recorder->accounts, &part);
+		lost = (struct weight){ part.lost_wall_ns, part.lost_cpu_ns };
+	} else if (recorder->rotation) {
+		/* Each file needs the label, and a reader keeps the first that it finds. */
+		needs_label = true;
 		lost = rotation_state_take_loss(recorder->rotation, record->account, lost);
+	}
+	if (needs_label)
+		label_account(recorder, record);
 	writer_account_time(recorder->writer, record->account, gathered, lost);
 	writer_account_waits(recorder->writer, record->account, &record->waits);
 }
 
-static struct error *take_checkpoint(struct recorder *recorder, const struct wplat_record *record)
+static void write_losses(struct recorder *recorder, const struct wplat_record *checkpoint)
 {
 	u64 *losses = recorder->progress.losses;
-	struct error *error;
 
-	waits_checkpoint(&recorder->waits, record->time);
-	spans_settle(&recorder->spans, record->time);
-	if (record->flags & WPLAT_CHECKPOINT_FINAL) {
-		spans_end_file(&recorder->spans);
-		open_waits_write(&recorder->open_waits, &recorder->waits.threads, recorder->writer);
-	}
-	open_waits_forget_scopes(&recorder->open_waits);
-	scope_names_end_checkpoint(&recorder->scopes);
-	used_files_flush(&recorder->files);
-	checkpoint_read_losses(record, losses);
-	if (record->flags & WPLAT_CHECKPOINT_FINAL &&
-	    checkpoint_counts(record, WPLAT_LOSS_THROTTLE))
-		writer_info(recorder->writer, "throttles", "counted");
-	if (recorder->nr_python_samples && record->flags & WPLAT_CHECKPOINT_FINAL)
-		writer_info_number(
-			recorder->writer, PYTHON_PERCENT_KEY,
-			scale(100, recorder->nr_python_samples, recorder->progress.nr_samples));
+	checkpoint_read_losses(checkpoint, losses);
 	losses[LOSS_SLOW_FILE] += symfile_take_losses(SYMFILE_SLOW);
 	losses[LOSS_NO_ROOM] += symfile_take_losses(SYMFILE_NO_ROOM);
 	losses[LOSS_REFUSED_FILE] += symfile_take_losses(SYMFILE_REFUSED);
 	losses[LOSS_LONG_JIT_MAP] += symfile_take_losses(SYMFILE_TOO_LONG);
 	for (int cause = 0; cause < NR_LOSS_CAUSES; cause++) {
-		if (losses[cause] != recorder->written_losses[cause])
-			writer_loss(recorder->writer, cause, losses[cause]);
-		recorder->written_losses[cause] = losses[cause];
+		u64 count = losses[cause] - recorder->losses_before[cause];
+
+		if (count != recorder->written_losses[cause])
+			writer_loss(recorder->writer, cause, count);
+		recorder->written_losses[cause] = count;
 	}
-	frames_forget_unused(&recorder->stacks.frames,
-			     MAX(clock_now(), BINARY_PATIENCE) - BINARY_PATIENCE);
-	error = writer_commit(recorder->writer, record->flags & WPLAT_CHECKPOINT_FINAL);
-	recorder->progress.bytes = writer_size(recorder->writer);
-	return error;
+}
+
+static void write_ending(struct recorder *recorder, const struct wplat_record *checkpoint)
+{
+	spans_end_file(&recorder->spans);
+	open_waits_write(&recorder->open_waits, &recorder->waits.threads, recorder->writer);
+	if (checkpoint_counts(checkpoint, WPLAT_LOSS_THROTTLE))
+		writer_info(recorder->writer, "throttles", "counted");
+	if (recorder->nr_python_samples)
+		writer_info_number(
+			recorder->writer, PYTHON_PERCENT_KEY,
+			scale(100, recorder->nr_python_samples, recorder->nr_file_samples));
 }
 
 /* All that has an id in the old file is forgotten, which is what keeps a long session small. */
-static struct error *take_rotation(struct recorder *recorder, const struct record_rotate *rotate)
+static void switch_writer(struct recorder *recorder, struct writer *writer)
 {
-	struct error *error;
-
-	waits_rotate(&recorder->waits, rotate->writer);
-	spans_end_file(&recorder->spans);
-	stacks_rotate(&recorder->stacks, rotate->writer);
-	error = writer_commit(recorder->writer, true);
-	recorder->writer = recorder->details.writer = rotate->writer;
-	tasks_deinit(&recorder->tasks);
-	recorder->tasks = (struct tasks){ .writer = rotate->writer };
+	waits_rotate(&recorder->waits, writer);
+	stacks_rotate(&recorder->stacks, writer);
+	recorder->writer = recorder->details.writer = recorder->tasks.writer = writer;
 	used_files_deinit(&recorder->files);
-	recorder->files = (struct used_files){ .writer = rotate->writer };
+	recorder->files = (struct used_files){ .writer = writer };
 	scope_names_deinit(&recorder->scopes);
 	map_deinit(&recorder->scopes_with_losses);
 	memset(recorder->written_losses, 0, sizeof(recorder->written_losses));
+	recorder->nr_file_samples = recorder->nr_python_samples = 0;
 	rotation_state_next_file(recorder->rotation);
 	recorder->progress.nr_rotations++;
+}
+
+static void begin_segment(struct recorder *recorder, u64 time)
+{
+	switch_writer(recorder, recorder->segmenter->next(recorder->segmenter, time));
+	memcpy(recorder->losses_before, recorder->progress.losses, sizeof(recorder->losses_before));
+	recorder->accounts.cut = time;
+	carried_infos_repeat(&recorder->infos, recorder->writer);
+	carried_tasks_repeat(&recorder->processes, recorder->writer);
+	waits_carry_sleeps(&recorder->waits);
+}
+
+static struct error *take_checkpoint(struct recorder *recorder, const struct wplat_record *record)
+{
+	struct segmenter *segmenter = recorder->segmenter;
+	bool final = record->flags & WPLAT_CHECKPOINT_FINAL;
+	bool ends_file = final || (segmenter && segmenter->is_due(segmenter, record->time));
+	struct error *error;
+
+	waits_checkpoint(&recorder->waits, record->time);
+	spans_settle(&recorder->spans, record->time);
+	if (ends_file)
+		write_ending(recorder, record);
+	/* Generated code gets its last names now, while the file is open. */
+	if (ends_file && !final)
+		jit_frames_rotate(recorder->stacks.frames.jit, recorder->writer);
+	open_waits_forget_scopes(&recorder->open_waits);
+	scope_names_end_checkpoint(&recorder->scopes);
+	used_files_flush(&recorder->files);
+	write_losses(recorder, record);
+	frames_forget_unused(&recorder->stacks.frames,
+			     MAX(clock_now(), BINARY_PATIENCE) - BINARY_PATIENCE);
+	error = writer_commit(recorder->writer, ends_file);
+	recorder->progress.bytes = writer_size(recorder->writer);
+	if (!segmenter)
+		return error;
+	error = segmenter->committed(segmenter, record->time, ends_file, error);
+	if (!error && ends_file && !final)
+		begin_segment(recorder, record->time);
+	tasks_sweep(&recorder->tasks, record->time);
+	carried_accounts_sweep(&recorder->accounts, record->time);
+	cgroup_names_sweep(&recorder->cgroups, record->time);
 	return error;
+}
+
+static struct error *take_rotation(struct recorder *recorder, const struct record_rotate *rotate)
+{
+	struct writer *previous = recorder->writer;
+
+	waits_flush(&recorder->waits);
+	spans_end_file(&recorder->spans);
+	switch_writer(recorder, rotate->writer);
+	tasks_deinit(&recorder->tasks);
+	recorder->tasks = (struct tasks){ .writer = rotate->writer };
+	return writer_commit(previous, true);
 }
 
 static void end_program(struct recorder *recorder, u32 pid)
@@ -337,6 +414,8 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 		break;
 	case RECORD_INFO:
 		writer_info(recorder->writer, key, key + strlen(key) + 1);
+		if (recorder->segmenter)
+			carried_infos_set(&recorder->infos, key, key + strlen(key) + 1);
 		break;
 	case RECORD_LOSS:
 		recorder->progress.losses[loss->cause] += loss->count;
@@ -348,6 +427,24 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 	return NULL;
 }
 
+static void show_to_segmenter(struct recorder *recorder, const struct wplat_record *record)
+{
+	const struct wplat_record_scope *scope = (const void *)record;
+	const struct wplat_record_wait *wait = (const void *)record;
+	struct segmenter *segmenter = recorder->segmenter;
+	const struct known_thread *thread;
+
+	if (record->type == WPLAT_RECORD_SCOPE) {
+		segmenter->observe(segmenter, record,
+				   rotation_state_scope_name(recorder->rotation, scope->scope));
+	} else if (record->type == WPLAT_RECORD_WAIT) {
+		thread = threads_find(&recorder->waits.threads, wait->sample.tid);
+		segmenter->observe(segmenter, record, thread ? thread->comm : "");
+	} else if (record->type == WPLAT_RECORD_SPAN) {
+		segmenter->observe(segmenter, record, "");
+	}
+}
+
 struct error *recorder_take(struct recorder *recorder, const byte_vec *batch)
 {
 	struct error *error = NULL;
@@ -356,6 +453,8 @@ struct error *recorder_take(struct recorder *recorder, const byte_vec *batch)
 		error = take_record(recorder, record);
 		if (error)
 			break;
+		if (recorder->segmenter)
+			show_to_segmenter(recorder, record);
 		if (recorder->details.over_ns && record->time && spans_are_full(&recorder->spans)) {
 			waits_flush(&recorder->waits);
 			spans_settle(&recorder->spans, record->time);

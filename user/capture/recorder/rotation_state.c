@@ -77,6 +77,22 @@ u64 rotation_state_take_scope(struct rotation_state *state, struct writer *write
 	return scope->began;
 }
 
+u64 rotation_state_scope_start(const struct rotation_state *state, u32 scope)
+{
+	const struct carried *carried = map_get_pointer(&state->scopes, scope);
+
+	if (!carried)
+		return 0;
+	return carried->file == state->file ? carried->began : carried->until;
+}
+
+const char *rotation_state_scope_name(const struct rotation_state *state, u32 scope)
+{
+	const struct carried *carried = map_get_pointer(&state->scopes, scope);
+
+	return carried && carried->name ? carried->name : "";
+}
+
 struct weight rotation_state_take_loss(struct rotation_state *state, u64 account,
 				       struct weight lost)
 {

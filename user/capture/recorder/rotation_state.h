@@ -23,6 +23,9 @@ void rotation_state_name_scope(struct rotation_state *state, u32 scope, const ch
 /* Names the scope if this file does not know it yet. Returns when it began in this file. */
 u64 rotation_state_take_scope(struct rotation_state *state, struct writer *writer,
 			      const struct wplat_record_scope *record);
+/* When the scope begins in this file, or 0 if it has had no record yet. */
+u64 rotation_state_scope_start(const struct rotation_state *state, u32 scope);
+const char *rotation_state_scope_name(const struct rotation_state *state, u32 scope);
 /* The part of all that the account has @lost which lies in this file. */
 struct weight rotation_state_take_loss(struct rotation_state *state, u64 account,
 				       struct weight lost);

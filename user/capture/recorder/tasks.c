@@ -7,45 +7,43 @@
 #include "util/proc.h"
 #include "util/proc_memory.h"
 
-static u32 string_of(struct tasks *tasks, const char *bytes, size_t size)
+/* @name and @cwd may be NULL. */
+static void write_event(struct tasks *tasks, struct task_event event, const char *name,
+			const char *cwd)
 {
-	auto_free char *text = xstrndup_text(bytes, size);
-
-	return writer_string(tasks->writer, text);
-}
-
-static u32 proc_link(struct tasks *tasks, u32 pid, const char *name)
-{
-	auto_free char *target = tasks->live ? file_read_link("/proc/%u/%s", pid, name) : NULL;
-
-	return target ? writer_string(tasks->writer, target) : 0;
+	if (tasks->carried)
+		carried_tasks_take(tasks->carried, tasks->writer, &event, name ?: "", cwd ?: "");
+	event.name = name ? writer_string(tasks->writer, name) : 0;
+	event.cwd = cwd ? writer_string(tasks->writer, cwd) : 0;
+	writer_task_event(tasks->writer, &event);
 }
 
 static void take_fork(struct tasks *tasks, const struct wplat_record_fork *record)
 {
+	struct task_event event = { .kind = TASK_FORK,
+				    .time = record->header.time,
+				    .pid = record->pid,
+				    .tid = record->tid,
+				    .parent_pid = record->parent_pid,
+				    .parent_tid = record->parent_tid };
+
 	if (record->pid == record->tid)
 		map_set(&tasks->known, record->pid, record->header.time ?: 1);
-	writer_task_event(tasks->writer, &(struct task_event){ .kind = TASK_FORK,
-							       .time = record->header.time,
-							       .pid = record->pid,
-							       .tid = record->tid,
-							       .parent_pid = record->parent_pid,
-							       .parent_tid = record->parent_tid });
+	write_event(tasks, event, NULL, NULL);
 }
 
 static void take_rename(struct tasks *tasks, const struct wplat_record_rename *record)
 {
-	if (record->header.flags & WPLAT_RENAME_EXEC) {
+	struct task_event event = { .kind = TASK_RENAME,
+				    .time = record->header.time,
+				    .pid = record->pid,
+				    .tid = record->tid };
+	char comm[WPLAT_COMM_LEN + 1] = {};
+
+	if (record->header.flags & WPLAT_RENAME_EXEC)
 		map_set(&tasks->exec_began, record->pid, record->header.time);
-		return;
-	}
-	writer_task_event(tasks->writer,
-			  &(struct task_event){
-				  .kind = TASK_RENAME,
-				  .time = record->header.time,
-				  .pid = record->pid,
-				  .tid = record->tid,
-				  .name = string_of(tasks, record->comm, sizeof(record->comm)) });
+	else
+		write_event(tasks, event, memcpy(comm, record->comm, WPLAT_COMM_LEN), NULL);
 }
 
 /* The event's arguments then lie in @expanded. The perf engine has done this already. */
@@ -83,18 +81,18 @@ static void take_exec(struct tasks *tasks, const struct wplat_record_exec *recor
 		.args = args,
 		.args_size = record->args_bytes,
 	};
+	auto_free char *name = xstrndup_text(path, record->path_bytes), *cwd = NULL;
 	byte_vec expanded = {};
 
 	if (tasks->live)
 		read_response_files(&event, record, &expanded);
-	event.name = string_of(tasks, path, record->path_bytes);
 	if (record->cwd_bytes)
-		event.cwd = string_of(tasks, args + record->args_bytes, record->cwd_bytes);
-	else if (!(event.flags & TASK_ARGS_MISSED))
-		event.cwd = proc_link(tasks, record->pid, "cwd");
+		cwd = xstrndup_text(args + record->args_bytes, record->cwd_bytes);
+	else if (tasks->live && !(event.flags & TASK_ARGS_MISSED))
+		cwd = file_read_link("/proc/%u/cwd", record->pid);
 	map_set(&tasks->exec_began, record->pid, 0);
 	map_set(&tasks->known, record->pid, record->header.time ?: 1);
-	writer_task_event(tasks->writer, &event);
+	write_event(tasks, event, name, cwd);
 	vec_deinit(&expanded);
 }
 
@@ -103,14 +101,15 @@ static void take_exit(struct tasks *tasks, const struct wplat_record_exit *recor
 	u32 flags = (record->header.flags & WPLAT_EXIT_PROCESS ? TASK_PROCESS_ENDS : 0) |
 		    (record->header.flags & RECORD_EXIT_STATUS_UNKNOWN ? TASK_STATUS_UNKNOWN : 0);
 
-	writer_task_event(tasks->writer,
-			  &(struct task_event){ .kind = TASK_EXIT,
-						.flags = flags,
-						.time = record->header.time,
-						.pid = record->pid,
-						.tid = record->tid,
-						.status = record->status,
-						.max_rss_bytes = record->max_rss_kib * 1024ULL });
+	write_event(tasks,
+		    (struct task_event){ .kind = TASK_EXIT,
+					 .flags = flags,
+					 .time = record->header.time,
+					 .pid = record->pid,
+					 .tid = record->tid,
+					 .status = record->status,
+					 .max_rss_bytes = record->max_rss_kib * 1024ULL },
+		    NULL, NULL);
 }
 
 void tasks_take(struct tasks *tasks, const struct wplat_record *record)
@@ -131,6 +130,8 @@ void tasks_note_running(struct tasks *tasks, u32 pid, u64 time)
 	u64 seen = map_get(&tasks->known, pid), start;
 	struct proc_program program;
 
+	if (tasks->carried)
+		carried_tasks_need(tasks->carried, tasks->writer, pid);
 	if (!tasks->live || !pid || time <= seen)
 		return;
 	map_set(&tasks->known, pid, time);
@@ -144,12 +145,22 @@ void tasks_note_running(struct tasks *tasks, u32 pid, u64 time)
 		event.flags = TASK_ARGS_CUT;
 	event.args = program.args;
 	event.args_size = MIN(program.args_size, WPLAT_MAX_ARGS_BYTES);
-	event.name = program.path ? writer_string(tasks->writer, program.path) : 0;
-	event.cwd = program.cwd ? writer_string(tasks->writer, program.cwd) : 0;
 	event.flags |= seen ? TASK_ID_REUSED : 0;
 	event.time = start ?: time;
-	writer_task_event(tasks->writer, &event);
+	write_event(tasks, event, program.path, program.cwd);
 	proc_program_deinit(&program);
+}
+
+void tasks_sweep(struct tasks *tasks, u64 time)
+{
+	u32_vec pids = {};
+
+	carried_tasks_sweep(tasks->carried, time, &pids);
+	vec_for_each(pid, &pids) {
+		map_set(&tasks->known, *pid, 0);
+		map_set(&tasks->exec_began, *pid, 0);
+	}
+	vec_deinit(&pids);
 }
 
 void tasks_deinit(struct tasks *tasks)

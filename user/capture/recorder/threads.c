@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <errno.h>
-#include <signal.h>
-
 #include "capture/base/batch.h"
+#include "capture/recorder/departures.h"
 #include "capture/recorder/threads.h"
 #include "util/file.h"
 
@@ -15,6 +13,7 @@ void thread_forget_sleep(struct known_thread *thread)
 	if (!thread->sleep)
 		return;
 	free(thread->sleep->cgroup);
+	free(thread->sleep->record);
 	free(thread->sleep);
 	thread->sleep = NULL;
 }
@@ -167,11 +166,6 @@ void threads_take(struct threads *threads, const struct wplat_record *record)
 }
 
 /* An exit goes unreported if its record is lost, or if the thread has left the scope. */
-static bool is_gone(const struct known_thread *thread)
-{
-	return kill((pid_t)thread->tid, 0) && errno == ESRCH;
-}
-
 void threads_sweep(struct threads *threads, u64 now)
 {
 	bool ask = threads->by_tid.count > MAX(2 * threads->nr_checked, FEW_THREADS);
@@ -182,7 +176,7 @@ void threads_sweep(struct threads *threads, u64 now)
 
 		if (thread->exited && thread->exited + KEEP_EXITED_NS < now)
 			*vec_push(&gone) = thread->tid;
-		else if (ask && !thread->exited && is_gone(thread))
+		else if (ask && !thread->exited && task_has_gone(thread->tid))
 			thread->exited = now;
 	}
 	vec_for_each(tid, &gone)

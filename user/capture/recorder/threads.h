@@ -16,6 +16,9 @@ struct sleep {
 	char *cgroup;
 	enum wait_object_kind lock; /* if it is on a futex */
 	struct wait wait;	    /* what it was for, and its stack */
+	/* With segments, each of which names these anew. */
+	struct record_sleeper *record;
+	char holder[WPLAT_COMM_LEN];
 };
 
 /* A thread's part in one scope. */

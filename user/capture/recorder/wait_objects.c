@@ -21,12 +21,13 @@ u32 wait_objects_find(struct wait_objects *objects, enum wait_object_kind kind, 
 	return recent_get(&objects->ids, recent_key(kind, key));
 }
 
-static u32 write_object(struct wait_objects *objects, enum wait_object_kind kind, const char *name)
+static u32 write_object(struct wait_objects *objects, enum wait_object_kind kind, u64 key,
+			const char *name)
 {
 	objects->count++;
-	return writer_wait_object(
-		objects->writer,
-		&(struct wait_object){ kind, writer_string(objects->writer, name) });
+	return writer_wait_object(objects->writer,
+				  &(struct wait_object){ kind, writer_string(objects->writer, name),
+							 objects->with_keys ? key : 0 });
 }
 
 u32 wait_objects_add(struct wait_objects *objects, enum wait_object_kind kind, u64 key,
@@ -36,10 +37,10 @@ u32 wait_objects_add(struct wait_objects *objects, enum wait_object_kind kind, u
 
 	if (objects->count >= MAX_OBJECTS) {
 		if (!objects->overflow[kind])
-			objects->overflow[kind] = write_object(objects, kind, "[overflow]");
+			objects->overflow[kind] = write_object(objects, kind, 0, "[overflow]");
 		return objects->overflow[kind];
 	}
-	id = write_object(objects, kind, name);
+	id = write_object(objects, kind, recent_key(kind, key), name);
 	recent_set(&objects->ids, recent_key(kind, key), id);
 	return id;
 }

@@ -9,6 +9,7 @@
 /* Set ->writer, and leave the rest zero. */
 struct wait_objects {
 	struct writer *writer;
+	bool with_keys; /* by which a reader joins segments */
 	struct recent ids;
 	u32 count;
 	u32 overflow

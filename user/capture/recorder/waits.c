@@ -2,6 +2,7 @@
 #include "capture/base/syscalls.h"
 #include "capture/base/throttles.h"
 #include "capture/recorder/waits.h"
+#include "store/segment_name.h"
 
 #define MAX_HELD (1U << 15)
 
@@ -161,6 +162,7 @@ static void set_holder(struct waits *waits, struct sleep *sleep,
 	if (sleep->lock && sleep->lock != OBJECT_MUTEX && sleep->lock != OBJECT_RWLOCK)
 		return;
 	sleep->wait.holder_tid = holder->tid;
+	memcpy(sleep->holder, holder->comm, sizeof(sleep->holder));
 	sleep->wait.holder = writer_string(waits->objects.writer, holder->comm);
 }
 
@@ -212,6 +214,9 @@ void waits_take_sleeper(struct waits *waits, const struct record_sleeper *record
 	thread_set_name(thread, record->comm, record->since);
 	thread->sleep = read_sleep(waits, record);
 	set_holder(waits, thread->sleep, record);
+	if (waits->carried)
+		thread->sleep->record =
+			memcpy(xcalloc_array(record->header.size, 1), record, record->header.size);
 }
 
 /* The engine's own account comes first. */
@@ -278,6 +283,9 @@ void waits_take(struct waits *waits, const struct wplat_record_wait *record)
 	for (u32 i = 0; i < sample->nr_stamps; i++) {
 		held.wait.account = stamps[i].account;
 		held.wait.gap_ns = stamps[i].wall_ns;
+		held.wait.flags &= ~WAIT_GAP_CUT;
+		if (waits->carried)
+			carried_accounts_cut_gap(waits->carried, &held.wait);
 		add(waits, &held);
 	}
 }
@@ -308,7 +316,22 @@ void waits_rotate(struct waits *waits, struct writer *writer)
 	waits_flush(waits);
 	recent_deinit(&waits->sites);
 	wait_objects_deinit(&waits->objects);
-	waits->objects = (struct wait_objects){ .writer = writer };
+	waits->objects = (struct wait_objects){ .writer = writer, .with_keys = waits->carried };
+}
+
+void waits_carry_sleeps(struct waits *waits)
+{
+	map_for_each(slot, &waits->threads.by_tid) {
+		struct sleep *sleep = ((struct known_thread *)map_slot_pointer(slot))->sleep;
+		auto_free struct sleep *again = sleep ? read_sleep(waits, sleep->record) : NULL;
+
+		if (!again)
+			continue;
+		again->wait.holder_tid = sleep->wait.holder_tid;
+		again->wait.holder = writer_string(waits->objects.writer, sleep->holder);
+		sleep->wait = again->wait;
+		free(again->cgroup);
+	}
 }
 
 void waits_deinit(struct waits *waits)

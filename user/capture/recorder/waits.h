@@ -4,6 +4,7 @@
 #define WPLAT_CAPTURE_RECORDER_WAITS_H
 
 #include "capture/base/batch.h"
+#include "capture/recorder/carried_accounts.h"
 #include "capture/recorder/details.h"
 #include "capture/recorder/futexes.h"
 #include "capture/recorder/stacks.h"
@@ -21,7 +22,8 @@ struct waits {
 	struct stacks *stacks;
 	const struct spaces *spaces;
 	struct details *details;
-	bool on_some_cpus; /* so a thread can run unseen */
+	bool on_some_cpus;		  /* so a thread can run unseen */
+	struct carried_accounts *carried; /* NULL unless there are segments */
 	struct wait_objects objects;
 	struct threads threads;
 	struct futex_callers callers;
@@ -46,6 +48,8 @@ void waits_flush(struct waits *waits);
 void waits_checkpoint(struct waits *waits, u64 time);
 /* Right after a checkpoint. */
 void waits_rotate(struct waits *waits, struct writer *writer);
+/* After that and stacks_rotate(): gives the sleeps that go on their ids in the new file. */
+void waits_carry_sleeps(struct waits *waits);
 void waits_deinit(struct waits *waits);
 
 #endif

@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "capture/python/reader.h"
+#include "capture/recorder/segmenter.h"
 #include "capture/session/runtime_files.h"
 #include "capture/session/session.h"
 #include "capture/session/setup.h"
@@ -50,18 +51,35 @@ static u64 others_cpu_ns(void)
 	return ticks * (NS_PER_S / sysconf(_SC_CLK_TCK)) - own.tv_sec * NS_PER_S - own.tv_nsec;
 }
 
+static void schedule_checkpoint(struct session *session)
+{
+	const struct segmenter *segmenter = session->segmenter;
+
+	session->next_checkpoint =
+		clock_now() + (segmenter ? segmenter->checkpoint_interval : CHECKPOINT_INTERVAL);
+}
+
 static struct error *start_recorder(struct session *session, int output_fd)
 {
-	struct error *error;
+	const char *engine = session->engine->type->name;
+	struct segmenter *segmenter = session->segmenter;
+	struct error *error = NULL;
+	struct writer *writer;
 
-	session->writer = writer_create(output_fd);
-	setup_write(session->writer, session->options, session->engine->type->name);
-	error = writer_commit(session->writer, false);
+	if (segmenter) {
+		writer = segmenter->begin(segmenter, engine);
+	} else {
+		writer = session->writer = writer_create(output_fd);
+		setup_write(writer, session->options, engine);
+		error = writer_commit(writer, false);
+	}
 	if (error)
 		return error;
 	usable_cpus_init(&session->usable_cpus, session->options);
 	session->python = python_reader_create(session->engine);
-	session->recorder = recorder_create(session->writer, session->options, NULL);
+	session->recorder = recorder_create(writer, session->options, NULL);
+	if (segmenter)
+		recorder_set_segmenter(session->recorder, segmenter);
 	error = pipeline_init(&session->pipeline, session->recorder);
 	session->running = !error;
 	return error;
@@ -69,13 +87,15 @@ static struct error *start_recorder(struct session *session, int output_fd)
 
 struct error *session_start(struct session *session, int output_fd)
 {
-	struct error *error = output_fd < 0 ? NULL : start_recorder(session, output_fd);
+	bool writes = output_fd >= 0 || session->segmenter;
+	struct error *error = writes ? start_recorder(session, output_fd) : NULL;
 
 	if (error)
 		return error;
-	if (output_fd < 0)
+	if (!writes)
 		session->stat_sink = stat_sink_create(&session->options->target);
-	else if (session->options->off_cpu && !session->options->in_intervals)
+	else if (session->options->off_cpu &&
+		 (session->segmenter || !session->options->in_intervals))
 		session->watcher = watcher_create(session->options);
 	/* An engine that can do better says so as it starts. */
 	if (session->watcher)
@@ -85,7 +105,7 @@ struct error *session_start(struct session *session, int output_fd)
 	counters_enable(&session->counters, true);
 	if (!error && session->watcher)
 		error = watcher_start(session->watcher, session->engine->began, &session->batch);
-	session->next_checkpoint = clock_now() + CHECKPOINT_INTERVAL;
+	schedule_checkpoint(session);
 	return error;
 }
 
@@ -101,7 +121,7 @@ static void collect(struct session *session, bool checkpoint)
 		watcher_merge(session->watcher, &session->batch);
 	if (checkpoint && !session->error) {
 		session->error = engine->type->checkpoint(engine, &session->batch);
-		session->next_checkpoint = clock_now() + CHECKPOINT_INTERVAL;
+		schedule_checkpoint(session);
 	}
 	prober_step(session->prober, &session->batch, session->stopped);
 	if (session->stat_sink) {

@@ -34,6 +34,7 @@ struct session {
 	bool finished;
 	struct usable_cpus usable_cpus;
 	struct runtime_files *runtime_files; /* NULL, or one that it was given to own */
+	struct segmenter *segmenter;	     /* NULL, or one that gives the writers */
 	struct error *error;
 	byte_vec batch;
 	u64 next_checkpoint;
@@ -46,7 +47,7 @@ struct session {
 struct error *session_init(struct session *session, const struct capture_options *options);
 /* Between the two, if there are spans. @held is the command's process, or 0. */
 struct error *session_place_probes(struct session *session, u32 held);
-/* With an @output_fd of -1 there are only totals. */
+/* With an @output_fd of -1, and no ->segmenter, there are only totals. */
 struct error *session_start(struct session *session, int output_fd);
 /*
  * Does the work that is due, then sleeps for a moment, but not past @deadline nor while @fd is
