@@ -109,7 +109,7 @@ def test_a_thread_that_wakes_late_was_ready_and_not_asleep(lab, engine):
 
 
 def test_misses_of_the_page_cache_name_their_file():
-    """The CPUs take turns of up to 0.1 s, so a busy recorder could make a read need no sleep."""
+    """The CPUs take turns of up to 0.1 s, so a read may need no sleep. The truth leaves it out."""
     disk = ["-blockdev", f"null-co,node-name=slow,read-zeroes=on,latency-ns={SECOND // 10}",
             "-device", "virtio-blk-pci,drive=slow"]
     with Guest(DEFAULT_KERNEL, cpus=2, qemu_args=disk) as guest, Lab(guest) as lab:
@@ -121,5 +121,6 @@ def test_misses_of_the_page_cache_name_their_file():
         asleep, idle = rows(lab, "--off-cpu"), rows(lab)
         for syscall, name in ("pread64", "read"), ("[fault]", "faulted"):
             call = {"reason": "disk", "syscall": syscall, "object": "/dev/vda"}
+            assert truth(lab, name) > 0.6 * SECOND
             assert time_of(asleep, **call) == near(truth(lab, name), 0.05)
             assert time_of(idle, **call) > 0.9 * truth(lab, name)

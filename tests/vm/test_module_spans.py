@@ -100,11 +100,11 @@ def test_the_three_times_agree_with_the_scheduler(lab):
     steps = ["open", "create", f"configure flags={SPANS} cgroups={CGROUPS}/spans {ROOMY}", probe,
              "map", "log spans", "start",
              f"follow echo 0 >{CGROUPS}/spans/cgroup.procs; exec taskset -c 1 nice -n 3 ./probed"
-             " inside schedstat requests=500 schedstat >printed", "stop", "finish"]
+             " schedstat inside schedstat requests=1000 schedstat >printed", "stop", "finish"]
     succeeded(parse(lab.run(f"""cgroups spans
         taskset -c 1 sh -c 'while :; do :; done' & {command(*steps)}; kill $!""").stdout))
-    before, *_, after = (list(map(int, line.split()))
-                         for line in (lab.folder / "printed").read_text().splitlines())
+    _, before, *_, after = (list(map(int, line.split()))
+                            for line in (lab.folder / "printed").read_text().splitlines())
     (outer,) = (span for span in logged_spans(lab) if span["flags"] == WHOLE)
     assert outer["blocked"] > 25 * 1_000_000
     assert outer["running"] == near(after[0] - before[0], 0.05)

@@ -13,6 +13,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -157,6 +158,19 @@ static void rpc(bool over_tcp)
 	printf("waited %ld\n", waited_ns);
 }
 
+/* A clock that stands still while this thread runs or is ready to. */
+static long time_asleep(void)
+{
+	FILE *file = fopen("/proc/thread-self/schedstat", "re");
+	struct timespec ran;
+	char line[128];
+
+	if (!file || !fgets(line, sizeof(line), file) || fclose(file))
+		err(1, "schedstat");
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &ran);
+	return now() - ran.tv_sec * 1000000000L - ran.tv_nsec - strtol(strchr(line, ' '), NULL, 10);
+}
+
 /* Reads that miss the page cache, and then as many faults that do. */
 static void cold(const char *path, long count)
 {
@@ -170,14 +184,17 @@ static void cold(const char *path, long count)
 	posix_fadvise(file, 0, 0, POSIX_FADV_RANDOM);
 	madvise(map, count * STRIDE, MADV_RANDOM);
 	spawn("heartbeat", beat, NULL);
-	began = now();
+	/* The first calls wait for their own code to be read in. */
+	time_asleep();
+	must(pread(file, &byte, 0, 0), "pread");
+	began = time_asleep();
 	for (long i = 0; i < count; i++)
 		must(pread(file, &byte, 1, i * STRIDE), "pread");
-	printf("read %ld\n", now() - began);
-	began = now();
+	printf("read %ld\n", time_asleep() - began);
+	began = time_asleep();
 	for (long i = 0; i < count; i++)
 		(void)*(volatile char *)&map[i * STRIDE];
-	printf("faulted %ld\n", now() - began);
+	printf("faulted %ld\n", time_asleep() - began);
 }
 
 static void *serve(void *unused)

@@ -139,16 +139,19 @@ static void brief(long count)
 	}
 }
 
-/* Yielding brings the time on the CPU up to date. */
+/* Only the first call is slow. Reading the CPU clock brings the kernel's figures up to date. */
 static void print_schedstat(void)
 {
-	char line[128];
-	FILE *file = fopen("/proc/thread-self/schedstat", "re");
+	static int file = -1;
+	char line[128] = "";
+	struct timespec ran;
 
-	if (!file || sched_yield() || !fgets(line, sizeof(line), file))
+	if (file < 0)
+		file = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &ran);
+	if (pread(file, line, sizeof(line) - 1, 0) < 0)
 		err(1, "schedstat");
 	fputs(line, stdout);
-	fclose(file);
 }
 
 static void recurse(long depth)

@@ -52,6 +52,14 @@ static char *any_page(void)
 	return pages + below(PAGES) * PAGE;
 }
 
+/* Touching it then sleeps, unless another thread is quicker. */
+static char *map_uncached(char *page)
+{
+	(void)!mmap(page, PAGE, PROT_READ, MAP_FIXED | MAP_PRIVATE, disk_file, 0);
+	posix_fadvise(disk_file, 0, 0, POSIX_FADV_DONTNEED);
+	return page;
+}
+
 static void recover(int signal)
 {
 	siglongjmp(recovery, 1);
@@ -84,7 +92,7 @@ static void sleep_once(void)
 			&brief);
 		break;
 	case 5:
-		(void)*(volatile char *)any_page();
+		(void)*(volatile char *)(below(2) ? any_page() : map_uncached(any_page()));
 		break;
 	case 6:
 		flock(any_fd(), LOCK_EX);
@@ -98,7 +106,9 @@ static void sleep_once(void)
 static void *keep_sleeping(void *number)
 {
 	seed = (uintptr_t)number;
-	sigsetjmp(recovery, 1);
+	/* A read may keep it for the rest of its life, so the rarest kind of sleep comes first. */
+	if (!sigsetjmp(recovery, 1))
+		(void)*(volatile char *)map_uncached(any_page());
 	for (;;)
 		sleep_once();
 	return NULL;
@@ -159,10 +169,11 @@ static void replace_page(void)
 {
 	int how = below(3);
 
-	(void)!mmap(any_page(), PAGE, how ? PROT_READ : PROT_NONE,
-		    MAP_FIXED | MAP_PRIVATE | (how == 2 ? 0 : MAP_ANONYMOUS),
-		    how == 2 ? disk_file : -1, 0);
-	posix_fadvise(disk_file, 0, 0, POSIX_FADV_DONTNEED);
+	if (how == 2)
+		map_uncached(any_page());
+	else
+		(void)!mmap(any_page(), PAGE, how ? PROT_READ : PROT_NONE,
+			    MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
 static void unsettle_once(pthread_t sleeper)
