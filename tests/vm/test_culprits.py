@@ -112,7 +112,7 @@ def test_misses_of_the_page_cache_name_their_file():
     """The CPUs take turns of up to 0.1 s, so a read may need no sleep. The truth leaves it out."""
     disk = ["-blockdev", f"null-co,node-name=slow,read-zeroes=on,latency-ns={SECOND // 10}",
             "-device", "virtio-blk-pci,drive=slow"]
-    with Guest(DEFAULT_KERNEL, cpus=2, qemu_args=disk) as guest, Lab(guest) as lab:
+    with Guest(DEFAULT_KERNEL, cpus=2, qemu_args=disk, steady=True) as guest, Lab(guest) as lab:
         record(lab, """
             insmod "$WPLAT_KO"
             record -q --off-cpu -- sh -c 'kill -STOP $PPID

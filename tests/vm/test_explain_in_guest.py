@@ -68,7 +68,7 @@ def test_a_cpu_limit(lab):
 def test_a_disk():
     disk = ["-blockdev", f"null-co,node-name=slow,read-zeroes=on,latency-ns={DISK_DELAY}",
             "-device", "virtio-blk-pci,drive=slow"]
-    with Guest(DEFAULT_KERNEL, cpus=2, qemu_args=disk) as guest, Lab(guest) as lab:
+    with Guest(DEFAULT_KERNEL, cpus=2, qemu_args=disk, steady=True) as guest, Lab(guest) as lab:
         lab.run("""
             insmod "$WPLAT_KO"
             dd --version >/dev/null

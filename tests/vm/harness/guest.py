@@ -17,13 +17,10 @@ from .errors import CommandFailed, GuestLost, HarnessError, KernelWarning
 from .host import tail
 from .kernels import DEFAULT_KERNEL, Kernel, fetch_kernel
 from .module import build_module
-from .qemu import Qemu, machine_args, program
+from .qemu import Qemu, machine_args, program, with_steady_clock
 from .stream import Answer
 
 _BOOT_SECONDS = 600
-# When it counts instructions, QEMU 7.2 can miss that every CPU is idle, and then its clock stands
-# still for good. Any command to its monitor makes it look again.
-_NUDGE_SECONDS = 1
 # QEMU translates a program again for each address that it is loaded at.
 _CHEAP_OPTIONS = "norandmaps mitigations=off init_on_alloc=0 cryptomgr.notests"
 
@@ -90,10 +87,11 @@ class Guest:
             self.kvm = not self._icount and accel.uses_kvm(kernel, image)
             args = machine_args(kernel, image, self.share, cpus=self.cpus,
                                 memory_mb=self._memory_mb, append=self._append, icount=self._icount)
+            start = program(kernel, kvm=self.kvm, concurrent=self._concurrent)
             if self._steady and not self.kvm and not self._icount:
                 # The debug kernel needs many times as many instructions for the same work.
                 args += ["-icount", f"shift={1 if self.kernel == 'debug' else 3}"]
-            start = program(kernel, kvm=self.kvm, concurrent=self._concurrent)
+                start = [*with_steady_clock(), *start]
             self._qemu = Qemu(start, [*args, *self._qemu_args], scratch)
             cleanup.callback(self._qemu.stop)
             self.run(": boot", timeout=_BOOT_SECONDS)
@@ -138,12 +136,10 @@ class Guest:
             sockets["requests"].sendall(b"%b\0%b\0" % (token, script.encode()))
             while waiting := {sockets[name]: answer for name, answer in answers.items()
                               if answer.status is None}:
-                if deadline is not None and time.monotonic() >= deadline:
+                left = None if deadline is None else deadline - time.monotonic()
+                if left is not None and left <= 0:
                     raise TimeoutError
-                ready = select.select(list(waiting), [], [], _NUDGE_SECONDS)[0]
-                if not ready and self._steady:
-                    self._qemu.execute("query-status")
-                for port in ready:
+                for port in select.select(list(waiting), [], [], left)[0]:
                     if not (chunk := port.recv(1 << 16)):
                         raise ConnectionResetError
                     waiting[port].feed(chunk)

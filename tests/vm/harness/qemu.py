@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from . import sysroot
+from . import cache, sysroot
 from .errors import GuestLost, HarnessError
-from .host import require, tail
+from .host import HARNESS, call, require, tail
 from .kernels import Kernel
 
 _PORTS = ("requests", "stdout", "stderr", "kmsg")
@@ -36,6 +36,17 @@ def program(kernel: Kernel, *, kvm: bool, concurrent: bool) -> list[str]:
     return [f"{root}/usr/bin/{arch.qemu}", "-L", f"{root}/usr/share/qemu",
             "-L", f"{root}/usr/share/seabios", "-accel", "tcg,thread=multi",
             "-cpu", arch.emulated_cpu]
+
+
+def with_steady_clock() -> list[str]:
+    """What goes before QEMU in a command, so that a busy host does not make timers late."""
+    source = HARNESS / "steady_clock.c"
+
+    def fill(folder: Path, scratch: Path) -> None:
+        call("gcc", "-O2", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", folder / "clock.so", source)
+
+    built = cache.entry("steady-clock", source.read_text(), "compiling QEMU's clock", fill)
+    return ["env", f"LD_PRELOAD={built}/clock.so"]
 
 
 def machine_args(kernel: Kernel, initramfs: Path, share: Path, *, cpus: int, memory_mb: int,
