@@ -13,6 +13,9 @@ MANDIR ?= $(DATADIR)/man
 DOCDIR ?= $(DATADIR)/doc/wplat
 BASHDIR ?= $(DATADIR)/bash-completion/completions
 ZSHDIR ?= $(DATADIR)/zsh/site-functions
+UNITDIR ?= $(PREFIX)/lib/systemd/system
+SYSCONFDIR ?= $(if $(filter /usr,$(PREFIX)),/etc,$(PREFIX)/etc)
+UNIT_OPTIONS = $(DESTDIR)$(SYSCONFDIR)/default/wplat
 
 MODULE_SOURCES = Kbuild $(shell find kmod include -name '*.[ch]' -o -name '*.sh')
 
@@ -23,8 +26,12 @@ install: build/wplat
 	install -D -m 755 build/wplat "$(DESTDIR)$(BINDIR)/wplat"
 	install -D -m 644 README.md "$(DESTDIR)$(DOCDIR)/README.md"
 	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)/docs" docs/*.md docs/*.png
-	install -d "$(DESTDIR)$(MANDIR)/man1" "$(DESTDIR)$(BASHDIR)" "$(DESTDIR)$(ZSHDIR)"
+	install -d "$(DESTDIR)$(MANDIR)/man1" "$(DESTDIR)$(BASHDIR)" "$(DESTDIR)$(ZSHDIR)" \
+		"$(DESTDIR)$(UNITDIR)"
+	[ -e "$(UNIT_OPTIONS)" ] || install -D -m 644 systemd/wplat.default "$(UNIT_OPTIONS)"
 	set -e; umask 022; \
+	sed -e 's|@BINDIR@|$(BINDIR)|' -e 's|@DOCDIR@|$(DOCDIR)|' -e 's|@SYSCONFDIR@|$(SYSCONFDIR)|' \
+		systemd/wplat.service.in >"$(DESTDIR)$(UNITDIR)/wplat.service"; \
 	build/wplat help --completion bash >"$(DESTDIR)$(BASHDIR)/wplat"; \
 	build/wplat help --completion zsh >"$(DESTDIR)$(ZSHDIR)/_wplat"; \
 	build/wplat help --man >"$(DESTDIR)$(MANDIR)/man1/wplat.1"; \
@@ -36,7 +43,8 @@ uninstall:
 	$(RM) "$(DESTDIR)$(BINDIR)/wplat" "$(DESTDIR)$(BASHDIR)/wplat" "$(DESTDIR)$(ZSHDIR)/_wplat" \
 		"$(DESTDIR)$(MANDIR)"/man1/wplat.1 "$(DESTDIR)$(MANDIR)"/man1/wplat-*.1 \
 		"$(DESTDIR)$(DOCDIR)"/README.md "$(DESTDIR)$(DOCDIR)"/docs/*.md \
-		"$(DESTDIR)$(DOCDIR)"/docs/*.png
+		"$(DESTDIR)$(DOCDIR)"/docs/*.png "$(DESTDIR)$(UNITDIR)/wplat.service"
+	! cmp -s systemd/wplat.default "$(UNIT_OPTIONS)" || $(RM) "$(UNIT_OPTIONS)"
 	for folder in "$(DESTDIR)$(DOCDIR)/docs" "$(DESTDIR)$(DOCDIR)"; do \
 		[ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder"; \
 	done

@@ -34,7 +34,11 @@ def test_install_and_uninstall(tmp_path):
     readable = [*(f"man/man1/{page}.1" for page in pages), "bash-completion/completions/wplat",
                 "zsh/site-functions/_wplat", "doc/wplat/README.md",
                 *(f"doc/wplat/docs/{page.name}" for page in (ROOT / "docs").iterdir())]
-    assert files(prefix) == {"bin/wplat": 0o755} | {f"share/{name}": 0o644 for name in readable}
+    assert files(prefix) == {
+        "bin/wplat": 0o755, "etc/default/wplat": 0o644, "lib/systemd/system/wplat.service": 0o644,
+        **{f"share/{name}": 0o644 for name in readable}}
+    unit = (prefix / "lib/systemd/system/wplat.service").read_text()
+    assert "=/opt/w/bin/wplat record " in unit and "=/opt/w/etc/default/wplat\n" in unit
 
     run(prefix / "bin/wplat", "record", "--engine", "perf", "--", "sleep", "0.1", cwd=tmp_path)
     assert "sleep" in totals(report(tmp_path / "wplat.data", engine="perf")["scopes"][0])
@@ -43,6 +47,17 @@ def test_install_and_uninstall(tmp_path):
     make("uninstall", f"DESTDIR={stage}", "PREFIX=/opt/w")
     assert list(files(stage)) == ["opt/w/bin/neighbour"]
     assert not list(stage.rglob("*wplat*"))
+
+
+def test_the_unit_s_options_outlast_an_upgrade_and_a_removal(tmp_path):
+    where = f"DESTDIR={tmp_path}", "PREFIX=/usr"
+    make("install", *where)
+    options = tmp_path / "etc/default/wplat"
+    edited = options.read_text().replace("--retain ", "-g --retain ")
+    options.write_text(edited)
+    make("install", *where)
+    make("uninstall", *where)
+    assert list(files(tmp_path)) == ["etc/default/wplat"] and options.read_text() == edited
 
 
 @pytest.mark.parametrize("args, folder", [([], "usr/src"), (["PREFIX=/opt/w"], "opt/w/src")])

@@ -15,7 +15,7 @@ _FIRST, _SECOND = "amd64", "6.12-amd64"
 # tiny-initramfs takes the place of initramfs-tools, which needs many minutes under emulation.
 _PACKAGES = ["dkms", "tiny-initramfs", "openssl", "libcap2-bin", "man-db", "passwd", "pahole",
              "linux-base", "libdw1", "libjson-c5", "libnl-genl-3-200", "libncursesw6", "libpfm4",
-             "libseccomp2", "libcapstone4"]
+             "libseccomp2", "libcapstone4", "systemd"]
 # So does depmod, on four thousand drivers.
 _NOT_UNPACKED = "path-exclude=/lib/modules/*/kernel/drivers/[!v]*.ko*"
 

@@ -1,97 +1,25 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The life of an installation on a Debian guest. Each test starts where the one before ended."""
 
-import json
-import os
 import re
-import shutil
-from contextlib import ExitStack
 
 import pytest
 
-import debian_disk
-import host_builds
-from harness import Guest
+from machine import DEBS, INSTALL, VERSION
 from stacks import run
-from support import ROOT, WORKLOADS, Played, near, report, totals
+from support import ROOT
 
-VERSION = re.search(r'VERSION "(.*)"', (ROOT / "include/wplat/version.h").read_text())[1]
-DEBS = [ROOT / f"build/wplat_{VERSION}_amd64.deb", ROOT / f"build/wplat-dkms_{VERSION}_all.deb"]
-INSTALL = "DEBIAN_FRONTEND=noninteractive apt-get install --yes"
 ALICE = "setpriv --reuid=alice --regid=alice --init-groups"
 LOCAL = "env PATH=/usr/local/bin"
 TRACES = """
     find / -xdev -iname '*wplat*' | sort
     grep -ls wplat /lib/modules/*/modules.* /var/lib/dpkg/{status,statoverride} /proc/modules
     dkms status"""
-# depmod runs at most steps and reads every module. The guest boots with the harness's own drivers.
-LIGHTEN = """
-    find /lib/modules -name '*.ko' -delete
-    printf 'path-%s\\n' 'exclude=/lib/modules/*.ko*' 'include=*/cifs.ko*' >/etc/dpkg/dpkg.cfg.d/zz
-    mkdir -p /etc/tiny-initramfs
-    echo AUTO_MODULES=no >>/etc/tiny-initramfs/tiny-initramfs.conf"""
 
 
-class Machine(ExitStack):
-    def __init__(self, folder):
-        super().__init__()
-        self.debian = debian_disk.fetch()
-        self.disk, self.share = folder / "disk", folder / "share"
-        run("cp", "--sparse=always", self.debian.image, self.disk)
-        self.guest = None
-
-    def boot(self, which):
-        if self.guest:
-            self.run("sync")
-            self.close()
-        self.guest = self.enter_context(Guest(
-            self.debian.kernel(which), cpus=2, append="norandmaps mitigations=off init_on_alloc=0",
-            share=self.share, module=False,
-            qemu_args=["-drive", f"file={self.disk},format=raw,if=virtio,cache=unsafe"]))
-        self.run(f"""cp {WORKLOADS}/play /tmp
-                     cmp /boot/vmlinuz-$(uname -r) {self.debian.kernel(which).image}""")
-
-    def run(self, script):
-        return self.guest.run(f"set -e; cd /tmp\n{script}", timeout=3600, echo=True)
-
-    def doctor(self, prefix=""):
-        whole = json.loads(self.run(f"{prefix} wplat doctor --json || true").stdout)
-        return whole["engine"], {finding.get("problem", finding["check"]): finding
-                                 for finding in whole["findings"]}
-
-    def assert_healthy(self, prefix=""):
-        engine, found = self.doctor(prefix)
-        assert engine == "module"
-        assert {finding["severity"] for finding in found.values()} == {"ok"}, found
-
-    def assert_records(self, prefix=""):
-        """With no option and no insmod, the module gives the known answer. CPU 1 is play's."""
-        done = self.run(f"""
-            rm -f recorded*; sync; taskset -pc 0 $$ >/dev/null
-            {prefix} wplat record -g -F 100 -o recorded -- ./play pin=1 solo=serial:2 sleep=1
-            {prefix} wplat report -i recorded -s sym --percent-limit 5 >&2
-            mv recorded {self.share}""")
-        (scope,) = report(self.share / "recorded", engine="module")["scopes"]
-        assert totals(scope)["serial"] == near(Played(done.stdout).wall("serial"), 0.05)
-        assert "serial_work" in done.stderr and "lack function names" not in done.stderr
-
-    def is_loaded(self):
-        return "wplat" in self.run("cat /proc/modules").stdout
-
-
-@pytest.fixture(scope="module")
-def machine(tmp_path_factory):
-    with Machine(tmp_path_factory.mktemp("machine")) as made:
-        made.boot("first")
-        made.run(LIGHTEN)
-        if not made.guest.kvm and os.environ.get("WPLAT_COMPILE") != "guest":
-            built = made.share / "built"
-            host_builds.build(DEBS[1], VERSION, built, tmp_path_factory.mktemp("dkms"))
-            made.run(f"echo '{host_builds.OVERRIDE.format(folder=built)}' >/etc/dkms/wplat.conf")
-        made.traces_at_first = made.run(f"set +e; {TRACES}").stdout
-        for deb in DEBS:
-            shutil.copy(deb, made.share)
-        yield made
+@pytest.fixture(scope="module", autouse=True)
+def traces_at_first(machine):
+    return machine.run(f"set +e; {TRACES}").stdout
 
 
 def test_lintian():
@@ -160,10 +88,10 @@ def test_an_upgrade_swaps_the_module_and_keeps_the_rights(machine):
     machine.assert_records(ALICE)
 
 
-def test_a_purge_leaves_nothing(machine):
+def test_a_purge_leaves_nothing(machine, traces_at_first):
     machine.run("""apt-get purge --yes wplat wplat-dkms
                    rm /etc/sysctl.d/60-wplat.conf /etc/modules-load.d/wplat.conf""")
-    assert machine.run(f"set +e; {TRACES}").stdout == machine.traces_at_first
+    assert machine.run(f"set +e; {TRACES}").stdout == traces_at_first
 
 
 def test_install_from_a_clone(machine):
@@ -195,6 +123,6 @@ def test_signatures_and_lockdown(machine):
     assert machine.doctor(LOCAL)[1]["lockdown"]["severity"] == "failure"
 
 
-def test_uninstall_leaves_nothing(machine):
+def test_uninstall_leaves_nothing(machine, traces_at_first):
     machine.run(f"make -C {machine.share}/moved uninstall dkms-uninstall")
-    assert machine.run(f"set +e; {TRACES}").stdout == machine.traces_at_first
+    assert machine.run(f"set +e; {TRACES}").stdout == traces_at_first
