@@ -60,12 +60,12 @@ static void allow_sleep(long ns)
 	pthread_mutex_unlock(&lock);
 }
 
-int clock_gettime(clockid_t clock, struct timespec *time)
+int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
-	if (clock != CLOCK_MONOTONIC)
-		return real_clock(clock, time);
+	if (clock_id != CLOCK_MONOTONIC)
+		return real_clock(clock_id, tp);
 	pthread_mutex_lock(&lock);
-	*time = from_ns(advance());
+	*tp = from_ns(advance());
 	pthread_mutex_unlock(&lock);
 	return 0;
 }
@@ -74,7 +74,7 @@ int clock_gettime(clockid_t clock, struct timespec *time)
  * QEMU's main loop sleeps here. Ending that early has a second use: QEMU 7.2 can miss that every CPU
  * is idle, and the guest's clock then stands still until the loop goes round again.
  */
-int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, const sigset_t *signals)
+int ppoll(struct pollfd *fds, nfds_t nfds, const struct timespec *timeout, const sigset_t *ss)
 {
 	static typeof(&ppoll) real;
 	long ns = timeout && to_ns(timeout) < LONGEST_SLEEP_NS ? to_ns(timeout) : LONGEST_SLEEP_NS;
@@ -84,14 +84,14 @@ int ppoll(struct pollfd *fds, nfds_t count, const struct timespec *timeout, cons
 	if (!real)
 		real = REAL(ppoll);
 	allow_sleep(ns);
-	result = real(fds, count, &shorter, signals);
+	result = real(fds, nfds, &shorter, ss);
 	allow_sleep(0);
 	return result;
 }
 
 /* The kernel compares the deadline with its own clock. */
-int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
-			   const struct timespec *deadline)
+int pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
+			   const struct timespec *abstime)
 {
 	static typeof(&pthread_cond_timedwait) real;
 	struct timespec later;
@@ -99,7 +99,7 @@ int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex,
 	if (!real)
 		real = REAL(pthread_cond_timedwait);
 	pthread_mutex_lock(&lock);
-	later = from_ns(to_ns(deadline) + left_out_ns);
+	later = from_ns(to_ns(abstime) + left_out_ns);
 	pthread_mutex_unlock(&lock);
-	return real(condition, mutex, &later);
+	return real(cond, mutex, &later);
 }
