@@ -59,6 +59,7 @@ void invocation_deinit(struct invocation *invocation)
 	free(invocation->options.event.name);
 	free(invocation->options.typed);
 	vec_deinit(&invocation->options.spans);
+	events_deinit(&invocation->options.sampled);
 	events_deinit(&invocation->options.counted);
 }
 

@@ -92,8 +92,9 @@ void record_summary_show(const struct session *session, const char *path, bool q
 		return;
 	if (session->options->counted.count)
 		message_note(
-			"sampled %s; for the counts of all the events, see: wplat report --header",
-			session->options->event.name);
+			"wplat report shows %s; %sfor the counts of all the events, add --header",
+			session->options->event.name,
+			session->options->sampled.count ? "for another, add --event NAME; " : "");
 	record_summary_note_target(session);
 	note_silent_event(session);
 }

@@ -7,6 +7,7 @@
 #include "capture/perf/refusal.h"
 #include "capture/session/engine_choice.h"
 #include "cmd/message.h"
+#include "cmd/sampled_events.h"
 #include "cmd/sampling.h"
 
 #define DEFAULT_FREQUENCY 997 /* prime, so as not to keep step with a timer */
@@ -172,21 +173,6 @@ void sampling_decline(struct capture_options *options)
 	options->no_args = true;
 }
 
-/* The first event is sampled. If there are more, they are all counted. */
-static void choose_event(struct capture_options *options)
-{
-	struct event *event = &options->event;
-
-	if (!options->counted.count)
-		cmdline_check(events_parse(&options->counted, "cpu-clock"));
-	*event = options->counted.at[0];
-	event->name = xformat("%s", event->name);
-	if (event_is_clock(event))
-		*event->config = PERF_COUNT_SW_CPU_CLOCK;
-	if (options->counted.count == 1)
-		events_deinit(&options->counted);
-}
-
 /* As perf does. The module cannot see the limit, and would be throttled down to it. */
 static u32 allowed_frequency(u32 wanted)
 {
@@ -203,15 +189,17 @@ static u32 allowed_frequency(u32 wanted)
 
 void sampling_settle(struct capture_options *options, struct cmdline *line)
 {
-	choose_event(options);
+	bool rate_given = options->frequency || options->period;
+
 	options->thin_above = options->thin_above == THIN_OFF ? 0 :
 			      options->thin_above	      ?:
 								DEFAULT_THIN_ABOVE;
 	if (options->frequency && options->period)
 		cmdline_refuse(line, "-F and -c both set the rate: give one of them");
-	if (!options->period)
-		options->frequency = allowed_frequency(options->frequency ?: DEFAULT_FREQUENCY);
-	else if (event_is_clock(&options->event) && options->period < NS_PER_S / WPLAT_MAX_FREQ)
-		cmdline_refuse(line, "a clock's period is in nanoseconds, and at least %llu",
-			       NS_PER_S / WPLAT_MAX_FREQ);
+	options->frequency = options->period ?
+				     MIN(DEFAULT_FREQUENCY, max_frequency()) :
+				     allowed_frequency(options->frequency ?: DEFAULT_FREQUENCY);
+	vec_for_each(event, &options->counted)
+		event->frequency = allowed_frequency(event->frequency);
+	sampled_events_settle(options, line, rate_given);
 }

@@ -42,7 +42,8 @@ struct target {
 struct capture_options {
 	const char *engine; /* NULL for the best that works */
 	struct target target;
-	struct event event; /* the one that is sampled */
+	struct event event; /* the one that is sampled, or the first of them */
+	event_vec sampled;  /* all of them, unless that is one which only shares out time */
 	event_vec counted;
 	u32 frequency; /* one of these two is set, or neither for no samples */
 	u64 period;

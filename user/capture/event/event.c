@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
 #include <linux/perf_event.h>
+#include <stdint.h>
+#include <wplat/uapi.h>
 
 #include "capture/event/names.h"
 #include "capture/event/pfm.h"
@@ -13,7 +16,7 @@ static struct error *bad_modifier(const char *text)
 {
 	return error_remedy(
 		error_create("the event '%s' has an unknown modifier", text),
-		"use :u for user mode, :k for kernel mode, and :p to :ppp for less skid");
+		"use :u for user mode, :k for kernel mode, :p to :ppp for less skid, and on a group :S");
 }
 
 /* Where the modifiers begin. The parts of libpfm4's and tracepoints' names have colons too. */
@@ -71,6 +74,53 @@ static struct error *resolve(struct event *event, const char *name)
 		"libpfm4's name for an event of this CPU; or, with sudo, a tracepoint");
 }
 
+/* Whether @term is "@key=NUMBER", up to a comma or a slash. */
+static bool read_term(const char *term, const char *key, u64 *value)
+{
+	const char *digits = term + strlen(key) + 1;
+	char *end;
+
+	if (strncmp(term, key, strlen(key)) != 0 || digits[-1] != '=')
+		return false;
+	*value = strtoull(digits, &end, 0);
+	if (!isdigit((u8)*digits) || (*end != ',' && *end != '/'))
+		*value = 0;
+	return true;
+}
+
+/* Takes the rate out of @name's terms, and the slashes too if no other term is left. */
+static struct error *take_rate(struct event *event, char *name)
+{
+	char *first = strchr(name, '/');
+
+	for (char *term = first ? first + 1 : NULL; term && *term && *term != '/';) {
+		size_t length = strcspn(term, ",/");
+		u64 value;
+		bool is_period = read_term(term, "period", &value);
+
+		length += term[length] == ',';
+		if (!is_period && !read_term(term, "freq", &value)) {
+			term += length;
+			continue;
+		}
+		if (!value || value > (is_period ? INT64_MAX : WPLAT_MAX_FREQ))
+			return error_remedy(
+				error_create("the event '%s' has an impossible rate", event->name),
+				"give period=N with N from 1, or freq=N with N from 1 to %d",
+				WPLAT_MAX_FREQ);
+		event->period = is_period ? value : 0;
+		event->frequency = is_period ? 0 : value;
+		if (term[-1] == ',' && term[length] == '/')
+			term--, length++;
+		memmove(term, term + length, strlen(term + length) + 1);
+		if (!strcmp(first, "//")) {
+			*first = 0;
+			break;
+		}
+	}
+	return NULL;
+}
+
 /* The modifiers of a group go to each event in it. */
 static struct error *add_event(event_vec *events, const char *text, size_t length,
 			       const char *shared, bool grouped)
@@ -83,7 +133,9 @@ static struct error *add_event(event_vec *events, const char *text, size_t lengt
 	name = xstrndup_text(event->name, name_length(event->name));
 	if (!length || !*name)
 		return error_remedy(error_create("an event has no name"), SYNTAX);
-	return resolve(event, name) ?: apply_modifiers(event, event->name + strlen(name));
+	return take_rate(event, name)	    ?:
+		       resolve(event, name) ?:
+		       apply_modifiers(event, event->name + name_length(event->name));
 }
 
 /* Up to the next of @ends, but for those among a PMU's terms. */
@@ -97,11 +149,28 @@ static size_t span_to(const char *text, const char *ends)
 	return length;
 }
 
+/* Takes any S out of a group's modifiers, since it is no part of the events' names. */
+static bool take_leader_sampling(char *modifiers)
+{
+	char *end = modifiers;
+
+	if (*modifiers != ':' || !strchr(modifiers, 'S'))
+		return false;
+	for (const char *at = modifiers; *at; at++)
+		if (*at != 'S')
+			*end++ = *at;
+	while (end > modifiers && end[-1] == ':')
+		end--;
+	*end = 0;
+	return true;
+}
+
 static struct error *add_group(event_vec *events, const char **at)
 {
 	const char *first = *at + 1, *close = first + span_to(first, "{}");
 	auto_free char *shared = NULL;
 	struct error *error = NULL;
+	bool leader_sampled;
 
 	if (*close != '}')
 		return error_remedy(
@@ -109,12 +178,14 @@ static struct error *add_group(event_vec *events, const char **at)
 			SYNTAX);
 	shared = xstrndup_text(close + 1, strcspn(close + 1, ","));
 	*at = close + 1 + strlen(shared);
+	leader_sampled = take_leader_sampling(shared);
 	if (*shared && (*shared != ':' || shared[strspn(shared, ":" MODIFIERS)]))
 		return bad_modifier(first - 1);
 	for (const char *member = first; !error && member <= close;) {
 		size_t length = span_to(member, ",}");
 
 		error = add_event(events, member, length, shared, member != first);
+		events->at[events->count - 1].leader_sampled = leader_sampled;
 		member += length + 1;
 	}
 	return error;

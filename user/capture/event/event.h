@@ -12,12 +12,16 @@ struct event {
 	bool exclude_user;
 	bool exclude_kernel;
 	u8 precise;
-	bool grouped; /* with the one before */
+	bool grouped;	     /* with the one before */
+	bool leader_sampled; /* its group has :S */
+	bool kernel_refused; /* so ->exclude_kernel was not asked for */
+	u32 frequency;	     /* at most one of these two is set */
+	u64 period;
 };
 
 typedef VEC(struct event) event_vec;
 
-/* Adds the events of a list such as "faults,{cycles,r01c2}:u,cpu/event=0x3c/kpp". */
+/* Adds the events of a list such as "faults/period=9/,{cycles,r01c2}:Su,cpu/event=0x3c/kpp". */
 struct error *events_parse(event_vec *events, const char *text);
 void events_deinit(event_vec *events);
 

@@ -40,6 +40,18 @@ void perf_attr_set_event(struct perf_event_attr *attr, const struct event *event
 	attr->precise_ip = event->precise;
 }
 
+void perf_attr_set_sampling(struct perf_event_attr *attr, const struct event *event)
+{
+	perf_attr_set_event(attr, event);
+	attr->sample_type |= PERF_SAMPLE_IP;
+	attr->freq = !!event->frequency;
+	attr->sample_period = event->period ?: event->frequency;
+	attr->precise_ip = attr->sample_period ? event->precise : 0;
+	/* Otherwise a CPU that is idle, and so has no tick, is throttled until after it wakes. */
+	attr->exclude_idle = event_is_clock(event);
+	attr->exclude_callchain_kernel = attr->exclude_kernel;
+}
+
 int perf_event_open_in(struct perf_event_attr *attr, pid_t pid, int cpu, int leader,
 		       unsigned long flags)
 {

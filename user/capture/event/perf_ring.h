@@ -21,9 +21,10 @@ struct perf_ring {
 void perf_attr_init(struct perf_event_attr *attr, u32 type, u64 config);
 /* Asks for executable mappings, names, forks and exits. */
 void perf_attr_add_sideband(struct perf_event_attr *attr);
-/* These two return -1 and set errno on failure. */
 void perf_attr_set_event(struct perf_event_attr *attr, const struct event *event);
-/* @leader is the descriptor of a group's first event, or -1. */
+/* The same, at the event's rate. */
+void perf_attr_set_sampling(struct perf_event_attr *attr, const struct event *event);
+/* These two return -1 and set errno on failure. @leader is that of a group's first event, or -1. */
 int perf_event_open_in(struct perf_event_attr *attr, pid_t pid, int cpu, int leader,
 		       unsigned long flags);
 int perf_event_open_on(struct perf_event_attr *attr, pid_t pid, int cpu, unsigned long flags);

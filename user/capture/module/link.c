@@ -333,6 +333,13 @@ struct error *module_configure(struct module_link *link, int fd,
 {
 	struct nl_msg *message;
 
+	if (options->sampled.count > 1)
+		return error_remedy(error_create("the module samples one event at a time"),
+				    "use --engine perf");
+	if (options->sampled.count)
+		return error_remedy(
+			error_create("the module's samples do not count %s", options->event.name),
+			"use --engine perf");
 	if (options->event.type > PERF_TYPE_RAW)
 		return error_remedy(
 			error_create("the module cannot sample the PMU of %s", options->event.name),

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Needs no module: the counting is done here, from a record of every context switch. */
 #include "capture/base/engine.h"
+#include "capture/event/sampled.h"
 #include "capture/perf/losses.h"
 #include "capture/perf/probe_feed.h"
 #include "capture/perf/stack_events.h"
@@ -35,6 +36,9 @@ static void take(struct source *source, void *context)
 	struct event_ring *ring = container_of(source, struct event_ring, source);
 	struct perf_engine *engine = context;
 
+	if (engine->feed.counts_events)
+		engine->feed.hidden_kernel_period =
+			engine->events.samplers.all.at[ring->next.event].hidden_kernel_period;
 	perf_losses_before_record(&engine->losses, ring);
 	if (ring->kind == RING_PROBE) {
 		perf_feed_observe(&engine->feed, &ring->next);
@@ -102,6 +106,24 @@ static struct wait_details choose_details(struct perf_engine *engine, struct ker
 	return details.switches && kernel_sites_read(sites) ? details : (struct wait_details){};
 }
 
+/* A thread's time goes to its next sample on any kind of core, so those events have one carry. */
+static void give_carries(struct perf_feed *feed, const event_vec *sampled)
+{
+	struct interner kinds = {};
+
+	vec_for_each(event, sampled) {
+		auto_free char *plain = event_name_without_core(event->name);
+		auto_free char *kind =
+			plain ? xformat("/%s", plain) : xformat("%td", event - sampled->at);
+		bool shares_time = event_unit(event) != UNIT_EVENTS && !event_is_member(event);
+
+		*vec_push(&feed->carry_of) = shares_time ? interner_add_text(&kinds, kind) + 1 : 0;
+	}
+	feed->counts_events = sampled->count;
+	feed->nr_carries = interner_count(&kinds);
+	interner_deinit(&kinds);
+}
+
 static struct error *perf_init(struct engine *base)
 {
 	struct perf_engine *engine = container_of(base, struct perf_engine, base);
@@ -111,6 +133,7 @@ static struct error *perf_init(struct engine *base)
 		perf_events_init(events, base->options, choose_details(engine, &sites));
 
 	perf_feed_init(&engine->feed, base->options, base->files, NULL, events->cpus.count);
+	give_carries(&engine->feed, &base->options->sampled);
 	engine->feed.peaks.enabled = options_take_samples(base->options);
 	engine->feed.tracker.switch_samples.sites = sites;
 	engine->feed.tracker.switch_samples.with_regs = events->has_ring[RING_CALL_STACKS];
@@ -223,6 +246,7 @@ static struct error *perf_checkpoint(struct engine *base, byte_vec *batch)
 		probe_feed_finish(&engine->probes);
 	}
 	stack_events_sweep(&engine->stacks);
+	event_counter_sweep(&engine->feed.counter, &engine->feed.tracker.table.threads);
 	wakeups_forget_names(&engine->wakeups);
 	perf_losses_checkpoint(&engine->losses, batch);
 	sideband_sweep(&engine->feed.sideband, batch);

@@ -18,13 +18,16 @@
 
 static void describe_samples(struct perf_event_attr *attr, const struct capture_options *options)
 {
-	perf_attr_set_event(attr, &options->event);
-	attr->sample_type |= PERF_SAMPLE_IP;
-	attr->freq = !options->period;
-	/* Otherwise a CPU that is idle, and so has no tick, is throttled until after it wakes. */
-	attr->exclude_idle = event_is_clock(&options->event);
-	attr->sample_period = options->period ?: options->frequency;
-	attr->exclude_callchain_kernel = attr->exclude_kernel;
+	struct event event = options->event;
+
+	event.frequency = options->frequency;
+	event.period = options->period;
+	if (options->sampled.count) {
+		attr->sample_type |= PERF_SAMPLE_IDENTIFIER;
+		attr->exclude_callchain_kernel = 1;
+	} else {
+		perf_attr_set_sampling(attr, &event);
+	}
 	if (options->target.cgroups.count || options->target.split == WPLAT_SPLIT_CGROUP)
 		attr->sample_type |= PERF_SAMPLE_CGROUP;
 	/* Even beside a copy of one stack, only frame pointers lead on to a goroutine's. */
@@ -122,6 +125,7 @@ static void describe_events(struct perf_events *events, struct wait_details deta
 	/* Finding the places for probes can take long enough for a CPU's rings to fill. */
 	for (int kind = 0; kind < NR_RING_KINDS; kind++)
 		attrs[kind].disabled |= options->spans.count && !attrs[kind].inherit;
+	samplers_describe(&events->samplers, &options->sampled, &attrs[RING_SAMPLES]);
 }
 
 static int open_event(struct perf_events *events, struct perf_event_attr *attr, u32 cpu)
@@ -149,6 +153,7 @@ static int open_event(struct perf_events *events, struct perf_event_attr *attr, 
 
 static void close_rings(struct perf_events *events)
 {
+	samplers_close(&events->samplers);
 	vec_for_each(ring, &events->rings)
 		perf_ring_deinit(&ring->perf);
 	events->rings.count = 0;
@@ -198,8 +203,12 @@ static struct error *open_ring(struct perf_events *events, struct perf_cpu *cpu,
 	}
 	if (kind == RING_PROBE)
 		cpu->probe = fd;
+	if (kind == RING_SAMPLES && events->samplers.all.count)
+		ring.samplers = &events->samplers;
 	*vec_push(&events->rings) = ring;
-	return NULL;
+	return ring.samplers ?
+		       samplers_open(&events->samplers, events->options, attr, cpu->number, fd) :
+		       NULL;
 }
 
 /* Rings count against a limit on locked memory, so they shrink until they all fit. */
@@ -244,6 +253,7 @@ struct error *perf_events_init(struct perf_events *events, const struct capture_
 void perf_events_deinit(struct perf_events *events)
 {
 	close_rings(events);
+	samplers_deinit(&events->samplers);
 	vec_deinit(&events->rings);
 	vec_deinit(&events->cpus);
 }
@@ -254,11 +264,14 @@ void perf_events_start(struct perf_events *events, bool of_tasks)
 		if (ring->attr->disabled && ring->kind != RING_PROBE &&
 		    (ring->kind == RING_TASKS) == of_tasks)
 			ioctl(ring->perf.fd, PERF_EVENT_IOC_ENABLE, 0);
+	if (events->attrs[RING_SAMPLES].disabled && !of_tasks)
+		samplers_enable(&events->samplers, true);
 }
 
 void perf_events_disable(struct perf_events *events)
 {
 	events->disabled = true;
+	samplers_enable(&events->samplers, false);
 	vec_for_each(ring, &events->rings)
 		ioctl(ring->perf.fd, PERF_EVENT_IOC_DISABLE, 0);
 }
@@ -285,10 +298,13 @@ void perf_cpu_set_probe(struct perf_cpu *cpu, bool probing)
 bool event_ring_peek(struct event_ring *ring)
 {
 	const struct perf_event_header *header = perf_ring_peek(&ring->perf);
+	const struct sampler *sampler;
 
 	if (!header)
 		return false;
-	perf_record_parse(&ring->next, ring->attr, header);
+	sampler = ring->samplers ? samplers_find(ring->samplers, header) : NULL;
+	perf_record_parse(&ring->next, sampler ? &sampler->attr : ring->attr, header);
+	ring->next.event = sampler ? sampler - ring->samplers->all.at : 0;
 	ring->next.cpu = ring->cpu->number;
 	return true;
 }
@@ -297,5 +313,9 @@ struct event_counts event_ring_read_counts(const struct event_ring *ring)
 {
 	struct event_counts counts = { .nr_lost = ~0ULL };
 
-	return read(ring->perf.fd, &counts, sizeof(counts)) > 0 ? counts : (struct event_counts){};
+	if (read(ring->perf.fd, &counts, sizeof(counts)) <= 0)
+		return (struct event_counts){};
+	if (ring->samplers && counts.nr_lost != ~0ULL)
+		counts.nr_lost += samplers_nr_lost(ring->samplers, ring->perf.fd);
+	return counts;
 }

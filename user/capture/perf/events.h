@@ -7,6 +7,7 @@
 #include "capture/base/options.h"
 #include "capture/event/perf_ring.h"
 #include "capture/perf/records.h"
+#include "capture/perf/samplers.h"
 
 /*
  * Each CPU has a ring of each kind. Task records wake us at once, to read arguments and open
@@ -41,6 +42,7 @@ struct event_ring {
 	struct perf_ring perf;
 	enum ring_kind kind;
 	const struct perf_event_attr *attr;
+	const struct samplers *samplers; /* that write to it too, or NULL */
 	struct perf_cpu *cpu;
 	u64 nr_lost;		 /* as its records have told */
 	struct perf_record next; /* set by event_ring_peek() */
@@ -59,6 +61,7 @@ struct perf_events {
 	u64 hidden_kernel_period; /* the clock's period, if we were refused kernel samples */
 	struct perf_event_attr attrs[NR_RING_KINDS];
 	bool has_ring[NR_RING_KINDS];
+	struct samplers samplers; /* with any, the samples' ring belongs to a dummy event */
 	VEC(struct perf_cpu) cpus;
 	VEC(struct event_ring) rings;
 };

@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "capture/event/sampled.h"
 #include "capture/perf/sample.h"
 #include "capture/perf/stack_events.h"
 #include "symbols/symfile.h"
@@ -36,7 +37,9 @@ static void describe(struct stack_events *stacks, const struct perf_events *plai
 {
 	struct perf_event_attr *attr = &stacks->attr;
 
-	*attr = plain->attrs[RING_SAMPLES];
+	*attr = plain->samplers.all.count ? plain->samplers.all.at->attr :
+					    plain->attrs[RING_SAMPLES];
+	attr->disabled &= !plain->samplers.all.count;
 	attr->context_switch = attr->watermark = attr->wakeup_watermark = 0;
 	attr->inherit = attr->remove_on_exec = 1;
 	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
@@ -143,6 +146,13 @@ static int attach(struct stack_events *stacks, u32 pid, u32 tid)
 	return error;
 }
 
+/* A sample too many or too few moves no time, but it would falsify a count. */
+static bool can_be_replaced(const event_vec *sampled)
+{
+	return !sampled->count ||
+	       (event_unit(sampled->at) != UNIT_EVENTS && !sampled->at->leader_sampled);
+}
+
 bool stack_events_add(struct stack_events *stacks, const struct perf_events *plain, u32 pid,
 		      u32 tid)
 {
@@ -152,6 +162,7 @@ bool stack_events_add(struct stack_events *stacks, const struct perf_events *pla
 	if (plain->disabled || thread.settled ||
 	    (thread.expected && thread.replaced <= 2 * MAX_REPLACED))
 		return true;
+	stacks->failed |= !can_be_replaced(&plain->options->sampled);
 	if (!stacks->rings.count && !stacks->failed)
 		stacks->failed = !open_rings(stacks, plain);
 	if (stacks->failed)
@@ -196,6 +207,8 @@ bool stack_events_replace(struct stack_events *stacks, const struct event_ring *
 		follow_tasks(stacks, record);
 		return false;
 	}
+	if (record->event)
+		return false;
 	thread.packed = map_get(&stacks->threads, record->tid);
 	if (ring->kind == RING_STACKS)
 		thread = (union cover){ .expected = true, .settled = true };

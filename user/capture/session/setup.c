@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <wplat/version.h>
 
+#include "capture/event/sampled.h"
 #include "capture/session/setup.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -107,6 +108,7 @@ void setup_write(struct writer *writer, const struct capture_options *options, c
 		write_command(writer, options);
 	write_machine(writer, &options->target);
 	write_date(writer);
+	events_declare(&options->sampled, writer);
 	writer_info(writer, "event", options->event.name);
 	writer_info(writer, "clock", event_is_clock(&options->event) ? "yes" : "no");
 	writer_info_number(writer, "frequency", options->frequency);
