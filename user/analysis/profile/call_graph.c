@@ -13,7 +13,7 @@ void graph_init(struct graph_builder *graph, struct selection *selection,
 	call_tree_init(&graph->tree, &selection->names,
 		       key_list_has(&options->keys, KEY_SRCLINE) ? MERGE_BY_LINE :
 								   MERGE_BY_FUNCTION,
-		       METRIC_BIT(METRIC_WALL) | METRIC_BIT(metric_of_overhead(selection->rec)));
+		       METRIC_BIT(METRIC_WALL) | METRIC_BIT(metric_of_overhead(selection->rec)) | metrics_of_event(selection->rec));
 }
 
 void graph_add_row(struct graph_builder *graph, const struct table *stacks, u32 row)
@@ -27,7 +27,7 @@ void graph_add_row(struct graph_builder *graph, const struct table *stacks, u32 
 	call_tree_add_row(&graph->tree, root->node, stacks, row);
 }
 
-/* The tree has two metrics, which lie as in a weight. */
+/* The tree's first two metrics lie as in a weight. */
 static struct weight *cost_of(const struct graph_builder *graph, u32 node)
 {
 	return (struct weight *)call_tree_cost(&graph->tree, node);
@@ -122,12 +122,14 @@ void graph_match_rows(struct graph_builder *graph)
 
 struct costs graph_row_total(const struct graph_builder *graph, u32 row)
 {
-	struct weight total = {};
+	const struct cost_array *array = &graph->tree.costs;
+	struct costs total = {};
 
 	if (row < graph->nodes_of.count)
 		vec_for_each(node, &graph->nodes_of.at[row])
-			weight_add(&total, *cost_of(graph, *node));
-	return costs_of(graph, total);
+			for (u32 i = 0; i < array->width; i++)
+				total.of[array->metrics[i]] += cost_array_at(array, *node)[i];
+	return total;
 }
 
 /* A node of the tree, and the time with which it counts in a branch. */

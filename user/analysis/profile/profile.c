@@ -53,6 +53,7 @@ static struct query query_for(const struct profile *profile)
 		.balanced = true,
 	};
 
+	query.metrics |= metrics_of_event(profile->selection->rec);
 	for (size_t i = 0; i < keys->count; i++)
 		if (key_infos[keys->at[i]].with_comm)
 			key_list_add(&query.keys, KEY_COMM);
@@ -287,6 +288,7 @@ void profile_init(struct profile *profile, struct selection *selection,
 				   .has_stacks = options->children || options->graph };
 
 	*profile = (struct profile){ .selection = selection, .options = options };
+	counter_ratios_init(&profile->ratios, selection->rec);
 	for (u32 place = 0; place < selection->scopes.count; place++)
 		*vec_push(&profile->scopes) =
 			(struct scope_profile){ .scope = selection_scope(selection, place),
@@ -319,6 +321,7 @@ void profile_deinit(struct profile *profile)
 		vec_deinit(&scope->branches);
 	}
 	vec_deinit(&profile->scopes);
+	counter_ratios_deinit(&profile->ratios);
 	free(profile->of_symbol);
 }
 

@@ -4,6 +4,7 @@
 #define WPLAT_ANALYSIS_PROFILE_PROFILE_H
 
 #include "analysis/profile/runs.h"
+#include "analysis/query/ratios.h"
 #include "analysis/query/table.h"
 
 /* A function in the tree under a row. */
@@ -56,6 +57,7 @@ struct profile_options {
 };
 
 struct profile {
+	struct counter_ratios ratios;
 	struct selection *selection;
 	const struct profile_options *options;
 	VEC(struct scope_profile) scopes;

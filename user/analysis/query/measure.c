@@ -13,6 +13,8 @@ struct measure measure_in(const struct recording *rec, const struct stretch *str
 		.parallelism = ratio(cost.cpu_ns, cost.wall_ns),
 	};
 
+	if (stretch->serial_events)
+		measure.latency = 100 * ratio(cost.of[METRIC_SERIAL], stretch->serial_events);
 	measure.share = rec->weights == WEIGHTS_CPU ? measure.overhead : measure.latency;
 	return measure;
 }

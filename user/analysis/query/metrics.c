@@ -18,6 +18,30 @@ OF_SAMPLE(idle_of, sample->idle_ns)
 OF_SAMPLE(longest_of, sample->longest_ns)
 OF_SAMPLE(own_time_of,
 	  sample->labels.source == SOURCE_ON_CPU ? sample->weight.cpu_ns : sample->weight.wall_ns)
+OF_SAMPLE(serial_of, metric_serial(events_of(sample), sample->labels.parallelism))
+
+/* Of the parts that a sample is cut into, one has its count. */
+#define OF_COUNTER(index)               \
+	OF_SAMPLE(counter_##index##_of, \
+		  sample->counters && sample->count ? sample->counters[index] : 0)
+#define COUNTER_INFO(index)                                            \
+	[METRIC_COUNTER + (index)] = { "counter",     "Counter",       \
+				       "a counter",   METRIC_IN_COUNT, \
+				       SOURCE_ON_CPU, .of_sample = counter_##index##_of }
+
+OF_COUNTER(0)
+OF_COUNTER(1)
+OF_COUNTER(2)
+OF_COUNTER(3)
+OF_COUNTER(4)
+OF_COUNTER(5)
+OF_COUNTER(6)
+OF_COUNTER(7)
+
+static bool has_serial_events(const struct recording *rec)
+{
+	return recording_counts_events(rec) && recording_stored_weights(rec) != WEIGHTS_CPU;
+}
 
 static bool has_wall_time(const struct recording *rec)
 {
@@ -58,8 +82,14 @@ const struct metric_info metric_infos[NR_METRICS] = {
 	[METRIC_SPAN] = { "span", "In spans", "time in spans", METRIC_IN_NANOSECONDS,
 			  SOURCE_ON_CPU | SOURCE_BLOCKED | SOURCE_RUNNABLE, own_time_of,
 			  .event = "span-time" },
+	[METRIC_SERIAL] = { "serial", "Latency", "events over parallelism", METRIC_IN_COUNT,
+			    SOURCE_ON_CPU, serial_of, .is_recorded = has_serial_events },
+	COUNTER_INFO(0), COUNTER_INFO(1), COUNTER_INFO(2), COUNTER_INFO(3),
+	COUNTER_INFO(4), COUNTER_INFO(5), COUNTER_INFO(6), COUNTER_INFO(7),
 };
 /* clang-format on */
+
+_Static_assert(MAX_COUNTERS == 8, "each counter has a row above");
 
 enum metric metric_find(const char *name)
 {
@@ -90,6 +120,12 @@ u32 metrics_of_reports(void)
 	for (enum metric metric = 0; metric < NR_METRICS; metric++)
 		metrics |= metric_infos[metric].field ? METRIC_BIT(metric) : 0;
 	return metrics;
+}
+
+u32 metrics_of_event(const struct recording *rec)
+{
+	return (METRIC_BIT(recording_nr_counters(rec)) - 1) << METRIC_COUNTER |
+	       (has_serial_events(rec) ? METRIC_BIT(METRIC_SERIAL) : 0);
 }
 
 enum metric metric_of_overhead(const struct recording *rec)

@@ -4,6 +4,7 @@
 #define WPLAT_ANALYSIS_QUERY_METRICS_H
 
 #include "analysis/query/weighted_sample.h"
+#include "store/event_choice.h"
 
 enum metric {
 	METRIC_WALL,
@@ -16,13 +17,18 @@ enum metric {
 	METRIC_LONGEST,
 	METRIC_ALONE,
 	METRIC_SPAN,
-	NR_METRICS
+	METRIC_SERIAL,	/* events over the parallelism, as wall time is CPU time over it */
+	METRIC_COUNTER, /* the first of a group's */
+	NR_METRICS = METRIC_COUNTER + MAX_COUNTERS
 };
 
 /* A set of metrics is a number with these bits. */
 #define METRIC_BIT(metric) (1U << (metric))
 #define METRICS_OF_TIME \
 	(METRIC_BIT(METRIC_WALL) | METRIC_BIT(METRIC_CPU) | METRIC_BIT(METRIC_EVENTS))
+/* An account's totals do not have these. */
+#define METRICS_OF_SAMPLES (METRIC_BIT(NR_METRICS) - METRIC_BIT(METRIC_SERIAL))
+#define METRIC_SERIAL_SHIFT 10 /* it is in fixed point */
 
 enum metric_unit {
 	METRIC_IN_NANOSECONDS,
@@ -65,6 +71,8 @@ bool metric_is_recorded(enum metric metric, const struct recording *rec);
 u32 metrics_recorded(u32 metrics, const struct recording *rec);
 /* Those that have a field in a report. */
 u32 metrics_of_reports(void);
+/* Those that a report adds for the chosen event: its group's counters, and METRIC_SERIAL. */
+u32 metrics_of_event(const struct recording *rec);
 /* What a CPU profile of it shows: CPU time, or events where their time is unknown. */
 enum metric metric_of_overhead(const struct recording *rec);
 /* What it is ranked and drawn by: wall time, if it has that. */
@@ -76,6 +84,11 @@ u32 metric_sources(enum metric metric);
 static inline bool metric_needs_waits(enum metric metric)
 {
 	return metric == METRIC_OFF_CPU || metric == METRIC_SPAN;
+}
+
+static inline u64 metric_serial(u64 count, u32 parallelism)
+{
+	return (count << METRIC_SERIAL_SHIFT) / MAX(parallelism, 1);
 }
 
 void costs_add(struct costs *sum, const struct costs *more);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/query/on_cpu.h"
+#include "store/event_choice.h"
 
 /* Weights seen and time handed out so far. Rounding the running sums keeps the total exact. */
 struct progress {
@@ -82,6 +83,12 @@ static void read_sample(const struct sample *stored, void *context)
 	reader->visit(sample, reader->context);
 }
 
+static void read_with_counters(const struct sample *stored, const u64 *counters, void *context)
+{
+	((struct reader *)context)->sample.counters = counters;
+	read_sample(stored, context);
+}
+
 static struct weighted_sample of_account(const struct selection *selection,
 					 const struct account *account, struct weight weight)
 {
@@ -103,7 +110,10 @@ void on_cpu_for_each_sample(const struct selection *selection, weighted_sample_v
 				 selection_sample(selection, NULL, SOURCE_ON_CPU), visit, context };
 
 	reader.sample.count = 1;
-	recording_for_each_sample(rec, read_sample, &reader);
+	if (recording_nr_counters(rec))
+		recording_for_each_with_counters(rec, read_with_counters, &reader);
+	else
+		recording_for_each_sample(rec, read_sample, &reader);
 	vec_for_each(account, &rec->accounts) {
 		struct weight rest = rest_of(account, &progress[account - rec->accounts.at]);
 		struct weighted_sample sample;

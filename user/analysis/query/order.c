@@ -52,8 +52,9 @@ u64 order_rank(struct order order, const struct measure *measure, const struct r
 {
 	switch (order.kind) {
 	case ORDER_BY_METRIC:
-		return order.metric == METRIC_WALL ? costs_elapsed(&measure->cost) :
-						     measure->cost.of[order.metric];
+		if (order.metric == METRIC_WALL)
+			return costs_elapsed(&measure->cost) ?: measure->cost.of[METRIC_SERIAL];
+		return measure->cost.of[order.metric];
 	case ORDER_BY_RSS:
 		return runs->max_rss_bytes;
 	case ORDER_BY_SLACK:

@@ -165,7 +165,7 @@ static void give_on_cpu(struct scan *scan, query_fitter *fit)
 	else if (scan->grid || selection->balances)
 		give_placed(scan, fit);
 	else if (key_list_level(keys, keys->count) == KEY_OF_THREAD &&
-		 filter_is_exact(selection->filter))
+		 filter_is_exact(selection->filter) && !(scan->query->metrics & METRICS_OF_SAMPLES))
 		on_cpu_for_each_account(selection, visit, context);
 	else
 		on_cpu_for_each_sample(selection, visit, context);
@@ -226,6 +226,24 @@ static void give_waits(struct scan *scan)
 	culprits_deinit(&culprits);
 }
 
+static void add_serial(const struct sample *sample, void *context)
+{
+	struct selection *selection = context;
+	u32 number = selection->place[selection->rec->accounts.at[sample->account].label.scope];
+
+	if (number && (!selection_cuts(selection, number - 1) ||
+		       (sample->time > selection->from && sample->time <= selection->to)))
+		selection->stretches[number - 1].serial_events +=
+			metric_serial(sample->weight.cpu_ns, sample->parallelism);
+}
+
+static void measure_serial(struct selection *selection)
+{
+	for (u32 place = 0; place < selection->scopes.count; place++)
+		selection->stretches[place].serial_events = 0;
+	recording_for_each_sample(selection->rec, add_serial, selection);
+}
+
 void query_for_each(struct selection *selection, const struct query *query,
 		    weighted_sample_visitor *visit, query_fitter *fit, void *context)
 {
@@ -240,6 +258,8 @@ void query_for_each(struct selection *selection, const struct query *query,
 
 	if (filter->spans.given)
 		selection_spans(selection);
+	if (query->metrics & METRIC_BIT(METRIC_SERIAL))
+		measure_serial(selection);
 	if (key_list_has(&query->keys, KEY_TIME)) {
 		scan.grid = &query->grid;
 		scan.buckets = query->balanced ? balances_create(selection, scan.grid) : NULL;

@@ -15,6 +15,7 @@ struct stretch {
 	u64 idle_ns; /* until the selection is settled, this and the next are the whole scope's */
 	struct weight busy;	/* with what is unplaced */
 	struct weight unplaced; /* on a CPU, but with no thread known to be there at that time */
+	u64 serial_events;	/* its METRIC_SERIAL, once a query has asked for that */
 };
 
 /* A scope's place is its position among the selected ones. */

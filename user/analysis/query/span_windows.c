@@ -194,6 +194,12 @@ static void read_sample(const struct weighted_sample *sample, void *context)
 	if (!sample->count || !window || window->start >= sample->time)
 		return;
 	sharing = &reader->sharings[thread - reader->windows->threads.at];
+	/* A count is not scaled to the time that the spans ran. */
+	if (sample->counts_events) {
+		if (reader->visit)
+			reader->visit(sample, reader->context);
+		return;
+	}
 	if (!reader->visit) {
 		sharing->all += sample->weight.cpu_ns;
 		return;
@@ -233,6 +239,7 @@ void span_windows_for_each_sample(struct selection *selection, weighted_sample_v
 	reader.visit = visit;
 	on_cpu_for_each_sample(selection, read_sample, &reader);
 	vec_for_each(thread, &windows->threads)
-		if (thread->running_ns && !sharings[thread - windows->threads.at].all)
+		if (thread->running_ns && !selection->counts_events &&
+		    !sharings[thread - windows->threads.at].all)
 			give_unsampled(&reader, thread);
 }

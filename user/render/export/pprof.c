@@ -205,8 +205,17 @@ static void put_value_type(struct encoder *encoder, u32 field, const char *type,
 
 static void put_metric(struct encoder *encoder, u32 field, enum metric metric)
 {
-	put_value_type(encoder, field, metric_infos[metric].name,
-		       metric_infos[metric].unit == METRIC_IN_COUNT ? "count" : "nanoseconds");
+	const char *name = metric_infos[metric].name;
+	bool is_time = metric_infos[metric].unit == METRIC_IN_NANOSECONDS;
+
+	if (metric >= METRIC_COUNTER) {
+		const struct group_counter *counter =
+			recording_counter(encoder->rec, metric - METRIC_COUNTER);
+
+		name = counter->name;
+		is_time = counter->unit == UNIT_NANOSECONDS;
+	}
+	put_value_type(encoder, field, name, is_time ? "nanoseconds" : "count");
 }
 
 /* In the unit of the period's type, or 0: an event other than a clock has none at a given rate. */
@@ -223,8 +232,10 @@ static u64 period_of(const struct recording *rec)
 /* The chosen metric goes last, since some viewers show the last whatever the default is. */
 static u32 put_types(struct encoder *encoder, enum metric chosen)
 {
-	u32 others =
-		metric_needs_waits(chosen) ? 0 : metrics_recorded(METRICS_OF_TIME, encoder->rec);
+	u32 counters = metrics_of_event(encoder->rec) & ~METRIC_BIT(METRIC_SERIAL);
+	u32 others = metric_needs_waits(chosen) ?
+			     0 :
+			     metrics_recorded(METRICS_OF_TIME, encoder->rec) | counters;
 
 	encoder->columns[encoder->nr_columns++] = METRIC_SAMPLES;
 	for (enum metric metric = 0; metric < NR_METRICS; metric++)

@@ -84,11 +84,13 @@ static char *title_of(const struct selection *selection, const struct flame *fla
 		selection->scopes.count == 1 ?
 			spell_markup(recording_string(rec, selection_scope(selection, 0)->name)) :
 			xformat("%s scopes", style_count(selection->scopes.count).text);
+	auto_free char *event = spell_markup(recording_info(rec, "event"));
+	bool counts = flame->metric == METRIC_EVENTS;
 
-	return xformat("%s: %s %s%s%s", name, style_cost(flame->metric, flame_total(flame)).text,
-		       flame->metric == METRIC_EVENTS ? "" : "of ",
-		       metric_infos[flame->metric].noun,
-		       filter_narrows(selection->filter) ? " selected" : "");
+	return xformat("%s: %s %s%s%s%s%s", name,
+		       style_cost(flame->metric, flame_total(flame)).text, counts ? "" : "of ",
+		       metric_infos[flame->metric].noun, counts && *event ? " of " : "",
+		       counts ? event : "", filter_narrows(selection->filter) ? " selected" : "");
 }
 
 static void put_header(FILE *out, const struct flame *flame, const struct svg_look *look)
@@ -101,7 +103,9 @@ static void put_header(FILE *out, const struct flame *flame, const struct svg_lo
 			"<text class=\"legend\" x=\"19\" y=\"12\">%s</text></g>\n",
 			look->keys[i].class, MARGIN + i * LEGEND_STEP, look->keys[i].legend);
 	fprintf(out, "<text id=\"status\" x=\"%d\" y=\"80\">%s</text>\n", MARGIN,
-		flame_total(flame) ? look->hint : "There is no time to show.");
+		flame_total(flame)	       ? look->hint :
+		flame->metric == METRIC_EVENTS ? "There are no events to show." :
+						 "There is no time to show.");
 }
 
 static void put_frames(FILE *out, const struct flame *flame, const struct svg_look *look)

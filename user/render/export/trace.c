@@ -128,8 +128,10 @@ void trace_write(FILE *out, struct selection *selection, enum metric metric)
 
 		trace_name_track(&tracer, 0,
 				 recording_string(selection->rec, timeline->scope->name));
-		put_counter(&tracer, timeline);
-		put_gaps(&tracer, timeline, &timelines.gaps[selection->scopes.at[place]]);
+		if (selection->rec->weights != WEIGHTS_CPU) {
+			put_counter(&tracer, timeline);
+			put_gaps(&tracer, timeline, &timelines.gaps[selection->scopes.at[place]]);
+		}
 		if (paths.selection)
 			put_path(&tracer, timeline, &paths, place);
 		put_bars(&tracer, timeline);

@@ -70,14 +70,40 @@ const char *columns_measure_titles(const struct recording *rec)
 	return recording_counts_events(rec) ? "       Events  Overhead" : "     CPU  Overhead";
 }
 
+static void put_place_among_events(FILE *out, const struct recording *rec)
+{
+	u32 nr_kinds = 0;
+
+	for (u32 id = 0; id < recording_nr_events(rec); id++) {
+		const struct sampled_event *event = recording_event(rec, id);
+
+		nr_kinds += event->is_shown && event->nr_samples;
+		if (event->is_shown && event->spec.is_member) {
+			fputs(" as read at the samples of ", out);
+			style_put_name(out, recording_event(rec, event->leader)->plain_name, 0);
+			return;
+		}
+	}
+	if (nr_kinds > 1)
+		fprintf(out, " of %u kinds of core", nr_kinds);
+}
+
 void columns_explain_event(FILE *out, const struct recording *rec)
 {
-	if (!facts_event_is_no_clock(rec))
+	if (!facts_event_is_no_clock(rec) && recording_nr_events(rec) == 1)
 		return;
 	fputs("sampled on ", out);
 	style_put_name(out, recording_info(rec, "event"), 0);
+	put_place_among_events(out, rec);
+	if (!facts_event_is_no_clock(rec)) {
+		fputc('\n', out);
+		return;
+	}
 	if (recording_counts_events(rec)) {
-		fputs(", which is no clock: these are counts, and no time is known\n", out);
+		fputs(metric_is_recorded(METRIC_SERIAL, rec) ?
+			      ", which is no clock: these are counts, and Latency divides each by the parallelism\n" :
+			      ", which is no clock: these are counts, and no time is known\n",
+		      out);
 		return;
 	}
 	fputs(rec->weights == WEIGHTS_LEDGER ?

@@ -66,6 +66,25 @@ static void put_losses(FILE *out, const struct recording *rec)
 			     xformat("unknown"));
 }
 
+static void put_sampled(FILE *out, const struct recording *rec)
+{
+	for (u32 id = 0; recording_declares_events(rec) && id < recording_nr_events(rec); id++) {
+		const struct sampled_event *event = recording_event(rec, id);
+		enum event_unit unit = event->spec.unit;
+		struct figure sum =
+			(unit == UNIT_NANOSECONDS ? style_time : style_count)(event->count);
+
+		put_line(out, id ? "" : "sampled",
+			 xformat("%s: %s samples of %s%s%s%s%s", event->name,
+				 style_count(event->nr_samples).text, sum.text,
+				 unit == UNIT_NANOSECONDS ? "" : " ",
+				 unit == UNIT_NANOSECONDS ? "" : event_unit_name(unit),
+				 event->spec.is_member ? ", read with " : "",
+				 event->spec.is_member ? recording_event(rec, event->leader)->name :
+							 ""));
+	}
+}
+
 static void put_counts(FILE *out, const struct recording *rec)
 {
 	count_vec counts = {};
@@ -95,6 +114,7 @@ void header_text_write(FILE *out, const struct recording *rec)
 		if (*recording_info(rec, fact->key))
 			put_line(out, fact->title, header_fact_text(fact, rec));
 	put_losses(out, rec);
+	put_sampled(out, rec);
 	put_counts(out, rec);
 	facts_list_objects(rec, &dsos);
 	vec_for_each(id, &dsos) {

@@ -68,6 +68,8 @@ static void append_process(json_object *rows, const struct names *names,
 	json_add_costs(object, names->rec, &process->self.cost, METRICS_OF_TIME);
 	json_add_number(object, "children_wall_ns", process->total.cost.wall_ns);
 	json_add_number(object, "children_cpu_ns", process->total.cost.cpu_ns);
+	if (recording_counts_events(names->rec))
+		json_add_number(object, "children_events", process->total.cost.events);
 	json_add_runs(object, &process->run);
 }
 

@@ -2,6 +2,7 @@
 #include "render/format/advice.h"
 #include "render/format/bottleneck_advice.h"
 #include "render/format/caveats.h"
+#include "render/text/counter_columns.h"
 #include "render/text/report_json.h"
 
 /* Flat, each before its parts, since JSON readers limit nesting. */
@@ -38,6 +39,10 @@ void report_json_fill_row(json_object *object, const struct profile *profile,
 				      names_text(&profile->selection->names, row->values[i]));
 	}
 	json_add_costs(object, profile->selection->rec, &row->self.cost, metrics_of_reports());
+	if (metric_is_recorded(METRIC_SERIAL, profile->selection->rec))
+		json_add_fraction(object, "events_over_parallelism",
+				  ratio(row->self.cost.of[METRIC_SERIAL], 1 << METRIC_SERIAL_SHIFT));
+	counter_columns_add_json(object, profile, "", &row->self.cost);
 	if (profile->charges_idle)
 		json_add_number(object, "idle_ns", row->self.cost.idle_ns);
 	if (row->runs.count)
@@ -47,6 +52,7 @@ void report_json_fill_row(json_object *object, const struct profile *profile,
 		json_add_number(object, "children_cpu_ns", row->total.cost.cpu_ns);
 		if (profile->selection->counts_events)
 			json_add_number(object, "children_events", row->total.cost.events);
+		counter_columns_add_json(object, profile, "children_", &row->total.cost);
 	}
 	if (row->nr_branches)
 		add_tree(object, profile, scope->branches.at + row->first_branch, row->nr_branches);

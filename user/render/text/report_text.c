@@ -5,6 +5,7 @@
 #include "render/format/advice.h"
 #include "render/format/caveats.h"
 #include "render/text/columns.h"
+#include "render/text/counter_columns.h"
 #include "render/text/report_text.h"
 #include "render/text/step_columns.h"
 
@@ -24,6 +25,7 @@ struct printer {
 	struct step_columns step_columns; /* of the scope in hand, if it goes by step */
 	u32 extras;			  /* the metrics that get a column beside the usual ones */
 	enum metric metric;		  /* the default one */
+	bool with_latency;		  /* of a count */
 	size_t widths[MAX_KEYS];
 };
 
@@ -99,11 +101,14 @@ static void put_titles(const struct printer *printer)
 		step_columns_put_titles(printer->out, &printer->step_columns);
 	else
 		fputs(columns_measure_titles(printer->profile->selection->rec), printer->out);
+	if (printer->with_latency)
+		fputs("  Latency", printer->out);
 	if (printer->profile->options->children)
 		fputs("      Self", printer->out);
 	for (enum metric metric = 0; metric < NR_METRICS; metric++)
 		if (printer->extras & METRIC_BIT(metric))
 			fprintf(printer->out, "%*s", EXTRA_WIDTH, metric_infos[metric].title);
+	counter_columns_put_titles(printer->out, printer->profile);
 	for (size_t column = 0; column < printer->keys->count; column++)
 		fprintf(printer->out, "%s%-*s", column && hierarchy ? " / " : "  ",
 			hierarchy ? 0 : (int)printer->widths[column],
@@ -124,6 +129,7 @@ static void put_idle(const struct printer *printer, const struct measure *idle)
 		fprintf(printer->out, "%8s  %7s%33s", style_time(idle->cost.wall_ns).text,
 			latency.text, "");
 	fprintf(printer->out, "%*s", EXTRA_WIDTH * __builtin_popcount(printer->extras), "");
+	counter_columns_put_row(printer->out, printer->profile, NULL);
 	fprintf(printer->out, "%*s  [idle]%s\n", printer->profile->options->children ? 10 : 0, "",
 		printer->style.plain);
 }
@@ -139,7 +145,8 @@ static void put_tree(const struct printer *printer, const struct scope_profile *
 	for (u32 i = 0; i < row->nr_branches; i++) {
 		const struct branch *branch = &scope->branches.at[row->first_branch + i];
 
-		fprintf(printer->out, "%s%8s%*s  %6.1f%%%s  %*s%s ", printer->style.dim,
+		fprintf(printer->out, "%s%*s%*s  %6.1f%%%s  %*s%s ", printer->style.dim,
+			printer->metric == METRIC_EVENTS ? 13 : 8,
 			cost_of(printer, &branch->measure).text,
 			printer->step_columns.widths[STEP_COLUMN_IDLE], "", branch->measure.share,
 			printer->style.plain, (int)(branch->depth + 1) * INDENT, "",
@@ -160,12 +167,15 @@ static void put_row(const struct printer *printer, const struct row *row)
 		step_columns_put_row(printer->out, &printer->step_columns, row);
 	else
 		columns_put_measure(printer->out, printer->profile->selection->rec, &row->total);
+	if (printer->with_latency)
+		fprintf(printer->out, "  %6.1f%%", row->total.latency);
 	if (printer->profile->options->children)
 		fprintf(printer->out, "  %8s", cost_of(printer, &row->self).text);
 	for (enum metric metric = 0; metric < NR_METRICS; metric++)
 		if (printer->extras & METRIC_BIT(metric))
 			fprintf(printer->out, "%*s", EXTRA_WIDTH,
 				style_cost(metric, row->self.cost.of[metric]).text);
+	counter_columns_put_row(printer->out, printer->profile, &row->total.cost);
 	fprintf(printer->out, "%*s", (int)row->depth * INDENT, "");
 	for (size_t column = row->depth;
 	     column < (hierarchy ? row->depth + 1 : printer->keys->count); column++) {
@@ -225,6 +235,7 @@ static struct printer printer_for(FILE *out, const struct profile *profile)
 		.with_runs = key_list_has(keys, KEY_STEP) && keys->count == 1,
 		.extras = extra_metrics(profile),
 		.metric = metric_default(profile->selection->rec),
+		.with_latency = metric_is_recorded(METRIC_SERIAL, profile->selection->rec),
 	};
 }
 

@@ -6,6 +6,7 @@
 #define GAP 2
 #define INDENT 2
 #define MARK_WIDTH 2
+#define COUNT_WIDTH 15
 #define MAX_NAME_WIDTH 24 /* of any but the last in a row */
 
 enum column {
@@ -75,6 +76,15 @@ static bool has_column(const struct printer *printer, enum column column)
 	return printer->screen->columns >= column_infos[column].least_screen;
 }
 
+/* A count has all its digits. */
+static int width_of(const struct printer *printer, enum column column)
+{
+	return printer->overhead == METRIC_EVENTS &&
+			       (column == COLUMN_CPU_TIME || column == COLUMN_SELF) ?
+		       COUNT_WIDTH :
+		       column_infos[column].width;
+}
+
 static char *cell_text(const struct printer *printer, const struct node *node, enum column column)
 {
 	const struct measure *measure = &node->measure;
@@ -130,10 +140,11 @@ static void draw_titles(struct printer *printer, int row)
 
 		if (!has_column(printer, column))
 			continue;
-		put_right(printer, row, at + info->width, title_look(printer, info->order),
+		put_right(printer, row, at + width_of(printer, column),
+			  title_look(printer, info->order),
 			  column == COLUMN_CPU_TIME ? metric_infos[printer->overhead].title :
 						      info->title);
-		at += info->width + GAP;
+		at += width_of(printer, column) + GAP;
 	}
 	printer->names = at;
 	at += MARK_WIDTH;
@@ -161,7 +172,7 @@ static void draw_figures(const struct printer *printer, int row, const struct no
 
 	for (enum column column = 0; column < NR_COLUMNS; column++) {
 		auto_free char *text = cell_text(printer, node, column);
-		int width = column_infos[column].width;
+		int width = width_of(printer, column);
 
 		if (!has_column(printer, column))
 			continue;
