@@ -13,7 +13,8 @@ void graph_init(struct graph_builder *graph, struct selection *selection,
 	call_tree_init(&graph->tree, &selection->names,
 		       key_list_has(&options->keys, KEY_SRCLINE) ? MERGE_BY_LINE :
 								   MERGE_BY_FUNCTION,
-		       METRIC_BIT(METRIC_WALL) | METRIC_BIT(metric_of_overhead(selection->rec)) | metrics_of_event(selection->rec));
+		       METRIC_BIT(METRIC_WALL) | METRIC_BIT(metric_of_overhead(selection->rec)) |
+			       metrics_of_event(selection->rec));
 }
 
 void graph_add_row(struct graph_builder *graph, const struct table *stacks, u32 row)

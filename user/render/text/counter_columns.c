@@ -43,8 +43,7 @@ static struct figure ratio_figure(double value)
 	return style_figure("%.*f", value < 100 ? 2 : 0, value);
 }
 
-void counter_columns_put_row(FILE *out, const struct profile *profile,
-			     const struct costs *costs)
+void counter_columns_put_row(FILE *out, const struct profile *profile, const struct costs *costs)
 {
 	const struct recording *rec = profile->selection->rec;
 
@@ -82,7 +81,8 @@ void counter_columns_add_json(json_object *object, const struct profile *profile
 	json_object_object_add(object, counters_key, counters);
 	json_object_object_add(object, ratios_key, ratios);
 	for (u32 i = 0; i < recording_nr_counters(profile->selection->rec); i++) {
-		auto_free char *name = text_printable(recording_counter(profile->selection->rec, i)->name);
+		auto_free char *name =
+			text_printable(recording_counter(profile->selection->rec, i)->name);
 
 		json_object_object_add(counters, name,
 				       json_object_new_uint64(costs->of[METRIC_COUNTER + i]));

@@ -9,8 +9,7 @@
 /* Without a group, these write nothing. */
 void counter_columns_put_titles(FILE *out, const struct profile *profile);
 /* Blanks, if @costs is NULL. */
-void counter_columns_put_row(FILE *out, const struct profile *profile,
-			     const struct costs *costs);
+void counter_columns_put_row(FILE *out, const struct profile *profile, const struct costs *costs);
 /* Adds the objects "counters" and "ratios", with @prefix before those names. */
 void counter_columns_add_json(json_object *object, const struct profile *profile,
 			      const char *prefix, const struct costs *costs);
