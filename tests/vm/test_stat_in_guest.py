@@ -23,7 +23,10 @@ def test_a_cgroup_is_made_for_each_run_and_events_reach_the_module(lab):
         wplat stat --engine module --json -o runs -r 2 --cgroup new -e task-clock -- \\
             play solo=a:0.4
         [ ! -e $CG/new ]
-        record -e cpu-clock:upp,faults -- play solo=a:0.3
+        record -e cpu-clock:upp -- play solo=a:0.3
+        ENGINE=auto record -o both -c 1 -e cpu-clock,faults,sched:sched_process_fork -- \\
+            sh -c '/bin/true; /bin/true; :' 2>auto
+        record -o no -e cpu-clock,faults -- true 2>refusal || :
         record -o no -e 'software/config=0,config1=1,config2=2/u' -- true
         ! record -o no -e faults -- true
     """)
@@ -32,8 +35,11 @@ def test_a_cgroup_is_made_for_each_run_and_events_reach_the_module(lab):
     assert counts(scope)["task-clock"] == near(scope["cpu_ns"], 0.15)
     assert "use --engine perf" in done.stderr
     assert sum(row["samples"] for row in lab.scope()["rows"]) > 0
-    header = wplat("report", "--header", "--json", "-i", lab.folder / "wplat.data").stdout
-    assert counts(json.loads(header)["header"])["faults"] > 0
+    both = json.loads(wplat("report", "--header", "--json", "-i", lab.folder / "both").stdout)
+    assert counts(both["header"])["faults"] > 0
+    assert (both["engine"], both["sampled_events"][2]["count"]) == ("perf", 2)
+    for name in "auto", "refusal":
+        assert "the module samples one event at a time" in (lab.folder / name).read_text()
 
 
 # watch FILE OPTIONS...: starts stat, and returns once it is counting.

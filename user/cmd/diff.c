@@ -37,7 +37,8 @@ static const struct option_spec options[] = {
 	{ OPTION_FAIL_OVER, "fail-over", "LIMIT",
 	  "exit with 3 if it is slower by more than this, as in 5% or 2s" },
 	{ 'o', "svg", "FILE", "also draw a differential flame graph" },
-	{ OPTION_WEIGHT, "weight", "WEIGHT", "what it weighs: wall (default) or cpu" },
+	{ OPTION_WEIGHT, "weight", "WEIGHT",
+	  "what it weighs: wall (default) or cpu; or compare: events" },
 	{ OPTION_JSON, "json", NULL, "print one JSON object" },
 	{ OPTION_MARKDOWN, "markdown", NULL,
 	  "with --before and --after: print it for a pull request" },
@@ -75,8 +76,8 @@ static enum metric parse_weight(const struct cmdline *line)
 {
 	enum metric metric = metric_find(line->value);
 
-	if (metric != METRIC_WALL && metric != METRIC_CPU)
-		cmdline_refuse_value(line, "wall or cpu");
+	if (metric != METRIC_WALL && metric != METRIC_CPU && metric != METRIC_EVENTS)
+		cmdline_refuse_value(line, "wall, cpu or events");
 	return metric;
 }
 
@@ -106,6 +107,25 @@ static void settle_runs(struct request *request, struct cmdline *line)
 	request->runs.gate.max_rows = request->markdown ? MARKDOWN_MAX_ROWS : SIZE_MAX;
 }
 
+/* A limit and an interval are about the elapsed time, whatever was sampled. */
+static void choose_event(struct request *request, const struct cmdline *line)
+{
+	enum event_want wants = WANT_ANY;
+
+	if (request->metric == METRIC_EVENTS)
+		wants = WANT_COUNT;
+	else if (request->metric != NR_METRICS)
+		wants = WANT_TIME;
+	if (request->several || request->limit.text) {
+		if (wants == WANT_COUNT)
+			cmdline_refuse(
+				line,
+				"--fail-over, --before and --after compare time, and not events");
+		wants = WANT_TIME;
+	}
+	request->inputs[BEFORE].wants = request->inputs[AFTER].wants = wants;
+}
+
 static void settle(struct request *request, struct cmdline *line)
 {
 	struct diff *diff = &request->diff;
@@ -131,6 +151,7 @@ static void settle(struct request *request, struct cmdline *line)
 		diff->percent_limit = request->json ? 0 : DEFAULT_LIMIT;
 	if (request->metric == METRIC_CPU && !request->svg)
 		cmdline_refuse(line, "--weight is for the flame graph, so it needs --svg");
+	choose_event(request, line);
 	if (request->metric == NR_METRICS)
 		request->metric = request->inputs->filter.spans.given ? METRIC_SPAN : METRIC_WALL;
 	if (request->json && request->svg && !strcmp(request->svg, "-"))
@@ -169,6 +190,21 @@ static void open_side(struct request *request, enum side side)
 {
 	diff_open_input(&request->inputs[side], request->limit.text);
 	request->diff.sides[side] = &request->inputs[side].selection;
+}
+
+static void check_units(struct request *request)
+{
+	const struct input *before = &request->inputs[BEFORE], *after = &request->inputs[AFTER];
+
+	if (before->selection.counts_events != after->selection.counts_events)
+		message_check(error_remedy(
+			error_create(
+				"%s shows %s and %s shows %s, and only one of those is a count",
+				before->path, recording_info(&before->rec, "event"), after->path,
+				recording_info(&after->rec, "event")),
+			"choose an event that both have with --event NAME, or their times with --weight wall"));
+	if (request->metric == METRIC_EVENTS || after->selection.counts_events)
+		request->metric = input_require(after, METRIC_EVENTS);
 }
 
 static void warn_of_differences(const struct request *request)
@@ -296,6 +332,7 @@ static int run_diff(struct cmdline *line)
 		return compare_runs(&request);
 	open_side(&request, BEFORE);
 	open_side(&request, AFTER);
+	check_units(&request);
 	diff_compute(&request.diff);
 	check_scopes(&request);
 	warn_of_differences(&request);

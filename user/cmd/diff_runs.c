@@ -49,10 +49,13 @@ void diff_open_input(struct input *input, bool has_limit)
 {
 	input->is_one_of_two = true;
 	input_open(input, true);
-	if (input->rec.weights == WEIGHTS_CPU)
-		message_check(
-			error_remedy(error_create("%s has no wall time to compare", input->path),
-				     "compare CPU time with: perf diff"));
+	if (input->rec.weights == WEIGHTS_CPU &&
+	    (input->wants == WANT_TIME || !input->selection.counts_events))
+		message_check(error_remedy(
+			error_create("%s has no wall time to compare", input->path), "compare %s",
+			input->selection.counts_events ?
+				"the counts of two recordings with: wplat diff BEFORE AFTER" :
+				"CPU time with: perf diff"));
 	if (input->rec.weights == WEIGHTS_PERF)
 		message_note(
 			"%s is weighted by samples alone, so the rows need not add up to the change",

@@ -320,12 +320,30 @@ static void report_python(struct request *request)
 		    LEAST_PYTHON_PERCENT ||
 	    input->selection.scopes.count != 1)
 		return;
-	if (input->rec.how & READ_NO_CODE)
+	input->wants = WANT_ANY;
+	if (input->rec.how & READ_NO_CODE || recording_account_counts(&input->rec))
 		input_read_again(input, input->rec.how & ~READ_NO_CODE);
 	cmdline_check(key_list_parse(&by_function.keys, "sym"));
 	profile_init(&profile, &input->selection, &by_function);
 	report_text_write_top(stdout, &profile, TOP_FUNCTIONS);
 	profile_deinit(&profile);
+}
+
+/* Threads have exact times whatever was sampled, so a report by thread shows those beside a count. */
+static enum event_want wants_of(const struct request *request)
+{
+	const struct profile_options *profile = &request->profile;
+	const struct input *input = &request->input;
+
+	if (request->changes.count || request->by_file)
+		return WANT_TIME;
+	if (profile->order.metric == METRIC_EVENTS)
+		return WANT_COUNT;
+	if (input->event || request->tui || request->tree || profile_needs_code(profile) ||
+	    key_list_level(&profile->keys, profile->keys.count) != KEY_OF_THREAD ||
+	    !filter_is_exact(&input->filter))
+		return WANT_ANY;
+	return WANT_ANY_WITH_TIME;
 }
 
 static int run_report(struct cmdline *line)
@@ -335,10 +353,7 @@ static int run_report(struct cmdline *line)
 						.quantum_ns = DEFAULT_QUANTUM } };
 
 	parse(&request, line);
-	if (request.changes.count || request.by_file)
-		request.input.wants = WANT_TIME;
-	else if (request.profile.order.metric == METRIC_EVENTS)
-		request.input.wants = WANT_COUNT;
+	request.input.wants = wants_of(&request);
 	if (request.tui)
 		return report_tui_run(&request.input, &request.profile);
 	request.input.ignores_code =

@@ -10,6 +10,7 @@
 
 enum view_kind {
 	VIEW_NO_SAMPLES, /* with the totals as they are stored */
+	VIEW_BY_ACCOUNT, /* the same, with the sums of the counts */
 	VIEW_SHARES,  /* each sample has the time since the one before, and shares those totals */
 	VIEW_PERIODS, /* each has its count's worth of time, and the totals are their sums */
 	VIEW_COUNTS,
@@ -31,7 +32,8 @@ struct event_view {
 	u32 nr_counters;
 	u8 *counter_of; /* by event: its index there + 1, or 0 */
 	enum recording_weights stored_weights;
-	struct stored_totals *stored; /* by account */
+	struct stored_totals *stored;  /* by account */
+	struct account_counts *counts; /* the same, for VIEW_BY_ACCOUNT */
 };
 
 enum recording_weights recording_stored_weights(const struct recording *rec)
@@ -133,7 +135,7 @@ static int fitness(const struct recording *rec, const struct sampled_event *even
 {
 	bool timed = recording_event_is_timed(rec, event);
 
-	if (want == WANT_ANY)
+	if (want == WANT_ANY || want == WANT_ANY_WITH_TIME)
 		return !!event->nr_samples;
 	if (want == WANT_COUNT)
 		return 2 * (event->spec.unit != UNIT_NANOSECONDS) + !!event->nr_samples;
@@ -187,6 +189,8 @@ static enum view_kind kind_of_view(const struct recording *rec, enum event_want 
 	}
 	if (timed && (want != WANT_COUNT || view->first->spec.unit == UNIT_NANOSECONDS))
 		return shares ? VIEW_SHARES : VIEW_PERIODS;
+	if (want == WANT_ANY_WITH_TIME && view->stored_weights == WEIGHTS_LEDGER)
+		return VIEW_BY_ACCOUNT;
 	return want == WANT_TIME && view->stored_weights != WEIGHTS_CPU ? VIEW_NO_SAMPLES :
 									  VIEW_COUNTS;
 }
@@ -230,7 +234,7 @@ static struct weight weigh(const struct view_walk *walk, const struct sample *sa
 
 	if (kind == VIEW_SHARES)
 		return sample->weight;
-	if (kind == VIEW_COUNTS)
+	if (kind == VIEW_COUNTS || kind == VIEW_BY_ACCOUNT)
 		return (struct weight){ .cpu_ns = count };
 	ns = (u64)MIN((double)count * ns_per_count(event) + 0.5, MAX_SAMPLE_NS);
 	return (struct weight){
@@ -259,10 +263,15 @@ static void show_sample(const struct sample *stored, u32 leader, const u64 *coun
 	walk->visit(&sample, counters, walk->context);
 }
 
+static bool keeps_samples(const struct event_view *view)
+{
+	return view->kind != VIEW_NO_SAMPLES && view->kind != VIEW_BY_ACCOUNT;
+}
+
 void recording_for_each_with_counters(const struct recording *rec, counters_visitor *visit,
 				      void *context)
 {
-	if (rec->events->view && rec->events->view->kind != VIEW_NO_SAMPLES)
+	if (rec->events->view && keeps_samples(rec->events->view))
 		recording_for_each_event_sample(rec, show_sample,
 						&(struct view_walk){ rec, visit, context });
 }
@@ -292,9 +301,30 @@ static void add_to_account(const struct sample *sample, const u64 *counters, voi
 	account_add_sample(&rec->accounts.at[sample->account], sample);
 }
 
+static void add_to_counts(const struct sample *sample, const u64 *counters, void *context)
+{
+	struct account_counts *counts = (struct account_counts *)context + sample->account;
+
+	counts->nr_samples++;
+	counts->events += sample->weight.cpu_ns;
+	for (u32 i = 0; i < MAX_COUNTERS; i++)
+		counts->counters[i] += counters[i];
+}
+
+static void count_by_account(const struct recording *rec, struct event_view *view)
+{
+	free(view->counts);
+	view->counts = NULL;
+	if (view->kind != VIEW_BY_ACCOUNT)
+		return;
+	view->counts = xcalloc_array(rec->accounts.count, sizeof(*view->counts));
+	recording_for_each_event_sample(rec, show_sample,
+					&(struct view_walk){ rec, add_to_counts, view->counts });
+}
+
 static void add_up(struct recording *rec, const struct event_view *view)
 {
-	bool keeps_totals = view->kind == VIEW_NO_SAMPLES || view->kind == VIEW_SHARES;
+	bool keeps_totals = !keeps_samples(view) || view->kind == VIEW_SHARES;
 
 	vec_for_each(account, &rec->accounts) {
 		account->sampled = (struct weight){};
@@ -334,6 +364,7 @@ void event_view_destroy(struct event_view *view)
 		return;
 	free(view->counter_of);
 	free(view->stored);
+	free(view->counts);
 	free(view);
 }
 
@@ -357,6 +388,7 @@ struct error *recording_choose_event(struct recording *rec, const char *name, en
 	else if (view->kind == VIEW_PERIODS && rec->weights == WEIGHTS_LEDGER)
 		rec->weights = WEIGHTS_PERF;
 	add_up(rec, view);
+	count_by_account(rec, view);
 	return NULL;
 }
 
@@ -379,6 +411,11 @@ const char *event_view_info(const struct event_view *view, const char *key)
 	if (!strcmp(key, "weights") && view->kind == VIEW_PERIODS)
 		return view->stored_weights == WEIGHTS_CPU ? "cpu" : "perf";
 	return NULL;
+}
+
+const struct account_counts *recording_account_counts(const struct recording *rec)
+{
+	return rec->events && rec->events->view ? rec->events->view->counts : NULL;
 }
 
 u32 recording_nr_counters(const struct recording *rec)

@@ -14,9 +14,10 @@
 /* Without a name, the first event that suits is chosen, or else the first that has samples. */
 enum event_want {
 	WANT_ANY,
-	WANT_COUNT,	   /* and cycles are shown as a count */
-	WANT_SAMPLED_TIME, /* but a count stays one */
-	WANT_TIME,	   /* the threads' times: a count then gives no samples */
+	WANT_COUNT,	    /* and cycles are shown as a count */
+	WANT_SAMPLED_TIME,  /* but a count stays one */
+	WANT_TIME,	    /* the threads' times: a count then gives no samples */
+	WANT_ANY_WITH_TIME, /* a count comes by account only, beside a ledger's times */
 };
 
 /* @name may be NULL. It can be called again, but never while a selection is open. */
@@ -35,6 +36,16 @@ struct group_counter {
 
 u32 recording_nr_counters(const struct recording *rec);
 const struct group_counter *recording_counter(const struct recording *rec, u32 index);
+
+/* What an account's samples counted. */
+struct account_counts {
+	u64 nr_samples;
+	u64 events;
+	u64 counters[MAX_COUNTERS];
+};
+
+/* One for each account, if WANT_ANY_WITH_TIME has found a count; otherwise NULL. */
+const struct account_counts *recording_account_counts(const struct recording *rec);
 
 /* As recording_for_each_sample(), with the MAX_COUNTERS deltas. For a declared event only. */
 typedef void counters_visitor(const struct sample *sample, const u64 *counters, void *context);

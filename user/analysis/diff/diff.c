@@ -9,7 +9,8 @@
 
 static struct weight weight_of(const struct measure *measure)
 {
-	return (struct weight){ measure->cost.wall_ns, measure->cost.cpu_ns };
+	return (struct weight){ measure->cost.wall_ns,
+				measure->cost.cpu_ns ?: measure->cost.events };
 }
 
 static struct weight whole_of(const struct scope *scope)
@@ -293,9 +294,11 @@ void diff_compute(struct diff *diff)
 		span_report_init(&diff->spans[side], diff->sides[side]);
 	}
 	diff->charges_idle = profiles[BEFORE].charges_idle || profiles[AFTER].charges_idle;
+	diff->counts_events = diff->sides[AFTER]->counts_events;
 	pair_scopes(diff, profiles);
 	for (enum side side = 0; side < NR_SIDES; side++) {
-		measure_crowding(diff, side);
+		if (!diff->counts_events)
+			measure_crowding(diff, side);
 		profile_deinit(&profiles[side]);
 	}
 }

@@ -58,7 +58,8 @@ struct diff {
 	bool by_cpu;	      /* rows go by their change in CPU time */
 
 	struct interner texts;
-	bool charges_idle; /* as a profile by step does */
+	bool counts_events; /* on both sides, and they lie in the place of CPU time */
+	bool charges_idle;  /* as a profile by step does */
 	struct span_report spans[NR_SIDES];
 	VEC(struct diff_scope) scopes;
 	u32_vec alone[NR_SIDES]; /* the places of the scopes that the other recording lacks */

@@ -43,17 +43,16 @@ static struct query query_for(const struct profile *profile)
 {
 	const struct profile_options *options = profile->options;
 	const struct key_list *keys = &options->keys;
+	const struct recording *rec = profile->selection->rec;
 	struct query query = {
 		.sources = SOURCE_ON_CPU | SOURCE_IDLE,
 		.keys = *keys,
-		.metrics =
-			metrics_of_reports() &
-			~METRIC_BIT(profile->selection->counts_events ? METRIC_CPU : METRIC_EVENTS),
+		.metrics = metrics_recorded(metrics_of_reports(), rec) | METRIC_BIT(METRIC_WALL) |
+			   metrics_of_event(rec),
 		.grid.width = options->quantum_ns,
 		.balanced = true,
 	};
 
-	query.metrics |= metrics_of_event(profile->selection->rec);
 	for (size_t i = 0; i < keys->count; i++)
 		if (key_infos[keys->at[i]].with_comm)
 			key_list_add(&query.keys, KEY_COMM);

@@ -12,7 +12,7 @@
 
 OF_SAMPLE(wall_of, sample->weight.wall_ns)
 OF_SAMPLE(cpu_of, sample->counts_events ? 0 : sample->weight.cpu_ns)
-OF_SAMPLE(events_of, sample->counts_events ? sample->weight.cpu_ns : 0)
+OF_SAMPLE(events_of, sample->counts_events ? sample->weight.cpu_ns : sample->events)
 OF_SAMPLE(count_of, sample->count)
 OF_SAMPLE(idle_of, sample->idle_ns)
 OF_SAMPLE(longest_of, sample->longest_ns)
@@ -37,6 +37,11 @@ OF_COUNTER(4)
 OF_COUNTER(5)
 OF_COUNTER(6)
 OF_COUNTER(7)
+
+static bool has_events(const struct recording *rec)
+{
+	return recording_counts_events(rec) || recording_account_counts(rec);
+}
 
 static bool has_serial_events(const struct recording *rec)
 {
@@ -66,7 +71,7 @@ const struct metric_info metric_infos[NR_METRICS] = {
 	[METRIC_CPU] = { "cpu", "CPU", "CPU time", METRIC_IN_NANOSECONDS, SOURCE_ON_CPU, cpu_of,
 			 has_cpu_time, "cpu_ns", .event = "cpu-clock" },
 	[METRIC_EVENTS] = { "events", "Events", "events", METRIC_IN_COUNT, SOURCE_ON_CPU, events_of,
-			    recording_counts_events, "events", .event = "events" },
+			    has_events, "events", .event = "events" },
 	[METRIC_SAMPLES] = { "samples", "Samples", "samples", METRIC_IN_COUNT, SOURCE_ON_CPU, count_of,
 			     .field = "samples" },
 	[METRIC_IDLE] = { "idle", "Idle", "idle time", METRIC_IN_NANOSECONDS, SOURCE_IDLE, idle_of,

@@ -128,6 +128,8 @@ void on_cpu_for_each_sample(const struct selection *selection, weighted_sample_v
 void on_cpu_for_each_account(const struct selection *selection, weighted_sample_visitor *visit,
 			     void *context)
 {
+	const struct account_counts *counts = recording_account_counts(selection->rec);
+
 	vec_for_each(account, &selection->rec->accounts) {
 		struct weighted_sample sample;
 
@@ -137,6 +139,14 @@ void on_cpu_for_each_account(const struct selection *selection, weighted_sample_
 		sample = of_account(selection, account, account->total);
 		sample.count = account->nr_samples;
 		sample.whole_account = true;
+		if (counts) {
+			const struct account_counts *own =
+				&counts[account - selection->rec->accounts.at];
+
+			sample.count = own->nr_samples;
+			sample.events = own->events;
+			sample.counters = own->counters;
+		}
 		visit(&sample, context);
 	}
 }

@@ -159,13 +159,15 @@ static void give_on_cpu(struct scan *scan, query_fitter *fit)
 	struct selection *selection = scan->selection;
 	weighted_sample_visitor *visit = scan->filters ? give : scan->visit;
 	void *context = scan->filters ? scan : scan->context;
+	bool needs_samples = scan->query->metrics & METRICS_OF_SAMPLES &&
+			     !recording_account_counts(selection->rec);
 
 	if (selection->filter->spans.given)
 		span_windows_for_each_sample(selection, give_in_bucket, scan);
 	else if (scan->grid || selection->balances)
 		give_placed(scan, fit);
 	else if (key_list_level(keys, keys->count) == KEY_OF_THREAD &&
-		 filter_is_exact(selection->filter) && !(scan->query->metrics & METRICS_OF_SAMPLES))
+		 filter_is_exact(selection->filter) && !needs_samples)
 		on_cpu_for_each_account(selection, visit, context);
 	else
 		on_cpu_for_each_sample(selection, visit, context);

@@ -45,6 +45,7 @@ struct weighted_sample {
 	u64 longest_ns;	      /* of those waits */
 	u64 idle_ns;	      /* idle time that is charged to its thread's step; it has no weight */
 	const struct wait *wait; /* the recorded one that it is a part of, or NULL */
+	u64 events;		 /* of a whole account, where those come beside its time */
 	const u64 *counters;	 /* how far those of its group moved, or NULL */
 	bool whole_account;
 	bool counts_events; /* the CPU weight is a number of events */

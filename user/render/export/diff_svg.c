@@ -10,10 +10,13 @@ static const struct svg_key grades[2 * FLAME_DIFF_GRADES + 1] = {
 	{ "more2", "more" },	   { "more3", "much more" }, { "more4", "new" },
 };
 
-static char *figures_of(struct flame_shift shift)
+static char *figures_of(const struct flame_diff *diff, struct flame_shift shift)
 {
-	return xformat("%s to %s, %s", style_time(shift.ns[BEFORE]).text,
-		       style_time(shift.ns[AFTER]).text, style_change(shift.change_ns).text);
+	enum metric metric = diff->flame.metric;
+
+	return xformat("%s to %s, %s", style_cost(metric, shift.ns[BEFORE]).text,
+		       style_cost(metric, shift.ns[AFTER]).text,
+		       style_cost_change(metric, shift.change_ns).text);
 }
 
 static struct svg_paint paint(const struct flame_box *box, const char *name, const void *context)
@@ -21,7 +24,7 @@ static struct svg_paint paint(const struct flame_box *box, const char *name, con
 	struct flame_shift shift = flame_diff_shift(context, box->node);
 
 	return (struct svg_paint){ xformat("%s", grades[shift.grade + FLAME_DIFF_GRADES].class),
-				   figures_of(shift) };
+				   figures_of(context, shift) };
 }
 
 void diff_svg_write(FILE *out, struct selection *const sides[NR_SIDES], enum metric metric)
@@ -30,18 +33,21 @@ void diff_svg_write(FILE *out, struct selection *const sides[NR_SIDES], enum met
 	struct flame_diff diff;
 
 	flame_diff_init(&diff, sides, metric);
-	figures = figures_of(flame_diff_shift(&diff, 0));
+	figures = figures_of(&diff, flame_diff_shift(&diff, 0));
 	title = xformat("The change in %s%s: %s",
 			filter_narrows(sides[AFTER]->filter) ? "selected " : "",
 			metric_infos[metric].noun, figures);
-	svg_draw(out, &diff.flame,
-		 &(struct svg_look){
-			 .title = title,
-			 .hint = "Width is the mean of the two times, and colour is the change.",
-			 .keys = grades,
-			 .nr_keys = ARRAY_SIZE(grades),
-			 .paint = paint,
-			 .context = &diff,
-		 });
+	svg_draw(
+		out, &diff.flame,
+		&(struct svg_look){
+			.title = title,
+			.hint = metric == METRIC_EVENTS ?
+					"Width is the mean of the two counts, and colour is the change." :
+					"Width is the mean of the two times, and colour is the change.",
+			.keys = grades,
+			.nr_keys = ARRAY_SIZE(grades),
+			.paint = paint,
+			.context = &diff,
+		});
 	flame_diff_deinit(&diff);
 }

@@ -171,6 +171,19 @@ static void add_stretch(json_object *object, const struct selection *selection, 
 	add_cpu(object, selection, stretch->busy.cpu_ns);
 }
 
+static void add_events_beside(json_object *object, const struct recording *rec, u32 scope)
+{
+	const struct account_counts *counts = recording_account_counts(rec);
+	u64 events = 0;
+
+	if (!counts)
+		return;
+	vec_for_each(account, &rec->accounts)
+		if (account->label.scope == scope)
+			events += counts[account - rec->accounts.at].events;
+	json_add_number(object, "events", events);
+}
+
 json_object *json_scope(const struct selection *selection, u32 place)
 {
 	const struct scope *scope = selection_scope(selection, place);
@@ -181,6 +194,7 @@ json_object *json_scope(const struct selection *selection, u32 place)
 	json_add_number(object, "elapsed_ns", scope->elapsed_ns);
 	json_add_number(object, "idle_ns", rec->weights == WEIGHTS_CPU ? 0 : scope->levels.at[0]);
 	add_cpu(object, selection, scope->cpu_ns);
+	add_events_beside(object, rec, selection->scopes.at[place]);
 	levels = json_add_array(object, "parallelism_ns");
 	for (size_t k = 0; rec->weights != WEIGHTS_CPU && k < scope->levels.count; k++)
 		json_object_array_add(levels, json_object_new_uint64(scope->levels.at[k]));

@@ -48,6 +48,17 @@ struct figure style_exact_offset(u64 ns, u64 unit)
 	return style_figure("%.*f s", decimals, (double)ns / 1e9);
 }
 
+struct figure style_cost_change(enum metric metric, s64 change)
+{
+	if (metric_infos[metric].unit == METRIC_IN_NANOSECONDS)
+		return style_change(change);
+	return style_figure("%s%s",
+			    change < 0 ? "-" :
+			    change     ? "+" :
+					 "",
+			    style_count(change < 0 ? -(u64)change : (u64)change).text);
+}
+
 struct figure style_bytes(u64 bytes)
 {
 	if (bytes < 1000)

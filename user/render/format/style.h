@@ -20,6 +20,7 @@ struct figure style_change(s64 ns);
 struct figure style_offset(u64 ns);
 struct figure style_exact_offset(u64 ns, u64 unit);
 struct figure style_cost(enum metric metric, u64 value);
+struct figure style_cost_change(enum metric metric, s64 change);
 struct figure style_bytes(u64 bytes);
 struct figure style_count(u64 count);
 

@@ -99,6 +99,11 @@ void columns_explain_event(FILE *out, const struct recording *rec)
 		fputc('\n', out);
 		return;
 	}
+	if (recording_account_counts(rec)) {
+		fputs(", which is no clock: Events counts it, and the times are the threads' own\n",
+		      out);
+		return;
+	}
 	if (recording_counts_events(rec)) {
 		fputs(metric_is_recorded(METRIC_SERIAL, rec) ?
 			      ", which is no clock: these are counts, and Latency divides each by the parallelism\n" :

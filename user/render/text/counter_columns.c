@@ -19,7 +19,7 @@ static void put_cell(FILE *out, const char *title, size_t least_width, const cha
 /* The leader has a column already, unless that shows its cycles as time. */
 static u32 first_shown(const struct recording *rec)
 {
-	return recording_nr_counters(rec) && (recording_counts_events(rec) ||
+	return recording_nr_counters(rec) && (metric_is_recorded(METRIC_EVENTS, rec) ||
 					      recording_counter(rec, 0)->unit == UNIT_NANOSECONDS);
 }
 

@@ -6,10 +6,22 @@
 
 const char *const diff_side_names[NR_SIDES] = { "before", "after" };
 
+static void add_count_change(json_object *object, const struct delta *delta)
+{
+	for (enum side side = 0; side < NR_SIDES; side++)
+		json_add_number(json_add_object(object, diff_side_names[side]), "events",
+				delta->sides[side].cpu_ns);
+	json_add_signed(object, "events_change", delta->cpu_ns);
+}
+
 /* @duration may be NULL. */
 static void add_delta(json_object *object, const struct diff *diff, const struct delta *delta,
 		      const struct time_change *duration)
 {
+	if (diff->counts_events) {
+		add_count_change(object, delta);
+		return;
+	}
 	for (enum side side = 0; side < NR_SIDES; side++) {
 		json_object *times = json_add_object(object, diff_side_names[side]);
 
@@ -76,7 +88,8 @@ static void add_scope(json_object *object, const struct diff *diff, const struct
 					   1));
 	json_add_signed(object, "elapsed_change_ns", scope->whole.wall_ns);
 	json_add_fraction(object, "elapsed_change_percent", scope->whole.wall_percent);
-	json_add_signed(object, "cpu_change_ns", scope->whole.cpu_ns);
+	json_add_signed(object, diff->counts_events ? "events_change" : "cpu_change_ns",
+			scope->whole.cpu_ns);
 	json_add_signed(object, "idle_change_ns", scope->idle.wall_ns);
 	json_add_signed(object, "runnable_change_ns", scope->crowded.wall_ns);
 	rows = json_add_array(object, "rows");

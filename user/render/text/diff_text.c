@@ -4,6 +4,7 @@
 #include "render/text/diff_text.h"
 
 #define PARALLELISM_WIDTH 12
+#define COUNT_WIDTH 15
 #define MAX_COLUMN_WIDTH 40
 
 struct printer {
@@ -35,12 +36,34 @@ static void measure_columns(struct printer *printer, const struct diff_scope *sc
 	}
 }
 
+static void put_count_headline(const struct printer *printer, const struct delta *whole)
+{
+	style_put_name(printer->out, recording_info(printer->diff->sides[AFTER]->rec, "event"), 0);
+	fprintf(printer->out, " %s -> %s", style_count(whole->sides[BEFORE].cpu_ns).text,
+		style_count(whole->sides[AFTER].cpu_ns).text);
+	if (whole->sides[BEFORE].cpu_ns)
+		fprintf(printer->out, " (%+.1f%%)", whole->cpu_percent);
+	fputc('\n', printer->out);
+}
+
+static void put_count_change(const struct printer *printer, const struct delta *delta)
+{
+	fprintf(printer->out, "%*s  %*s  %*s", COUNT_WIDTH,
+		style_cost_change(METRIC_EVENTS, delta->cpu_ns).text, COUNT_WIDTH,
+		style_count(delta->sides[BEFORE].cpu_ns).text, COUNT_WIDTH,
+		style_count(delta->sides[AFTER].cpu_ns).text);
+}
+
 static void put_headline(const struct printer *printer, const struct diff_scope *scope)
 {
 	const struct delta *whole = &scope->whole;
 
 	columns_put_name(printer->out, printer->diff->sides[AFTER]->rec, scope->sides[AFTER],
 			 scope == printer->diff->scopes.at);
+	if (printer->diff->counts_events) {
+		put_count_headline(printer, whole);
+		return;
+	}
 	if (whole->wall_ns)
 		fprintf(printer->out, "%s %s (%+.1f%%)\n",
 			style_time(magnitude(whole->wall_ns)).text,
@@ -60,6 +83,10 @@ static void put_delta(const struct printer *printer, const struct delta *delta)
 	bool ran[NR_SIDES] = { delta->sides[BEFORE].cpu_ns, delta->sides[AFTER].cpu_ns };
 	struct figure parallelism = {};
 
+	if (printer->diff->counts_events) {
+		put_count_change(printer, delta);
+		return;
+	}
 	if (ran[BEFORE] && ran[AFTER])
 		parallelism = style_figure("%.1f -> %.1f", delta->parallelism[BEFORE],
 					   delta->parallelism[AFTER]);
@@ -138,7 +165,7 @@ static void put_trade(const struct printer *printer, const struct diff_scope *sc
 	const struct delta *delta = row ? &row->delta : &scope->whole;
 	bool gain = delta->trade == TRADE_CPU_FOR_WALL;
 
-	if (!delta->trade)
+	if (!delta->trade || printer->diff->counts_events)
 		return;
 	fprintf(printer->out, "\n%s%s%s ", printer->style.bold,
 		gain ? "More CPU time, less waiting:" : "Less CPU time, more waiting:",
@@ -185,8 +212,13 @@ void diff_text_write(FILE *out, const struct diff *diff)
 		put_headline(&printer, scope);
 		measure_columns(&printer, scope);
 		printer.with_idle = scope->sum.idle.sides[BEFORE] || scope->sum.idle.sides[AFTER];
-		fprintf(out, "\n%s   Change    Before     After%s  CPU change   Parallelism",
-			printer.style.bold, printer.with_idle ? "  Idle change" : "");
+		if (diff->counts_events)
+			fprintf(out, "\n%s%*s  %*s  %*s", printer.style.bold, COUNT_WIDTH, "Change",
+				COUNT_WIDTH, "Before", COUNT_WIDTH, "After");
+		else
+			fprintf(out,
+				"\n%s   Change    Before     After%s  CPU change   Parallelism",
+				printer.style.bold, printer.with_idle ? "  Idle change" : "");
 		for (size_t column = 0; column < diff->keys.count; column++)
 			fprintf(out, "  %-*s", (int)printer.widths[column],
 				key_infos[diff->keys.at[column]].title);

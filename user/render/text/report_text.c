@@ -218,7 +218,7 @@ static u32 extra_metrics(const struct profile *profile)
 
 	if (!facts_event_is_no_clock(rec) && profile->options->order.metric != METRIC_SAMPLES)
 		extras &= ~METRIC_BIT(METRIC_SAMPLES);
-	return extras;
+	return extras | (recording_account_counts(rec) ? METRIC_BIT(METRIC_EVENTS) : 0);
 }
 
 static struct printer printer_for(FILE *out, const struct profile *profile)
