@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from invented import ACCOUNT_TIME, SCOPE, SCOPE_TIME, Recording, _numbers
-from story import BEGAN, EXEC, FORK, TASK
+from story import ACCOUNT_WAITS, BEGAN, EXEC, FORK, TASK
 from support import SECOND, wplat
 
 # Seconds. Forty steps, of which the longest takes a quarter of the time and the shortest 0.6%.
@@ -17,10 +17,13 @@ STEPS = {f"cc -c {number}.c": 23.4 / number for number in range(1, 41)}
 
 
 class Serial(Recording):
-    """One step after another. Each is a command line, with its seconds on a CPU."""
+    """One step after another. Each is a command line, with its seconds on a CPU.
+
+    `ready` is the part of the idle seconds in which the last step waited for a CPU.
+    """
 
     def __init__(self, steps: Mapping[str, float], idle: float = 0, scope: str = "make",
-                 **info: str) -> None:
+                 ready: float = 0, **info: str) -> None:
         super().__init__(**info)
         lengths, idle_ns = [round(seconds * SECOND) for seconds in steps.values()], idle * SECOND
         self._add(SCOPE, _numbers(1, self._string(scope.encode())))
@@ -37,6 +40,8 @@ class Serial(Recording):
             self._open(pid, 1, now, pid, words[0])
             self._add(ACCOUNT_TIME, _numbers(0, length, length))
             now += length
+        if ready:
+            self._add(ACCOUNT_WAITS, _numbers(0, 0, 0, 0, 1, round(ready * SECOND), 0))
 
     def _compressed(self) -> bytes:
         """A zstd frame of raw blocks, since a trial would spend most of its time starting zstd."""
@@ -82,7 +87,7 @@ class Trial(NamedTuple):
     growth: float = 0  # of the whole build, all of it in one step
     steps: Mapping[str, float] = STEPS
     runs: tuple[int, int] = (5, 5)
-    grown: str = ""  # that step; by default any
+    grown: str = ""  # that step; by default any; "all" spreads it over them
 
     def percent_failed(self, folder: Path, seeds: range) -> float:
         """Where a step has grown, a failure counts only with that step first."""
@@ -90,9 +95,12 @@ class Trial(NamedTuple):
         for seed in seeds:
             chance = random.Random(seed)
             line = self.grown or chance.choice(list(self.steps))
-            later = {**self.steps, line: self.steps[line] + self.growth * sum(self.steps.values())}
+            later = {each: seconds + self.growth * (
+                seconds if line == "all" else sum(self.steps.values()) * (each == line))
+                for each, seconds in self.steps.items()}
             scope = gate(folder, self.noise.runs(self.steps, self.runs[0], chance),
                          self.noise.runs(later, self.runs[1], chance), "--fail-over", "5%")
             failed += scope["gate"]["outcome"] == "fail" and (
-                not self.growth or scope["rows"][0]["step"] == line.replace("cc -c", "compile"))
+                not self.growth or line == "all"
+                or scope["rows"][0]["step"] == line.replace("cc -c", "compile"))
         return 100 * failed / len(seeds)

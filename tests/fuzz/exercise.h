@@ -11,6 +11,7 @@
 #include "analysis/timeline/strip.h"
 #include "render/export/diff_svg.h"
 #include "render/export/folded.h"
+#include "render/export/jsonl.h"
 #include "render/export/pprof.h"
 #include "render/export/script.h"
 #include "render/export/svg.h"
@@ -20,6 +21,9 @@
 #include "render/text/diff_json.h"
 #include "render/text/diff_text.h"
 #include "render/text/file_table.h"
+#include "render/text/gate_json.h"
+#include "render/text/gate_markdown.h"
+#include "render/text/gate_text.h"
 #include "render/text/header.h"
 #include "render/text/forecast_table.h"
 #include "render/text/path_table.h"
@@ -179,6 +183,33 @@ static inline void exercise_annotation(FILE *out, struct selection *selection)
 	table_deinit(&stacks);
 }
 
+static inline void exercise_gate(FILE *out, const struct diff *diff)
+{
+	struct run_set set = { .keys = diff->keys };
+	struct gate gate = { &set, { "5%", 5, 0 }, .max_noise_rows = 2, .max_rows = 10 };
+
+	run_set_add(&set, diff->sides[AFTER], BEFORE, "a");
+	run_set_add(&set, diff->sides[BEFORE], AFTER, "b");
+	run_set_add(&set, diff->sides[BEFORE], AFTER, "c");
+	run_set_settle(&set);
+	gate_compute(&gate);
+	gate_text_write(out, &gate);
+	gate_markdown_write(out, &gate);
+	json_write(out, gate_json_create(&gate));
+	gate_deinit(&gate);
+	run_set_deinit(&set);
+}
+
+static inline void exercise_jsonl(FILE *out, struct selection *selection)
+{
+	struct profile_options options = { .keys = { { KEY_COMM, KEY_PID }, 2 } };
+	struct profile profile;
+
+	profile_init(&profile, selection, &options);
+	jsonl_write(out, &profile, &(export_label_vec){});
+	profile_deinit(&profile);
+}
+
 /* Against the part of itself that ran alone, so that the two sides differ. */
 static inline void exercise_diff(FILE *out, struct selection *selection)
 {
@@ -195,6 +226,7 @@ static inline void exercise_diff(FILE *out, struct selection *selection)
 	diff_text_write(out, &diff);
 	diff_json_write(out, &diff);
 	diff_svg_write(out, diff.sides, METRIC_WALL);
+	exercise_gate(out, &diff);
 	diff_deinit(&diff);
 	selection_deinit(&part);
 	filter_deinit(&filter);
@@ -341,6 +373,7 @@ static inline bool exercise(const void *data, size_t size)
 	exercise_waits(out, &selection);
 	exercise_annotation(out, &selection);
 	exercise_diff(out, &selection);
+	exercise_jsonl(out, &selection);
 	header_text_write(out, &rec);
 	header_json_write(out, &rec);
 	exercise_outlines(&selection);

@@ -70,6 +70,18 @@ static void options_do_not_matter(void **state)
 		    NAMES("xz -T 2 a", "xz -T 2 b", "xz -T 2 b", "xz -T 2 a"));
 }
 
+static void a_suffix_that_one_build_lacks_does_not_matter(void **state)
+{
+	assert_same("compile x.c -o a.o", "compile x.c");
+	assert_same("compile debug/x.c", "compile release/x.c -o a.o");
+	assert_rows(NAMES("compile x.c -o a.o", "compile x.c -o b.o"), NAMES("compile x.c"),
+		    NAMES("compile x.c", "compile x.c", "compile x.c"));
+	assert_rows(NAMES("script gen"), NAMES("script gen in a", "script gen in b"),
+		    NAMES("script gen", "script gen", "script gen"));
+	assert_apart("compile x.c -o a.o", "compile x.c -o b.o");
+	assert_apart("compile x.c -o a.o", "compile y.c");
+}
+
 static void different_steps_stay_apart(void **state)
 {
 	assert_apart("compile a.c", "compile b.c");
@@ -87,6 +99,7 @@ int main(void)
 		cmocka_unit_test(build_folders_do_not_matter),
 		cmocka_unit_test(temporary_names_do_not_matter),
 		cmocka_unit_test(options_do_not_matter),
+		cmocka_unit_test(a_suffix_that_one_build_lacks_does_not_matter),
 		cmocka_unit_test(different_steps_stay_apart),
 	};
 

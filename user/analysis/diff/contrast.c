@@ -207,18 +207,18 @@ struct contrast contrast_at(struct contrast contrast, double tail)
 	return contrast;
 }
 
-static bool would_do(const struct contrast *contrast, u32 runs, double distance)
+static bool would_do(const struct contrast *contrast, u32 runs, double distance, double room)
 {
 	u32 counts[NR_SIDES] = { MAX(contrast->counts[BEFORE], runs),
 				 MAX(contrast->counts[AFTER], runs) };
 	u32 freedom = counts[BEFORE] + counts[AFTER] - 2 - contrast->adjusted;
+	double error = sqrt(squared_error(contrast->variances, counts));
 
-	return (student_critical(contrast->tail, freedom) + FOUR_IN_FIVE) *
-		       sqrt(squared_error(contrast->variances, counts)) <=
-	       distance;
+	return FOUR_IN_FIVE * error <= room &&
+	       (student_critical(contrast->tail, freedom) + FOUR_IN_FIVE) * error <= distance;
 }
 
-u32 contrast_runs_needed(const struct contrast *contrast, double distance)
+u32 contrast_runs_needed(const struct contrast *contrast, double distance, double room)
 {
 	u32 low = MIN(contrast->counts[BEFORE], contrast->counts[AFTER]) + 1;
 	u32 high = CONTRAST_MAX_RUNS + 1;
@@ -228,7 +228,7 @@ u32 contrast_runs_needed(const struct contrast *contrast, double distance)
 	while (low < high) {
 		u32 middle = (low + high) / 2;
 
-		if (would_do(contrast, middle, distance))
+		if (would_do(contrast, middle, distance, room))
 			high = middle;
 		else
 			low = middle + 1;

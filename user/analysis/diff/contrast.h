@@ -44,10 +44,11 @@ struct contrast contrast_of(const observation_vec *all, double tail);
 /* The same with another interval. */
 struct contrast contrast_at(struct contrast contrast, double tail);
 /*
- * How many runs a side would probably bring an end of the interval within @distance of the change.
- * It is more than the smaller side has, or 0 if CONTRAST_MAX_RUNS would not do.
+ * How many runs a side would probably bring an end of the interval within @distance of the change,
+ * and the change itself within @room of what it is now. It is more than the smaller side has, or 0
+ * if CONTRAST_MAX_RUNS would not do.
  */
-u32 contrast_runs_needed(const struct contrast *contrast, double distance);
+u32 contrast_runs_needed(const struct contrast *contrast, double distance, double room);
 
 /* Whether its interval leaves out 0. */
 static inline bool contrast_is_clear(const struct contrast *contrast)

@@ -8,6 +8,8 @@
 /* These are parts of the earlier elapsed time. */
 #define LEAST_DOUBTFUL 0.01
 #define LEAST_CONTROL 0.002
+#define NOTABLY_ADJUSTED 0.2
+#define MOST 0.5
 /* This is a part of the whole's change. */
 #define LEAST_CULPRIT 0.1
 #define DOUBTFUL_WHOLE_TAIL 0.15
@@ -19,6 +21,7 @@ struct judge {
 	struct gate *gate;
 	struct gate_scope scope;
 	const struct series *first, *end;
+	double whole_tail;
 	double share;	      /* of the chance of a false alarm */
 	observation_vec runs; /* those that have the scope, but for outliers */
 	observation_vec row;
@@ -50,9 +53,9 @@ static double mean_of_row(const struct judge *judge)
 	return sum / (double)judge->row.count;
 }
 
-static struct more_runs more_runs_for(const struct contrast *contrast, double distance)
+static struct more_runs more_runs_for(const struct contrast *contrast, double distance, double room)
 {
-	u32 needed = contrast_runs_needed(contrast, distance);
+	u32 needed = contrast_runs_needed(contrast, distance, room);
 
 	return (struct more_runs){ { needed - MIN(needed, contrast->counts[BEFORE]),
 				     needed - MIN(needed, contrast->counts[AFTER]) } };
@@ -74,7 +77,7 @@ static void give_verdict(struct gate_change *change, double least_doubtful, doub
 	if (elapsed->freedom && !contrast_is_clear(&alone))
 		return;
 	change->verdict = CHANGE_DOUBTFUL;
-	change->more = more_runs_for(elapsed, fabs(elapsed->change));
+	change->more = more_runs_for(elapsed, fabs(elapsed->change), INFINITY);
 }
 
 static void leave_out_outliers(struct judge *judge)
@@ -98,10 +101,25 @@ static void leave_out_outliers(struct judge *judge)
 			*vec_push(&judge->runs) = *each;
 }
 
+static bool is_mostly_one_row(struct judge *judge)
+{
+	double elapsed;
+
+	observe(judge, judge->first, false);
+	elapsed = mean_of_row(judge);
+	for (const struct series *series = judge->first + SERIES_IDLE; series < judge->end;
+	     series++) {
+		observe(judge, series, false);
+		if (mean_of_row(judge) > MOST * elapsed)
+			return true;
+	}
+	return false;
+}
+
 static struct contrast plain_contrast(struct judge *judge, const struct series *series, bool cpu)
 {
 	observe(judge, series, cpu);
-	return contrast_of(&judge->row, GATE_WHOLE_TAIL * judge->share);
+	return contrast_of(&judge->row, judge->whole_tail * judge->share);
 }
 
 static void judge_whole(struct judge *judge)
@@ -110,6 +128,7 @@ static void judge_whole(struct judge *judge)
 	struct gate_change *whole = &scope->whole;
 	double before;
 
+	judge->whole_tail = is_mostly_one_row(judge) ? GATE_WHOLE_TAIL_OF_ONE_ROW : GATE_WHOLE_TAIL;
 	whole->series = judge->first;
 	whole->elapsed = plain_contrast(judge, judge->first, false);
 	whole->cpu = plain_contrast(judge, judge->first, true);
@@ -119,14 +138,28 @@ static void judge_whole(struct judge *judge)
 		scope->low_percent = 100 * whole->elapsed.low / before;
 		scope->high_percent = 100 * whole->elapsed.high / before;
 	}
-	scope->crowded = plain_contrast(judge, judge->first + SERIES_CROWDED, false);
-	scope->skewed = contrast_is_clear(&scope->crowded) &&
-			diff_crowding_skews(fabs(scope->crowded.change), before);
+}
+
+/* On a busy machine more work waits longer for a CPU, so only the wait beyond that is suspect. */
+static void judge_crowding(struct judge *judge)
+{
+	struct gate_scope *scope = &judge->scope;
+	const double *cpu = scope->whole.cpu.means;
+	struct contrast excess;
+
+	scope->crowded_ns = plain_contrast(judge, judge->first + SERIES_CROWDED, false).change;
+	vec_for_each(each, &judge->row)
+		if (each->side == BEFORE && cpu[BEFORE] > 0)
+			each->value *= cpu[AFTER] / cpu[BEFORE];
+	excess = contrast_of(&judge->row, judge->whole_tail * judge->share);
+	if (contrast_is_clear(&excess) &&
+	    diff_crowding_skews(fabs(excess.change), scope->whole.elapsed.means[BEFORE]))
+		scope->held_up_ns = excess.change;
 }
 
 static struct contrast row_contrast(struct judge *judge, const struct series *series, double tail)
 {
-	slowdowns_apply(&judge->slowdowns, series->label, &judge->row, GATE_WHOLE_TAIL);
+	slowdowns_apply(&judge->slowdowns, series->label, &judge->row, judge->whole_tail);
 	observations_mark_outliers(&judge->row);
 	return contrast_of(&judge->row, tail);
 }
@@ -138,7 +171,7 @@ static struct contrast row_contrast(struct judge *judge, const struct series *se
 static void judge_rows(struct judge *judge)
 {
 	const struct series *first = judge->first + SERIES_IDLE;
-	double before = judge->scope.whole.elapsed.means[BEFORE], total = 0;
+	double before = judge->scope.whole.elapsed.means[BEFORE], total = 0, adjusted = 0;
 
 	for (const struct series *series = first; series < judge->end; series++) {
 		observe(judge, series, false);
@@ -157,12 +190,15 @@ static void judge_rows(struct judge *judge)
 		change.cpu = row_contrast(judge, series, tail);
 		give_verdict(&change, LEAST_DOUBTFUL * before, GATE_WHOLE_TAIL);
 		*vec_push(&judge->scope.rows) = change;
+		adjusted += change.elapsed.adjusted ? change.elapsed.means[BEFORE] : 0;
 	}
+	judge->scope.adjusted = adjusted > NOTABLY_ADJUSTED * before;
 }
 
 /*
  * It fails if the elapsed time is over the limit and that is no noise: either the whole is clearly
- * slower, or the rows that have clearly changed are over the limit by themselves.
+ * slower, or the rows that have clearly changed are over the limit by themselves. A wait
+ * for a CPU, with no more work to show for it, is the machine's doing.
  */
 static void apply_limit(struct gate_scope *scope, const struct gate_limit *limit)
 {
@@ -173,11 +209,14 @@ static void apply_limit(struct gate_scope *scope, const struct gate_limit *limit
 		if (contrast_is_clear(&row->elapsed))
 			clear += row->elapsed.change;
 	if (whole->change > most && (contrast_is_clear(whole) || clear > most)) {
-		scope->outcome = GATE_FAIL;
+		scope->is_held_up =
+			whole->change - scope->held_up_ns <= most && scope->whole.cpu.low <= 0;
+		scope->outcome = scope->is_held_up ? GATE_DOUBTFUL : GATE_FAIL;
 	} else if (!whole->freedom || whole->high > most) {
 		scope->outcome = GATE_DOUBTFUL;
-		scope->more = more_runs_for(whole, whole->change > most ? whole->change :
-									  most - whole->change);
+		scope->more = whole->change > most ?
+				      more_runs_for(whole, whole->change, whole->change - most) :
+				      more_runs_for(whole, most - whole->change, INFINITY);
 	}
 }
 
@@ -202,6 +241,12 @@ static int largest_in_cpu_first(const void *left, const void *right)
 	return COMPARE(rank_of(&b->cpu), rank_of(&a->cpu)) ?: largest_first(a, b);
 }
 
+static bool could_be_culprit(const struct gate_scope *scope, const struct gate_change *row)
+{
+	return row->elapsed.change >
+	       (row->series->kind == SERIES_IDLE ? MAX(2 * scope->crowded_ns, 0) : 0);
+}
+
 /* Where the whole is slower, the row that has grown most goes first, before any gain. */
 static void lead_with_culprit(struct gate_scope *scope)
 {
@@ -210,7 +255,7 @@ static void lead_with_culprit(struct gate_scope *scope)
 	if (scope->outcome != GATE_FAIL && scope->whole.verdict != CHANGE_SLOWER)
 		return;
 	vec_for_each(row, &scope->rows)
-		if (row->elapsed.change > 0 && (!most || largest_first(row, most) < 0))
+		if (could_be_culprit(scope, row) && (!most || largest_first(row, most) < 0))
 			most = row;
 	if (!most)
 		return;
@@ -239,7 +284,6 @@ static void omit_rows(struct gate_scope *scope, const struct gate *gate)
 		if (leads ||
 		    (!small && kept < gate->max_rows &&
 		     (row->verdict != CHANGE_NOISE || nr_noise++ < gate->max_noise_rows))) {
-			scope->adjusted |= row->elapsed.adjusted;
 			scope->rows.at[kept++] = *row;
 			continue;
 		}
@@ -265,6 +309,7 @@ static void add_scope(struct gate *gate, const struct series *whole, size_t nr_s
 
 	leave_out_outliers(&judge);
 	judge_whole(&judge);
+	judge_crowding(&judge);
 	judge_rows(&judge);
 	if (gate->limit.text)
 		apply_limit(&judge.scope, &gate->limit);

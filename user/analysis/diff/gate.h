@@ -6,9 +6,11 @@
 #include "analysis/diff/contrast.h"
 #include "analysis/diff/run_set.h"
 
-/* The chance that noise alone reads as slower: the elapsed time of any scope, and any of the rows. */
-#define GATE_WHOLE_TAIL 0.04
+/* The chance that noise alone reads as slower: any scope's elapsed time, and any row. */
+#define GATE_WHOLE_TAIL 0.025
 #define GATE_ROWS_TAIL 0.01
+/* Where one row is most of the elapsed time, its test and the whole's are much the same test. */
+#define GATE_WHOLE_TAIL_OF_ONE_ROW 0.04
 
 struct gate_limit {
 	const char *text; /* as typed, or NULL if there is none; one of the next two holds it */
@@ -53,12 +55,13 @@ struct gate_scope {
 	VEC(struct gate_change) rows; /* with the idle time; the largest change first */
 	size_t nr_omitted;
 	struct contrast omitted; /* the sums of their means, with no interval */
-	bool adjusted;		 /* any row that is not omitted */
-	bool has_culprit; /* the first row is clearly slower, and explains much of the whole */
-	struct contrast crowded; /* idle time in which a thread was ready */
-	bool skewed;		 /* by a change in that */
+	bool adjusted;		 /* rows that have much of the time are */
+	bool has_culprit;  /* the first row is clearly slower, and explains much of the whole */
+	double crowded_ns; /* the change in idle time in which a thread was ready */
+	double held_up_ns; /* as much as the change in work does not explain, if that is notable */
 	enum gate_outcome outcome;
-	struct more_runs more; /* if that is doubtful */
+	bool is_held_up;       /* it would have failed, but for that */
+	struct more_runs more; /* if it is doubtful for another reason */
 };
 
 /* To start, set the first six fields and zero the rest. */

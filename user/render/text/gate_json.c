@@ -87,7 +87,8 @@ static void add_scope(json_object *object, const struct gate *gate, const struct
 
 	json_add_text(object, "name", scope->name);
 	add_change(object, &scope->whole);
-	json_add_signed(object, "runnable_change_ns", spread_round_signed(scope->crowded.change));
+	json_add_fraction(object, "confidence_percent", 100 - 200 * scope->whole.elapsed.tail);
+	json_add_signed(object, "runnable_change_ns", spread_round_signed(scope->crowded_ns));
 	if (gate->limit.text) {
 		json_object *result = json_add_object(object, "gate");
 

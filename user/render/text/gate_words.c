@@ -117,8 +117,8 @@ static void put_failure(const struct gate_printer *printer, const struct gate_sc
 		gate_time_text(scope->whole.elapsed.change).text, printer->gate->limit.text);
 	if (!scope->rows.count || printer->gate->by_cpu || first->elapsed.change <= 0)
 		return;
-	fputs(scope->has_culprit ? " What has grown most is " :
-				   " No one part is clearly the cause. The largest growth is in ",
+	fputs(scope->has_culprit ? "\nWhat has grown most is " :
+				   "\nNo one part is clearly the cause. The largest growth is in ",
 	      out);
 	put_row_name(printer, first->series);
 	fprintf(out, ", by %s", gate_time_text(first->elapsed.change).text);
@@ -143,12 +143,16 @@ void gate_put_outcome(const struct gate_printer *printer, const struct gate_scop
 		put_failure(printer, scope);
 	} else if (scope->outcome == GATE_PASS) {
 		fprintf(printer->out, "it is within the limit of %s.", limit);
+	} else if (scope->is_held_up) {
+		fprintf(printer->out,
+			"it is over the limit of %s only by waiting for a CPU.\nRecord both sides in turn, on one machine.",
+			limit);
 	} else {
 		if (scope->whole.elapsed.freedom)
 			fprintf(printer->out,
-				"the noise hides whether it is over the limit of %s. ", limit);
+				"the noise hides whether it is over the limit of %s.\n", limit);
 		else
-			fputs("one run a side says nothing of the noise. ", printer->out);
+			fputs("one run a side says nothing of the noise.\n", printer->out);
 		put_more_runs(printer, scope, scope->more);
 	}
 }
@@ -176,7 +180,7 @@ static bool is_in_doubt(const struct gate *gate, const struct gate_scope *scope)
 
 bool gate_has_notes(const struct gate *gate, const struct gate_scope *scope)
 {
-	return scope->outliers.count || scope->adjusted || scope->skewed ||
+	return scope->outliers.count || scope->adjusted || scope->held_up_ns != 0 ||
 	       is_in_doubt(gate, scope);
 }
 
@@ -188,10 +192,10 @@ void gate_put_notes(const struct gate_printer *printer, const struct gate_scope 
 		fprintf(printer->out,
 			"%sWhole runs were fast or slow together. That noise is taken out of the rows, so they need not add up.\n",
 			printer->note_start);
-	if (scope->skewed)
+	if (scope->held_up_ns != 0)
 		fprintf(printer->out,
 			"%s%s of the change is idle time spent waiting for a CPU: other work or a CPU quota held one side up.\n",
-			printer->note_start, gate_change_text(scope->crowded.change).text);
+			printer->note_start, gate_change_text(scope->held_up_ns).text);
 	if (is_in_doubt(printer->gate, scope)) {
 		fprintf(printer->out, "%sThe change may be noise. ", printer->note_start);
 		put_more_runs(printer, scope, scope->whole.more);

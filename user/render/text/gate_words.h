@@ -22,7 +22,7 @@ struct figure gate_interval_text(const struct contrast *contrast);
 struct figure gate_verdict_text(const struct gate_change *change);
 struct figure gate_omitted_text(const struct gate_scope *scope);
 
-/* These three end no line. The first is such as "1.20 s slower (+6.0%, between...)". */
+/* These three do not end their last line. The first is such as "1.20 s slower (+6.0%, between...)". */
 void gate_put_change(const struct gate_printer *printer, const struct gate_scope *scope);
 void gate_put_counts(const struct gate_printer *printer, const struct gate_scope *scope);
 /* With a limit: what follows "Fail:", "Pass:" or "Doubtful:". */
