@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 import pytest
 
-pytest.register_assert_rewrite("support", "lab", "machine", "module_client")
+pytest.register_assert_rewrite("support", "lab", "machine", "module_client", "retained")
 
 
 def pytest_addoption(parser):

@@ -138,6 +138,13 @@ struct error *destination_open(struct destination *destination, const char *path
 	return open_temporary(destination, exists ? status.st_mode & ACCESSPERMS : new_file_mode());
 }
 
+void destination_abandon(struct destination *destination)
+{
+	if (temporary)
+		unlink(temporary);
+	forget_temporary(destination);
+}
+
 struct error *destination_close(struct destination *destination)
 {
 	struct error *error = NULL;

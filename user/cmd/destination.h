@@ -23,5 +23,7 @@ struct error *destination_open(struct destination *destination, const char *path
 			       const char *input);
 /* If any write has failed, it leaves the earlier file as it was. */
 struct error *destination_close(struct destination *destination);
+/* Leaves the previous file in place, for a caller that is about to exit. */
+void destination_abandon(struct destination *destination);
 
 #endif

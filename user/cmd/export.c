@@ -2,7 +2,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "cmd/destination.h"
+#include "cmd/export_cut.h"
 #include "cmd/export_rows.h"
 #include "cmd/page.h"
 #include "cmd/span_input.h"
@@ -14,7 +14,7 @@
 #include "render/export/svg.h"
 #include "render/export/trace.h"
 
-#define FORMAT_NAMES "svg, html, folded, pprof, trace or jsonl"
+#define FORMAT_NAMES "svg, html, folded, pprof, trace, jsonl or wplat"
 #define MAX_ENDINGS 3
 
 enum {
@@ -44,6 +44,7 @@ static const struct format {
 	{ "pprof", { ".pb.gz", ".pprof", ".pprof.gz" }, true, false, pprof_write },
 	{ "trace", { ".trace.json", ".json" }, false, true, trace_write },
 	{ "jsonl", { ".jsonl", ".ndjson" }, false, true, NULL },
+	{ "wplat", { ".cut.data", ".data", ".wplat" }, true, true, NULL },
 };
 
 struct request {
@@ -78,11 +79,19 @@ static const struct format *format_of_file(const struct cmdline *line, const cha
 	cmdline_refuse(line, "'%s' does not name a format: add --format with " FORMAT_NAMES, path);
 }
 
+static bool is_cut(const struct request *request)
+{
+	return !strcmp(request->format->name, "wplat");
+}
+
 static void parse(struct request *request, struct cmdline *line)
 {
+	const struct option_spec *not_for_cut = NULL;
 	struct filter others;
 
 	for (int key; (key = cmdline_next(line));) {
+		if (!not_for_cut && !export_cut_takes(line->option))
+			not_for_cut = line->option;
 		if (key == 'o') {
 			request->output = line->value;
 		} else if (key == OPTION_FORMAT) {
@@ -97,6 +106,11 @@ static void parse(struct request *request, struct cmdline *line)
 	input_take_rest(&request->input, line);
 	if (!request->format)
 		request->format = request->output ? format_of_file(line, request->output) : formats;
+	if (is_cut(request) && not_for_cut)
+		cmdline_refuse(
+			line,
+			"a recording must balance, so --format wplat takes --scope and --time, but no --%s: give that when it is read",
+			not_for_cut->name);
 	export_rows_settle(&request->rows, line, request->format->name);
 	if (request->format->whole && request->has_metric)
 		cmdline_refuse(line, "%s holds both wall and CPU time, so it takes no --weight",
@@ -131,6 +145,8 @@ static void write_to(const char *path, struct request *request)
 			"name a file with -o FILE, or pipe it to a program"));
 	if (is_jsonl(request))
 		export_rows_write(destination.file, &request->rows, &request->input.selection);
+	else if (is_cut(request))
+		export_cut_write(&request->input, &destination);
 	else if (request->format->write == pprof_write)
 		pprof_write_labelled(destination.file, &request->input.selection, request->metric,
 				     &request->rows.labels);
@@ -155,6 +171,8 @@ static int run_export(struct cmdline *line)
 		page_prepare();
 	if (is_jsonl(&request))
 		export_rows_open(&request.rows, &request.input);
+	else if (is_cut(&request))
+		export_cut_open(&request.input);
 	else if (metric_needs_waits(request.metric))
 		span_input_open_filtered(&request.input);
 	else
@@ -183,6 +201,7 @@ const struct verb export_verb = {
 		"  wplat export --format trace           steps over time, for Perfetto\n"
 		"  wplat export -o build.pb.gz           for pprof\n"
 		"  wplat export -o a.jsonl -s step       a line for each step, for a database\n"
+		"  wplat export --time 2,5 -o part.data  that stretch, as a recording to send\n"
 		"  wplat export --format folded -o -     a line for each stack, in microseconds\n",
 	.description =
 		"Writes a recording for another viewer. Stacks are weighted by wall time unless "

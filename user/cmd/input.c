@@ -10,6 +10,7 @@
 #include "capture/import/perf_folder.h"
 #include "capture/import/perf_import.h"
 #include "cmd/event_notes.h"
+#include "cmd/folder_input.h"
 #include "cmd/import_notes.h"
 #include "cmd/input.h"
 #include "cmd/span_notes.h"
@@ -31,7 +32,8 @@ enum {
 };
 
 const struct option_spec input_options[] = {
-	{ 'i', "input", "FILE", "a recording or a perf.data (default wplat.data)" },
+	{ 'i', "input", "FILE",
+	  "a recording, a --retain folder or a perf.data (default wplat.data)" },
 	{ OPTION_SCOPE, "scope", "NAME", "only this scope" },
 	{ OPTION_EVENT, "event", "NAME", "which sampled event, where there are several" },
 	{},
@@ -166,9 +168,9 @@ static struct error *map_file(struct input *input, int fd)
 		return map_file(input, copy);
 	}
 	if (!S_ISREG(status.st_mode))
-		return error_remedy(error_create("%s is not a recording: it is a %s", input->path,
-						 S_ISDIR(status.st_mode) ? "folder" : "device"),
-				    "give -i a file that wplat record wrote");
+		return error_remedy(
+			error_create("%s is not a recording: it is a device", input->path),
+			"give -i a file that wplat record wrote");
 	input->size = status.st_size;
 	input->bytes = input->size ? mmap(NULL, input->size, PROT_READ, MAP_PRIVATE, fd, 0) : NULL;
 	return input->bytes == MAP_FAILED ? cannot_read(input->path) : NULL;
@@ -202,6 +204,23 @@ static struct error *import_perf_folder(struct input *input, int fd)
 	return error;
 }
 
+static bool is_folder(int fd)
+{
+	struct stat status;
+
+	return fd >= 0 && !fstat(fd, &status) && S_ISDIR(status.st_mode);
+}
+
+/* From here on, a folder of segments is one recording. */
+static struct error *join_folder(struct input *input)
+{
+	auto_close int fd = memfd_create("recording", MFD_CLOEXEC);
+
+	if (fd >= 0)
+		folder_input_join(input->path, &input->filter.time, input->copies, fd);
+	return map_file(input, fd);
+}
+
 static void warn_of_gaps(const struct input *input)
 {
 	const struct recording *rec = &input->rec;
@@ -222,6 +241,7 @@ static void warn_of_gaps(const struct input *input)
 			input->path);
 	import_notes_print(rec, input->path);
 	if (!input->event)
+	if (!input->event && !input->copies)
 		event_notes_on_others(rec, input->path);
 	if (recording_stored_weights(rec) == WEIGHTS_CPU)
 		message_warn(error_remedy(
@@ -251,7 +271,12 @@ void input_open(struct input *input, bool details)
 	input->path = input->path ?: "wplat.data";
 	fd = strcmp(input->path, "-") != 0 ? open(input->path, O_RDONLY | O_CLOEXEC) :
 					     dup(STDIN_FILENO);
-	message_check(perf_folder_is_one(fd) ? import_perf_folder(input, fd) : map_file(input, fd));
+	if (!is_folder(fd))
+		message_check(map_file(input, fd));
+	else if (perf_folder_is_one(fd))
+		message_check(import_perf_folder(input, fd));
+	else
+		message_check(join_folder(input));
 	if (perf_file_has_magic(input->bytes, input->size))
 		message_check(import_perf_data(input));
 	if (details || filter->time.given || filter->steps.count)
@@ -273,6 +298,7 @@ void input_open(struct input *input, bool details)
 		message_note("in %s:", input->path);
 	message_check(error);
 	warn_of_gaps(input);
+	folder_input_note_breaks(input->path, &input->selection);
 	note_filter(input);
 }
 

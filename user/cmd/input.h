@@ -18,6 +18,7 @@ struct input {
 	bool ignores_code;	  /* the verb will not look at frames or stacks */
 	bool needs_all_files;	  /* with details: the reads of sources too */
 	bool reads_spans;	  /* themselves, and not only the time inside them */
+	bool copies;		  /* it writes a recording, which must lack nothing */
 	struct wait_sieve *sieve; /* or NULL */
 	void *bytes;
 	size_t size;

@@ -38,7 +38,7 @@ static void note_filter(const struct input *input)
 {
 	const struct filter *filter = &input->filter;
 
-	if ((filter->time.given || filter->parallelism.count) &&
+	if ((filter->time.given || filter->parallelism.count || recording_is_cut(&input->rec)) &&
 	    !recording_has_every_wait(&input->rec))
 		message_note(
 			"short gaps and waits for a CPU were only added up, so this leaves out "

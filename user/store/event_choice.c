@@ -298,7 +298,7 @@ static void add_to_account(const struct sample *sample, const u64 *counters, voi
 {
 	struct recording *rec = context;
 
-	account_add_sample(&rec->accounts.at[sample->account], sample);
+	account_add_sample(rec, &rec->accounts.at[sample->account], sample);
 }
 
 static void add_to_counts(const struct sample *sample, const u64 *counters, void *context)
@@ -331,8 +331,10 @@ static void add_up(struct recording *rec, const struct event_view *view)
 		account->sampled_alone_ns = account->nr_samples = 0;
 	}
 	recording_for_each_with_counters(rec, add_to_account, rec);
-	vec_for_each(scope, &rec->scopes)
-		scope->cpu_ns = scope->wall_ns = 0;
+	vec_for_each(scope, &rec->scopes) {
+		scope->cpu_ns = keeps_totals ? scope->unplaced.cpu_ns : 0;
+		scope->wall_ns = keeps_totals ? scope->unplaced.wall_ns : 0;
+	}
 	vec_for_each(account, &rec->accounts) {
 		const struct stored_totals *stored = &view->stored[account - rec->accounts.at];
 

@@ -62,6 +62,8 @@ enum record_tag {
 	TAG_EVENT,
 	TAG_EVENT_TIME,
 	TAG_EVENT_SAMPLES,
+	TAG_BREAK = 36,
+	TAG_IDLE_PERIOD,
 };
 
 /* Strings, DSOs, symbols, frames, stacks and wait objects are numbered from 1; 0 is none. */
@@ -111,6 +113,9 @@ struct stack {
 
 /* The account, with no time, of a thread that slept throughout. */
 #define ACCOUNT_ID_SLEEPER(scope, tid) (1ULL << 49 | (u64)(scope) << 32 | (tid))
+
+/* The account that takes a cut recording's unplaced time. */
+#define ACCOUNT_ID_UNPLACED(scope) (1ULL << 50 | (scope))
 
 /* One thread in one scope, under one name and in one cgroup. */
 struct account_label {
@@ -224,6 +229,31 @@ struct task_event {
 	u32 args_size;
 	const char *args;  /* each ends in a NUL */
 	u64 max_rss_bytes; /* on the exit that ends a process: its peak, or 0 if that is unknown */
+	/* In a cut recording: the run of a step that the program had in the whole one, or 0. */
+	u32 step;
+	u32 step_kind;
+	u32 step_name;
+};
+
+/* What was found running was there before anything else happened. */
+static inline u64 task_event_order(const struct task_event *event)
+{
+	return event->kind == TASK_FOUND && !(event->flags & TASK_ID_REUSED) ? 0 : event->time;
+}
+
+/* See breaks.h. */
+struct time_break {
+	u64 time;
+	u64 clock_zero; /* from here on: the date, less the time */
+	u64 missing_ns; /* what was not recorded here; 0 if that is unknown */
+	u32 cause;
+};
+
+/* Idle time that no wait ends, and that is not at the end of its scope. */
+struct idle_period {
+	u64 start;
+	u64 end;
+	u32 scope; /* when read, an index into the recording's */
 };
 
 #define FILE_WRITTEN (1U << 0) /* otherwise it was read, run or mapped */

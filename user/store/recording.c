@@ -206,7 +206,7 @@ struct error *recording_init_sieved(struct recording *rec, const void *bytes, si
 	struct cursor file = cursor_over(bytes, size);
 	struct error *error = check_header(&file, name);
 
-	*rec = (struct recording){ .how = how };
+	*rec = (struct recording){ .how = how, .cut_to = ~0ULL };
 	if (error)
 		return error;
 	add_blank_entries(rec);
@@ -214,13 +214,17 @@ struct error *recording_init_sieved(struct recording *rec, const void *bytes, si
 	rec->good_bytes = sizeof(struct file_header) + rec->file.left;
 	if (!load(rec, sieve))
 		error = error_create("%s holds a record that makes no sense", name);
-	else if (!rec->scopes.count)
+	else if (!rec->scopes.count && !(how & READ_NO_TIME))
 		error = error_create("%s is %s before any time was recorded", name,
 				     rec->end == RECORDING_DAMAGED ? "damaged" : "cut short");
 	rec->began = ~0ULL;
 	vec_for_each(scope, &rec->scopes) {
 		rec->began = MIN(rec->began, scope->began);
 		rec->ended = MAX(rec->ended, scope_end(scope));
+	}
+	if (rec->breaks.count) {
+		rec->began = MIN(rec->began, rec->breaks.at[0].time);
+		rec->ended = MAX(rec->ended, rec->breaks.at[rec->breaks.count - 1].time);
 	}
 	if (*recording_info(rec, "weights"))
 		rec->weights = recording_says(rec, "weights", "cpu") ? WEIGHTS_CPU : WEIGHTS_PERF;
@@ -245,6 +249,9 @@ void recording_deinit(struct recording *rec)
 	vec_deinit(&rec->wait_objects);
 	vec_deinit(&rec->delay_shares);
 	vec_deinit(&rec->file_uses);
+	vec_deinit(&rec->breaks);
+	vec_deinit(&rec->gap_times);
+	vec_deinit(&rec->idle_periods);
 	vec_deinit(&rec->encoded_reads);
 	vec_deinit(&rec->infos);
 	vec_deinit(&rec->text);

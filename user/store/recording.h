@@ -16,6 +16,7 @@ struct scope {
 	u64_vec levels;	 /* the time with 0, 1, 2... threads running; never empty */
 	u64 cpu_ns;	 /* of its accounts, as is the next */
 	u64 wall_ns;
+	struct weight unplaced; /* of those two: what a cut could give to no thread */
 };
 
 struct account {
@@ -72,6 +73,13 @@ struct recording {
 	VEC(struct file_use) file_uses; /* only with details; in any order; see READ_ALL_FILES */
 	struct span_store *spans;	/* or NULL if it has none: see spans.h */
 	struct event_table *events;	/* see events.h */
+	VEC(struct time_break) breaks;	/* in the order of time: see breaks.h */
+	u64_vec gap_times;		/* of those that are gaps */
+	VEC(struct idle_period) idle_periods;
+	/* The stretch that it was cut to, or else 0 and ~0. Waits and spans reach outside it. */
+	u64 cut_from;
+	u64 cut_to;
+	u64 tags; /* a bit for each type of record that it has; the top one for all from 63 up */
 	u64 losses[NR_LOSS_CAUSES];
 	bool samples_have_syscalls; /* any of them has one */
 
@@ -91,6 +99,7 @@ struct recording {
 #define READ_MAPPED (1U << 2)	 /* the bytes are a mapped file, whose pages can be let go */
 #define READ_ALL_FILES (1U << 3) /* with details: also the reads of files that nothing wrote */
 #define READ_NATIVE (1U << 4)	 /* an interpreter's frames stay: see interpreter_frames.h */
+#define READ_NO_TIME (1U << 8)	 /* it need not have a scope */
 
 /* The bytes must outlive it. @name is for messages. */
 struct error *recording_init(struct recording *rec, const void *bytes, size_t size,
@@ -140,12 +149,24 @@ static inline bool recording_has_wait_objects(const struct recording *rec)
 	return *recording_info(rec, "wait-objects");
 }
 
+static inline bool recording_is_cut(const struct recording *rec)
+{
+	return rec->cut_from || rec->cut_to != ~0ULL;
+}
+
+/* A cut keeps a sample that was taken outside it for the time that led up to that. */
+static inline bool recording_counts_sample(const struct recording *rec, u64 time)
+{
+	return time - !!time - rec->cut_from < rec->cut_to - rec->cut_from;
+}
+
 /* For the reader. */
-static inline void account_add_sample(struct account *account, const struct sample *sample)
+static inline void account_add_sample(const struct recording *rec, struct account *account,
+				      const struct sample *sample)
 {
 	weight_add(&account->sampled, sample->weight);
 	account->sampled_alone_ns += sample->parallelism == 1 ? sample->weight.wall_ns : 0;
-	account->nr_samples++;
+	account->nr_samples += recording_counts_sample(rec, sample->time);
 }
 
 static inline u64 scope_end(const struct scope *scope)

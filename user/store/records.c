@@ -3,6 +3,7 @@
 
 #include "store/event_samples.h"
 #include "store/event_table.h"
+#include "store/breaks.h"
 #include "store/file_uses.h"
 #include "store/records.h"
 
@@ -49,6 +50,14 @@ static void load_info(struct recording *rec, struct cursor *in)
 
 	info->key = field_string(rec, in);
 	info->value = field_string(rec, in);
+	/* Samples are counted as they are loaded, so this cannot wait. */
+	if (!strcmp(recording_string(rec, info->key), "cut")) {
+		char *rest;
+
+		rec->cut_from = strtoull(recording_string(rec, info->value), &rest, 10);
+		rec->cut_to = strtoull(rest, NULL, 10);
+		in->failed |= rec->cut_to <= rec->cut_from;
+	}
 }
 
 static void load_string(struct recording *rec, struct cursor *in)
@@ -210,7 +219,10 @@ static void load_account_time(struct recording *rec, struct cursor *in)
 	in->failed |= !account->labelled;
 	if (in->failed)
 		return;
-	weight_add(&account->total, gathered);
+	if (account->label.id >> 32 == ACCOUNT_ID_UNPLACED(0) >> 32)
+		weight_add(&rec->scopes.at[account->label.scope].unplaced, gathered);
+	else
+		weight_add(&account->total, gathered);
 	account->lost.wall_ns = field(in);
 	account->lost.cpu_ns = field(in);
 	rec->scopes.at[account->label.scope].cpu_ns += gathered.cpu_ns;
@@ -336,7 +348,7 @@ static void add_to_accounts(struct sample *samples, size_t count, void *context)
 		if (!loader->account || loader->account->label.id != sample->account)
 			loader->account = account_with_id(loader->rec, sample->account);
 		if (adds)
-			account_add_sample(loader->account, sample);
+			account_add_sample(loader->rec, loader->account, sample);
 		highest = MAX(highest, sample->stack);
 		highest_syscall = MAX(highest_syscall, sample->syscall);
 	}
@@ -390,6 +402,9 @@ static void load_task_event(struct recording *rec, struct cursor *in)
 	event->cwd = field_string(rec, in);
 	args = cursor_take(in, field(in));
 	event->max_rss_bytes = field(in);
+	event->step = field_u32(in);
+	event->step_kind = field_u32(in);
+	event->step_name = field_string(rec, in);
 	if (args.left && recording_has_details(rec)) {
 		event->args = memcpy(xcalloc_array(args.left + 1, 1), args.at, args.left);
 		event->args_size = args.left;
@@ -412,6 +427,38 @@ static void load_span_kind(struct recording *rec, struct cursor *in)
 	kind.cost_ns = field_u32(in);
 	kind.overhead_ns = field_u32(in);
 	in->failed |= !span_store_add_kind(rec, &kind, field(in));
+}
+
+static u64 field_time(struct cursor *in)
+{
+	u64 time = field(in);
+
+	in->failed |= time >> FORMAT_TIME_BITS != 0;
+	return time;
+}
+
+static void load_break(struct recording *rec, struct cursor *in)
+{
+	struct time_break at = { .time = field_time(in) };
+	u64 cause = field(in);
+
+	at.cause = cause < NR_BREAK_CAUSES ? cause : BREAK_MISSING;
+	at.missing_ns = field_time(in);
+	at.clock_zero = field(in);
+	in->failed |= rec->breaks.count ? at.time < rec->breaks.at[rec->breaks.count - 1].time :
+					  at.cause != BREAK_START;
+	*vec_push(&rec->breaks) = at;
+	if (break_is_gap(&at))
+		*vec_push(&rec->gap_times) = at.time;
+}
+
+static void load_idle_period(struct recording *rec, struct cursor *in)
+{
+	struct idle_period period = { .scope = field_scope(rec, in) };
+
+	period.start = field_time(in);
+	period.end = period.start + field_time(in);
+	*vec_push(&rec->idle_periods) = period;
 }
 
 bool record_load(struct recording *rec, u64 tag, struct cursor *in)
@@ -444,8 +491,11 @@ bool record_load(struct recording *rec, u64 tag, struct cursor *in)
 		[TAG_EVENT] = event_table_load_event,
 		[TAG_EVENT_TIME] = event_table_load_time,
 		[TAG_EVENT_SAMPLES] = load_event_samples,
+		[TAG_BREAK] = load_break,
+		[TAG_IDLE_PERIOD] = load_idle_period,
 	};
 
+	rec->tags |= 1ULL << MIN(tag, 63);
 	if (rec->how & READ_NO_CODE && (tag == TAG_FRAME || tag == TAG_STACKS))
 		return true;
 	if (tag < ARRAY_SIZE(loaders) && loaders[tag])

@@ -4,6 +4,7 @@
 
 #include "store/event_samples.h"
 #include "store/events.h"
+#include "store/breaks.h"
 #include "store/file_uses.h"
 #include "store/span_columns.h"
 #include "store/writer_sink.h"
@@ -498,8 +499,10 @@ void writer_task_event(struct writer *writer, const struct task_event *event)
 	PUT(writer, event->parent_pid, zigzag_encode((u64)event->parent_tid - event->parent_pid),
 	    event->status, event->name, event->cwd);
 	put_bytes(writer, event->args, MIN(event->args_size, MAX_TEXT));
-	if (event->max_rss_bytes)
+	if (event->max_rss_bytes || event->step)
 		PUT(writer, event->max_rss_bytes);
+	if (event->step)
+		PUT(writer, event->step, event->step_kind, event->step_name);
 	end_record(writer, TAG_TASK);
 }
 
@@ -516,6 +519,18 @@ void writer_loss(struct writer *writer, enum loss_cause cause, u64 count)
 {
 	PUT(writer, cause, count);
 	end_record(writer, TAG_LOSS);
+}
+
+void writer_break(struct writer *writer, const struct time_break *at)
+{
+	PUT(writer, at->time, at->cause, at->missing_ns, at->clock_zero);
+	end_record(writer, TAG_BREAK);
+}
+
+void writer_idle_period(struct writer *writer, const struct idle_period *period)
+{
+	PUT(writer, period->scope, period->start, period->end - period->start);
+	end_record(writer, TAG_IDLE_PERIOD);
 }
 
 struct error *writer_commit(struct writer *writer, bool last)

@@ -6,12 +6,11 @@ static int compare_gaps(const void *left, const void *right)
 	return COMPARE(((const struct gap *)left)->start, ((const struct gap *)right)->start);
 }
 
-static void add_gap(gap_vec *gaps, const struct scope *scope, u64 length, struct gap gap)
+static void add_gap(gap_vec *gaps, const struct recording *rec, u32 scope, u64 length,
+		    struct gap gap)
 {
-	if (!length || gap.end <= scope->began || gap.end > scope_end(scope))
-		return;
-	gap.start = gap.end - MIN(length, gap.end - scope->began);
-	*vec_push(gaps) = gap;
+	if (scope_clip(rec, &rec->scopes.at[scope], length, &gap.start, &gap.end))
+		*vec_push(&gaps[scope]) = gap;
 }
 
 static struct gap spent_on(const struct recording *rec, const struct wait *wait, u64 end)
@@ -40,13 +39,15 @@ gap_vec *gaps_create(const struct stalls *stalls)
 			continue;
 		if (wait->resumed - wait->ready < wait->gap_ns / 2)
 			gap = spent_on(rec, stalls_owner(stalls, wait), wait->resumed);
-		add_gap(&gaps[account->label.scope], &rec->scopes.at[account->label.scope],
-			wait->gap_ns, gap);
+		add_gap(gaps, rec, account->label.scope, wait->gap_ns, gap);
 	}
+	vec_for_each(idle, &rec->idle_periods)
+		add_gap(gaps, rec, idle->scope, idle->end - idle->start,
+			spent_on(rec, NULL, idle->end));
 	for (size_t i = 0; i < rec->scopes.count; i++) {
 		const struct scope *scope = &rec->scopes.at[i];
 
-		add_gap(&gaps[i], scope, scope->open_gap_ns,
+		add_gap(gaps, rec, i, scope->open_gap_ns,
 			spent_on(rec, stalls->at_ends[i], scope_end(scope)));
 		vec_sort(&gaps[i], compare_gaps);
 	}

@@ -4,18 +4,12 @@
 /* The threads of a process do not all report their end at once. */
 #define EXIT_SPREAD (100 * NS_PER_MS)
 
-/* What was found running was there before anything else happened. */
-static u64 order_of(const struct task_event *event)
-{
-	return event->kind == TASK_FOUND && !(event->flags & TASK_ID_REUSED) ? 0 : event->time;
-}
-
 static int compare_events(const void *left, const void *right)
 {
 	const struct task_event *a = *(const struct task_event *const *)left;
 	const struct task_event *b = *(const struct task_event *const *)right;
 
-	return COMPARE(order_of(a), order_of(b)) ?: COMPARE(a, b);
+	return COMPARE(task_event_order(a), task_event_order(b)) ?: COMPARE(a, b);
 }
 
 static u32 add_program(struct programs *programs, u32 pid, u64 start, u32 parent,
@@ -54,8 +48,8 @@ static void take_found(struct programs *programs, const struct task_event *event
 	u32 earlier = map_get(&programs->latest, event->pid);
 
 	if (earlier && !programs->all.at[earlier].end)
-		programs->all.at[earlier].end = order_of(event);
-	add_program(programs, event->pid, order_of(event), 0, event);
+		programs->all.at[earlier].end = task_event_order(event);
+	add_program(programs, event->pid, task_event_order(event), 0, event);
 }
 
 static void take_exit(struct programs *programs, const struct task_event *event)

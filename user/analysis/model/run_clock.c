@@ -5,9 +5,10 @@
 static void add_pause(struct run_clocks *clocks, u32 owner, const struct scope *scope, u64 length,
 		      u64 end)
 {
-	if (length && end > scope->began && end <= scope_end(scope))
-		*vec_push(&clocks->pauses) =
-			(struct pause){ owner, end - MIN(length, end - scope->began), end, 0 };
+	struct pause pause = { owner, .end = end };
+
+	if (scope_clip(clocks->rec, scope, length, &pause.start, &pause.end))
+		*vec_push(&clocks->pauses) = pause;
 }
 
 static int compare_pauses(const void *left, const void *right)
@@ -26,7 +27,7 @@ static void find_pauses(struct run_clocks *clocks)
 		const struct wait *wait = wait_at(rec, number);
 		const struct account *account = &rec->accounts.at[wait->account];
 		const struct scope *scope = &rec->scopes.at[account->label.scope];
-		u64 end = wait->flags & WAIT_UNFINISHED ? scope_end(scope) : wait->resumed;
+		u64 end = wait_outlasts(rec, wait) ? scope_end(scope) : wait->resumed;
 
 		if (!account->labelled)
 			continue;
@@ -38,6 +39,9 @@ static void find_pauses(struct run_clocks *clocks)
 	vec_for_each(scope, &rec->scopes)
 		add_pause(clocks, scope - rec->scopes.at, scope, scope->open_gap_ns,
 			  scope_end(scope));
+	vec_for_each(idle, &rec->idle_periods)
+		add_pause(clocks, idle->scope, &rec->scopes.at[idle->scope],
+			  idle->end - idle->start, idle->end);
 	vec_sort(&clocks->pauses, compare_pauses);
 	vec_for_each(pause, &clocks->pauses) {
 		if (!clocks->first[pause->owner + 1]++)
@@ -93,7 +97,8 @@ static void find_closings(struct run_clocks *clocks)
 			continue;
 		}
 		scope = rec->accounts.at[boundary->account - 1].label.scope;
-		closed = scope_end(&rec->scopes.at[scope]);
+		closed = MIN(scope_end(&rec->scopes.at[scope]),
+			     recording_next_gap(rec, boundary->time));
 		if (tid && exit.tid == tid)
 			closed = MIN(closed, exit.time);
 		if (tid && next[scope].tid == tid)

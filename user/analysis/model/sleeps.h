@@ -3,12 +3,34 @@
 #ifndef WPLAT_ANALYSIS_MODEL_SLEEPS_H
 #define WPLAT_ANALYSIS_MODEL_SLEEPS_H
 
-#include "store/recording.h"
+#include "store/breaks.h"
 
 static inline const struct account_label *wait_thread(const struct recording *rec,
 						      const struct wait *wait)
 {
 	return &rec->accounts.at[wait->account].label;
+}
+
+/* Whether it is open at the end, and not just at a gap in the recording. */
+static inline bool wait_outlasts(const struct recording *rec, const struct wait *wait)
+{
+	const struct scope *scope = &rec->scopes.at[wait_thread(rec, wait)->scope];
+
+	return wait->flags & WAIT_UNFINISHED &&
+	       recording_next_gap(rec, wait->resumed - 1) >= scope_end(scope);
+}
+
+/*
+ * Finds the part within @scope of the @length before *@end. A file that is cut short has waits
+ * ahead of its totals, which do not count; those that reach beyond a cut recording do.
+ */
+static inline bool scope_clip(const struct recording *rec, const struct scope *scope, u64 length,
+			      u64 *start, u64 *end)
+{
+	*start = MAX(*end - MIN(length, *end), scope->began);
+	if (recording_is_cut(rec))
+		*end = MIN(*end, scope_end(scope));
+	return *start < *end && *end <= scope_end(scope);
 }
 
 /* These two lie inside the thread's scope. They are equal if it is not known to have slept. */

@@ -231,7 +231,7 @@ static void go_back(struct finder *finder)
 			turn_to_scope(finder, &rec->scopes.at[scope]);
 		}
 		if (wait->flags & WAIT_UNFINISHED ?
-			    suspicion(finder, wait) > 0 :
+			    wait_outlasts(rec, wait) && suspicion(finder, wait) > 0 :
 			    sleep_length(rec, wait) && !take_timed_sleep(finder, wait) &&
 				    was_waited_for(finder, wait))
 			*vec_push(&finder->sleepers) = wait;
@@ -249,7 +249,7 @@ static void find_ends(const struct finder *finder)
 		const struct account_label *thread = wait_thread(finder->rec, *each);
 		const struct wait **end = &finder->stalls->at_ends[thread->scope];
 
-		if ((*each)->flags & WAIT_UNFINISHED &&
+		if (wait_outlasts(finder->rec, *each) &&
 		    (!*end || suspicion(finder, *each) ||
 		     !stalls_ticked_before(finder->stalls, thread->scope, thread->tid, ~0ULL)))
 			*end = *each;

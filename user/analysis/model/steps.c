@@ -32,6 +32,7 @@ struct builder {
 	struct interner suffixes;
 	struct interner archives; /* of Go's programs */
 	u32_vec packages;	  /* by archive: the name of the step that made it */
+	struct map stored;	  /* from a step's number in a cut recording to its index */
 };
 
 typedef VEC(const char *) word_vec;
@@ -156,6 +157,18 @@ static bool is_part_of_parent(const struct program *program, const struct rule_m
 	       (match->kind == STEP_OTHER || !match->name);
 }
 
+static u32 stored_step(struct builder *builder, const struct task_event *exec)
+{
+	struct rule_match match = { .kind = exec->step_kind < NR_STEP_KINDS ? exec->step_kind :
+									      STEP_OTHER };
+	const char *name = recording_string(builder->rec, exec->step_name);
+
+	if (!map_get(&builder->stored, exec->step))
+		map_set(&builder->stored, exec->step,
+			add_step(builder, &match, interner_add_text(builder->texts, name), 0));
+	return map_get(&builder->stored, exec->step);
+}
+
 static u32 choose_step(struct builder *builder, u32 index, const struct command *command,
 		       const struct rule_match *match)
 {
@@ -212,7 +225,9 @@ static void place_program(struct builder *builder, u32 index)
 	command = command_of(steps, builder->rec, index, &words);
 	match = step_rules_apply(&command);
 	connect_archives(builder, &match);
-	steps->of_program[index] = choose_step(builder, index, &command, &match);
+	steps->of_program[index] = program->exec && program->exec->step ?
+					   stored_step(builder, program->exec) :
+					   choose_step(builder, index, &command, &match);
 	own->flags = match.flags | (above->flags & RULE_SEALED);
 	if (match.kind == STEP_DRIVER && !own->driver) {
 		own->driver = index;
@@ -302,6 +317,7 @@ void steps_init(struct steps *steps, const struct recording *rec, struct interne
 	interner_deinit(&builder.suffixes);
 	interner_deinit(&builder.archives);
 	vec_deinit(&builder.packages);
+	map_deinit(&builder.stored);
 }
 
 void steps_deinit(struct steps *steps)

@@ -72,7 +72,7 @@ static void give_placed_gap(struct gap_reader *reader, struct weighted_sample sa
 
 	sample.time = end;
 	ns = MIN(ns, end);
-	if (selection_cuts(selection, sample.labels.place)) {
+	if (selection_cuts(selection, sample.labels.place) || recording_is_cut(selection->rec)) {
 		ns = overlap(end - ns, end, selection->from, selection->to);
 		sample.time = MIN(end, selection->to);
 	}
@@ -237,7 +237,8 @@ void off_cpu_for_each_sleep(struct selection *selection, weighted_sample_visitor
 
 static bool needs_single_delays(const struct selection *selection)
 {
-	bool cuts = selection->filter->parallelism.count || selection->filter->spans.given;
+	bool cuts = selection->filter->parallelism.count || selection->filter->spans.given ||
+		    recording_is_cut(selection->rec);
 
 	for (u32 place = 0; place < selection->scopes.count; place++)
 		cuts |= selection_cuts(selection, place);

@@ -55,7 +55,7 @@ u64 on_cpu_alone_ns(const struct weighted_sample *sample)
 
 	if (!sample->whole_account)
 		return sample->labels.parallelism == 1 ? sample->weight.wall_ns : 0;
-	if (account->nr_samples)
+	if (account->nr_samples || account->sampled.wall_ns)
 		share_out(account, &progress, account->sampled);
 	rest = rest_of(account, &progress);
 	return scale(account->total.wall_ns, account->sampled_alone_ns,
@@ -70,8 +70,10 @@ static void read_sample(const struct sample *stored, void *context)
 	const struct account *account = &selection->rec->accounts.at[stored->account];
 	struct weighted_sample *sample = &reader->sample;
 
+	sample->number++;
 	if (!selection->place[account->label.scope])
 		return;
+	sample->count = recording_counts_sample(selection->rec, stored->time);
 	sample->labels.account = account;
 	sample->labels.place = selection->place[account->label.scope] - 1;
 	sample->labels.parallelism = stored->parallelism;
@@ -109,7 +111,6 @@ void on_cpu_for_each_sample(const struct selection *selection, weighted_sample_v
 	struct reader reader = { selection, progress,
 				 selection_sample(selection, NULL, SOURCE_ON_CPU), visit, context };
 
-	reader.sample.count = 1;
 	if (recording_nr_counters(rec))
 		recording_for_each_with_counters(rec, read_with_counters, &reader);
 	else

@@ -148,7 +148,7 @@ static void place_sample(const struct weighted_sample *sample, void *context)
 
 	if (sample->labels.account != placer->account)
 		turn_to_account(placer, sample->labels.account, index);
-	if (sample->count) {
+	if (sample->number) {
 		end = run_clock_read(placer->clock, sample->time);
 		start = MAX(end - MIN(end, length), placer->opened);
 		/* perf's periods are no shares of a total, so they have nothing to make room for. */

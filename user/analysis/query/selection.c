@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/query/balance.h"
 #include "analysis/query/span_windows.h"
+#include "store/events.h"
 
 #define MAX_NAMES_LISTED 12
 
@@ -29,11 +30,14 @@ static int busiest_first(const void *left, const void *right, void *context)
 	return COMPARE(rec->scopes.at[b].cpu_ns, rec->scopes.at[a].cpu_ns) ?: COMPARE(a, b);
 }
 
-/* Of the scopes that a split recording made for itself, only those that ran are of interest. */
+/*
+ * Of the scopes that a split recording made for itself, only those that ran are of interest. A
+ * cut recording has just those, in their order.
+ */
 static void choose_scopes(const struct recording *rec, const char *typed, u32_vec *chosen)
 {
 	const char *split = recording_info(rec, "split");
-	bool is_split = *split && strcmp(split, "none") != 0;
+	bool is_split = *split && strcmp(split, "none") != 0 && !recording_is_cut(rec);
 
 	for (u32 i = 0; i < rec->scopes.count; i++) {
 		const struct scope *scope = &rec->scopes.at[i];
@@ -79,6 +83,9 @@ static void find_stretches(struct selection *selection)
 			.idle_ns = selection->rec->weights == WEIGHTS_CPU ? 0 : scope->levels.at[0],
 			.busy = { scope->wall_ns, scope->cpu_ns },
 		};
+		if (!recording_declares_events(selection->rec) ||
+		    selection->rec->weights == WEIGHTS_LEDGER)
+			selection->stretches[place].unplaced = scope->unplaced;
 		cuts |= selection_cuts(selection, place);
 	}
 	selection->balances = cuts ? balances_create(selection, NULL) : NULL;

@@ -42,6 +42,7 @@ struct weighted_sample {
 	struct weight weight; /* the length of a wait is its wall time */
 	u64 time;	      /* of the sample or the end of the wait; else the account's opening */
 	u64 count;	      /* of the samples or the waits that it stands for, if that is known */
+	u64 number;	      /* of its stored sample, counting from 1 as they are read; or 0 */
 	u64 longest_ns;	      /* of those waits */
 	u64 idle_ns;	      /* idle time that is charged to its thread's step; it has no weight */
 	const struct wait *wait; /* the recorded one that it is a part of, or NULL */

@@ -3,7 +3,7 @@
 #ifndef WPLAT_ANALYSIS_QUERY_WINDOW_H
 #define WPLAT_ANALYSIS_QUERY_WINDOW_H
 
-#include "store/recording.h"
+#include "store/breaks.h"
 
 enum moment_kind {
 	MOMENT_OFFSET,	    /* from the recording's start, plus a fraction of its length */
@@ -26,9 +26,7 @@ struct window {
 	struct moment to;
 };
 
-/* When the recording began, since 1970, or 0. An older one has only whole seconds. */
-u64 window_date_of_start(const struct recording *rec);
-/* Fails if none of the recording lies inside. Without a window, it gives all time. */
+/* Fails if none of the recording lies inside. Without a window, it gives all its time. */
 struct error *window_resolve(const struct window *window, const struct recording *rec, u64 *from,
 			     u64 *to);
 

@@ -9,9 +9,7 @@
 
 static u64 date_of_stretch(const struct selection *selection, const struct stretch *stretch)
 {
-	u64 start = window_date_of_start(selection->rec);
-
-	return start ? start + stretch->start - selection->rec->began : 0;
+	return recording_date_at(selection->rec, stretch->start);
 }
 
 /* The same for every export of the same stretch of the same scopes, whatever its keys and labels. */

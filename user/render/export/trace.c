@@ -3,6 +3,7 @@
 #include "analysis/waits/segments.h"
 #include "render/export/trace.h"
 #include "render/export/trace_spans.h"
+#include "render/format/break_words.h"
 #include "render/text/columns.h"
 
 #define MAX_COUNTER_POINTS 10000
@@ -87,6 +88,26 @@ static void put_gaps(struct tracer *tracer, const struct timeline *timeline, con
 	}
 }
 
+/* It takes no time on the recording's clock, so it is an instant, across every track. */
+static void put_breaks(struct tracer *tracer, const struct timeline *timeline)
+{
+	vec_for_each(at, &tracer->selection->rec->breaks) {
+		auto_free char *sentence = NULL;
+		json_object *args, *event;
+
+		if (at->time < timeline->start || at->time > timeline->end || !break_is_notable(at))
+			continue;
+		sentence = break_sentence(at);
+		event = trace_event_of(tracer, "i", TRACK_IDLE,
+				       break_is_gap(at) ? "not recorded" : "clock step", &args);
+		json_add_text(event, "s", "p");
+		json_add_number(event, "ts", microseconds(tracer, at->time));
+		json_add_number(args, "missing_ns", at->missing_ns);
+		json_add_text(args, "why", sentence);
+		trace_put_event(tracer, event);
+	}
+}
+
 static void put_path(struct tracer *tracer, const struct timeline *timeline,
 		     const struct paths *paths, u32 place)
 {
@@ -132,6 +153,7 @@ void trace_write(FILE *out, struct selection *selection, enum metric metric)
 			put_counter(&tracer, timeline);
 			put_gaps(&tracer, timeline, &timelines.gaps[selection->scopes.at[place]]);
 		}
+		put_breaks(&tracer, timeline);
 		if (paths.selection)
 			put_path(&tracer, timeline, &paths, place);
 		put_bars(&tracer, timeline);

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include "analysis/query/span_windows.h"
+#include "render/format/break_words.h"
 #include "render/format/json.h"
 #include "render/format/span_words.h"
 #include "store/events.h"
@@ -140,6 +141,7 @@ json_object *json_outline(const struct recording *rec)
 	json_add_number(document, "lost_records", recording_lost_records(rec));
 	json_add_losses(document, rec->losses);
 	add(document, "complete", json_object_new_boolean(rec->end == RECORDING_WHOLE));
+	breaks_add_json(document, rec, rec->began, rec->began, rec->ended);
 	add_events(document, rec);
 	return document;
 }
@@ -200,6 +202,8 @@ json_object *json_scope(const struct selection *selection, u32 place)
 		json_object_array_add(levels, json_object_new_uint64(scope->levels.at[k]));
 	if (selection->filter->time.given)
 		add_stretch(json_add_object(object, "stretch"), selection, place);
+	breaks_add_json(object, rec, scope->began, MAX(selection->from, scope->began),
+			MIN(selection->to, scope_end(scope)));
 	if (selection->spans)
 		span_times_add_json(json_add_object(object, "in_spans"),
 				    span_windows_times(selection->spans, place));

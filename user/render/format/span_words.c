@@ -164,11 +164,11 @@ struct figure span_length_text(u64 ns)
 
 struct figure span_time_of_day(const struct recording *rec, u64 time)
 {
-	u64 start = window_date_of_start(rec), date = start + time - rec->began;
+	u64 date = recording_date_at(rec, time);
 	time_t seconds = (time_t)(date / NS_PER_S);
 	struct tm fields;
 
-	if (!start || !localtime_r(&seconds, &fields))
+	if (!date || !localtime_r(&seconds, &fields))
 		return (struct figure){};
 	return style_figure("%02d:%02d:%02d.%06llu", fields.tm_hour, fields.tm_min, fields.tm_sec,
 			    date % NS_PER_S / 1000);

@@ -3,6 +3,7 @@
 
 #include "analysis/model/facts.h"
 #include "analysis/query/span_windows.h"
+#include "render/format/break_words.h"
 #include "render/text/columns.h"
 
 void columns_put_name(FILE *out, const struct recording *rec, const struct scope *scope, bool first)
@@ -28,6 +29,7 @@ void columns_put_scope(FILE *out, const struct selection *selection, u32 place, 
 		fprintf(out, " (from %s, of %s)",
 			style_time(stretch->start - selection->rec->began).text,
 			style_time(selection->rec->ended - selection->rec->began).text);
+	breaks_put_gaps(out, selection->rec, stretch->start, stretch->start + stretch->elapsed_ns);
 }
 
 void columns_put_headline(FILE *out, const struct selection *selection, u32 place, bool first)

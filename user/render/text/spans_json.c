@@ -8,9 +8,8 @@ static void add_single(json_object *object, const struct recording *rec, const s
 {
 	json_add_number(object, "start_ns", span_offset(rec, span));
 	json_add_number(object, "monotonic_ns", span->began);
-	if (window_date_of_start(rec))
-		json_add_number(object, "date_ns",
-				window_date_of_start(rec) + span->began - rec->began);
+	if (recording_start_date(rec))
+		json_add_number(object, "date_ns", recording_date_at(rec, span->began));
 	json_add_number(object, "pid", span->pid);
 	json_add_number(object, "tid", span->tid);
 	json_add_text(object, "comm", recording_string(rec, comm));

@@ -126,7 +126,7 @@ static void put_single_titles(FILE *out, const struct recording *rec, size_t thr
 	struct style style = style_for(out);
 
 	fprintf(out, "%s  Length   Running  Runnable   Blocked  %13s%s  %-*s  %s%s\n", style.bold,
-		"Start", window_date_of_start(rec) ? "      Time of day" : "", (int)thread_width,
+		"Start", recording_start_date(rec) ? "      Time of day" : "", (int)thread_width,
 		"Thread", last, style.plain);
 }
 
