@@ -167,7 +167,7 @@ static struct mapped_file *lock_entry(struct file_table *table, enum file_kind k
 	file = xnew(struct mapped_file);
 	*file = (struct mapped_file){ .table = table,
 				      .kind = kind,
-				      .serial = id + 1,
+				      .serial = ++table->last_serial,
 				      .path = xformat("%s", path),
 				      .input.fd = -1 };
 	memcpy(file->build_id, build_id, strlen(build_id));
@@ -252,7 +252,7 @@ static struct mapped_file *pin_deferred(struct file_table *table,
 
 	pthread_mutex_lock(&table->lock);
 	if (!file || (file->parsed && (file->failed || !*notice->build_id))) {
-		auto_free char *version = xformat("deferred:%zu", table->files.count);
+		auto_free char *version = xformat("deferred:%u", table->last_serial);
 
 		pthread_mutex_unlock(&table->lock);
 		file = lock_entry(table, FILE_ON_DISK, path, notice->build_id, version);

@@ -58,6 +58,7 @@ struct mapped_file {
 struct file_table {
 	pthread_mutex_t lock;
 	bool live; /* the processes are on this machine, now */
+	u32 last_serial;
 	struct interner keys;
 	VEC(struct mapped_file *) files; /* by key */
 	/* The rest is the pinning thread's alone. */

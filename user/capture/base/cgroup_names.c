@@ -68,9 +68,9 @@ void cgroup_names_sweep(struct cgroup_names *names, u64 time)
 		return;
 	cgroup_walk(names->mount, "/", note_found, &found);
 	map_for_each(slot, &names->by_id)
-		if (slot->key && !map_get(&found, slot->key))
+		if (slot->key && !(slot->key & CGROUP_ID_MADE_UP) && !map_get(&found, slot->key))
 			*vec_push(&names->removed) = slot->key;
-	names->nr_found = found.count;
+	names->nr_found = names->by_id.count - names->removed.count;
 	names->swept = clock_now();
 	map_deinit(&found);
 }

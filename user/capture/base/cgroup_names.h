@@ -5,6 +5,9 @@
 
 #include "util/map.h"
 
+/* In an id that an engine has made up. It tells its name only once, so that is never forgotten. */
+#define CGROUP_ID_MADE_UP (1ULL << 62)
+
 struct cgroup_names {
 	char *mount;
 	struct map by_id;

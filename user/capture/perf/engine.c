@@ -4,6 +4,7 @@
 #include "capture/event/sampled.h"
 #include "capture/perf/losses.h"
 #include "capture/perf/probe_feed.h"
+#include "capture/perf/removed_cgroups.h"
 #include "capture/perf/stack_events.h"
 #include "capture/perf/wakeups.h"
 
@@ -13,6 +14,7 @@ struct perf_engine {
 	struct engine base;
 	struct perf_events events;
 	struct merge merge;
+	char *cgroup_mount; /* if the scopes of removed cgroups are to be ended */
 	struct perf_feed feed;
 	struct perf_losses losses;
 	struct wakeups wakeups;
@@ -214,6 +216,8 @@ static struct error *perf_start(struct engine *base, byte_vec *batch)
 	const struct target *target = &base->options->target;
 	struct sched_tracker *tracker = &engine->feed.tracker;
 
+	if (base->options->in_intervals && target->split == WPLAT_SPLIT_CGROUP)
+		engine->cgroup_mount = cgroup_find_mount();
 	perf_events_start(&engine->events, true);
 	perf_feed_infer_files(&engine->feed, base->options);
 	if (options_take_samples(base->options))
@@ -250,6 +254,9 @@ static struct error *perf_checkpoint(struct engine *base, byte_vec *batch)
 	wakeups_forget_names(&engine->wakeups);
 	perf_losses_checkpoint(&engine->losses, batch);
 	sideband_sweep(&engine->feed.sideband, batch);
+	if (engine->cgroup_mount)
+		removed_cgroups_end_scopes(&engine->feed.tracker, engine->cgroup_mount,
+					   engine->horizon);
 	sched_tracker_checkpoint(&engine->feed.tracker, engine->horizon, engine->events.disabled);
 	return NULL;
 }
@@ -269,6 +276,7 @@ static void perf_deinit(struct engine *base)
 {
 	struct perf_engine *engine = container_of(base, struct perf_engine, base);
 
+	free(engine->cgroup_mount);
 	stack_events_deinit(&engine->stacks);
 	perf_events_deinit(&engine->events);
 	probe_events_deinit(&engine->probes.events);

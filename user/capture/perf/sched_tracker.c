@@ -2,12 +2,13 @@
 #include <unistd.h>
 
 #include "capture/perf/records.h"
+#include "capture/base/cgroup_names.h"
 #include "capture/perf/sched_tracker.h"
 #include "capture/perf/sched_waits.h"
 #include "capture/perf/span_tracker.h"
 
 /* Cgroups are known here by name. These ids are far from any that the kernel gives out. */
-#define CGROUP_ID(index) (1ULL << 62 | (index))
+#define CGROUP_ID(index) (CGROUP_ID_MADE_UP | (index))
 /* How long a thread is remembered after its exit record, since it runs on a little. */
 #define KEEP_EXITED_NS (2 * NS_PER_S)
 

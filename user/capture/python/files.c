@@ -7,6 +7,8 @@
 
 #define LEAST_INTERPRETER_BYTES (1 << 20)
 #define NO_INTERPRETER 1
+/* A session that is left on sees new binaries for ever. */
+#define MAX_KNOWN_FILES 16384
 
 static enum symfile_result check(int fd, const struct stat *status, const void *context)
 {
@@ -85,6 +87,17 @@ static u64 examine(u32 pid, const struct mapping *mapping, byte_vec *batch)
 	return NO_INTERPRETER;
 }
 
+static void keep_only_interpreters(struct python_files *files)
+{
+	struct map kept = {};
+
+	map_for_each(slot, &files->by_serial)
+		if (slot->value != NO_INTERPRETER)
+			map_set(&kept, slot->key, slot->value);
+	map_deinit(&files->by_serial);
+	files->by_serial = kept;
+}
+
 const struct python_interpreter *python_files_get(struct python_files *files, u32 pid,
 						  const struct mapping *mapping, byte_vec *batch)
 {
@@ -92,6 +105,8 @@ const struct python_interpreter *python_files_get(struct python_files *files, u3
 	u64 entry = map_get(&files->by_serial, serial);
 
 	if (!entry) {
+		if (files->by_serial.count == MAX_KNOWN_FILES)
+			keep_only_interpreters(files);
 		entry = examine(pid, mapping, batch);
 		map_set(&files->by_serial, serial, entry);
 	}

@@ -17,7 +17,7 @@
 /* A process that has an interpreter. */
 struct program {
 	u32 pid;
-	const struct mapped_file *file;
+	struct mapped_file *file; /* with a reference */
 	const struct python_interpreter *interpreter;
 	u64 text;
 	struct python_process *process; /* NULL until it is needed, and after a stall */
@@ -68,6 +68,7 @@ static void program_destroy(struct program *program)
 {
 	if (program->process)
 		python_process_destroy(program->process);
+	mapped_file_put(program->file);
 	free(program);
 }
 
@@ -123,7 +124,7 @@ static struct program *start_program(struct python_reader *reader, u32 pid,
 	if (!interpreter || offset >= mapping->end - mapping->start)
 		return NULL;
 	program = xnew(struct program);
-	*program = (struct program){ pid, mapping->file, interpreter,
+	*program = (struct program){ pid, mapped_file_get(mapping->file), interpreter,
 				     .text = mapping->start + offset };
 	map_set_pointer(&reader->programs, pid, program);
 	return program;

@@ -13,6 +13,7 @@
 #include "capture/recorder/tasks.h"
 #include "capture/recorder/used_files.h"
 #include "capture/recorder/waits.h"
+#include "symbols/file_sweep.h"
 
 /* A program that has not run for this long is parsed again when it next does. */
 #define BINARY_PATIENCE (30 * NS_PER_S)
@@ -41,6 +42,7 @@ struct recorder {
 
 	/* What makes each file stand alone. Without a segmenter it stays empty. */
 	struct segmenter *segmenter;
+	struct file_table *mapped_files;
 	struct carried_accounts accounts;
 	struct carried_tasks processes;
 	struct carried_infos infos;
@@ -83,8 +85,10 @@ struct recorder *recorder_create(struct writer *writer, const struct capture_opt
 	return recorder;
 }
 
-void recorder_set_segmenter(struct recorder *recorder, struct segmenter *segmenter)
+void recorder_set_segmenter(struct recorder *recorder, struct segmenter *segmenter,
+			    struct file_table *files)
 {
+	recorder->mapped_files = files;
 	recorder->segmenter = segmenter;
 	recorder->accounts = (struct carried_accounts){ .rotation = recorder->rotation,
 							.split = recorder->target->split };
@@ -162,8 +166,27 @@ static void name_scope(struct recorder *recorder, u32 scope, const char *name)
 		rotation_state_name_scope(recorder->rotation, scope, name);
 }
 
-static void take_scope(struct recorder *recorder, const struct wplat_record_scope *record)
+/* An engine may meet a scope late, and date it from the start. Until then it was idle. */
+static struct wplat_record_scope *cut_late_scope(const struct wplat_record_scope *record, u64 cut)
 {
+	struct wplat_record_scope *copy;
+	u64 *idle, early;
+
+	if (!(record->header.flags & WPLAT_TOTALS_FIRST) || record->began >= cut ||
+	    !record->nr_levels)
+		return NULL;
+	copy = memcpy(xcalloc_array(record->header.size, 1), record, record->header.size);
+	idle = (u64 *)(copy + 1);
+	early = MIN(cut - record->began, *idle);
+	*idle -= early;
+	copy->began += early;
+	return copy;
+}
+
+static void take_scope(struct recorder *recorder, const struct wplat_record_scope *whole)
+{
+	auto_free struct wplat_record_scope *cut = cut_late_scope(whole, recorder->accounts.cut);
+	const struct wplat_record_scope *record = cut ?: whole;
 	u64 began = record->began;
 
 	if (record->header.flags & WPLAT_TOTALS_FIRST)
@@ -295,6 +318,7 @@ static void begin_segment(struct recorder *recorder, u64 time)
 {
 	switch_writer(recorder, recorder->segmenter->next(recorder->segmenter, time));
 	memcpy(recorder->losses_before, recorder->progress.losses, sizeof(recorder->losses_before));
+	file_table_unload_unmapped(recorder->mapped_files);
 	recorder->accounts.cut = time;
 	carried_infos_repeat(&recorder->infos, recorder->writer);
 	carried_tasks_repeat(&recorder->processes, recorder->writer);

@@ -26,7 +26,8 @@ struct segmenter;
 struct recorder *recorder_create(struct writer *writer, const struct capture_options *options,
 				 const struct kernel_source *past);
 /* Before the first batch, with options->in_intervals: it will go from file to file by itself. */
-void recorder_set_segmenter(struct recorder *recorder, struct segmenter *segmenter);
+void recorder_set_segmenter(struct recorder *recorder, struct segmenter *segmenter,
+			    struct file_table *files);
 void recorder_destroy(struct recorder *recorder);
 struct error *recorder_take(struct recorder *recorder, const byte_vec *batch);
 const struct recorder_progress *recorder_progress(const struct recorder *recorder);

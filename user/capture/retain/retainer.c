@@ -129,7 +129,13 @@ static struct writer *begin(struct segmenter *segmenter, const char *engine)
 static void observe(struct segmenter *segmenter, const struct wplat_record *record,
 		    const char *name)
 {
-	triggers_take(&retainer_of(segmenter)->triggers, record, name);
+	const struct wplat_record_scope *scope = (const void *)record;
+	struct retainer *retainer = retainer_of(segmenter);
+
+	/* The first segment was opened before the engine started. */
+	if (record->type == WPLAT_RECORD_SCOPE && !scope->scope)
+		retainer->written_until = MAX(retainer->written_until, scope->began);
+	triggers_take(&retainer->triggers, record, name);
 }
 
 static bool signal_is_due(const struct retainer *retainer, u64 time)

@@ -7,6 +7,7 @@
 #include "capture/session/runtime_files.h"
 #include "capture/session/session.h"
 #include "capture/session/setup.h"
+#include "symbols/file_sweep.h"
 #include "util/file.h"
 
 /* A recorder that is killed loses at most this and its backlog. */
@@ -79,7 +80,7 @@ static struct error *start_recorder(struct session *session, int output_fd)
 	session->python = python_reader_create(session->engine);
 	session->recorder = recorder_create(writer, session->options, NULL);
 	if (segmenter)
-		recorder_set_segmenter(session->recorder, segmenter);
+		recorder_set_segmenter(session->recorder, segmenter, &session->files);
 	error = pipeline_init(&session->pipeline, session->recorder);
 	session->running = !error;
 	return error;
@@ -122,6 +123,8 @@ static void collect(struct session *session, bool checkpoint)
 	if (checkpoint && !session->error) {
 		session->error = engine->type->checkpoint(engine, &session->batch);
 		schedule_checkpoint(session);
+		if (session->segmenter)
+			file_table_sweep(&session->files);
 	}
 	prober_step(session->prober, &session->batch, session->stopped);
 	if (session->stat_sink) {
