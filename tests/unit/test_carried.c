@@ -5,6 +5,7 @@
 #include <wplat/waits.h>
 
 #include "capture/recorder/carried_accounts.h"
+#include "capture/recorder/carried_scopes.h"
 #include "capture/recorder/carried_tasks.h"
 #include "store/segment_name.h"
 #include "symbols/file_sweep.h"
@@ -126,6 +127,44 @@ static void test_a_chain_of_processes_is_forgotten(void **state)
 	writer_destroy(writer);
 }
 
+struct scope_totals {
+	struct wplat_record_scope record;
+	u64 levels[2];
+};
+
+static struct scope_totals take_scope(struct carried_scopes *scopes, u32 id, u64 time, u64 idle,
+				      u64 busy, u16 flags)
+{
+	struct scope_totals totals = { .levels = { idle, busy } };
+
+	totals.record = (struct wplat_record_scope){
+		.header = { .size = sizeof(totals), .flags = flags, .time = time },
+		.began = 100,
+		.open_gap_ns = busy ? 0 : idle,
+		.scope = id,
+		.nr_levels = 2,
+	};
+	return *(const struct scope_totals *)carried_scopes_take(scopes, &totals.record, 500);
+}
+
+static void test_an_idle_scope_shares_an_instant_and_loses_no_time(void **state)
+{
+	struct carried_scopes scopes = {};
+	struct scope_totals first, second;
+
+	take_scope(&scopes, 0, 1000, 0, 900, 0);
+	first = take_scope(&scopes, 1, 1007, 907, 0, WPLAT_TOTALS_FIRST);
+	assert_int_equal(first.record.began, 500);
+	assert_int_equal(first.record.header.time, 1000);
+	assert_int_equal(first.levels[0], 500);
+	carried_scopes_end_checkpoint(&scopes);
+	take_scope(&scopes, 0, 2000, 0, 1000, 0);
+	second = take_scope(&scopes, 1, 2009, 992, 10, 0);
+	assert_int_equal(second.record.header.time, 2009);
+	assert_int_equal(second.levels[0] + second.levels[1], 1009);
+	carried_scopes_deinit(&scopes);
+}
+
 static void test_unmapped_files_are_forgotten(void **state)
 {
 	struct mapping_notice notice = { .path = "/kept", .build_id = "ab", .outsider = true };
@@ -156,6 +195,7 @@ int main(void)
 		cmocka_unit_test(test_an_old_delay_is_not_a_later_segments_longest),
 		cmocka_unit_test(test_closed_accounts_are_forgotten),
 		cmocka_unit_test(test_a_chain_of_processes_is_forgotten),
+		cmocka_unit_test(test_an_idle_scope_shares_an_instant_and_loses_no_time),
 		cmocka_unit_test(test_unmapped_files_are_forgotten),
 	};
 

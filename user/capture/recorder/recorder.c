@@ -2,6 +2,7 @@
 #include "capture/base/moved_text.h"
 #include "capture/base/sample_counts.h"
 #include "capture/recorder/carried_infos.h"
+#include "capture/recorder/carried_scopes.h"
 #include "capture/recorder/open_waits.h"
 #include "capture/recorder/delays.h"
 #include "capture/recorder/jit_frames.h"
@@ -45,6 +46,7 @@ struct recorder {
 	struct file_table *mapped_files;
 	struct carried_accounts accounts;
 	struct carried_tasks processes;
+	struct carried_scopes idle;
 	struct carried_infos infos;
 	u64 losses_before[NR_LOSS_CAUSES];
 };
@@ -120,6 +122,7 @@ void recorder_destroy(struct recorder *recorder)
 	free(recorder->rotation);
 	carried_accounts_deinit(&recorder->accounts);
 	carried_tasks_deinit(&recorder->processes);
+	carried_scopes_deinit(&recorder->idle);
 	carried_infos_deinit(&recorder->infos);
 	free(recorder);
 }
@@ -166,27 +169,8 @@ static void name_scope(struct recorder *recorder, u32 scope, const char *name)
 		rotation_state_name_scope(recorder->rotation, scope, name);
 }
 
-/* An engine may meet a scope late, and date it from the start. Until then it was idle. */
-static struct wplat_record_scope *cut_late_scope(const struct wplat_record_scope *record, u64 cut)
+static void take_scope(struct recorder *recorder, const struct wplat_record_scope *record)
 {
-	struct wplat_record_scope *copy;
-	u64 *idle, early;
-
-	if (!(record->header.flags & WPLAT_TOTALS_FIRST) || record->began >= cut ||
-	    !record->nr_levels)
-		return NULL;
-	copy = memcpy(xcalloc_array(record->header.size, 1), record, record->header.size);
-	idle = (u64 *)(copy + 1);
-	early = MIN(cut - record->began, *idle);
-	*idle -= early;
-	copy->began += early;
-	return copy;
-}
-
-static void take_scope(struct recorder *recorder, const struct wplat_record_scope *whole)
-{
-	auto_free struct wplat_record_scope *cut = cut_late_scope(whole, recorder->accounts.cut);
-	const struct wplat_record_scope *record = cut ?: whole;
 	u64 began = record->began;
 
 	if (record->header.flags & WPLAT_TOTALS_FIRST)
@@ -352,6 +336,7 @@ static struct error *take_checkpoint(struct recorder *recorder, const struct wpl
 	error = segmenter->committed(segmenter, record->time, ends_file, error);
 	if (!error && ends_file && !final)
 		begin_segment(recorder, record->time);
+	carried_scopes_end_checkpoint(&recorder->idle);
 	tasks_sweep(&recorder->tasks, record->time);
 	carried_accounts_sweep(&recorder->accounts, record->time);
 	cgroup_names_sweep(&recorder->cgroups, record->time);
@@ -416,7 +401,11 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 				 (const char *)(cgroup + 1));
 		break;
 	case WPLAT_RECORD_SCOPE:
-		take_scope(recorder, (const void *)record);
+		take_scope(recorder,
+			   recorder->segmenter ?
+				   carried_scopes_take(&recorder->idle, (const void *)record,
+						       recorder->accounts.cut) :
+				   (const void *)record);
 		break;
 	case WPLAT_RECORD_ACCOUNT:
 		take_account(recorder, (const void *)record);
