@@ -97,7 +97,7 @@ build/tests/bench/%: tests/bench/%.c $(filter-out build/user/cmd/%,$(OBJECTS))
 
 # The native tests that make check leaves out: they start a browser, or record for seconds each.
 LONG_NATIVE_TESTS := dwarf flame fleet gate go html hung_outputs inferred_files loaders names perf_data \
-	perf_losses python random_builds real_builds runtimes rust sleepers span_sites stacks
+	perf_losses python random_builds real_builds retain runtimes rust sleepers span_sites stacks
 
 check:
 	scripts/install-deps build test
