@@ -40,10 +40,15 @@ def _toolchain() -> set[str]:
     return {*programs, *re.findall(r"\s(/\S+) \(", libraries), *re.findall(r"/usr/\S+", headers)}
 
 
+def install_lua(guest: CountingGuest) -> None:
+    """Puts the sources and the toolchain in /tmp/root, and loads the module."""
+    guest.run(_INSTALL.format(files=shlex.join(_toolchain()), source=lua()))
+
+
 def busy_seconds(profiler: str) -> float:
     """The first, small build brings the profiler into the page cache."""
     with CountingGuest() as guest:
-        guest.run(_INSTALL.format(files=shlex.join(_toolchain()), source=lua()))
+        install_lua(guest)
         return guest.number(_BUSY.format(profiler=profiler))
 
 
