@@ -4,6 +4,7 @@
 
 #include "cmd/export_cut.h"
 #include "cmd/export_rows.h"
+#include "cmd/hardware_views.h"
 #include "cmd/page.h"
 #include "cmd/span_input.h"
 #include "cmd/span_notes.h"
@@ -99,7 +100,8 @@ static void parse(struct request *request, struct cmdline *line)
 		} else if (key == OPTION_WEIGHT) {
 			request->metric = weight_parse(line);
 			request->has_metric = true;
-		} else if (!export_rows_take_option(&request->rows, line, key)) {
+		} else if (!export_rows_take_option(&request->rows, &request->input, line, key) &&
+			   !hardware_take_option(&request->input, line, key)) {
 			input_take_option(&request->input, line, key);
 		}
 	}
@@ -112,6 +114,11 @@ static void parse(struct request *request, struct cmdline *line)
 			"a recording must balance, so --format wplat takes --scope and --time, but no --%s: give that when it is read",
 			not_for_cut->name);
 	export_rows_settle(&request->rows, line, request->format->name);
+	if (request->format->whole && request->format->write && request->input.view)
+		cmdline_refuse(
+			line,
+			"%s shows time, so it takes neither -b nor --mem-mode: export svg, folded, pprof or jsonl",
+			request->format->name);
 	if (request->format->whole && request->has_metric)
 		cmdline_refuse(line, "%s holds both wall and CPU time, so it takes no --weight",
 			       request->format->name);
@@ -179,6 +186,9 @@ static int run_export(struct cmdline *line)
 		input_open(&request.input, request.format->whole);
 	request.metric = request.has_metric ? input_require(&request.input, request.metric) :
 					      metric_default(&request.input.rec);
+	if (!request.has_metric && request.input.view &&
+	    metric_is_recorded(METRIC_SERIAL, &request.input.rec))
+		request.metric = METRIC_SERIAL;
 	default_path = xformat("wplat%s", request.format->endings[0]);
 	write_to(request.output ?: default_path, &request);
 	if (request.format->write == trace_write)
@@ -213,6 +223,6 @@ const struct verb export_verb = {
 		  "[idle] 1486427\n"
 		  "cc;[unsampled] 3277\n",
 	.options = (const struct option_spec *const[]){ input_options, options, export_rows_options,
-							filter_options, NULL },
+							hardware_options, filter_options, NULL },
 	.run = run_export,
 };

@@ -3,6 +3,7 @@
 
 #include "analysis/build/predictor.h"
 #include "cmd/export_rows.h"
+#include "cmd/hardware_views.h"
 #include "cmd/key_help.h"
 #include "cmd/quantum.h"
 #include "render/export/jsonl.h"
@@ -46,14 +47,15 @@ static void take_label(export_label_vec *labels, const struct cmdline *line)
 	*vec_push(labels) = label;
 }
 
-bool export_rows_take_option(struct export_rows *rows, struct cmdline *line, int key)
+bool export_rows_take_option(struct export_rows *rows, struct input *input, struct cmdline *line,
+			     int key)
 {
 	if (key == OPTION_LABEL)
 		take_label(&rows->labels, line);
 	else if (key == OPTION_QUANTUM)
 		rows->profile.quantum_ns = quantum_parse(line);
 	else if (key == 's')
-		cmdline_check(key_list_parse(&rows->profile.keys, line->value));
+		hardware_take_keys(input, line, &rows->profile.keys, line->value);
 	else
 		return false;
 	return true;

@@ -18,7 +18,8 @@ struct export_rows {
 extern const struct option_spec export_rows_options[];
 
 /* Returns whether @key was one of ours. */
-bool export_rows_take_option(struct export_rows *rows, struct cmdline *line, int key);
+bool export_rows_take_option(struct export_rows *rows, struct input *input, struct cmdline *line,
+			     int key);
 /* Exits if the format of that name does not take the options. */
 void export_rows_settle(struct export_rows *rows, const struct cmdline *line, const char *format);
 /* For jsonl. The first exits on failure. */

@@ -16,6 +16,7 @@
 #include "cmd/span_notes.h"
 #include "cmd/window.h"
 #include "render/format/style.h"
+#include "store/imported.h"
 #include "store/wait_sieve.h"
 #include "util/file.h"
 
@@ -181,6 +182,8 @@ static struct error *import(struct input *input, struct import_request *request)
 {
 	auto_close int fd = memfd_create("recording", MFD_CLOEXEC);
 
+	request->view = input->view;
+	input->is_perf_data = true;
 	return fd < 0 ? cannot_read(input->path) : perf_import(request, fd) ?: map_file(input, fd);
 }
 
@@ -240,9 +243,13 @@ static void warn_of_gaps(const struct input *input)
 			"%s was recorded with --span-over: outside the long spans and a few examples, most waits are left out, and one sample stands for many",
 			input->path);
 	import_notes_print(rec, input->path);
+	if (*recording_info(rec, SCHED_BREAKS_KEY))
+		message_note(
+			"%s lacks at least %s of the scheduler's switches, so some time is given to the wrong thread",
+			input->path, recording_info(rec, SCHED_BREAKS_KEY));
 	if (!input->event)
-	if (!input->event && !input->copies)
-		event_notes_on_others(rec, input->path);
+		if (!input->event && !input->copies)
+			event_notes_on_others(rec, input->path);
 	if (recording_stored_weights(rec) == WEIGHTS_CPU)
 		message_warn(error_remedy(
 			error_create("%s has no context switches, so it shows %s and no wall time",
@@ -285,10 +292,12 @@ void input_open(struct input *input, bool details)
 		how |= READ_NATIVE;
 	if (input->needs_all_files)
 		how |= READ_ALL_FILES;
-	if (input->ignores_code && !filter_needs_code(filter))
+	if (input->ignores_code && !input->view && !filter_needs_code(filter))
 		how |= READ_NO_CODE;
 	message_check(recording_init_sieved(&input->rec, input->bytes, input->size, input->path,
 					    how, input->sieve));
+	if (input->view && !input->rec.hardware)
+		message_check(hardware_view_refuse(input->view, input->path));
 	if (input->reads_spans && !recording_nr_span_kinds(&input->rec))
 		message_check(error_remedy(error_create("%s has no spans", input->path),
 					   "make a recording with: wplat record --span FUNCTION"));
@@ -331,6 +340,8 @@ static const char *how_to_get(enum metric metric, const struct recording *rec)
 {
 	if (metric == METRIC_EVENTS)
 		return "sample an event that is no clock, as with: wplat record -e page-faults";
+	if (metric == METRIC_MISPREDICTED)
+		return "add -b, for a file from perf record -b";
 	if (metric == METRIC_OFF_CPU)
 		return "record with: wplat record --off-cpu";
 	if (recording_stored_weights(rec) != WEIGHTS_CPU)

@@ -4,6 +4,7 @@
 #define WPLAT_CMD_INPUT_H
 
 #include "analysis/query/order.h"
+#include "capture/import/hardware_view.h"
 #include "cmd/cmdline.h"
 #include "store/event_choice.h"
 
@@ -13,6 +14,8 @@ struct input {
 	const char *order; /* as typed */
 	const char *event; /* the same */
 	enum event_want wants;
+	enum hardware_view view;
+	bool is_perf_data;
 	bool is_one_of_two;
 	bool native;
 	bool ignores_code;	  /* the verb will not look at frames or stacks */

@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "analysis/service/bottlenecks.h"
-#include "cmd/input.h"
+#include "cmd/hardware_views.h"
 #include "cmd/key_help.h"
 #include "cmd/quantum.h"
 #include "cmd/report_files.h"
@@ -19,6 +19,7 @@
 #define LEAST_PYTHON_PERCENT 10 /* of the samples, for a plain report to list functions */
 #define TOP_FUNCTIONS 10
 #define DEFAULT_TREE_LIMIT 0.5
+#define DEFAULT_LINE_LIMIT 0.5
 
 enum {
 	OPTION_JSON = 0x100,
@@ -26,6 +27,7 @@ enum {
 	OPTION_CHILDREN,
 	OPTION_NO_CHILDREN,
 	OPTION_TREE,
+	OPTION_C2C,
 	OPTION_QUANTUM,
 	OPTION_WHAT_IF,
 	OPTION_TUI,
@@ -48,6 +50,7 @@ static const struct option_spec options[] = {
 	{ OPTION_QUANTUM, "time-quantum", "TIME", "the buckets of --sort time (default 100ms)" },
 	{ OPTION_SYSTEM_FILES, "system-files", NULL,
 	  "with --sort file: also installed headers and tools" },
+	{ OPTION_C2C, "c2c", NULL, "the contended cache lines in a file from perf c2c record" },
 	{ OPTION_WHAT_IF, "what-if", "NAME=4x",
 	  "estimate the elapsed time with that so much faster" },
 	{ OPTION_HEADER, "header", NULL, "first say how and where it was recorded" },
@@ -109,7 +112,7 @@ static void take_keys(struct request *request, const struct cmdline *line)
 		if (!strcasecmp(word, FILE_KEY))
 			request->by_file = true;
 		else
-			cmdline_check(key_list_parse(&request->profile.keys, word));
+			hardware_take_keys(&request->input, line, &request->profile.keys, word);
 	}
 }
 
@@ -125,6 +128,27 @@ static void settle_files(struct request *request, struct cmdline *line, bool sta
 	profile->percent_limit = MAX(profile->percent_limit, 0);
 	profile->order = input_order(&request->input, FILE_COST_METRICS, FILE_COST_ORDERS);
 	request->input.needs_all_files = true;
+}
+
+static void settle_hardware(struct request *request, struct cmdline *line, bool stacks)
+{
+	struct profile_options *profile = &request->profile;
+	bool lines = request->input.view == VIEW_OF_CACHE_LINES;
+
+	if (request->by_file || request->tree || request->changes.count ||
+	    key_list_has(&profile->keys, KEY_STEP))
+		cmdline_refuse(
+			line,
+			"branches and memory accesses are counts, so they cannot go with --tree, --what-if or the keys step and file");
+	if (lines && (stacks || profile->hierarchy || profile->keys.count || request->tui ||
+		      request->input.order))
+		cmdline_refuse(
+			line,
+			"--c2c is a view of its own: it takes filters, and no keys, stacks, --order-by or --tui");
+	if (lines && profile->percent_limit < 0)
+		profile->percent_limit = request->json ? 0 : DEFAULT_LINE_LIMIT;
+	if (!profile->keys.count && !stacks)
+		hardware_add_default_keys(&request->input, &profile->keys);
 }
 
 static void settle_order(struct request *request)
@@ -149,6 +173,8 @@ static void settle(struct request *request, struct cmdline *line)
 	struct profile_options *profile = &request->profile;
 	bool stacks = profile->children || profile->graph || request->any_graph;
 
+	if (request->input.view)
+		settle_hardware(request, line, stacks);
 	if (request->by_file) {
 		settle_files(request, line, stacks);
 		return;
@@ -174,7 +200,7 @@ static void settle(struct request *request, struct cmdline *line)
 	if (profile->percent_limit < 0)
 		profile->percent_limit = request->tree && !request->json ? DEFAULT_TREE_LIMIT : 0;
 	request->plain = !profile->keys.count && !profile->hierarchy && !stacks && !request->tree &&
-			 !request->json && !request->changes.count &&
+			 !request->json && !request->changes.count && !request->input.view &&
 			 request->header != OPTION_HEADER_ONLY;
 	if (!profile->keys.count)
 		cmdline_check(key_list_parse(
@@ -183,7 +209,8 @@ static void settle(struct request *request, struct cmdline *line)
 		profile->graph = profile->children || !key_list_has_code(&profile->keys) ?
 					 GRAPH_CALLEES :
 					 GRAPH_CALLERS;
-	request->advise = !filter_narrows(&request->input.filter) && !request->tree &&
+	request->advise = !filter_narrows(&request->input.filter) && !request->input.view &&
+			  !request->tree &&
 			  (request->json ||
 			   (!stacks && !request->changes.count && profile->keys.count == 1 &&
 			    (profile->keys.at[0] == KEY_COMM || profile->keys.at[0] == KEY_STEP)));
@@ -222,7 +249,9 @@ static void parse(struct request *request, struct cmdline *line)
 			request->json = true;
 		else if (key == OPTION_TUI)
 			request->tui = true;
-		else
+		else if (key == OPTION_C2C)
+			hardware_choose(&request->input, line, VIEW_OF_CACHE_LINES);
+		else if (!hardware_take_option(&request->input, line, key))
 			input_take_option(&request->input, line, key);
 	}
 	input_take_rest(&request->input, line);
@@ -251,8 +280,9 @@ static void report_profile(struct request *request)
 	struct profile profile;
 
 	quantum_check(selection, &request->profile);
-	if (request->profile.order.metric == METRIC_EVENTS)
-		input_require(&request->input, METRIC_EVENTS);
+	if (request->profile.order.metric == METRIC_EVENTS ||
+	    request->profile.order.metric == METRIC_MISPREDICTED)
+		input_require(&request->input, request->profile.order.metric);
 	if (request->advise || request->changes.count || by_step)
 		predictors = predictors_create(selection);
 	if (request->changes.count) {
@@ -283,6 +313,9 @@ static void report_view(struct request *request)
 
 	if (request->by_file)
 		report_files(&request->input, &files, request->json);
+	else if (request->input.view == VIEW_OF_CACHE_LINES)
+		hardware_report_cache_lines(&request->input, request->profile.percent_limit,
+					    request->json);
 	else if (request->tree)
 		report_tree(request);
 	else
@@ -367,6 +400,8 @@ static int run_report(struct cmdline *line)
 		report_view(&request);
 	if (request.plain)
 		report_python(&request);
+	if (!request.json && !fflush(stdout))
+		hardware_note_views(&request.input);
 	changes_deinit(&request.changes);
 	input_close(&request.input);
 	return EXIT_SUCCESS;
@@ -384,6 +419,7 @@ const struct verb report_verb = {
 		"  wplat report --what-if xz=4x          what a faster xz would gain\n"
 		"  wplat report -s sym --parallelism 1   the functions that ran alone\n"
 		"  wplat report --hierarchy              commands, their libraries, their functions\n"
+		"  wplat report -i perf.data --c2c       the cache lines that CPUs fight over\n"
 		"  wplat report --children -g            each function with what it calls\n",
 	.description =
 		"Prints a table for each scope, sorted by wall time. Wall is a row's share of "
@@ -393,7 +429,11 @@ const struct verb report_verb = {
 		"scope ran.\n"
 		"Times for commands, processes, threads and cgroups are exact. Samples share "
 		"them out among libraries, functions and lines. The input can also be a "
-		"perf.data.",
+		"perf.data.\n"
+		"With -b, a perf.data's branches take the keys symbol_from, symbol_to, dso_from, "
+		"dso_to, srcline_from, srcline_to, addr_from, addr_to, mispredict, cycles, in_tx "
+		"and abort. With --mem-mode, its accesses take mem, local_weight, op, snoop, tlb, "
+		"locked, blocked, symbol_daddr, dso_daddr, dcacheline, offset and symbol_iaddr.",
 	.sample = "$ wplat report\n"
 		  "make: 3.43 s elapsed, 1.95 s CPU, 0.6 of 2 CPUs busy on average\n"
 		  "\n"
@@ -403,7 +443,7 @@ const struct verb report_verb = {
 		  "  436 ms    12.7%    438 ms     22.5%          1.0  cc1\n"
 		  "   87 ms     2.5%     87 ms      4.5%          1.0  fractal\n"
 		  "...\n",
-	.options = (const struct option_spec *const[]){ input_options, options, order_options,
-							filter_options, NULL },
+	.options = (const struct option_spec *const[]){ input_options, options, hardware_options,
+							order_options, filter_options, NULL },
 	.run = run_report,
 };

@@ -62,6 +62,8 @@ enum record_tag {
 	TAG_EVENT,
 	TAG_EVENT_TIME,
 	TAG_EVENT_SAMPLES,
+	TAG_HARDWARE_KIND = 29,
+	TAG_HARDWARE_ENTRY,
 	TAG_BREAK = 36,
 	TAG_IDLE_PERIOD,
 };
@@ -141,7 +143,8 @@ struct sample {
 	u32 stack;
 	u32 parallelism;
 	u32 cpu;
-	u32 syscall; /* a string: the one that it was in, or "[fault]" */
+	u32 syscall;  /* a string: the one that it was in, or "[fault]" */
+	u32 hardware; /* the id of a struct hardware_entry, in a recording that has those */
 };
 
 /* A reader takes any later kind for OBJECT_OTHER. */

@@ -5,6 +5,7 @@
 #include "store/event_samples.h"
 #include "store/event_table.h"
 #include "store/file_uses.h"
+#include "store/hardware.h"
 #include "store/interpreter_frames.h"
 #include "store/records.h"
 #include "store/wait_sieve.h"
@@ -265,6 +266,9 @@ void recording_deinit(struct recording *rec)
 	vec_deinit(&rec->task_events);
 	vec_deinit(&rec->chunks_with_samples);
 	span_store_destroy(rec->spans);
+	if (rec->hardware)
+		vec_deinit(&rec->hardware->entries);
+	free(rec->hardware);
 	event_table_destroy(rec->events);
 	map_deinit(&rec->scope_index);
 	map_deinit(&rec->account_index);

@@ -80,6 +80,7 @@ struct recording {
 	u64 cut_from;
 	u64 cut_to;
 	u64 tags; /* a bit for each type of record that it has; the top one for all from 63 up */
+	struct hardware_store *hardware; /* or NULL: see hardware.h */
 	u64 losses[NR_LOSS_CAUSES];
 	bool samples_have_syscalls; /* any of them has one */
 

@@ -5,6 +5,7 @@
 #include "store/event_table.h"
 #include "store/breaks.h"
 #include "store/file_uses.h"
+#include "store/hardware.h"
 #include "store/records.h"
 
 /* A record may end early: the fields that it leaves out are zero. */
@@ -352,6 +353,8 @@ static void add_to_accounts(struct sample *samples, size_t count, void *context)
 		highest = MAX(highest, sample->stack);
 		highest_syscall = MAX(highest_syscall, sample->syscall);
 	}
+	for (size_t i = 0; loader->rec->hardware && i < count; i++)
+		loader->in->failed |= samples[i].hardware >= loader->rec->hardware->entries.count;
 	loader->rec->samples_have_syscalls |= highest_syscall;
 	loader->in->failed |= highest_syscall >= loader->rec->strings.count;
 	if (!(loader->rec->how & READ_NO_CODE))
@@ -461,6 +464,46 @@ static void load_idle_period(struct recording *rec, struct cursor *in)
 	*vec_push(&rec->idle_periods) = period;
 }
 
+/* Samples that came before it were not checked against its entries. */
+static void load_hardware_kind(struct recording *rec, struct cursor *in)
+{
+	enum hardware_kind kind = field_below(in, NR_HARDWARE_KINDS);
+
+	in->failed |= !kind || rec->hardware || rec->accounts.count;
+	if (in->failed)
+		return;
+	rec->hardware = xnew(struct hardware_store);
+	*rec->hardware = (struct hardware_store){ kind, .flags = field_u32(in) };
+	*vec_push(&rec->hardware->entries) = (struct hardware_entry){};
+}
+
+static u32 field_stack(const struct recording *rec, struct cursor *in)
+{
+	if (!(rec->how & READ_NO_CODE))
+		return field_below(in, rec->stacks.count);
+	field(in);
+	return 0;
+}
+
+static void load_hardware_entry(struct recording *rec, struct cursor *in)
+{
+	struct hardware_entry entry = { .code_address = field(in) };
+
+	entry.address = field(in);
+	entry.bits = field(in);
+	entry.cycles = field_u32(in);
+	entry.code = field_stack(rec, in);
+	entry.target = field_stack(rec, in);
+	entry.variable = field_string(rec, in);
+	entry.variable_offset = field(in);
+	entry.object = field_string(rec, in);
+	entry.owner = field_string(rec, in);
+	entry.position = field(in);
+	in->failed |= !rec->hardware;
+	if (rec->hardware)
+		*vec_push(&rec->hardware->entries) = entry;
+}
+
 bool record_load(struct recording *rec, u64 tag, struct cursor *in)
 {
 	static void (*const loaders[])(struct recording *, struct cursor *) = {
@@ -485,6 +528,8 @@ bool record_load(struct recording *rec, u64 tag, struct cursor *in)
 		[TAG_WAIT_OBJECT] = load_wait_object,
 		[TAG_OPEN_WAIT] = load_open_wait,
 		[TAG_DELAY_SHARE] = load_delay_share,
+		[TAG_HARDWARE_KIND] = load_hardware_kind,
+		[TAG_HARDWARE_ENTRY] = load_hardware_entry,
 		[TAG_SPAN_KIND] = load_span_kind,
 		[TAG_SPANS] = span_store_load_spans,
 		[TAG_SPAN_COUNTS] = span_store_load_counts,

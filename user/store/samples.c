@@ -12,7 +12,8 @@ enum column {
 	COLUMN_CPU_WEIGHT,
 	COLUMN_WALL_WEIGHT,
 	COLUMN_STACK,
-	COLUMN_SYSCALL, /* left out if no sample has one */
+	COLUMN_SYSCALL,	 /* left out if no sample has one, and the next is */
+	COLUMN_HARDWARE, /* every sample of a recording has one, or none has */
 	NR_COLUMNS
 };
 
@@ -75,7 +76,7 @@ void samples_encode(const struct sample *samples, size_t count, byte_vec *body)
 	byte_vec columns[NR_COLUMNS] = {};
 	u8 *ends[NR_COLUMNS];
 	u64 previous[NR_COLUMNS] = {}, ran_us = 0;
-	int nr_columns = COLUMN_SYSCALL;
+	int nr_columns = count && samples->hardware ? NR_COLUMNS : COLUMN_SYSCALL;
 
 	for (int column = 0; column < NR_COLUMNS; column++)
 		ends[column] = vec_reserve(&columns[column], count * VARINT_MAX_BYTES);
@@ -96,12 +97,19 @@ void samples_encode(const struct sample *samples, size_t count, byte_vec *body)
 
 		ran_us = ran_until_now;
 		if (sample->syscall)
-			nr_columns = NR_COLUMNS;
-		for (int column = 0; column < NR_COLUMNS; column++) {
+			nr_columns = MAX(nr_columns, COLUMN_HARDWARE);
+		for (int column = 0; column < COLUMN_HARDWARE; column++) {
 			ends[column] = varint_write(
 				ends[column], zigzag_encode(values[column] - previous[column]));
 			previous[column] = values[column];
 		}
+	}
+	for (size_t i = 0; nr_columns > COLUMN_HARDWARE && i < count; i++) {
+		u64 id = samples[order[i]].hardware;
+
+		ends[COLUMN_HARDWARE] = varint_write(ends[COLUMN_HARDWARE],
+						     zigzag_encode(id - previous[COLUMN_HARDWARE]));
+		previous[COLUMN_HARDWARE] = id;
 	}
 	bytes_put_varint(body, count);
 	for (int column = 0; column < nr_columns; column++) {
@@ -167,6 +175,8 @@ bool samples_decode(struct cursor *in, sample_batch_visitor *visit, void *contex
 				.syscall = values[COLUMN_SYSCALL][i],
 			};
 		}
+		for (size_t i = 0; nr_columns > COLUMN_HARDWARE && i < count; i++)
+			samples[i].hardware = values[COLUMN_HARDWARE][i];
 		if (!in->failed)
 			visit(samples, count, context);
 	}

@@ -6,6 +6,7 @@
 #include "store/events.h"
 #include "store/breaks.h"
 #include "store/file_uses.h"
+#include "store/hardware.h"
 #include "store/span_columns.h"
 #include "store/writer_sink.h"
 #include "util/map.h"
@@ -439,6 +440,20 @@ void writer_event_sample(struct writer *writer, const struct sample *sample, u32
 	if (++writer->nr_event_samples == SAMPLES_PER_RECORD ||
 	    writer->nr_event_counts >= COUNTS_PER_CHUNK)
 		flush_samples(writer, 0);
+}
+
+void writer_hardware_kind(struct writer *writer, enum hardware_kind kind, u32 flags)
+{
+	PUT(writer, kind, flags);
+	end_record(writer, TAG_HARDWARE_KIND);
+}
+
+void writer_hardware_entry(struct writer *writer, const struct hardware_entry *entry)
+{
+	PUT(writer, entry->code_address, entry->address, entry->bits, entry->cycles, entry->code,
+	    entry->target, entry->variable, entry->variable_offset, entry->object, entry->owner,
+	    entry->position);
+	end_record(writer, TAG_HARDWARE_ENTRY);
 }
 
 void writer_span_kind(struct writer *writer, const struct span_kind *kind)

@@ -53,8 +53,9 @@ static double percent_of(const struct flame *flame, u64 ns)
 
 static u64 rounded(const struct flame *flame, u64 cost)
 {
-	return metric_infos[flame->metric].unit == METRIC_IN_NANOSECONDS ? (cost + 500) / 1000 :
-									   cost;
+	if (metric_infos[flame->metric].unit == METRIC_IN_65536THS)
+		return (u64)(metric_serial_count(cost) * 1000 + 0.5);
+	return metric_infos[flame->metric].unit == METRIC_IN_COUNT ? cost : (cost + 500) / 1000;
 }
 
 static struct flame_box box_of(const struct flame *flame, u32 index, u32 depth, u64 start)

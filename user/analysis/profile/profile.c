@@ -212,7 +212,11 @@ static void rank_rows(struct builder *builder, u32 depth)
 {
 	const struct profile_options *options = builder->profile->options;
 	struct level *level = &builder->levels[depth];
+	struct order order = options->order;
 
+	/* Branches and accesses are ranked as time is, by their share of the latency. */
+	if (!order.kind && builder->profile->selection->rec->hardware)
+		order = (struct order){ ORDER_BY_METRIC, METRIC_WALL };
 	table_seal(&level->table);
 	if (level->table.rows.count)
 		vec_reach(&level->entries, level->table.rows.count - 1);
@@ -226,7 +230,7 @@ static void rank_rows(struct builder *builder, u32 depth)
 				index,
 				level->entries.at[index].parent,
 				in_turn ? row.values[depth] : 0,
-				order_rank(options->order, &row.total, &row.runs),
+				order_rank(order, &row.total, &row.runs),
 				weight_of(&row.total),
 				weight_of(&row.self),
 			};

@@ -5,7 +5,7 @@
 
 static bool has_list(const struct filter *filter, enum key_level least)
 {
-	for (enum key key = 0; key < nr_key_infos; key++)
+	for (enum key key = 0; key < NR_LISTED_KEYS; key++)
 		if (filter->lists[key].count && key_infos[key].level >= least)
 			return true;
 	return false;
@@ -42,7 +42,7 @@ void filter_deinit(struct filter *filter)
 	vec_deinit(&filter->parallelism);
 	vec_deinit(&filter->steps);
 	vec_deinit(&filter->spans.names);
-	for (enum key key = 0; key < nr_key_infos; key++)
+	for (enum key key = 0; key < NR_LISTED_KEYS; key++)
 		vec_deinit(&filter->lists[key]);
 }
 
@@ -65,10 +65,10 @@ bool matcher_takes_name(struct matcher *matcher, enum key key, u32 name)
 		REFUSED = 1,
 		LISTED
 	};
-	const typed_vec *lists = &matcher->filter->lists[key];
+	const typed_vec *lists = key < NR_LISTED_KEYS ? &matcher->filter->lists[key] : NULL;
 	u64 question = (u64)key << 32 | name, verdict;
 
-	if (!lists->count)
+	if (!lists || !lists->count)
 		return true;
 	verdict = map_get(&matcher->verdicts, question);
 	if (!verdict) {
@@ -85,11 +85,13 @@ bool matcher_takes_name(struct matcher *matcher, enum key key, u32 name)
 	return verdict == LISTED;
 }
 
-/* The innermost frame of a wait is always the scheduler's, so there any frame will do. */
+/* The innermost frame of a wait is always the scheduler's, so there any frame will do, as at either end of a branch. */
 static bool takes_value(struct matcher *matcher, enum key key, const struct weighted_sample *sample)
 {
 	const struct recording *rec = matcher->names->rec;
-	bool anywhere = matcher->filter->with_callers || sample->labels.source != SOURCE_ON_CPU;
+	bool anywhere = matcher->filter->with_callers ||
+			recording_hardware_kind(rec) == HARDWARE_BRANCHES ||
+			sample->labels.source != SOURCE_ON_CPU;
 
 	if (anywhere && key_infos[key].level == KEY_OF_CODE)
 		for (u32 stack = sample->stack; stack; stack = rec->stacks.at[stack].caller)
@@ -163,7 +165,7 @@ bool matcher_takes(struct matcher *matcher, const struct weighted_sample *sample
 		return !filter_has_names(filter);
 	if (!takes_step(matcher, account))
 		return false;
-	for (enum key key = 0; key < nr_key_infos; key++)
+	for (enum key key = 0; key < NR_LISTED_KEYS; key++)
 		if (filter->lists[key].count && !takes_value(matcher, key, sample))
 			return false;
 	return true;

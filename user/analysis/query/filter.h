@@ -7,6 +7,9 @@
 #include "analysis/query/window.h"
 #include "util/ranges.h"
 
+/* Only the keys before this one can have a list of names. */
+#define NR_LISTED_KEYS KEY_REACH
+
 typedef VEC(const char *) typed_vec;
 
 /* Keeps the time inside spans. With no names, it takes those of every name. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <strings.h>
 
+#include "analysis/query/hardware_keys.h"
 #include "analysis/query/keys.h"
 
 /* These define a key's function as one expression. A key of a thread is given an account. */
@@ -54,6 +55,9 @@ static u32 syscall_of(struct names *names, const struct sample_labels *labels)
 						   NAME_UNKNOWN;
 }
 
+#define OF_BRANCH KEY_OF_SAMPLE, .hardware = HARDWARE_BRANCHES, .of_labels
+#define OF_ACCESS KEY_OF_SAMPLE, .hardware = HARDWARE_MEMORY, .of_labels
+
 /* clang-format off */
 const struct key_info key_infos[] = {
 	[KEY_COMM] = { "comm", "Command", KEY_OF_THREAD, comm_of, .alias = "command" },
@@ -88,15 +92,52 @@ const struct key_info key_infos[] = {
 	[KEY_FRAME] = { .level = KEY_OF_CODE, .of_frame = frame_at, .numeric = true },
 	/* A table keeps whole stacks apart for this one. */
 	[KEY_STACK] = { .level = KEY_OF_CODE, .of_frame = frame_at, .numeric = true },
+
+	[KEY_SYMBOL_FROM] = { "symbol_from", "From", OF_BRANCH = hardware_code_function },
+	[KEY_SYMBOL_TO] = { "symbol_to", "To", OF_BRANCH = branch_target_function },
+	[KEY_SRCLINE_FROM] = { "srcline_from", "From line", OF_BRANCH = hardware_code_line },
+	[KEY_MEMORY_LEVEL] = { "mem", "Found in", OF_ACCESS = access_level },
+	[KEY_DATA_SYMBOL] = { "symbol_daddr", "Data", OF_ACCESS = access_variable },
+	[KEY_DATA_OBJECT] = { "dso_daddr", "Mapping", OF_ACCESS = access_object },
+	[KEY_CACHE_LINE] = { "dcacheline", "Cache line", OF_ACCESS = access_cache_line },
+	[KEY_LINE_OFFSET] = { "offset", "Offset", OF_ACCESS = access_offset, .numeric = true },
+	[KEY_INSTRUCTION] = { "symbol_iaddr", "Instruction", OF_ACCESS = hardware_code_address,
+			      .alias = "iaddr" },
+	[KEY_ACCESS_ROLE] = { .level = OF_ACCESS = access_role, .numeric = true },
+	[KEY_ACCESS_WRITES] = { .level = OF_ACCESS = access_writes, .numeric = true },
+	{ "srcline_to", "To line", OF_BRANCH = branch_target_line },
+	{ "dso_from", "From object", OF_BRANCH = hardware_code_dso },
+	{ "dso_to", "To object", OF_BRANCH = branch_target_dso },
+	{ "addr_from", "From address", OF_BRANCH = hardware_code_address },
+	{ "addr_to", "To address", OF_BRANCH = branch_target_address },
+	{ "mispredict", "Mispredict", OF_BRANCH = branch_mispredicted },
+	{ "cycles", "Block cycles", OF_BRANCH = hardware_cycles, .numeric = true },
+	{ "in_tx", "In transaction", OF_BRANCH = branch_in_transaction },
+	{ "abort", "Abort", OF_BRANCH = branch_aborted },
+	{ "op", "Operation", OF_ACCESS = access_operation },
+	{ "snoop", "Snoop", OF_ACCESS = access_snoop },
+	{ "tlb", "TLB", OF_ACCESS = access_tlb },
+	{ "locked", "Locked", OF_ACCESS = access_lock },
+	{ "blocked", "Blocked", OF_ACCESS = access_block },
+	{ "local_weight", "Cycles", OF_ACCESS = hardware_cycles, .alias = "weight", .numeric = true },
 };
 /* clang-format on */
 
 const enum key nr_key_infos = ARRAY_SIZE(key_infos);
-_Static_assert(ARRAY_SIZE(key_infos) <= MAX_KEYS, "a list must have room for every key");
+_Static_assert(KEY_SYMBOL_FROM <= MAX_KEYS, "a list must have room for every ordinary key");
 
 static bool is_called(const struct key_info *key, const char *word)
 {
 	return key->name && (!strcasecmp(word, key->name) || !strcasecmp(word, key->alias ?: ""));
+}
+
+enum key key_find(const char *name)
+{
+	enum key key = 0;
+
+	while (key < nr_key_infos && !(*name && is_called(&key_infos[key], name)))
+		key++;
+	return key;
 }
 
 static char *keys_listed(bool for_waits)
@@ -118,13 +159,11 @@ static struct error *parse(struct key_list *keys, const char *text, bool for_wai
 	auto_free char *copy = xformat("%s", text), *known = keys_listed(for_waits);
 
 	for (char *rest = copy, *word; (word = strsep(&rest, ", "));) {
-		enum key key = 0;
+		enum key key = key_find(word);
 
 		/* perf takes these two columns as keys. Both are always shown. */
 		if (!*word || !strcmp(word, "latency") || !strcmp(word, "overhead"))
 			continue;
-		while (key < nr_key_infos && !is_called(&key_infos[key], word))
-			key++;
 		if (key == nr_key_infos || !key_is_offered(&key_infos[key], for_waits))
 			return error_remedy(
 				error_create("there is no sort key '%s'%s", word,
@@ -147,7 +186,7 @@ struct error *key_list_parse_for_waits(struct key_list *keys, const char *text)
 
 void key_list_add(struct key_list *keys, enum key key)
 {
-	if (!key_list_has(keys, key))
+	if (!key_list_has(keys, key) && keys->count < MAX_KEYS)
 		keys->at[keys->count++] = key;
 }
 

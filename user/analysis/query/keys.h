@@ -5,7 +5,7 @@
 
 #include "analysis/query/weighted_sample.h"
 
-#define MAX_KEYS 32
+#define MAX_KEYS 32 /* in a list */
 
 /* Only a key that other code asks for by name needs to be here. */
 enum key {
@@ -34,6 +34,17 @@ enum key {
 	KEY_SYMBOL,
 	KEY_FRAME,
 	KEY_STACK,
+	KEY_SYMBOL_FROM,
+	KEY_SYMBOL_TO,
+	KEY_SRCLINE_FROM,
+	KEY_MEMORY_LEVEL,
+	KEY_DATA_SYMBOL,
+	KEY_DATA_OBJECT,
+	KEY_CACHE_LINE,
+	KEY_LINE_OFFSET,
+	KEY_INSTRUCTION,
+	KEY_ACCESS_ROLE,
+	KEY_ACCESS_WRITES,
 };
 
 enum key_level {
@@ -50,11 +61,12 @@ struct key_info {
 	u32 (*of_frame)(struct names *names, u32 frame); /* in its place, for a key of code */
 	const char *alias;				 /* perf's other spelling */
 	bool numeric;					 /* otherwise its values are ids of names */
-	bool with_comm;	    /* a table shows it beside the thread's name */
-	bool needs_details; /* of the recording */
-	bool local;	    /* its values mean nothing in another recording */
-	bool of_waits;	    /* only a wait has a value */
-	bool also_of_waits; /* a wait has one, as a sample does */
+	bool with_comm;		     /* a table shows it beside the thread's name */
+	bool needs_details;	     /* of the recording */
+	bool local;		     /* its values mean nothing in another recording */
+	bool of_waits;		     /* only a wait has a value */
+	bool also_of_waits;	     /* a wait has one, as a sample does */
+	enum hardware_kind hardware; /* only a recording of that kind has values */
 };
 
 extern const struct key_info key_infos[];
@@ -63,7 +75,7 @@ extern const enum key nr_key_infos;
 /* Whether a user can sort a table of waits by it, or else one of time on a CPU. */
 static inline bool key_is_offered(const struct key_info *key, bool for_waits)
 {
-	return key->name &&
+	return key->name && !key->hardware &&
 	       (for_waits ? key->of_waits || key->also_of_waits || key->level == KEY_OF_THREAD :
 			    !key->of_waits);
 }
@@ -73,6 +85,8 @@ struct key_list {
 	size_t count;
 };
 
+/* nr_key_infos if there is none of that name. */
+enum key key_find(const char *name);
 /* Adds the keys in a list with commas or spaces. */
 struct error *key_list_parse(struct key_list *keys, const char *text);
 /* The same for a table of waits, which takes the keys of threads and of waits. */

@@ -19,6 +19,10 @@ OF_SAMPLE(longest_of, sample->longest_ns)
 OF_SAMPLE(own_time_of,
 	  sample->labels.source == SOURCE_ON_CPU ? sample->weight.cpu_ns : sample->weight.wall_ns)
 OF_SAMPLE(serial_of, metric_serial(events_of(sample), sample->labels.parallelism))
+OF_SAMPLE(mispredicted_of,
+	  sample->labels.hardware && sample->labels.hardware->bits & BRANCH_MISPREDICTED ?
+		  events_of(sample) :
+		  0)
 
 /* Of the parts that a sample is cut into, one has its count. */
 #define OF_COUNTER(index)               \
@@ -46,6 +50,11 @@ static bool has_events(const struct recording *rec)
 static bool has_serial_events(const struct recording *rec)
 {
 	return recording_counts_events(rec) && recording_stored_weights(rec) != WEIGHTS_CPU;
+}
+
+static bool has_branches(const struct recording *rec)
+{
+	return recording_hardware_kind(rec) == HARDWARE_BRANCHES;
 }
 
 static bool has_wall_time(const struct recording *rec)
@@ -87,8 +96,11 @@ const struct metric_info metric_infos[NR_METRICS] = {
 	[METRIC_SPAN] = { "span", "In spans", "time in spans", METRIC_IN_NANOSECONDS,
 			  SOURCE_ON_CPU | SOURCE_BLOCKED | SOURCE_RUNNABLE, own_time_of,
 			  .event = "span-time" },
-	[METRIC_SERIAL] = { "serial", "Latency", "events over parallelism", METRIC_IN_COUNT,
+	[METRIC_SERIAL] = { "serial", "Latency", "events over parallelism", METRIC_IN_65536THS,
 			    SOURCE_ON_CPU, serial_of, .is_recorded = has_serial_events },
+	[METRIC_MISPREDICTED] = { "mispredicted", "Mispredicted", "mispredicted branches",
+				  METRIC_IN_COUNT, SOURCE_ON_CPU, mispredicted_of, has_branches,
+				  "mispredicted", .event = "branch-misses" },
 	COUNTER_INFO(0), COUNTER_INFO(1), COUNTER_INFO(2), COUNTER_INFO(3),
 	COUNTER_INFO(4), COUNTER_INFO(5), COUNTER_INFO(6), COUNTER_INFO(7),
 };

@@ -17,7 +17,8 @@ enum metric {
 	METRIC_LONGEST,
 	METRIC_ALONE,
 	METRIC_SPAN,
-	METRIC_SERIAL,	/* events over the parallelism, as wall time is CPU time over it */
+	METRIC_SERIAL, /* events over the parallelism, as wall time is CPU time over it */
+	METRIC_MISPREDICTED,
 	METRIC_COUNTER, /* the first of a group's */
 	NR_METRICS = METRIC_COUNTER + MAX_COUNTERS
 };
@@ -28,11 +29,12 @@ enum metric {
 	(METRIC_BIT(METRIC_WALL) | METRIC_BIT(METRIC_CPU) | METRIC_BIT(METRIC_EVENTS))
 /* An account's totals do not have these. */
 #define METRICS_OF_SAMPLES (METRIC_BIT(NR_METRICS) - METRIC_BIT(METRIC_SERIAL))
-#define METRIC_SERIAL_SHIFT 10 /* it is in fixed point */
+#define METRIC_SERIAL_SHIFT 16 /* it is in fixed point */
 
 enum metric_unit {
 	METRIC_IN_NANOSECONDS,
 	METRIC_IN_COUNT,
+	METRIC_IN_65536THS, /* of a count: see METRIC_SERIAL_SHIFT */
 };
 
 struct metric_info {
@@ -89,6 +91,11 @@ static inline bool metric_needs_waits(enum metric metric)
 static inline u64 metric_serial(u64 count, u32 parallelism)
 {
 	return (count << METRIC_SERIAL_SHIFT) / MAX(parallelism, 1);
+}
+
+static inline double metric_serial_count(u64 cost)
+{
+	return ratio(cost, 1 << METRIC_SERIAL_SHIFT);
 }
 
 void costs_add(struct costs *sum, const struct costs *more);

@@ -79,6 +79,8 @@ static void read_sample(const struct sample *stored, void *context)
 	sample->labels.parallelism = stored->parallelism;
 	sample->labels.cpu = stored->cpu;
 	sample->labels.syscall = stored->syscall;
+	if (selection->rec->hardware)
+		sample->labels.hardware = &selection->rec->hardware->entries.at[stored->hardware];
 	sample->stack = stored->stack;
 	sample->time = stored->time;
 	sample->weight = share_out(account, &reader->progress[stored->account], stored->weight);

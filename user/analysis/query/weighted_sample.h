@@ -5,6 +5,7 @@
 
 #include "analysis/model/causes.h"
 #include "analysis/model/names.h"
+#include "store/hardware.h"
 
 #define NO_WAKER (~0U)
 #define SYSCALL_UNSAMPLED (~0U)
@@ -19,9 +20,10 @@ enum source {
 
 /* What keys are read from, apart from the stack. */
 struct sample_labels {
-	const struct account *account; /* NULL for time that no thread is named for */
-	u32 place;		       /* of its scope in the selection */
-	u32 parallelism;	       /* without a sample: the average, rounded */
+	const struct account *account;	       /* NULL for time that no thread is named for */
+	const struct hardware_entry *hardware; /* the branch or the access, or NULL */
+	u32 place;			       /* of its scope in the selection */
+	u32 parallelism;		       /* without a sample: the average, rounded */
 	u32 cpu;
 	u32 bucket;  /* of time, if the query has buckets */
 	u32 reach;   /* it lies somewhere in that bucket and so many after it */

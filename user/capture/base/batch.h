@@ -19,12 +19,15 @@ enum {
 	RECORD_PRESENT,
 	RECORD_SLEEPER,
 	RECORD_SPAN_COST,
-	RECORD_COUNTS, /* see sample_counts.h */
+	RECORD_COUNTS,	 /* see sample_counts.h */
+	RECORD_HARDWARE, /* see hardware_record.h */
 };
 
 /* Flags for what the perf engine cannot get. */
 #define RECORD_EXEC_ARGS_MISSED (1U << 15)
 #define RECORD_EXIT_STATUS_UNKNOWN (1U << 15)
+/* On a wait from a perf.data file: the thread was still asleep at the end. */
+#define RECORD_WAIT_UNFINISHED (1U << 15)
 
 struct record_map {
 	struct wplat_record header;

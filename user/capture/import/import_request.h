@@ -3,6 +3,7 @@
 #ifndef WPLAT_CAPTURE_IMPORT_IMPORT_REQUEST_H
 #define WPLAT_CAPTURE_IMPORT_IMPORT_REQUEST_H
 
+#include "capture/import/hardware_view.h"
 #include "util/cursor.h"
 
 typedef VEC(struct cursor) cursor_vec;
@@ -10,6 +11,7 @@ typedef VEC(struct cursor) cursor_vec;
 struct import_request {
 	const char *name; /* for messages */
 	struct cursor bytes;
+	enum hardware_view view;
 	/* For a folder, ->bytes are its file "data". */
 	bool is_folder;
 	cursor_vec parts;  /* data.0, data.1 and so on */

@@ -149,7 +149,7 @@ static void start(struct import *import, const struct import_request *request,
 	feed->without_switches = !import->context.has_switches;
 	writer_info(writer, "weights", feed->without_switches ? "cpu" : "perf");
 	import->recorder = recorder_create(writer, &import->options, &import->contents.kernel);
-	import->time = description->began;
+	import->time = MIN(MAX(description->began, import->context.began), description->ended);
 	user_ledgers_start(&feed->tracker.ledgers, import->time);
 }
 
@@ -178,6 +178,9 @@ static void finish(struct import *import, struct writer *writer)
 {
 	sample_readers_finish(&import->readers);
 	cycle_times_write(&import->cycles, &import->feed);
+	/* Its events are counts, which the idle task has too. */
+	if (import->context.has_own_events)
+		import->contents.nr_omitted[OMITTED_IDLE] = 0;
 	write_notes(import, writer);
 	sched_tracker_checkpoint(&import->feed.tracker, import->description.ended,
 				 import->contents.end == STREAM_WHOLE);

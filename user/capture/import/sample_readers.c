@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "capture/import/sample_readers.h"
+#include "capture/import/hardware_reader.h"
+#include "capture/import/sched_reader.h"
 
 static const struct sample_reader *const all_readers[MAX_SAMPLE_READERS + 1] = {
+	&sched_reader,
+	&hardware_reader,
 	NULL,
 };
 

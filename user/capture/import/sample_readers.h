@@ -19,6 +19,7 @@ struct import_context {
 	/* A reader that tells the feed of switches sets these when it is created. */
 	bool has_switches;
 	bool cpu_wide;
+	u64 began; /* if nothing is known of the threads before some time: that time */
 	/* One that declares events and feeds samples in the place of the file's sets this. */
 	bool has_own_events;
 	struct error *error; /* one that cannot give what was requested sets this */

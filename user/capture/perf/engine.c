@@ -105,7 +105,8 @@ static struct wait_details choose_details(struct perf_engine *engine, struct ker
 		return (struct wait_details){};
 	wakeups_find_tracepoint(&engine->wakeups);
 	details = perf_events_allowed((struct wait_details){ true, engine->wakeups.tracepoint });
-	return details.switches && kernel_sites_read(sites) ? details : (struct wait_details){};
+	return details.switches && kernel_sites_read(sites, NULL) ? details :
+								    (struct wait_details){};
 }
 
 /* A thread's time goes to its next sample on any kind of core, so those events have one carry. */

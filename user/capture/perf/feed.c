@@ -2,6 +2,8 @@
 #include "capture/perf/feed.h"
 #include "capture/perf/sample.h"
 
+#define LONGEST_SWITCH_NS NS_PER_MS
+
 void perf_feed_init(struct perf_feed *feed, const struct capture_options *options,
 		    struct file_table *files, byte_vec *batch, u32 max_running)
 {
@@ -143,6 +145,30 @@ static void add_hidden_kernel(struct perf_feed *feed, const struct perf_record *
 	perf_sample_add(feed->tracker.batch, &tick, hidden, count);
 }
 
+/* sched_switch is hit just before the switch, so a sample of the old thread can follow it. */
+static struct thread *just_left(struct perf_feed *feed, const struct perf_record *record)
+{
+	struct thread *thread = map_get_pointer(&feed->tracker.table.threads, record->tid);
+
+	if (!thread || thread->running || !thread->accounts || thread->cpu != record->cpu)
+		return NULL;
+	return record->time - thread->left < LONGEST_SWITCH_NS ? thread : NULL;
+}
+
+/* NULL if the sample counts for none. */
+static struct thread *sampled_thread(struct perf_feed *feed, const struct perf_record *record)
+{
+	struct thread *thread = feed->switches_come_early ? just_left(feed, record) : NULL;
+
+	if (thread)
+		return thread;
+	if (!feed->switches_come_early || record->tid)
+		thread = observe(feed, record, record->pid, record->tid);
+	if (!record->tid && feed->keeps_idle_samples)
+		return sched_tracker_idle_thread(&feed->tracker, record->time);
+	return thread && thread->running && feed->tracker.ledgers.began ? thread : NULL;
+}
+
 static void take_sample(struct perf_feed *feed, const struct perf_record *record)
 {
 	struct wplat_stamp stamps[WPLAT_MAX_NESTING];
@@ -156,10 +182,8 @@ static void take_sample(struct perf_feed *feed, const struct perf_record *record
 	/* A released thread is still on its CPU, and there is no saying whose sample this is. */
 	if (record->tid == PERF_NO_TASK)
 		return;
-	thread = observe(feed, record, record->pid, record->tid);
-	if (!record->tid && feed->keeps_idle_samples)
-		thread = sched_tracker_idle_thread(&feed->tracker, record->time);
-	else if (!thread || !thread->running || !feed->tracker.ledgers.began)
+	thread = sampled_thread(feed, record);
+	if (!thread)
 		return;
 	if (record->cgroup_id)
 		note_cgroup(feed, record, thread);

@@ -20,6 +20,7 @@ struct perf_feed {
 	struct cgroup_names cgroups; /* as a perf.data file names them */
 	bool cpu_wide; /* the events belong to CPUs, so a thread is seen after its exit record */
 	bool keeps_idle_samples;  /* the idle task gets them, though it gets no time */
+	bool switches_come_early; /* they are samples of sched_switch */
 	bool without_switches;	  /* so nothing is known of who runs beside whom */
 	u64 hidden_kernel_period; /* the clock's period, if we were refused kernel samples */
 	u32 thin_above;

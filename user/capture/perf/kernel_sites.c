@@ -63,12 +63,12 @@ static void add_site(struct function_table *table, const struct function *functi
 		(struct function){ function->start, function->size, .owner = meaning };
 }
 
-bool kernel_sites_read(struct kernel_sites *sites)
+bool kernel_sites_read(struct kernel_sites *sites, const struct kernel_source *past)
 {
 	struct kernel_symbols kernel;
 	int number;
 
-	kernel_symbols_init(&kernel, NULL);
+	kernel_symbols_init(&kernel, past);
 	vec_for_each(function, &kernel.table.functions) {
 		const char *name = function_name(&kernel.table, function);
 		u32 mark = mark_of(name);

@@ -4,7 +4,7 @@
 #define WPLAT_CAPTURE_PERF_KERNEL_SITES_H
 
 #include "capture/perf/records.h"
-#include "symbols/table.h"
+#include "symbols/kernel.h"
 
 enum kernel_mark {
 	MARK_IOWAIT = 1 << 0,
@@ -20,8 +20,8 @@ struct kernel_sites {
 	struct function_table marks;
 };
 
-/* Returns false if the kernel hides its addresses. */
-bool kernel_sites_read(struct kernel_sites *sites);
+/* Returns false if the kernel hides its addresses. @past is NULL for the running one. */
+bool kernel_sites_read(struct kernel_sites *sites, const struct kernel_source *past);
 /* A call's number, WPLAT_SYSCALL_FAULT or WPLAT_SYSCALL_NONE. */
 int kernel_sites_call(const struct kernel_sites *sites, const struct perf_record *sample);
 /* Those of the innermost frames, up to the entry of an interrupt if there is one. */

@@ -17,7 +17,7 @@ void sched_tracker_init(struct sched_tracker *tracker, const struct target *targ
 {
 	*tracker = (struct sched_tracker){
 		.target = target,
-		.recorder = live ? getpid() : 0,
+		.recorder = live ? (u32)getpid() : PERF_NO_TASK,
 		.ledgers.max_running = max_running,
 	};
 	thread_table_init(&tracker->table, live);
@@ -316,7 +316,8 @@ struct thread *sched_tracker_fork(struct sched_tracker *tracker, u64 time,
 	child = thread_table_get(&tracker->table, fork->pid, fork->tid, &parent);
 	child->left = time;
 	child->named = parent.named;
-	child->forked_by = fork->parent_tid;
+	/* perf makes up forks, with no time, for the threads that were there before it. */
+	child->forked_by = time ? fork->parent_tid : 0;
 	if (new_process) {
 		child->process->followed |= followed;
 		child->process->born = time;

@@ -73,3 +73,26 @@ void sched_waits_end(struct sched_tracker *tracker, struct thread *thread, u64 t
 	if (!was_ready && left == thread->left)
 		switch_samples_append(&tracker->switch_samples, tracker->batch, start);
 }
+
+void sched_waits_leave_open(struct sched_tracker *tracker, const struct thread *thread, u64 time)
+{
+	struct wplat_record_wait wait = {
+		.header = { sizeof(wait) + sizeof(struct wplat_stamp), WPLAT_RECORD_WAIT,
+			    RECORD_WAIT_UNFINISHED, time },
+		.left = thread->left,
+		.ready = thread->wakeup.time > thread->left ? thread->wakeup.time : time,
+		.resumed = time,
+		.reason = WPLAT_REASON_UNKNOWN,
+		.sample = { .pid = thread->process->pid, .tid = thread->tid, .nr_stamps = 1 },
+	};
+	size_t start = tracker->batch->count;
+
+	if (!thread->accounts || thread->running || thread->preempted || thread->exited ||
+	    thread->left >= time)
+		return;
+	bytes_append(tracker->batch, &wait, sizeof(wait));
+	bytes_append(tracker->batch,
+		     &(struct wplat_stamp){ .account = thread->accounts->record.account },
+		     sizeof(struct wplat_stamp));
+	switch_samples_append(&tracker->switch_samples, tracker->batch, start);
+}

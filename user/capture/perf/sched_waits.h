@@ -7,5 +7,7 @@
 
 /* The thread has just got a CPU. With ->off_cpu, even a short wait gets a record. */
 void sched_waits_end(struct sched_tracker *tracker, struct thread *thread, u64 time);
+/* The recording ends at @time. If the thread is asleep, that gets a record. */
+void sched_waits_leave_open(struct sched_tracker *tracker, const struct thread *thread, u64 time);
 
 #endif

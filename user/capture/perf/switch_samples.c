@@ -71,12 +71,23 @@ void switch_samples_take(struct switch_samples *samples, const struct perf_recor
 					.stack = kept->stack,
 					.call.syscall = WPLAT_SYSCALL_NONE };
 	kept->in_iowait = kernel_sites_marks(&samples->sites, record) & MARK_IOWAIT;
-	if (record->regs_mask)
+	if (samples->past)
+		kept->call.syscall = kernel_sites_call(&samples->sites, record);
+	else if (record->regs_mask)
 		add_call(samples, record, kept);
 	if (!samples->with_regs)
 		bare.regs_mask = 0;
 	kept->sample.count = 0;
 	perf_sample_add(&kept->sample, &bare, &(struct wplat_stamp){}, 0);
+}
+
+void switch_samples_take_whole(struct switch_samples *samples, const struct perf_record *record)
+{
+	struct perf_record only_stack = *record;
+
+	only_stack.callchain.left = 0;
+	switch_samples_take(samples, &only_stack);
+	switch_samples_take(samples, record);
 }
 
 bool switch_samples_in_iowait(const struct switch_samples *samples, u32 tid)

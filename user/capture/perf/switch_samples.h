@@ -10,12 +10,15 @@
 struct switch_samples {
 	struct kernel_sites sites;
 	bool with_regs; /* the recorder is to unwind from them */
+	bool past;	/* they are from a file, so /proc knows nothing of their descriptors */
 	struct map by_tid;
 	struct descriptors descriptors;
 };
 
 /* A switch has one with the call chain and registers, and may have another with the user stack. */
 void switch_samples_take(struct switch_samples *samples, const struct perf_record *record);
+/* For a switch whose one sample has all that there is. */
+void switch_samples_take_whole(struct switch_samples *samples, const struct perf_record *record);
 bool switch_samples_in_iowait(const struct switch_samples *samples, u32 tid);
 /* Fills in the rest of the wait record that starts at @start and ends the batch, if it can. */
 void switch_samples_append(struct switch_samples *samples, byte_vec *batch, size_t start);

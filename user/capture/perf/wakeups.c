@@ -9,35 +9,24 @@
 #define IN_HARD_INTERRUPT 0x08
 #define IN_SOFT_INTERRUPT 0x10
 
-static u32 number_after(const char *format, const char *label)
+bool wakeups_read_format(struct wakeups *wakeups, const char *format)
 {
-	const char *found = strstr(format, label);
+	struct wakeups found = { .tracepoint = tracepoint_id(format),
+				 .flags = tracepoint_find_field(format, "common_flags"),
+				 .tid = tracepoint_find_field(format, "pid") };
 
-	return found ? strtoul(found + strlen(label), NULL, 10) : 0;
+	if (found.flags.size && found.tid.size)
+		*wakeups = found;
+	return wakeups->tid.size;
 }
 
 void wakeups_find_tracepoint(struct wakeups *wakeups)
 {
 	auto_free char *namespace = file_read_link("/proc/self/ns/pid");
 	auto_free char *format = file_read(NULL, "/sys/kernel/tracing/" TRACEPOINT);
-	struct wakeups found = {};
 
-	if (!format || (namespace && strcmp(namespace, FIRST_PID_NAMESPACE) != 0))
-		return;
-	found.tracepoint = number_after(format, "\nID:");
-	found.flags_at = number_after(format, " common_flags;\toffset:");
-	found.tid_at = number_after(format, " pid;\toffset:");
-	if (found.flags_at && found.tid_at)
-		*wakeups = found;
-}
-
-static u32 raw_field(struct cursor raw, u32 offset, size_t size)
-{
-	u32 value = 0;
-
-	cursor_take(&raw, offset);
-	cursor_copy(&raw, &value, size);
-	return value;
+	if (format && (!namespace || !strcmp(namespace, FIRST_PID_NAMESPACE)))
+		wakeups_read_format(wakeups, format);
 }
 
 static enum wplat_reason reason_of(const struct perf_record *sample, u32 flags, u32 marks)
@@ -60,6 +49,8 @@ static const char *name_of(struct wakeups *wakeups, const struct thread_table *t
 
 	if (thread)
 		return thread->comm;
+	if (!table->live)
+		return "[unknown]";
 	if (!map_get(&wakeups->outsiders, tid))
 		map_set_pointer(
 			&wakeups->outsiders, tid,
@@ -67,24 +58,33 @@ static const char *name_of(struct wakeups *wakeups, const struct thread_table *t
 	return map_get_pointer(&wakeups->outsiders, tid);
 }
 
-void wakeups_take(struct wakeups *wakeups, const struct thread_table *table,
-		  const struct kernel_sites *sites, const struct perf_record *sample)
+void wakeups_note(struct wakeups *wakeups, const struct thread_table *table,
+		  const struct kernel_sites *sites, const struct perf_record *sample,
+		  struct thread *woken)
 {
-	struct thread *thread = map_get_pointer(
-		&table->threads, raw_field(sample->raw, wakeups->tid_at, sizeof(u32)));
-	struct wakeup *wakeup = thread ? &thread->wakeup : NULL;
+	struct wakeup *wakeup = &woken->wakeup;
 
-	if (!thread || (thread->placed && !thread->accounts))
+	if (woken->placed && !woken->accounts)
 		return;
 	*wakeup = (struct wakeup){
 		.time = sample->time,
-		.reason = reason_of(sample, raw_field(sample->raw, wakeups->flags_at, sizeof(u8)),
+		.reason = reason_of(sample, tracepoint_number(sample->raw, wakeups->flags),
 				    kernel_sites_marks(sites, sample)),
 	};
 	if (wakeup->reason != WPLAT_REASON_TASK || sample->tid == PERF_NO_TASK)
 		return;
 	wakeup->tid = sample->tid;
 	snprintf(wakeup->comm, sizeof(wakeup->comm), "%s", name_of(wakeups, table, sample->tid));
+}
+
+void wakeups_take(struct wakeups *wakeups, const struct thread_table *table,
+		  const struct kernel_sites *sites, const struct perf_record *sample)
+{
+	struct thread *woken =
+		map_get_pointer(&table->threads, tracepoint_number(sample->raw, wakeups->tid));
+
+	if (woken)
+		wakeups_note(wakeups, table, sites, sample, woken);
 }
 
 void wakeups_forget_names(struct wakeups *wakeups)

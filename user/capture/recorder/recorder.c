@@ -5,6 +5,7 @@
 #include "capture/recorder/carried_scopes.h"
 #include "capture/recorder/open_waits.h"
 #include "capture/recorder/delays.h"
+#include "capture/recorder/hardware_entries.h"
 #include "capture/recorder/jit_frames.h"
 #include "capture/recorder/recorder.h"
 #include "capture/recorder/rotation_state.h"
@@ -37,7 +38,8 @@ struct recorder {
 	struct rotation_state *rotation; /* NULL if there will be only one file */
 	struct recorder_progress progress;
 	struct sample_counts counts; /* of the next sample, if events are declared */
-	u64 nr_file_samples;	     /* in this file, like the next */
+	struct hardware_entries hardware;
+	u64 nr_file_samples; /* in this file, like the next */
 	u64 nr_python_samples;
 	u64 written_losses[NR_LOSS_CAUSES];
 
@@ -108,6 +110,7 @@ void recorder_destroy(struct recorder *recorder)
 	spaces_deinit(&recorder->spaces);
 	jit_frames_destroy(recorder->stacks.frames.jit);
 	stacks_deinit(&recorder->stacks);
+	hardware_entries_deinit(&recorder->hardware);
 	waits_deinit(&recorder->waits);
 	spans_deinit(&recorder->spans);
 	details_deinit(&recorder->details);
@@ -135,8 +138,9 @@ const struct recorder_progress *recorder_progress(const struct recorder *recorde
 static void take_sample(struct recorder *recorder, const struct wplat_record_sample *record)
 {
 	const struct wplat_stamp *stamps = (const void *)(record + 1);
-	u32 stack = stacks_intern(&recorder->stacks, record,
-				  spaces_get(&recorder->spaces, record->pid));
+	u32 stack = recorder->hardware.stack ?:
+					       stacks_intern(&recorder->stacks, record,
+							     spaces_get(&recorder->spaces, record->pid));
 	u32 syscall = waits_syscall_of(&recorder->waits, record);
 
 	for (u32 i = 0; i < record->nr_stamps; i++) {
@@ -149,6 +153,7 @@ static void take_sample(struct recorder *recorder, const struct wplat_record_sam
 			.parallelism = stamps[i].parallelism,
 			.cpu = record->cpu,
 			.syscall = syscall,
+			.hardware = recorder->hardware.id,
 		};
 
 		if (counts->nr_counts)
@@ -376,6 +381,10 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 		break;
 	case RECORD_COUNTS:
 		sample_counts_read(&recorder->counts, record);
+		break;
+	case RECORD_HARDWARE:
+		hardware_entries_take(&recorder->hardware, &recorder->stacks.frames,
+				      &recorder->spaces, (const void *)record);
 		break;
 	case WPLAT_RECORD_WAIT:
 		waits_take(&recorder->waits, (const void *)record);

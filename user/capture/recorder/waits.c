@@ -276,6 +276,8 @@ void waits_take(struct waits *waits, const struct wplat_record_wait *record)
 				  } };
 
 	held.tid = sample->tid;
+	if (record->header.flags & RECORD_WAIT_UNFINISHED)
+		held.wait.flags = WAIT_UNFINISHED;
 	memcpy(waker, record->waker_comm, WPLAT_COMM_LEN);
 	held.wait.waker = writer_string(waits->objects.writer, waker);
 	describe(waits, record, &held);

@@ -50,6 +50,8 @@ function part(id) {
 function costText(ns) {
 	if (document.querySelector("[data-counts]"))
 		return ns.toLocaleString("en");
+	if (document.querySelector("[data-65536ths]"))
+		return (ns / 65536).toFixed(1);
 	if (ns >= 999.5e6)
 		return `${(ns / 1e9).toFixed(ns < 9.995e9 ? 2 : 1)} s`;
 	if (ns >= 999.5e3)

@@ -215,7 +215,10 @@ static void put_metric(struct encoder *encoder, u32 field, enum metric metric)
 		name = counter->name;
 		is_time = counter->unit == UNIT_NANOSECONDS;
 	}
-	put_value_type(encoder, field, name, is_time ? "nanoseconds" : "count");
+	put_value_type(encoder, field, name,
+		       is_time		       ? "nanoseconds" :
+		       metric == METRIC_SERIAL ? "65536ths" :
+						 "count");
 }
 
 /* In the unit of the period's type, or 0: an event other than a clock has none at a given rate. */

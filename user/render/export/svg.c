@@ -88,7 +88,8 @@ static char *title_of(const struct selection *selection, const struct flame *fla
 	bool counts = flame->metric == METRIC_EVENTS;
 
 	return xformat("%s: %s %s%s%s%s%s", name,
-		       style_cost(flame->metric, flame_total(flame)).text, counts ? "" : "of ",
+		       style_cost(flame->metric, flame_total(flame)).text,
+		       metric_infos[flame->metric].unit == METRIC_IN_NANOSECONDS ? "of " : "",
 		       metric_infos[flame->metric].noun, counts && *event ? " of " : "",
 		       counts ? event : "", filter_narrows(selection->filter) ? " selected" : "");
 }
@@ -110,12 +111,16 @@ static void put_header(FILE *out, const struct flame *flame, const struct svg_lo
 
 static void put_frames(FILE *out, const struct flame *flame, const struct svg_look *look)
 {
+	static const char *const units[] = {
+		[METRIC_IN_NANOSECONDS] = "",
+		[METRIC_IN_COUNT] = " data-counts=\"\"",
+		[METRIC_IN_65536THS] = " data-65536ths=\"\"",
+	};
 	struct picture picture = { out, look, { flame->tree.names, spell_markup, {} } };
 	struct flame_box all = { .total = flame_total(flame), .percent = 100 };
 
 	fprintf(out, "<svg id=\"frames\" x=\"%d\" y=\"%d\" width=\"%d\"%s>\n", MARGIN,
-		HEADER_HEIGHT, WIDTH - 2 * MARGIN,
-		metric_infos[flame->metric].unit == METRIC_IN_COUNT ? " data-counts=\"\"" : "");
+		HEADER_HEIGHT, WIDTH - 2 * MARGIN, units[metric_infos[flame->metric].unit]);
 	if (all.total)
 		put_frame(&picture, &all, "all", 0);
 	flame_for_each_box(flame, LEAST_PERCENT, put_box, &picture);

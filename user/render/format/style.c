@@ -74,8 +74,15 @@ struct figure style_count(u64 count)
 		       style_figure("%s,%03llu", style_count(count / 1000).text, count % 1000);
 }
 
+struct figure style_mean(u64 sum, u64 count)
+{
+	return count ? style_count((sum + count / 2) / count) : (struct figure){};
+}
+
 struct figure style_cost(enum metric metric, u64 value)
 {
+	if (metric_infos[metric].unit == METRIC_IN_65536THS)
+		return style_figure("%.1f", metric_serial_count(value));
 	return metric_infos[metric].unit == METRIC_IN_COUNT ? style_count(value) :
 							      style_time(value);
 }

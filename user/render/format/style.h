@@ -23,6 +23,8 @@ struct figure style_cost(enum metric metric, u64 value);
 struct figure style_cost_change(enum metric metric, s64 change);
 struct figure style_bytes(u64 bytes);
 struct figure style_count(u64 count);
+/* Rounded, and empty if there is nothing to average. */
+struct figure style_mean(u64 sum, u64 count);
 
 /* Escape codes, or empty strings where there is no terminal or NO_COLOR is set. */
 struct style {

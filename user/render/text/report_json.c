@@ -40,9 +40,8 @@ void report_json_fill_row(json_object *object, const struct profile *profile,
 	}
 	json_add_costs(object, profile->selection->rec, &row->self.cost, metrics_of_reports());
 	if (metric_is_recorded(METRIC_SERIAL, profile->selection->rec))
-		json_add_fraction(
-			object, "events_over_parallelism",
-			ratio(row->self.cost.of[METRIC_SERIAL], 1 << METRIC_SERIAL_SHIFT));
+		json_add_fraction(object, "events_over_parallelism",
+				  metric_serial_count(row->self.cost.of[METRIC_SERIAL]));
 	counter_columns_add_json(object, profile, "", &row->self.cost);
 	if (profile->charges_idle)
 		json_add_number(object, "idle_ns", row->self.cost.idle_ns);

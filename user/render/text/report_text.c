@@ -6,6 +6,7 @@
 #include "render/format/caveats.h"
 #include "render/text/columns.h"
 #include "render/text/counter_columns.h"
+#include "render/text/hardware_columns.h"
 #include "render/text/report_text.h"
 #include "render/text/step_columns.h"
 
@@ -81,8 +82,15 @@ static void measure_columns(struct printer *printer, const struct scope_profile 
 static void put_headline(const struct printer *printer, const struct scope_profile *scope)
 {
 	const struct filter *filter = printer->profile->selection->filter;
+	const struct recording *rec = printer->profile->selection->rec;
 	u32 place = scope - printer->profile->scopes.at;
 
+	if (rec->hardware) {
+		columns_put_scope(printer->out, printer->profile->selection, place,
+				  !printer->nr_shown);
+		hardware_columns_put_headline(printer->out, rec, scope->stretch);
+		return;
+	}
 	columns_put_headline(printer->out, printer->profile->selection, place, !printer->nr_shown);
 	columns_put_caveats(printer->out, printer->profile->selection, place);
 	if (printer->weights == WEIGHTS_LEDGER &&
@@ -99,6 +107,8 @@ static void put_titles(const struct printer *printer)
 	fprintf(printer->out, "\n%s", printer->style.bold);
 	if (printer->by_step)
 		step_columns_put_titles(printer->out, &printer->step_columns);
+	else if (printer->profile->selection->rec->hardware)
+		hardware_columns_put_titles(printer->out, printer->profile->selection->rec);
 	else
 		fputs(columns_measure_titles(printer->profile->selection->rec), printer->out);
 	if (printer->with_latency)
@@ -165,6 +175,9 @@ static void put_row(const struct printer *printer, const struct row *row)
 
 	if (printer->by_step)
 		step_columns_put_row(printer->out, &printer->step_columns, row);
+	else if (printer->profile->selection->rec->hardware)
+		hardware_columns_put_row(printer->out, printer->profile->selection->rec,
+					 &row->total, &row->self.cost);
 	else
 		columns_put_measure(printer->out, printer->profile->selection->rec, &row->total);
 	if (printer->with_latency)
@@ -218,6 +231,8 @@ static u32 extra_metrics(const struct profile *profile)
 
 	if (!facts_event_is_no_clock(rec) && profile->options->order.metric != METRIC_SAMPLES)
 		extras &= ~METRIC_BIT(METRIC_SAMPLES);
+	if (rec->hardware)
+		return 0;
 	return extras | (recording_account_counts(rec) ? METRIC_BIT(METRIC_EVENTS) : 0);
 }
 
@@ -235,7 +250,8 @@ static struct printer printer_for(FILE *out, const struct profile *profile)
 		.with_runs = key_list_has(keys, KEY_STEP) && keys->count == 1,
 		.extras = extra_metrics(profile),
 		.metric = metric_default(profile->selection->rec),
-		.with_latency = metric_is_recorded(METRIC_SERIAL, profile->selection->rec),
+		.with_latency = !profile->selection->rec->hardware &&
+				metric_is_recorded(METRIC_SERIAL, profile->selection->rec),
 	};
 }
 
