@@ -16,7 +16,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from harness import conda
 
-WIDTH, HEIGHT = 1280, 2200
+WIDTH, HEIGHT = 1280, 1500
 
 _CHROMIUM_FLAGS = [
     "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
@@ -88,7 +88,7 @@ class Browser:
     def settle(self) -> None:
         """Wait until the data is open and the address is written."""
         self.until(lambda: self.driver.execute_script(
-            "return document.body.ariaBusy === 'false' && !address.timer"))
+            "return document.body.matches('[aria-busy=false]:not([data-unsaved])')"))
 
     def open(self, path: Path, at: str = "") -> None:
         """`at` is what follows the # of its address."""
@@ -107,8 +107,8 @@ class Browser:
 
     def _loaded(self) -> None:
         self.settle()
-        self.driver.execute_script(
-            "window.errors = []; addEventListener('error', event => errors.push(event.message))")
+        self.driver.execute_script("window.errors = []; window.addEventListener('error', "
+                                   "event => window.errors.push(event.message))")
 
     def state(self) -> dict[str, str]:
         """The keys of the address."""
@@ -118,8 +118,8 @@ class Browser:
     def back(self, steps: int = 1) -> None:
         self.settle()
         self.driver.execute_async_script(
-            "addEventListener('popstate', () => arguments[1](), {once: true});"
-            "history.go(-arguments[0])", steps)
+            "window.addEventListener('popstate', () => arguments[1](), {once: true});"
+            "window.history.go(-arguments[0])", steps)
         self.settle()
 
     def find(self, selector: str) -> Any:

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The released tool, and the recordings that stand for users' old ones, never to be made again."""
 
+import functools
 import os
 import re
 import subprocess
@@ -24,17 +25,23 @@ TABLES = dict(re.findall(r"^\$ wplat (.*)\n([^$]*\n)(?:\n|\Z)", (FIXTURES / "v1.
                          re.MULTILINE))
 
 
-def _build_from_history(folder: Path, scratch: Path) -> None:
-    sources = subprocess.run(["git", "-C", CHECKOUT, "archive", COMMIT], capture_output=True)
+def _build_from_history(commit: str, folder: Path, scratch: Path) -> None:
+    sources = subprocess.run(["git", "-C", CHECKOUT, "archive", commit], capture_output=True)
     if sources.returncode:
-        raise HarnessError(f"the released commit {COMMIT} is not in this checkout's history: use "
+        raise HarnessError(f"the commit {commit} is not in this checkout's history: use "
                            f"a full clone, or git fetch --unshallow\n{sources.stderr.decode()}")
     subprocess.run(["tar", "-xC", scratch], input=sources.stdout, check=True)
     call("make", "-sC", scratch, f"-j{os.cpu_count()}", "CFLAGS=-O2", "tool")
     (scratch / "build/wplat").rename(folder / "wplat")
 
 
+def tool_at(commit: str) -> Path:
+    """The folder that holds the tool as it was at a later commit."""
+    return cache.entry("tool", (commit, "-O2"), f"building the tool of {commit[:7]}",
+                       functools.partial(_build_from_history, commit))
+
+
 def released_tool() -> Path:
     """The folder that holds it."""
     return cache.entry("released", (COMMIT, "-O2"), "building the released tool",
-                       _build_from_history)
+                       functools.partial(_build_from_history, COMMIT))

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The HTML report in a browser, against `report --json`."""
 
-import json
 import re
 import shutil
 
@@ -9,6 +8,7 @@ import pytest
 from selenium.webdriver import Keys
 
 import invented
+from pages import engines_and_browsers, scope, time_in
 from simulated import TICK, Simulated
 from span_story import random_server
 from story import MS, Story, small_build
@@ -25,10 +25,6 @@ def real(tmp_path_factory):
     shutil.copytree(ROOT / "tests/demo/project", folder)
     wplat("record", "--engine", "perf", "--off-cpu", "--", "make", "-j2", cwd=folder)
     return folder / "wplat.data"
-
-
-def scope(path, *args):
-    return json.loads(wplat("report", "--json", "-i", path, *args).stdout)["scopes"][0]
 
 
 def column(page, name, title="Wall"):
@@ -59,9 +55,7 @@ def assert_same_numbers(page, path, *args):
 
 def flame_figure(page, selector="#flame-status"):
     """The time that the status line leads with, to compare with one in nanoseconds."""
-    number, unit = re.search(r"([\d.]+) (s|ms|us)", page.text(selector)).groups()
-    worth = {"s": 1e9, "ms": 1e6, "us": 1e3}[unit]
-    return pytest.approx(float(number) * worth, abs=0.6 * worth / 10**len(number.partition(".")[2]))
+    return time_in(page.text(selector))
 
 
 def test_a_real_build_has_the_numbers_of_the_report(view, real):
@@ -72,6 +66,15 @@ def test_a_real_build_has_the_numbers_of_the_report(view, real):
     assert whole["elapsed_ns"] == flame_figure(page)
     assert whole["elapsed_ns"] == flame_figure(page, "#elapsed")
     assert "critical path" in page.text("#timeline-legend")
+
+
+@engines_and_browsers
+def test_either_engine_in_either_browser_has_the_numbers_of_the_report(each_view, build):
+    page = each_view(build)
+    assert_same_numbers(page, build)
+    page.type("#from", 1)
+    page.type("#to", 4)
+    assert_same_numbers(page, build, "--time", "1,4")
 
 
 def test_dragging_filters_everything(view, real):

@@ -38,6 +38,16 @@ char *text_printable(const char *text)
 	return out;
 }
 
+void text_drop_cut_character(char *text)
+{
+	size_t length = strlen(text), start = length;
+
+	while (start && ((u8)text[--start] & 0xc0) == 0x80)
+		;
+	if (length && mbrlen(text + start, length - start, &(mbstate_t){}) == (size_t)-2)
+		text[start] = 0;
+}
+
 size_t text_width(const char *text)
 {
 	size_t width = 0;

@@ -10,6 +10,8 @@
  * direction override or a broken sequence becomes \xNN. The caller frees it.
  */
 char *text_printable(const char *text);
+/* Removes the first bytes of a character from the end of @text, if its others were cut off. */
+void text_drop_cut_character(char *text);
 /* Terminal columns taken by printable text. */
 size_t text_width(const char *text);
 /* Arguments joined as a shell would take them. The caller frees it. */

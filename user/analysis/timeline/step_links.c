@@ -29,10 +29,10 @@ static u32 bar_of_job(const struct builder *builder, const struct jobs *jobs, u3
 static void add_dependency(struct builder *builder, const struct jobs *jobs,
 			   const struct dependency *dependency)
 {
-	add_link(builder,
-		 (struct step_link){ bar_of_job(builder, jobs, dependency->job),
-				     bar_of_job(builder, jobs, dependency->on), dependency->kind,
-				     dependency->barrier != NO_BARRIER, dependency->file });
+	add_link(builder, (struct step_link){ bar_of_job(builder, jobs, dependency->job),
+					      bar_of_job(builder, jobs, dependency->on),
+					      dependency->kind, dependency->barrier != NO_BARRIER,
+					      dependency->file, dependency->time });
 }
 
 static void add_graph(struct builder *builder, const struct build_graph *graph)
@@ -58,7 +58,8 @@ static void add_path(struct builder *builder, const path_part_vec *parts)
 							   part->account) :
 					  0;
 
-		add_link(builder, (struct step_link){ bar, before, .kind = AFTER_NOTHING });
+		add_link(builder, (struct step_link){ bar, before, .kind = AFTER_NOTHING,
+						      .time = part->start });
 		if (bar)
 			builder->links->path_ns.at[bar - 1] += part->end - part->start;
 		before = bar;

@@ -13,6 +13,7 @@ struct step_link {
 	enum dependency_kind kind; /* AFTER_NOTHING if it only follows that one on the path */
 	bool is_last_of_many;	   /* it waited for others too, that ended before that one */
 	u32 file;		   /* a string, or 0 */
+	u64 time;		   /* when the wait ended; the first time, if there were several */
 };
 
 struct step_links {

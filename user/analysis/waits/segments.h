@@ -9,7 +9,7 @@
 #define DEFAULT_SEGMENT_LIMIT 0.5 /* percent */
 
 struct segment {
-	u32 step; /* a name */
+	u32 step;		       /* a name */
 	const struct account *account; /* of its first part, or NULL */
 	u64 start;
 	u64 end; /* where steps took turns, that of a stretch as long as all its turns */

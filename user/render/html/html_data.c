@@ -151,14 +151,17 @@ static void add_list(json_object *object, const char *key, const char *const *te
 
 static void add_outline(struct html_page *page, json_object *document)
 {
-	static const char *const infos[] = { "command", "host",	   "kernel",	"date", "cpus",
-					     "stacks",	"off-cpu", "arguments", "unit", "event" };
+	static const char *const infos[] = { "command", "host",	  "kernel",    "date",
+					     "cpus",	"stacks", "off-cpu",   "arguments",
+					     "unit",	"event",  "timestamps" };
 	json_object *info = json_add_object(document, "info");
 
 	for (size_t i = 0; i < ARRAY_SIZE(infos); i++)
 		json_add_text(info, infos[i], recording_info(page->selection->rec, infos[i]));
 	add_list(document, "step_kinds", step_kind_names, NR_STEP_KINDS);
 	add_list(document, "causes", cause_names, NR_CAUSES);
+	json_add_number(document, "has_switches",
+			recording_stored_weights(page->selection->rec) != WEIGHTS_CPU);
 	html_notes_add(page, document);
 }
 

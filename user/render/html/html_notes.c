@@ -18,10 +18,17 @@ static void append_note(json_object *list, const struct note *note)
 void html_notes_add(struct html_page *page, json_object *document)
 {
 	json_object *list = json_add_array(document, "notes");
+	struct note left_out = {
+		.text = recording_nr_counters(page->selection->rec) ?
+				"this page lacks the group's other counters: run wplat report" :
+				"this page lacks the Latency of these counts: run wplat report"
+	};
 
 	if (page->request->notes)
 		vec_for_each(note, page->request->notes)
 			append_note(list, note);
+	if (metrics_of_event(page->selection->rec))
+		append_note(list, &left_out);
 }
 
 void html_notes_add_to_scope(struct html_page *page, u32 place, json_object *scope)

@@ -65,6 +65,8 @@ static void put_links(struct html_page *page, u32 place, const path_part_vec *pa
 		    html_name(page, step_link_name(it)));
 	HTML_COLUMN(page, "links.file", HTML_PLAIN, &links.all,
 		    names_string(&page->selection->names, it->file));
+	HTML_COLUMN(page, "links.time", HTML_DELTA, &links.all,
+		    it->time - MIN(it->time, page->timelines.at[place].start));
 	HTML_COLUMN(page, "bars.path", HTML_PLAIN, &links.path_ns, *it);
 	step_links_deinit(&links);
 }

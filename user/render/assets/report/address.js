@@ -17,8 +17,7 @@ class Address {
 		this.timer = 0;
 		this.onchange = () => {};
 		addEventListener("popstate", () => {
-			clearTimeout(this.timer);
-			this.timer = 0;
+			this.cancelWrite();
 			this.gesture = "";
 			this.keys = new URLSearchParams(location.hash.slice(1));
 			this.onchange();
@@ -58,7 +57,7 @@ class Address {
 		this.keys = keys;
 		this.gesture = gesture;
 		if (continues)
-			this.timer ||= setTimeout(() => this.write("replaceState"), ADDRESS_PAUSE_MS);
+			this.writeSoon();
 		else
 			this.write("pushState");
 		this.onchange();
@@ -75,10 +74,21 @@ class Address {
 		this.gesture = "";
 	}
 
-	/** @param {"pushState" | "replaceState"} how */
-	write(how) {
+	/** Meanwhile, an attribute tells whatever drives the page that the address is behind. */
+	writeSoon() {
+		this.timer ||= setTimeout(() => this.write("replaceState"), ADDRESS_PAUSE_MS);
+		document.body.toggleAttribute("data-unsaved", true);
+	}
+
+	cancelWrite() {
 		clearTimeout(this.timer);
 		this.timer = 0;
+		document.body.toggleAttribute("data-unsaved", false);
+	}
+
+	/** @param {"pushState" | "replaceState"} how */
+	write(how) {
+		this.cancelWrite();
 		try {
 			history[how](null, "", `#${this.keys.toString().replaceAll("%2C", ",")}`);
 		} catch {

@@ -27,6 +27,11 @@ function nameToFit(brush, name, room) {
 		name.replace(/^(compile|link|archive|crate|package|script) (\S*\/)?/, "");
 }
 
+/** @param {{missing_ns: number}} gap */
+function describeUnrecorded({ missing_ns: ns }) {
+	return `${ns ? formatTime(ns) : "an unknown time"} not recorded`;
+}
+
 class Chart {
 	/** @param {Recording} recording @param {Scope} scope */
 	constructor(recording, scope) {
@@ -50,8 +55,10 @@ class Chart {
 			this.before[bucket[i] + 1] += reach[i] ? 0 : cpu[i];
 		for (let i = 1; i < this.before.length; i++)
 			this.before[i] += this.before[i - 1];
-		this.most = Math.max(scope.parallelism_ns.length - 1, 1,
-			Math.min(Number(recording.info.cpus), 2 * scope.parallelism_ns.length));
+		const cpus = Number(recording.info.cpus) || 1, levels = scope.parallelism_ns.length;
+
+		this.most = levels ? Math.max(levels - 1, Math.min(cpus, 2 * levels)) : cpus;
+		this.unrecorded = scope.recording_gaps ?? [];
 	}
 
 	/** @param {number} time */
@@ -154,6 +161,28 @@ class Chart {
 		}
 	}
 
+	/** Time that was not recorded has no width: it is a cut through all. @param {Brush} brush */
+	drawUnrecorded(brush) {
+		let free = 0;
+
+		for (const gap of this.unrecorded) {
+			const x = Math.round(this.xOf(gap.at_ns)), text = describeUnrecorded(gap);
+			const width = brush.context.measureText(text).width + 8;
+			const left = x + width < brush.width ? x + 3 : x - 3 - width;
+
+			if (gap.at_ns < this.from || gap.at_ns > this.to)
+				continue;
+			brush.fill("card", x - 3, AXIS_HEIGHT, 6, this.height);
+			for (const edge of [x - 3, x + 2])
+				brush.fill("ink", edge, AXIS_HEIGHT, 1, this.height);
+			if (left < free)
+				continue;
+			brush.fill("warning", left, AXIS_HEIGHT, width, STRIP_HEIGHT);
+			brush.label("ink", text, left + 4, AXIS_HEIGHT + STRIP_HEIGHT / 2);
+			free = left + width;
+		}
+	}
+
 	/** @param {number} bar */
 	topOf(bar) {
 		return this.lanesTop + this.scope.bars.lane[bar] * this.laneHeight;
@@ -193,18 +222,23 @@ class Chart {
 	/**
 	 * @param {HTMLCanvasElement} canvas
 	 * @param {{from: number, to: number} | null} range  all else is dimmed
-	 * @param {number[]} outlined  bars, or -1
+	 * @param {number[]} outlined  the chosen bar and the one that is pointed at, or -1
 	 */
 	draw(canvas, range, outlined) {
 		const brush = new Brush(canvas, this.height);
 
 		this.width = Math.max(brush.width - GUTTER - 1, 1);
+		const chosen = outlined[0] < 0 ? null : this.spanOf(this.scope.bars, outlined[0]);
+
+		if (chosen)
+			brush.fill("wash", chosen[0], AXIS_HEIGHT, Math.max(chosen[1], 2), this.height);
 		this.drawAxes(brush);
 		if (!this.recording.info.unit)
 			this.drawCurve(brush);
 		if (this.recording.hasWall)
 			this.drawGaps(brush);
 		this.drawBars(brush);
+		this.drawUnrecorded(brush);
 		for (const bar of outlined) {
 			const span = bar < 0 ? null : this.spanOf(this.scope.bars, bar);
 

@@ -17,6 +17,8 @@
  * @property {Path[]} paths  the critical path, at each limit; none if it is unknown
  * @property {Record<string, Table>} tables  all that were written for this scope
  * @property {Record<string, number>} [in_spans]  their times, if the rows are only of spans
+ * @property {{at_ns: number, missing_ns: number, cause: string}[]} [recording_gaps]
+ *     where time that was not recorded is left out of its clock
  * @property {Table} bars  runs of steps
  * @property {Table} gaps
  * @property {Table} buckets  the idle time that is known to lie in each
@@ -28,6 +30,7 @@
  * @typedef {object} Recording
  * @property {string} engine
  * @property {string} weights
+ * @property {number} has_switches  even if it has no wall time, since it counts an event
  * @property {boolean} hasWall
  * @property {boolean} hasSamples  counts of them, since their event is no clock
  * @property {Note[]} notes

@@ -42,7 +42,7 @@ class FlameGraph {
 			{ tabIndex: 0, role: "application", ariaLabel: `Flame graph. ${FLAME_HINT}` });
 		this.status = appendWithId(parent, "p", `${id}-status`, "status pointed");
 		this.matched.ariaLive = this.status.ariaLive = "polite";
-		this.legend = addLegend(parent);
+		this.legend = Object.assign(addLegend(parent), { id: `${id}-legend` });
 		this.hint = append(parent, "p", FLAME_HINT, "hint");
 		this.empty = appendWithId(parent, "p", `${id}-empty`, "empty");
 		/** @type {Flames} */

@@ -33,8 +33,8 @@ function baseOf(stretch, weight) {
 	const { recording } = stretch, where = stretch.whole ? "" : " in the range";
 
 	if (weight === "samples")
-		return { base: sumOf(stretch.shares.samples), baseName: `the samples${where}`,
-			format: formatCount };
+		return { base: sumOf(stretch.shares.samples), baseName: `all${where}`,
+			format: count => `${formatCount(count)} sample${count === 1 ? "" : "s"}` };
 	if (weight === "cpu")
 		return { base: stretch.cpu, format: cost => formatCost(cost, recording),
 			baseName: `the ${recording.info.unit ? "events" : "CPU time"}${where}` };
@@ -44,16 +44,16 @@ function baseOf(stretch, weight) {
 
 /** Names a choice only if undoing it would show something. @param {Stretch} stretch */
 function whyEmpty(stretch, levels = chosenLevels()) {
-	const { scope, calls } = stretch, has = (/** @type {Table} */ table) => table.cpu.some(Boolean);
+	const { scope, calls } = stretch;
 
-	if (levels[0] && has(calls))
+	if (!scope.calls.node.length)
+		return scope.in_spans ? "Nothing ran in these spans." : "Nothing ran in this scope.";
+	if (!scope.calls.cpu.some(Boolean))
+		return "All its samples together stand for less than 1 us: record for longer.";
+	if (levels[0] && calls.cpu.some(Boolean))
 		return `No sample was taken with ${levelsLabel(levels)} running: choose another number.`;
-	if (!has(calls) && has(scope.calls))
-		return "No sample lies in the range: widen it.";
-	if (has(calls))
-		return "These samples stand for no time: record for longer.";
-	return scope.in_spans ? "No sample lies in these spans: record for longer, or raise -F." :
-		"This recording has too few samples to show anything: record for longer, or raise -F.";
+	return stretch.whole ? "Its samples have none of this weight: choose another." :
+		"No sample lies in the range: widen it.";
 }
 
 /** Two nodes follow the recorded ones: unplaced and idle time. @param {Recording} recording */
@@ -101,7 +101,8 @@ registerView({
 					tree, self: selfCosts(stretch, tree.names.length, weight()),
 					...baseOf(stretch, weight()), kindsByName: { "[kernel]": KIND_KERNEL },
 					note: weight() === "wall" ? describeLevels(stretch) : "",
-					legend: FLAME_KINDS, empty: whyEmpty(stretch),
+					legend: FLAME_KINDS.slice(0, recording.hasWall ? undefined : KIND_IDLE),
+					empty: whyEmpty(stretch),
 				});
 			},
 		};

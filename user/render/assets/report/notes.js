@@ -1,9 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // What the terminal says about the recording. Warnings come before everything else.
-/* exported showWarnings */
+/* exported showWarnings, whyNoWall */
 "use strict";
 
 /** @typedef {{text: string, topic: string, remedies: string[], is_warning: number}} Note */
+
+/** @param {Recording} recording @param {string} lacking */
+function whyNoWall(recording, lacking) {
+	return recording.has_switches ?
+		`This page counts ${eventName(recording)}, so it has no ${lacking}. ` +
+		"For times and findings, run wplat report." :
+		`Without context switches there is no ${lacking}. Record with: wplat record --off-cpu`;
+}
 
 /** @param {Element} list @param {Note[]} notes */
 function fillNotes(list, notes) {

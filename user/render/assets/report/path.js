@@ -28,7 +28,8 @@ function wallOf({ running, runnable, blocked }) {
 /** The others have a row without a name, and with a start of -1. @returns {Column<Segment>[]} */
 function pathColumns(/** @type {Stretch} */ { scope, recording }, /** @type {Path} */ path) {
 	return [
-		{ title: "Step", detail: row => recording.names[row.reason] ?? "",
+		{ title: "Step",
+			detail: row => recording.names[row.reason]?.replace(/^\((.*)\)$/, "$1") ?? "",
 			value: row => recording.names[row.name] ?? `[others, each under ${path.limit}%]` },
 		{ title: "Start", value: row => row.start < 0 ? undefined : row.start, ascending: true,
 			format: ns => formatOffset(ns, scope.elapsed_ns) },
@@ -44,7 +45,7 @@ class PathView {
 	/** @param {Card} card @param {Recording} recording */
 	constructor({ tools, body }, { scopes: [{ paths }] }) {
 		this.limit = addSwitch(tools, "path.limit", "The shortest step",
-			paths.map(({ limit }) => [String(limit), `From ${limit}%`]));
+			paths.map(({ limit }) => [String(limit), `Over ${limit}%`]));
 		this.states = append(body, "div", "", "states");
 		this.legend = Object.assign(addLegend(body), { id: "path-states" });
 		this.base = appendWithId(body, "p", "path-base", "status");
@@ -99,7 +100,7 @@ registerView({
 			return new PathView(card, recording);
 		appendWithId(card.body, "p", "path-empty", "empty").textContent = recording.hasWall ?
 			"This is no build that was recorded whole, so its path needs: wplat record --off-cpu" :
-			"Without context switches there is no path. Record with: wplat record --off-cpu";
+			whyNoWall(recording, "critical path");
 		return { show() {} };
 	},
 });

@@ -3,17 +3,17 @@
 /* exported chosenBar, keysToReveal, costsOfBar */
 "use strict";
 
-/** @typedef {{bar: number, reason: string}} Neighbour */
+/** @typedef {{bar: number, reason: string, time: number}} Neighbour */
 
 /** By step_link_name(). @type {Record<string, string>} */
 const LINK_WORDS = {
-	"sequence": "the line before, in one recipe",
-	"held-back": "waited for with a slot free",
-	"assumed": "probably needed",
-	"slot": "only freed a slot",
-	"unknown": "freed a slot, or was needed",
-	"last": "the last to end of the jobs that were waited for",
-	"path": "next to it on the critical path",
+	"sequence": "as lines of one recipe",
+	"held-back": "with a slot free",
+	"assumed": "probably, by the kinds of step",
+	"slot": "only for a slot",
+	"unknown": "for a slot, or for its work",
+	"last": "and for jobs that ended sooner",
+	"path": "on the critical path",
 };
 
 /** Or -1. @param {Scope} scope */
@@ -51,7 +51,7 @@ function neighboursOf({ scope: { tables: { links } }, recording: { names } }, ba
 	const other = links[own === "bar" ? "on" : "bar"], found = [];
 
 	for (let i = links[own].indexOf(bar); i >= 0; i = links[own].indexOf(bar, i + 1))
-		found.push({ bar: other[i], reason: names[links.file[i]] ?
+		found.push({ bar: other[i], time: links.time[i], reason: names[links.file[i]] ?
 			`for ${names[links.file[i]].replace(/.*\//, "")}` :
 			LINK_WORDS[names[links.reason[i]]] ?? "for a file" });
 	return found;
@@ -120,16 +120,16 @@ class StepView {
 	 * @returns {Listing<Neighbour>}
 	 */
 	listing({ scope, recording: { names } }, rows, earlier) {
-		const { bars } = scope, title = earlier ? "End" : "Start";
+		const { bars } = scope;
 
 		return {
 			columns: [
 				{ title: "Step", value: ({ bar }) => names[bars.name[bar]],
 					detail: row => row.reason },
-				{ title, value: ({ bar }) => bars.start[bar] + (earlier ? bars.length[bar] : 0),
+				{ title: "Until", value: row => row.time,
 					format: ns => formatOffset(ns, scope.elapsed_ns), ascending: !earlier },
 			],
-			rows, sorted: title, empty: "No step, as far as the recording shows.",
+			rows, sorted: "Until", empty: "No step, as far as the recording shows.",
 			choose: ({ bar }) => {
 				this.name.focus();
 				address.set({ step: bar, ...keysToReveal(scope, bar) });

@@ -58,14 +58,15 @@ function describeLevels(/** @type {Stretch} */ stretch) {
 /** @param {Stretch} stretch @returns {[id: string, title: string, value: string][]} */
 function tilesOf({ elapsed, cpu, idle, whole, recording }) {
 	const { info } = recording, cpus = Number(info.cpus);
+	const isTimed = info.timestamps !== "no", hasRate = isTimed && elapsed > 0 && !info.unit;
 	/** @type {[string, string, string | false][]} */
 	const tiles = [
-		["elapsed", whole ? "Elapsed" : "Elapsed in range", formatTime(elapsed)],
+		["elapsed", whole ? "Elapsed" : "Elapsed in range", isTimed && formatTime(elapsed)],
 		["cpu", info.unit ? "Events" : "CPU time", formatCost(cpu, recording)],
 		["parallelism", "Average parallelism",
-			!info.unit && (elapsed ? cpu / elapsed : 0).toFixed(1) + (cpus ? ` of ${cpus}` : "")],
+			hasRate && fixed(cpu / elapsed, 1) + (cpus ? ` of ${cpus}` : "")],
 		["efficiency", "Parallel efficiency",
-			!info.unit && cpus > 0 && formatPercent(cpu, elapsed * cpus, 0)],
+			hasRate && cpus > 0 && formatPercent(cpu, elapsed * cpus, 0)],
 		["idle", "Idle", recording.hasWall && formatTime(idle)],
 	];
 

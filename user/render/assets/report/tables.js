@@ -22,7 +22,7 @@ function measureColumns({ recording, latencyBase, cpu }, withIdle) {
 			format: recording.info.unit ? formatCount : formatTime },
 		{ title: "Overhead", value: row => row.cpu || undefined,
 			format: ns => formatPercent(ns, cpu) },
-		hasWall && { title: "Parallelism", format: threads => threads.toFixed(1),
+		hasWall && { title: "Parallelism", format: threads => fixed(threads, 1),
 			value: row => row.cpu && row.wall ? row.cpu / row.wall : undefined },
 		recording.hasSamples &&
 			{ title: "Samples", value: row => row.samples || undefined, format: formatCount },
@@ -43,7 +43,7 @@ const TABLE_COLUMNS = {
 		...stretch.scope.bars.slack.some(Boolean) ? [/** @type {Column<Row>} */ (
 			{ title: "Slack", value: row => row.slack, format: formatTime, ascending: true })] : [],
 		{ title: "Peak RSS", value: row => row.rss || undefined,
-			format: bytes => `${(bytes / 1e6).toFixed(1)} MB` },
+			format: bytes => `${fixed(bytes / 1e6, 1)} MB` },
 		{ title: "Exit", value: row => row.exit },
 	],
 	commands: stretch => [

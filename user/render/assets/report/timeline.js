@@ -72,7 +72,7 @@ class Timeline {
 	}
 
 	/** @param {Recording} recording @param {Scope} scope */
-	explain({ step_kinds: kinds, causes, info, engine, weights }, { bars, gaps, marks }) {
+	explain({ step_kinds: kinds, causes, info, engine, hasWall }, { bars, gaps, marks }) {
 		const present = (/** @type {string[]} */ list, /** @type {Float64Array} */ column) =>
 			list.filter((_, index) => column.includes(index));
 		/** @type {LegendEntry[]} */
@@ -82,13 +82,14 @@ class Timeline {
 			entries.push(["critical path", "ink", "path"]);
 		for (const cause of present(causes, gaps.cause))
 			entries.push([`idle: ${cause}`, CAUSE_COLOURS[cause]]);
+		if (this.chart.unrecorded.length)
+			entries.push(["not recorded", "ink", "cut"]);
 		fillLegend(this.legend, entries);
-		setText(this.empty, weights === "cpu" ?
-			"Without context switches, it is not known when threads slept, or why." : [
-				marks.start.length ? "" : "To see the critical path, record with --off-cpu.",
-				engine === "module" ? "" : "To see why threads slept, record with --engine module.",
-				info.arguments === "no" ? "To name steps by their files, leave out --no-args." : "",
-			].filter(Boolean).join(" "));
+		setText(this.empty, !hasWall ? whyNoWall(this.chart.recording, "idle time") : [
+			marks.start.length ? "" : "To see the critical path, record with --off-cpu.",
+			engine === "module" ? "" : "To see why threads slept, record with --engine module.",
+			info.arguments === "no" ? "To name steps by their files, leave out --no-args." : "",
+		].filter(Boolean).join(" "));
 	}
 
 	draw() {
@@ -176,7 +177,10 @@ class Timeline {
 	momentAt(x) {
 		const { chart } = this, { gaps } = chart.scope, { names, causes, info } = chart.recording;
 		const gap = chart.rowAt(gaps, x), at = `At ${this.offset(chart.timeAt(x))}`;
+		const cut = chart.unrecorded.find(({ at_ns: time }) => Math.abs(chart.xOf(time) - x) <= 4);
 
+		if (cut)
+			return `At ${this.offset(cut.at_ns)}: ${describeUnrecorded(cut)} · ${cut.cause}`;
 		if (info.unit)
 			return at;
 		if (gap < 0 || gaps.length[gap] < chart.timeAt(x + 1) - chart.timeAt(x))
@@ -265,5 +269,6 @@ class Timeline {
 
 registerView({
 	id: "timeline", tab: "", title: "Timeline", watches: ["view", "step"],
+	applies: (scope, { info }) => scope.elapsed_ns > 0 && info.timestamps !== "no",
 	create: card => new Timeline(card),
 });

@@ -3,15 +3,22 @@
 /* exported formatTime, formatCount, formatCost, formatOffset, formatPercent, eventName */
 "use strict";
 
+/** As printf rounds: a tie goes to the even digit. @param {number} value */
+function fixed(value, decimals = 0) {
+	const isTie = value * 2 ** (decimals + 1) % 2 === 1, worth = 10 ** decimals;
+
+	return (isTie ? 2 * Math.round(value * worth / 2) / worth : value).toFixed(decimals);
+}
+
 /** As style.c does. @param {number} ns */
 function formatTime(ns) {
 	if (!ns)
 		return "0 s";
 	if (ns >= 999.5e6)
-		return `${(ns / 1e9).toFixed(ns < 9.995e9 ? 2 : 1)} s`;
+		return `${fixed(ns / 1e9, ns < 9.995e9 ? 2 : 1)} s`;
 	if (ns >= 999.5e3)
-		return `${(ns / 1e6).toFixed(ns < 9.95e6 ? 1 : 0)} ms`;
-	return `${(ns / 1e3).toFixed(ns < 9.95e3 ? 1 : 0)} us`;
+		return `${fixed(ns / 1e6, ns < 9.95e6 ? 1 : 0)} ms`;
+	return `${fixed(ns / 1e3, ns < 9.95e3 ? 1 : 0)} us`;
 }
 
 /** @param {number} count */
@@ -46,10 +53,10 @@ function formatOffset(ns, length = 1e9, shown = length) {
 	const [worth, unit] = unitFor(length), needed = Math.ceil(Math.log10(100 * worth / shown));
 	const decimals = Math.min(Math.max(needed, worth === 1e9 ? 2 : 0), Math.log10(worth));
 
-	return `${(ns / worth).toFixed(decimals)} ${unit}`;
+	return `${fixed(ns / worth, decimals)} ${unit}`;
 }
 
 /** @param {number} part @param {number} whole */
 function formatPercent(part, whole, decimals = 1) {
-	return `${(whole ? 100 * part / whole : 0).toFixed(decimals)}%`;
+	return `${fixed(whole ? 100 * (part / whole) : 0, decimals)}%`;
 }
