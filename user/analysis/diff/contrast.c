@@ -28,7 +28,10 @@ double median_of(double_vec *values)
 	return (values->at[(values->count - 1) / 2] + values->at[values->count / 2]) / 2;
 }
 
-/* Adds how far each run lies from the median, in parts of it. Returns the median. */
+/*
+ * Adds how far each run lies from the median, in parts of it, and returns the median. The runs that
+ * make the median would seem too near it, so one is left out, and two count as their gap.
+ */
 static double add_distances(const observation_vec *all, enum side side, double_vec *distances)
 {
 	double_vec values = {};
@@ -37,8 +40,9 @@ static double add_distances(const observation_vec *all, enum side side, double_v
 	for_each_kept(each, all) if (each->side == side) * vec_push(&values) = each->value;
 	median = values.count ? median_of(&values) : 0;
 	for (size_t i = 0; median > 0 && i < values.count; i++)
-		if (2 * i + 1 != values.count)
-			*vec_push(distances) = fabs(values.at[i] / median - 1);
+		if (i != (values.count - 1) / 2)
+			*vec_push(distances) =
+				fabs(values.at[i] / median - 1) * (2 * i == values.count ? 2 : 1);
 	vec_deinit(&values);
 	return median;
 }
