@@ -96,7 +96,7 @@ build/tests/bench/%: tests/bench/%.c $(filter-out build/user/cmd/%,$(OBJECTS))
 	$(CC) $(TOOL_FLAGS) $(CFLAGS) -MMD -MP -o $@ $(filter %.c %.o,$^) -Wl,--as-needed $(TOOL_LIBS)
 
 # The native tests that make check leaves out: they start a browser, or record for seconds each.
-LONG_NATIVE_TESTS := dwarf flame fleet gate go html html_access html_address html_path \
+LONG_NATIVE_TESTS := cut dwarf flame fleet folder gate go html html_access html_address html_path \
 	html_truth hung_outputs inferred_files loaders names perf_data perf_losses python \
 	random_builds real_builds retain runtimes rust sleepers span_sites stacks
 

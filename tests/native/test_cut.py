@@ -7,6 +7,7 @@ from collections import Counter
 
 import pytest
 
+from counted import MS, NANOSECONDS, Counted, EventRecording
 from retained import (IN_UTC, NOON, TICK, Process, Run, Turn, answer, check_balance, random_run,
                       write_run, write_whole)
 from story import Story, small_build
@@ -110,6 +111,24 @@ def test_a_step_keeps_a_name_that_it_owes_to_what_is_left_out(tmp_path):
         == {"compile secret.c", "compile a.c -o a.o"}
 
 
+def test_a_cut_keeps_every_event_and_the_counters_of_a_group(tmp_path):
+    made = EventRecording(busy_ms=1000)
+    clock, faults = made.event(b"cpu-clock", NANOSECONDS), made.event(b"page-faults")
+    made.event(b"major-faults", member=True)
+    app = made.account(b"app", 1000)
+    made.samples(clock, app, [Counted(100 * i, f"main;f{i % 3}", [100 * MS]) for i in range(1, 11)])
+    made.samples(faults, app, [Counted(70 * i, f"main;g{i % 4}", [10 + i, i])
+                               for i in range(1, 14)])
+    source, window = made.write(tmp_path / "events.data"), ["--time", "0.23,0.76"]
+    cut = cut_of(source, *window)
+    check_equal(source, cut, window, 100 * MS, QUESTIONS[:3])
+    for event, total in ("page-faults", 119), ("major-faults", 49):
+        wanted, got = (answer("report", "-s", "sym", "--event", event, "-i", *each)["scopes"][0]
+                       for each in ([source, *window], [cut]))
+        assert got["rows"] == wanted["rows"]
+        assert got["events"] == total
+
+
 def with_secrets():
     def job(name, start, end, pid, scope="/a"):
         turns = [Turn(start, start, start + 2, function=f"{name}_function"),
@@ -166,7 +185,7 @@ def test_a_whole_folder_goes_into_one_file_or_a_pipe(tmp_path):
 
 @pytest.mark.parametrize("option", ["--step=cc", "--comms=cc", "--dsos=a", "--symbols=a",
                                     "--parallelism=1", "--in-span=a", "--slowest=1", "--native",
-                                    "--weight=cpu", "--event=cycles"])
+                                    "--weight=cpu", "--event=cycles", "--label=a=b", "--mem-mode"])
 def test_a_filter_that_a_cut_cannot_honour_is_refused_by_name(tmp_path, option):
     done = wplat("export", option, "-o", "cut.data", status=2, cwd=tmp_path)
     assert f"but no {option.split('=')[0]}:" in done.stderr
@@ -176,7 +195,7 @@ def test_a_filter_that_a_cut_cannot_honour_is_refused_by_name(tmp_path, option):
 def test_a_cut_that_fails_leaves_the_earlier_file(tmp_path):
     source = write_whole(with_secrets(), tmp_path / "whole.data")
     (tmp_path / "cut.data").write_text("earlier")
-    done = subprocess.run(["prlimit", "--fsize=100", WPLAT, "export", "-i", source, "--time", "1,99",
+    done = subprocess.run(["prlimit", "--fsize=100", WPLAT, "export", "-i", source, "--time=1,99",
                            "-o", tmp_path / "cut.data"], capture_output=True, text=True)
     assert (done.returncode, "File too large" in done.stderr) == (1, True)
     assert [path.read_text() for path in tmp_path.glob("cut.data*")] == ["earlier"]

@@ -6,11 +6,14 @@ import os
 import random
 import re
 import subprocess
+import sys
 import threading
 from dataclasses import replace
 
 import pytest
 
+from counted import EVENT, EVENT_SAMPLES
+from invented import _column, _numbers
 from retained import (IN_UTC, NOON, TICK, Process, Run, Turn, answer, check_balance, chunk,
                       random_run, segment_of, write_run, write_whole)
 from support import SECOND, WPLAT, totals, wplat
@@ -160,6 +163,14 @@ def test_a_scope_that_a_run_takes_up_late_was_idle_meanwhile(tmp_path):
     assert (scope["elapsed_ns"], scope["idle_ns"]) == (60 * TICK, 30 * TICK)
     stretch = scope_of(check_balance(tmp_path, "--time", "90,156"), "/b")["stretch"]
     assert stretch["cpu_ns"] == 2 * TICK
+
+
+def test_a_scope_is_not_idle_while_a_run_watches_another(tmp_path):
+    for number, scope in enumerate(["/a", "/b", "/a"]):
+        write_run(Run([busy("a", 0, 10, scope=scope)], 10, str(number),
+                      clock=(number + 1) * 100 * SECOND, info={"split": "none"}), tmp_path)
+    assert [(scope["name"], scope["idle_ns"]) for scope in check_balance(tmp_path)["scopes"]] \
+        == [("/a", 0), ("/b", 0), ("/a", 0)]
 
 
 def test_scopes_of_processes_do_not_join_across_a_reboot(tmp_path):
@@ -339,6 +350,52 @@ def test_runs_that_differ_get_a_warning_and_the_lesser_claim(tmp_path):
     done = wplat("waits", "--off-cpu", "-i", tmp_path, status=1)
     assert "differ in off-cpu: no, then yes" in done.stderr
     assert wplat("waits", "--off-cpu", "-i", tmp_path, "--time", "70,").stderr == ""
+
+
+def test_several_events_carry_through_and_other_ones_are_refused(tmp_path):
+    def declare(run, paths, names):
+        for number, path in enumerate(paths):
+            segment = segment_of(run, number, 10 * number, 10 * number + 10)
+            sample = 10, run.at(10 * number + 5) // 1000, 0, 1, 0, 0, 0
+            for name in names:
+                segment.add_record(EVENT, _numbers(len(name)) + name + _numbers(0, 0, 0, 0))
+            for event in range(len(names)):
+                segment.add_record(EVENT_SAMPLES, _numbers(event) + _column([100 * event + number])
+                                   + _numbers(1) + b"".join(_column([each]) for each in sample))
+            segment.write(path)
+
+    run = Run([busy("a", 0, 30, sampled=False)], 30)
+    declare(run, write_run(run, tmp_path, [10, 20]), [b"faults", b"misses"])
+    assert [answer("report", "--event", event, "-i", tmp_path)["scopes"][0]["events"]
+            for event in ("faults", "misses")] == [3, 303]
+    later = replace(run, name="b", clock=run.at(40))
+    declare(later, write_run(later, tmp_path, [10, 20]), [b"misses"])
+    assert "sampled different events: faults, misses, then misses" \
+        in wplat("report", "-i", tmp_path, status=1).stderr
+    assert answer("report", "--time", "90,", "-i", tmp_path)["scopes"][0]["events"] == 3
+
+
+def test_a_real_run_reads_as_the_sum_of_its_segments(tmp_path):
+    """The command ends once the recorder has begun a fourth segment."""
+    folder, cut = tmp_path / "folder", tmp_path / "cut.data"
+    script = tmp_path / "work.py"
+    script.write_text("import glob, sys, time\n"
+                      "while len(glob.glob(sys.argv[1] + '/*Z.wplat')) < 4:\n"
+                      "    sum(range(100000)), time.sleep(0.03)\n")
+    wplat("record", "--engine", "perf", "--off-cpu", "--retain", "8s", "-o", folder, "--",
+          sys.executable, script, folder)
+    parts = [answer("report", "-i", path)["scopes"][0] for path in sorted(folder.glob("*Z.wplat"))]
+    whole = check_balance(folder, slack_ns=10**6)
+    assert (whole["engine"], whole["recording_gaps"]) == ("perf", [])
+    for field in "elapsed_ns", "idle_ns", "cpu_ns":
+        assert whole["scopes"][0][field] == sum(part[field] for part in parts)
+    rows = answer("report", "-s", "step", "-i", folder)["scopes"][0]["rows"]
+    assert [row["runs"] for row in rows if "work.py" in row["step"]] == [1]
+    wplat("export", "-i", folder, "--time", "30%-70%", "-o", cut)
+    stretch = answer("report", "-i", folder, "--time", "30%-70%")["scopes"][0]["stretch"]
+    [scope] = check_balance(cut, slack_ns=10**6)["scopes"]
+    for field in "elapsed_ns", "idle_ns", "cpu_ns":
+        assert scope[field] == stretch[field]
 
 
 def test_a_record_of_a_later_release_is_not_dropped_in_silence(tmp_path):

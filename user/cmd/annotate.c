@@ -92,11 +92,11 @@ static void describe_code(struct listing_request *code, const struct recording *
 			  const struct sampled_function *function)
 {
 	const struct dso *dso = sampled_function_dso(function, rec);
-	u64 date = strtoull(recording_info(rec, "date"), NULL, 10);
+	u64 date = recording_date_at(rec, rec->ended);
 
 	/* The date of a copy says nothing. */
 	if (!code->path && date)
-		code->recorded = (time_t)(date + (rec->ended - rec->began) / NS_PER_S + 1);
+		code->recorded = (time_t)(date / NS_PER_S + 1);
 	code->path = code->path ?: recording_string(rec, dso->path);
 	code->build_id = recording_string(rec, dso->build_id);
 	code->start = rec->symbols.at[function->symbol].address;

@@ -15,14 +15,18 @@ static u64 delay_key(u32 tid, u64 resumed)
 	return map_mix(resumed) ^ tid;
 }
 
-static bool reaches_into_stretch(const struct cutter *cutter, const struct wait *wait)
+/* A thread runs on after its exit record, so one that is all inside can have waits beyond. */
+static bool is_needed(const struct cutter *cutter, const struct wait *wait)
 {
-	u64 start = wait->left || wait->flags & WAIT_BEGAN_BEFORE ? wait->left :
-		    wait->ready					  ?:
-								    wait->resumed;
+	const struct account *account = &cutter->rec->accounts.at[wait->account];
+	u64 start = wait->ready ?: wait->resumed;
 
+	if (wait->left || wait->flags & WAIT_BEGAN_BEFORE)
+		start = wait->left;
 	start = MIN(start, wait->resumed - MIN(wait->gap_ns, wait->resumed));
-	return start < cutter->selection->to && wait->resumed >= cutter->selection->from;
+	return cutter_takes_account(cutter, account) &&
+	       ((start < cutter->selection->to && wait->resumed >= cutter->selection->from) ||
+		selection_holds_account(cutter->selection, account));
 }
 
 static void add_to_sums(struct wplat_waits *sums, const struct wait *wait, bool with_delay)
@@ -89,13 +93,9 @@ void cut_waits_write(struct cutter *cutter)
 	auto_free struct wplat_waits **sums = xcalloc_array(rec->accounts.count, sizeof(void *));
 	struct wait_cutter waits = { cutter, .sums = sums };
 
-	for (size_t number = 0; number < waits_count(rec); number++) {
-		const struct wait *wait = wait_at(rec, number);
-
-		if (cutter_takes_account(cutter, &rec->accounts.at[wait->account]) &&
-		    reaches_into_stretch(cutter, wait))
-			copy_wait(&waits, wait);
-	}
+	for (size_t number = 0; number < waits_count(rec); number++)
+		if (is_needed(cutter, wait_at(rec, number)))
+			copy_wait(&waits, wait_at(rec, number));
 	vec_for_each(account, &rec->accounts) {
 		if (account->waits && cutter_takes_account(cutter, account))
 			write_sums(&waits, account);

@@ -7,6 +7,9 @@ void joined_scopes_begin_piece(struct joined_scopes *scopes, const struct piece 
 		scope->after_gap = true;
 	if (piece->continues_run)
 		return;
+	/* Unless the run made its own scopes, it was not watching those that it lacks. */
+	if (!scopes->are_split)
+		map_deinit(&scopes->by_name);
 	map_for_each(slot, &scopes->by_number) {
 		u32 name = scopes->all.at[slot->value - 1].name;
 
@@ -81,6 +84,7 @@ void joined_scopes_take(struct joined_scopes *scopes, struct joiner *joiner)
 	map_for_each(slot, &rec->scope_index)
 		numbers[slot->value - 1] = slot->key;
 	scopes->are_processes = recording_says(rec, "split", "process");
+	scopes->are_split = scopes->are_processes || recording_says(rec, "split", "cgroup");
 	joiner->scopes.count = 0;
 	vec_for_each(part, &rec->scopes) {
 		const char *text = recording_string(rec, part->name);

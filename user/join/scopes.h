@@ -21,6 +21,7 @@ struct joined_scopes {
 	struct interner names;
 	struct map by_number; /* of this run; this and the next give an index + 1 */
 	struct map by_name;   /* those of earlier runs that this one has not taken up */
+	bool are_split;	      /* in the latest segment, as is the next */
 	bool are_processes;
 };
 
