@@ -349,6 +349,31 @@ static inline void exercise_span_filters(FILE *out, const struct recording *rec)
 	}
 }
 
+/* Its last event, in each way that a verb can ask for it. It is left as a report would show it. */
+static inline void exercise_events(FILE *out, struct recording *rec)
+{
+	const char *last = recording_event(rec, recording_nr_events(rec) - 1)->name;
+	struct profile_options by_thread = { .keys = { { KEY_COMM }, 1 } };
+	struct selection selection;
+	struct filter filter = {};
+	struct profile profile;
+
+	for (int want = WANT_COUNT; recording_declares_events(rec) && want <= WANT_ANY_WITH_TIME;
+	     want++) {
+		error_destroy(recording_choose_event(rec, last, want));
+		if (selection_init(&selection, rec, &filter))
+			abort();
+		profile_init(&profile, &selection, &by_thread);
+		report_text_write(out, &(struct report){ .profile = &profile });
+		report_json_write(out, &(struct report){ .profile = &profile });
+		profile_deinit(&profile);
+		folded_write(out, &selection, metric_default(rec));
+		selection_deinit(&selection);
+	}
+	if (recording_choose_event(rec, NULL, WANT_ANY))
+		abort();
+}
+
 /* Returns whether it opened. */
 static inline bool exercise(const void *data, size_t size)
 {
@@ -364,6 +389,7 @@ static inline bool exercise(const void *data, size_t size)
 		error_destroy(error);
 		return false;
 	}
+	exercise_events(out, &rec);
 	if (selection_init(&selection, &rec, &filter))
 		abort();
 	exercise_reports(out, &selection);

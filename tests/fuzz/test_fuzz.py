@@ -23,7 +23,7 @@ NO_DEBUG_FILES = {"WPLAT_DEBUG_PATH": "", "DEBUGINFOD_URLS": ""}
 
 def seed_recording(work, corpus):
     for number, options in enumerate((["-g", "-e", "cpu-clock,faults,cycles"], ["--off-cpu"],
-                                      ["--per", "process"])):
+                                      ["--per", "process"], ["-e", "{faults,task-clock}:S"])):
         path = corpus / f"file{number}"
         wplat("record", "--engine", "perf", "-o", path, *options, "--", *SCRIPT, cwd=work)
         (corpus / f"records{number}").write_bytes(records_of(path))

@@ -112,6 +112,8 @@ def test_every_export_has_the_count(both, tmp_path):
     wplat("export", "--weight", "events", "-o", tmp_path / "a.pb.gz", "-i", both)
     profile = gzip.decompress((tmp_path / "a.pb.gz").read_bytes())
     assert b"events" in profile and b"nanoseconds" not in profile
+    rows = wplat("export", "--format", "jsonl", "--event", "page-faults", "-o", "-", "-i", both)
+    assert sum(json.loads(line).get("events", 0) for line in rows.stdout.splitlines()) == 1000
     assert "use --weight events" in wplat("script", "--event", "page-faults", "--weight", "wall",
                                           "-i", both, status=1).stderr
 

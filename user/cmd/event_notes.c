@@ -37,6 +37,8 @@ void event_notes_on_others(const struct recording *rec, const char *path)
 	auto_free char *list = NULL;
 	u32_vec others = {};
 
+	if (recording_hides_samples(rec))
+		return;
 	for (u32 id = 0; id < recording_nr_events(rec); id++)
 		if (!recording_event(rec, id)->is_shown)
 			*vec_push(&others) = id;

@@ -172,7 +172,7 @@ static int run_export(struct cmdline *line)
 	request.input.ignores_code = request.format->write == trace_write;
 	if (request.has_metric)
 		request.input.wants = input_want_for(request.metric);
-	if (request.format->write == trace_write)
+	if (request.format->write == trace_write && !request.input.event)
 		request.input.wants = WANT_TIME;
 	if (request.format->write == page_write)
 		page_prepare();

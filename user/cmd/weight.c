@@ -6,6 +6,9 @@ enum metric weight_parse(const struct cmdline *line)
 	enum metric metric = metric_find(line->value);
 
 	if (metric == NR_METRICS || !metric_infos[metric].event)
-		cmdline_refuse_value(line, "wall, cpu, off-cpu, span or events");
+		cmdline_refuse(
+			line,
+			"--weight takes wall, cpu, off-cpu or span, not '%s'; for a count, it takes events",
+			line->value);
 	return metric;
 }

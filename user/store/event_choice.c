@@ -41,6 +41,11 @@ enum recording_weights recording_stored_weights(const struct recording *rec)
 	return rec->events->view ? rec->events->view->stored_weights : rec->weights;
 }
 
+bool recording_hides_samples(const struct recording *rec)
+{
+	return rec->events->view && rec->events->view->kind == VIEW_NO_SAMPLES;
+}
+
 static bool shares_totals(const struct recording *rec, const struct sampled_event *event)
 {
 	return event->spec.unit != UNIT_EVENTS && !event->spec.is_member &&

@@ -25,6 +25,8 @@ struct error *recording_choose_event(struct recording *rec, const char *name, en
 
 /* Whether its samples can share out time. */
 bool recording_event_is_timed(const struct recording *rec, const struct sampled_event *event);
+/* Whether WANT_TIME has found only a count, so that no event is shown. */
+bool recording_hides_samples(const struct recording *rec);
 /* As they are in the file, whichever event is chosen. */
 enum recording_weights recording_stored_weights(const struct recording *rec);
 

@@ -352,12 +352,11 @@ struct sample_loader {
 	struct sampled_event *event; /* or NULL */
 };
 
-/* Those of a declared event are added up only when it is chosen. */
-static void add_to_accounts(struct sample *samples, size_t count, void *context)
+static inline __attribute__((always_inline)) void check_samples(struct sample_loader *loader,
+								const struct sample *samples,
+								size_t count, bool adds)
 {
-	struct sample_loader *loader = context;
 	u32 highest = 0, highest_syscall = 0;
-	bool adds = !loader->event;
 
 	for (const struct sample *sample = samples; sample < samples + count; sample++) {
 		if (!loader->account || loader->account->label.id != sample->account)
@@ -375,6 +374,11 @@ static void add_to_accounts(struct sample *samples, size_t count, void *context)
 		loader->in->failed |= highest >= loader->rec->stacks.count;
 }
 
+static void add_to_accounts(struct sample *samples, size_t count, void *context)
+{
+	check_samples(context, samples, count, true);
+}
+
 static void load_samples(struct recording *rec, struct cursor *in)
 {
 	samples_decode(in, add_to_accounts, &(struct sample_loader){ rec, in, NULL, NULL });
@@ -384,7 +388,8 @@ static void add_to_events(struct sample *samples, const u64 *counts, size_t coun
 {
 	struct sampled_event *group = ((struct sample_loader *)context)->event;
 
-	add_to_accounts(samples, count, context);
+	/* Accounts add them up only when their event is chosen. */
+	check_samples(context, samples, count, false);
 	for (size_t i = 0; i < count; i++) {
 		for (u32 k = 0; k <= group->nr_members; k++, counts++) {
 			group[k].nr_samples += !k || *counts;

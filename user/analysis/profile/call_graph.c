@@ -124,12 +124,17 @@ void graph_match_rows(struct graph_builder *graph)
 struct costs graph_row_total(const struct graph_builder *graph, u32 row)
 {
 	const struct cost_array *array = &graph->tree.costs;
-	struct costs total = {};
+	struct weight weight = {};
+	struct costs total;
 
-	if (row < graph->nodes_of.count)
+	if (row >= graph->nodes_of.count)
+		return costs_of(graph, weight);
+	vec_for_each(node, &graph->nodes_of.at[row])
+		weight_add(&weight, *cost_of(graph, *node));
+	total = costs_of(graph, weight);
+	for (u32 i = 2; i < array->width; i++)
 		vec_for_each(node, &graph->nodes_of.at[row])
-			for (u32 i = 0; i < array->width; i++)
-				total.of[array->metrics[i]] += cost_array_at(array, *node)[i];
+			total.of[array->metrics[i]] += cost_array_at(array, *node)[i];
 	return total;
 }
 

@@ -168,6 +168,7 @@ static inline void combine(u64 *sum, enum metric metric, u64 more)
 
 void costs_add(struct costs *sum, const struct costs *more)
 {
+#pragma GCC unroll 32
 	for (enum metric metric = 0; metric < NR_METRICS; metric++)
 		combine(&sum->of[metric], metric, more->of[metric]);
 }
@@ -216,8 +217,9 @@ void cost_array_add_sample(struct cost_array *array, size_t index,
 
 struct costs cost_array_get(const struct cost_array *array, size_t index)
 {
-	struct costs costs = {};
+	struct costs costs;
 
+	costs_clear(&costs);
 	for (u32 i = 0; i < array->width; i++)
 		costs.of[array->metrics[i]] = cost_array_at(array, index)[i];
 	return costs;

@@ -98,6 +98,13 @@ static inline double metric_serial_count(u64 cost)
 	return ratio(cost, 1 << METRIC_SERIAL_SHIFT);
 }
 
+/* In two parts, since the compiler clears the whole with a string instruction, which is slow. */
+static inline void costs_clear(struct costs *costs)
+{
+	memset(costs->of, 0, METRIC_SERIAL * sizeof(u64));
+	memset(costs->of + METRIC_SERIAL, 0, (NR_METRICS - METRIC_SERIAL) * sizeof(u64));
+}
+
 void costs_add(struct costs *sum, const struct costs *more);
 bool costs_are_zero(const struct costs *costs);
 

@@ -92,7 +92,8 @@ static void put_place_among_events(FILE *out, const struct recording *rec)
 
 void columns_explain_event(FILE *out, const struct recording *rec)
 {
-	if (!facts_event_is_no_clock(rec) && recording_nr_events(rec) == 1)
+	if (recording_hides_samples(rec) ||
+	    (!facts_event_is_no_clock(rec) && recording_nr_events(rec) == 1))
 		return;
 	fputs("sampled on ", out);
 	style_put_name(out, recording_info(rec, "event"), 0);
@@ -108,7 +109,7 @@ void columns_explain_event(FILE *out, const struct recording *rec)
 	}
 	if (recording_counts_events(rec)) {
 		fputs(metric_is_recorded(METRIC_SERIAL, rec) ?
-			      ", which is no clock: these are counts, and Latency divides each by the parallelism\n" :
+			      ", which is no clock: these are counts\n" :
 			      ", which is no clock: these are counts, and no time is known\n",
 		      out);
 		return;

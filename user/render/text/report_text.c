@@ -100,6 +100,11 @@ static void put_headline(const struct printer *printer, const struct scope_profi
 			scope->selected.latency);
 }
 
+static int cost_width(const struct printer *printer)
+{
+	return printer->metric == METRIC_EVENTS ? 13 : 8;
+}
+
 static void put_titles(const struct printer *printer)
 {
 	bool hierarchy = printer->profile->options->hierarchy;
@@ -114,7 +119,7 @@ static void put_titles(const struct printer *printer)
 	if (printer->with_latency)
 		fputs("  Latency", printer->out);
 	if (printer->profile->options->children)
-		fputs("      Self", printer->out);
+		fprintf(printer->out, "  %*s", cost_width(printer), "Self");
 	for (enum metric metric = 0; metric < NR_METRICS; metric++)
 		if (printer->extras & METRIC_BIT(metric))
 			fprintf(printer->out, "%*s", EXTRA_WIDTH, metric_infos[metric].title);
@@ -156,8 +161,7 @@ static void put_tree(const struct printer *printer, const struct scope_profile *
 		const struct branch *branch = &scope->branches.at[row->first_branch + i];
 
 		fprintf(printer->out, "%s%*s%*s  %6.1f%%%s  %*s%s ", printer->style.dim,
-			printer->metric == METRIC_EVENTS ? 13 : 8,
-			cost_of(printer, &branch->measure).text,
+			cost_width(printer), cost_of(printer, &branch->measure).text,
 			printer->step_columns.widths[STEP_COLUMN_IDLE], "", branch->measure.share,
 			printer->style.plain, (int)(branch->depth + 1) * INDENT, "",
 			branch->starts ? "-" : " ");
@@ -183,7 +187,8 @@ static void put_row(const struct printer *printer, const struct row *row)
 	if (printer->with_latency)
 		fprintf(printer->out, "  %6.1f%%", row->total.latency);
 	if (printer->profile->options->children)
-		fprintf(printer->out, "  %8s", cost_of(printer, &row->self).text);
+		fprintf(printer->out, "  %*s", cost_width(printer),
+			cost_of(printer, &row->self).text);
 	for (enum metric metric = 0; metric < NR_METRICS; metric++)
 		if (printer->extras & METRIC_BIT(metric))
 			fprintf(printer->out, "%*s", EXTRA_WIDTH,
