@@ -98,7 +98,8 @@ build/tests/bench/%: tests/bench/%.c $(filter-out build/user/cmd/%,$(OBJECTS))
 # The native tests that make check leaves out: they start a browser, or record for seconds each.
 LONG_NATIVE_TESTS := cut dwarf flame fleet folder gate go html html_access html_address html_path \
 	html_truth hung_outputs inferred_files loaders names perf_data perf_losses python \
-	random_builds real_builds retain runtimes rust sleepers span_sites stacks
+	random_builds real_builds retain runtimes rust sleepers span_sites stacks \
+	html_builds html_spans html_waits
 
 check:
 	scripts/install-deps build test

@@ -58,3 +58,11 @@ def view(tmp_path):
 @pytest.fixture(params=["chromium", "firefox"])
 def each_view(request, tmp_path):
     yield from viewer(request.param, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def shop_on(tmp_path_factory):
+    """By engine: a recording of a service with spans."""
+    from page_stories import SHOP, shop_on_perf
+
+    return {"module": SHOP, "perf": shop_on_perf(tmp_path_factory.mktemp("shop"))}

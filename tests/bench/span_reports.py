@@ -32,3 +32,8 @@ def measure() -> Iterator[Figure]:
             seconds, megabytes = cost(WPLAT, *command.split(), "-i", path)
             yield Figure(f"`{command}`, time", "s", seconds, most=10)
             yield Figure(f"`{command}`, memory", "MB", megabytes, most=500)
+        page = path.with_suffix(".html")
+        seconds, megabytes = cost(WPLAT, "export", "-i", path, "-o", page)
+        yield Figure("the HTML page, time", "s", seconds)
+        yield Figure("the HTML page, memory", "MB", megabytes)
+        yield Figure("the HTML page, size", "MB", page.stat().st_size / 1e6, most=12)

@@ -3,7 +3,7 @@
 #include <stdint.h>
 
 #include "cmd/destination.h"
-#include "cmd/diff_runs.h"
+#include "cmd/diff_page.h"
 #include "cmd/key_help.h"
 #include "cmd/verbs.h"
 #include "render/export/diff_svg.h"
@@ -25,6 +25,7 @@ enum {
 	OPTION_BEFORE,
 	OPTION_AFTER,
 	OPTION_MARKDOWN,
+	OPTION_HTML,
 	OPTION_WEIGHT
 };
 
@@ -39,6 +40,7 @@ static const struct option_spec options[] = {
 	{ 'o', "svg", "FILE", "also draw a differential flame graph" },
 	{ OPTION_WEIGHT, "weight", "WEIGHT",
 	  "what it weighs: wall (default) or cpu; or compare: events" },
+	{ OPTION_HTML, "html", "FILE", "also write the comparison as one page" },
 	{ OPTION_JSON, "json", NULL, "print one JSON object" },
 	{ OPTION_MARKDOWN, "markdown", NULL,
 	  "with --before and --after: print it for a pull request" },
@@ -52,6 +54,7 @@ struct request {
 	bool several; /* recordings a side: the runs are used, and only the options of the diff */
 	struct gate_limit limit;
 	const char *svg;
+	const char *html;
 	enum metric metric; /* NR_METRICS until one is chosen */
 	bool json;
 	bool markdown;
@@ -123,6 +126,10 @@ static void choose_event(struct request *request, const struct cmdline *line)
 				"--fail-over, --before and --after compare time, and not events");
 		wants = WANT_TIME;
 	}
+	if (request->html && wants == WANT_COUNT)
+		cmdline_refuse(line, "--html compares time, so it takes no --weight events");
+	if (request->html)
+		wants = WANT_TIME;
 	request->inputs[BEFORE].wants = request->inputs[AFTER].wants = wants;
 }
 
@@ -174,6 +181,8 @@ static void parse(struct request *request, struct cmdline *line)
 			take_limit(request, line);
 		else if (key == 'o')
 			request->svg = line->value;
+		else if (key == OPTION_HTML)
+			request->html = line->value;
 		else if (key == OPTION_WEIGHT)
 			request->metric = parse_weight(line);
 		else if (key == OPTION_JSON)
@@ -307,6 +316,8 @@ static int compare_runs(struct request *request)
 	runs->gate.percent_limit = request->diff.percent_limit;
 	runs->gate.by_cpu = request->diff.by_cpu;
 	diff_runs_compare(runs, &request->inputs[BEFORE]);
+	if (request->html)
+		diff_page_write_runs(request->html, runs, &request->inputs[BEFORE]);
 	if (request->json)
 		json_write(stdout, gate_json_create(&runs->gate));
 	else
@@ -325,6 +336,8 @@ static int run_diff(struct cmdline *line)
 	int status;
 
 	parse(&request, line);
+	if (request.html)
+		diff_page_prepare(request.html, &request.inputs[BEFORE].filter, line);
 	if (request.inputs[BEFORE].filter.time.given)
 		message_note(
 			"the rows are those of the stretch; the headline and --fail-over are of the whole recordings");
@@ -339,6 +352,8 @@ static int run_diff(struct cmdline *line)
 	warn_of_crowding(&request.diff);
 	if (request.svg)
 		draw(&request);
+	if (request.html)
+		diff_page_write(request.html, &request.diff, request.inputs);
 	if (!request.svg || strcmp(request.svg, "-") != 0)
 		(request.json ? diff_json_write : diff_text_write)(stdout, &request.diff);
 	fflush(stdout);
@@ -357,6 +372,7 @@ const struct verb diff_verb = {
 		"  wplat diff                               wplat.data.old against wplat.data\n"
 		"  wplat diff a.data b.data -s step         which steps of a build gained or lost\n"
 		"  wplat diff a.data b.data --svg ab.svg    with a differential flame graph\n"
+		"  wplat diff a.data b.data --html ab.html  as a page that can be sent\n"
 		"  wplat diff main.data --fail-over 5%      for CI: exit with 3 if it got slower\n"
 		"  wplat diff --before a/* --after b/*      several runs a side, with intervals\n",
 	.description =

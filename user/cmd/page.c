@@ -3,6 +3,7 @@
 #include "cmd/page.h"
 #include "cmd/path_notes.h"
 #include "cmd/report_notes.h"
+#include "cmd/span_notes.h"
 
 static note_vec notes;
 
@@ -25,7 +26,8 @@ static void keep_report_notes(struct selection *selection, const char *keys, con
 	profile_deinit(&profile);
 }
 
-void page_write(FILE *out, struct selection *selection, enum metric metric)
+void page_write_compared(FILE *out, struct selection *selection,
+			 const struct html_comparison *comparison)
 {
 	struct paths paths;
 
@@ -35,12 +37,20 @@ void page_write(FILE *out, struct selection *selection, enum metric metric)
 	message_only_keep(&notes, "Critical path");
 	if (paths.scopes.count)
 		path_notes_print(&paths);
+	message_only_keep(&notes, "Spans");
+	span_notes_on_distortion(selection);
 	message_keep(NULL);
-	html_write(out, &(struct html_request){ selection, .paths = &paths, .notes = &notes });
+	html_write(out, &(struct html_request){ selection, .paths = &paths, .notes = &notes,
+						.comparison = comparison });
 	paths_deinit(&paths);
 	vec_for_each(note, &notes) {
 		free(note->text);
 		free(note->remedy);
 	}
 	vec_deinit(&notes);
+}
+
+void page_write(FILE *out, struct selection *selection, enum metric metric)
+{
+	page_write_compared(out, selection, NULL);
 }

@@ -10,5 +10,7 @@
 void page_prepare(void);
 /* The page has every weight, so the metric makes no difference. */
 void page_write(FILE *out, struct selection *selection, enum metric metric);
+void page_write_compared(FILE *out, struct selection *selection,
+			 const struct html_comparison *comparison);
 
 #endif

@@ -144,6 +144,13 @@ void span_windows_destroy(struct span_windows *windows)
 	free(windows);
 }
 
+void selection_choose_spans(struct selection *selection, const struct filter *filter)
+{
+	span_windows_destroy(selection->spans);
+	selection->spans = NULL;
+	selection->filter = selection->matcher.filter = filter;
+}
+
 struct span_times span_windows_times(const struct span_windows *windows, u32 place)
 {
 	return windows->times[place];

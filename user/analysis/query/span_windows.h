@@ -8,6 +8,8 @@
 /* A selection has one: see selection_spans(). */
 struct span_windows *span_windows_create(struct selection *selection);
 void span_windows_destroy(struct span_windows *windows);
+/* Gives it a filter that differs from its own only in the spans. All else that it knows is kept. */
+void selection_choose_spans(struct selection *selection, const struct filter *filter);
 
 /* The chosen spans of a scope. Each is in the count, and time that several share is there once. */
 struct span_times span_windows_times(const struct span_windows *windows, u32 place);

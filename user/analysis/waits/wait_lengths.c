@@ -42,11 +42,28 @@ static void join(struct wait_length *sum, const struct wait_length *more)
 	sum->start = MIN(sum->start, more->start);
 }
 
+/* Most sources give their waits in order, so only the parts of each have to be sorted. */
+static void sort_by_wait(wait_length_vec *lengths)
+{
+	struct wait_length *all = lengths->at;
+
+	for (size_t first = 0, end = 1; first < lengths->count; first = end++) {
+		while (end < lengths->count && !compare_waits(&all[first], &all[end]))
+			end++;
+		if (end < lengths->count && compare_waits(&all[first], &all[end]) > 0) {
+			vec_sort(lengths, by_wait_and_row);
+			return;
+		}
+		if (end - first > 1)
+			qsort(&all[first], end - first, sizeof(*all), by_wait_and_row);
+	}
+}
+
 static void join_within_rows(wait_length_vec *lengths)
 {
 	size_t kept = 0;
 
-	vec_sort(lengths, by_wait_and_row);
+	sort_by_wait(lengths);
 	vec_for_each(length, lengths) {
 		if (kept && length->wait && !by_wait_and_row(&lengths->at[kept - 1], length))
 			join(&lengths->at[kept - 1], length);

@@ -10,7 +10,8 @@
 /* clang-format off */
 #define REPORT_STYLES \
 	FILE_TEXT("report/page.css") \
-	FILE_TEXT("report/parts.css")
+	FILE_TEXT("report/parts.css") \
+	FILE_TEXT("report/views.css")
 #define REPORT_SCRIPTS \
 	FILE_TEXT("report/data.js") \
 	FILE_TEXT("report/units.js") \
@@ -23,16 +24,27 @@
 	FILE_TEXT("report/flame_graph.js") \
 	FILE_TEXT("report/table.js") \
 	FILE_TEXT("report/views.js") \
+	FILE_TEXT("report/remarks.js") \
+	FILE_TEXT("report/time_grid.js") \
 	FILE_TEXT("report/findings.js") \
 	FILE_TEXT("report/summary.js") \
 	FILE_TEXT("report/notes.js") \
 	FILE_TEXT("report/chart.js") \
 	FILE_TEXT("report/range.js") \
 	FILE_TEXT("report/timeline.js") \
+	FILE_TEXT("report/comparison.js") \
+	FILE_TEXT("report/comparison_details.js") \
 	FILE_TEXT("report/flames.js") \
 	FILE_TEXT("report/tables.js") \
 	FILE_TEXT("report/path.js") \
 	FILE_TEXT("report/step.js") \
+	FILE_TEXT("report/prediction.js") \
+	FILE_TEXT("report/waits.js") \
+	FILE_TEXT("report/threads.js") \
+	FILE_TEXT("report/span_choice.js") \
+	FILE_TEXT("report/span_heat.js") \
+	FILE_TEXT("report/span_causes.js") \
+	FILE_TEXT("report/wait_flames.js") \
 	FILE_TEXT("report/main.js")
 /* clang-format on */
 

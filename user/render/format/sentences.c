@@ -25,3 +25,25 @@ void sentences_into_json(json_object *object, const char *key, sentence_vec sent
 		json_append_text(array, *sentence);
 	sentences_deinit(&sentences);
 }
+
+FILE *sentence_stream_open(struct sentence_stream *stream)
+{
+	*stream = (struct sentence_stream){};
+	stream->file = open_memstream(&stream->text, &stream->size);
+	if (!stream->file)
+		abort();
+	return stream->file;
+}
+
+sentence_vec sentence_stream_close(struct sentence_stream *stream)
+{
+	sentence_vec sentences = {};
+
+	if (fclose(stream->file))
+		abort();
+	for (char *rest = stream->text, *line; (line = strsep(&rest, "\n"));)
+		if (*line)
+			sentences_add(&sentences, "%s", line);
+	free(stream->text);
+	return sentences;
+}

@@ -13,6 +13,10 @@ struct html_request {
 	/* Each of these may be NULL. */
 	const struct paths *paths; /* from paths_init_if_known() */
 	const note_vec *notes;
+	const struct html_comparison *comparison;
+	/* For more data of one page: see html_choices.h. */
+	bool is_choice;
+	size_t nr_known_names; /* which the page's first data has */
 };
 
 void html_write(FILE *out, const struct html_request *request);

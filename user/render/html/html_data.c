@@ -3,14 +3,22 @@
  * Two texts, each a length and its bytes: JSON, and the names with a newline after each. Then
  * columns of numbers to the end: those of the whole recording, and then each scope's.
  */
+#include <resolv.h>
+
 #include "analysis/model/facts.h"
 #include "analysis/profile/runs.h"
 #include "analysis/timeline/call_cells.h"
 #include "analysis/timeline/step_cells.h"
 #include "render/format/gzip.h"
+#include "render/html/html_comparison.h"
 #include "render/html/html_data.h"
+#include "render/html/html_flames.h"
 #include "render/html/html_notes.h"
 #include "render/html/html_path.h"
+#include "render/html/html_prediction.h"
+#include "render/html/html_spans.h"
+#include "render/html/html_threads.h"
+#include "render/html/html_waits.h"
 #include "render/text/columns.h"
 #include "render/text/report_json.h"
 #include "util/text.h"
@@ -33,6 +41,12 @@ static void (*const views[])(struct html_page *page, u32 place, json_object *sco
 	add_findings,
 	html_notes_add_to_scope,
 	html_path_add,
+	html_prediction_add,
+};
+
+/* These work on all the scopes at once, and their columns are the whole recording's. */
+static void (*const joint_views[])(struct html_page *page, json_object *scopes) = {
+	html_waits_add, html_flames_add, html_threads_add, html_spans_add, html_comparison_add,
 };
 
 static void put_calls(struct html_page *page, json_object *document)
@@ -94,7 +108,8 @@ static void put_timeline(struct html_page *page, u32 place, const struct run_fac
 	u32 scope = page->selection->scopes.at[place];
 	struct run_clock clock = run_clock_of_scope(selection_clocks(page->selection), scope);
 	const struct timeline *timeline = &page->timelines.at[place];
-	const gap_vec *gaps = &page->timelines.gaps[scope];
+	const gap_vec *gaps =
+		page->request->is_choice ? &(gap_vec){} : &page->timelines.gaps[scope];
 	struct names *names = &page->selection->names;
 	const struct step *steps = runs->steps->all.at;
 
@@ -128,9 +143,15 @@ static void put_scopes(struct html_page *page, json_object *scopes)
 	struct run_facts runs;
 
 	run_facts_init(&runs, names_steps(&selection->names), slack_ns);
+	for (u32 place = 0; place < selection->scopes.count; place++)
+		json_append_scope(scopes, selection, place);
+	for (size_t i = 0; i < ARRAY_SIZE(joint_views); i++)
+		joint_views[i](page, scopes);
 	for (u32 place = 0; place < selection->scopes.count; place++) {
-		json_object *scope = json_append_scope(scopes, selection, place);
+		json_object *scope = json_object_array_get_idx(scopes, place);
 
+		json_add_number(scope, "offset_ns",
+				selection_scope(selection, place)->began - selection->rec->began);
 		json_add_number(scope, "bucket_ns", page->timelines.at[place].bucket_ns);
 		html_column_begin(page, "scope.begins", HTML_PLAIN, 0);
 		put_timeline(page, place, &runs);
@@ -163,6 +184,7 @@ static void add_outline(struct html_page *page, json_object *document)
 	json_add_number(document, "has_switches",
 			recording_stored_weights(page->selection->rec) != WEIGHTS_CPU);
 	html_notes_add(page, document);
+	html_spans_add_filter(page, document);
 }
 
 static void put_text(byte_vec *bytes, const void *text, size_t size)
@@ -171,13 +193,14 @@ static void put_text(byte_vec *bytes, const void *text, size_t size)
 	bytes_append(bytes, text, size);
 }
 
-static void put_texts(byte_vec *bytes, json_object *document, const struct interner *texts)
+static void put_texts(byte_vec *bytes, json_object *document, const struct interner *texts,
+		      size_t first)
 {
 	const char *json = json_object_to_json_string(document);
 	byte_vec names = {};
 
 	put_text(bytes, json, strlen(json));
-	for (u32 id = 0; id < interner_count(texts); id++) {
+	for (u32 id = first; id < interner_count(texts); id++) {
 		auto_free char *name = text_printable(interner_get(texts, id));
 
 		bytes_append(&names, name, strlen(name));
@@ -187,7 +210,7 @@ static void put_texts(byte_vec *bytes, json_object *document, const struct inter
 	vec_deinit(&names);
 }
 
-void html_data_write(FILE *out, const struct html_request *request)
+static void put_data(FILE *out, const struct html_request *request)
 {
 	struct selection *selection = request->selection;
 	struct html_page page = { request, .selection = selection };
@@ -204,7 +227,7 @@ void html_data_write(FILE *out, const struct html_request *request)
 	}
 	add_outline(&page, document);
 	put_scopes(&page, scopes);
-	put_texts(&texts, document, &selection->names.texts);
+	put_texts(&texts, document, &selection->names.texts, request->nr_known_names);
 	gzip_init(&gzip, out);
 	gzip_write(&gzip, &texts);
 	gzip_write(&gzip, &page.columns);
@@ -215,4 +238,21 @@ void html_data_write(FILE *out, const struct html_request *request)
 	free(page.findings);
 	predictors_destroy(page.predictors, selection);
 	timelines_deinit(&page.timelines);
+}
+
+char *html_data_text(const struct html_request *request)
+{
+	auto_free char *bytes = NULL;
+	size_t size = 0, room;
+	FILE *memory = open_memstream(&bytes, &size);
+	char *text;
+
+	if (!memory)
+		abort();
+	put_data(memory, request);
+	fclose(memory);
+	room = 4 * howmany(size, 3) + 1;
+	text = xcalloc_array(room, 1);
+	b64_ntop((const u8 *)bytes, size, text, room);
+	return text;
 }

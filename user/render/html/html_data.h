@@ -3,11 +3,9 @@
 #ifndef WPLAT_RENDER_HTML_HTML_DATA_H
 #define WPLAT_RENDER_HTML_HTML_DATA_H
 
-#include <stdio.h>
-
 #include "render/html/html.h"
 
-/* Writes it compressed by gzip. */
-void html_data_write(FILE *out, const struct html_request *request);
+/* Compressed by gzip and in base64, so none of it can be taken for markup. The caller frees it. */
+char *html_data_text(const struct html_request *request);
 
 #endif

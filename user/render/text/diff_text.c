@@ -204,6 +204,11 @@ static void put_span_change(const struct printer *printer, const struct span_cha
 			change->is_thin[i] && i != SPAN_MAX ? "  (rests on under 10 spans)" : "");
 }
 
+void diff_text_put_trade(FILE *out, const struct diff *diff, const struct diff_scope *scope)
+{
+	put_trade(&(struct printer){ .out = out, .style = style_for(out), .diff = diff }, scope);
+}
+
 void diff_text_write(FILE *out, const struct diff *diff)
 {
 	struct printer printer = { .out = out, .style = style_for(out), .diff = diff };

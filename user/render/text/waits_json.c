@@ -22,6 +22,8 @@ static void add_keys(json_object *object, const struct waits_view *view, const s
 
 		if (key->numeric)
 			json_add_number(object, key->name, row->values[i]);
+		else if (keys->at[i] == KEY_BLAMED) /* only the page has it */
+			json_add_text(object, "blamed", text);
 		else if (keys->at[i] != KEY_WAKER || row->key.waker != NO_WAKER)
 			json_add_text(object, key->name, text);
 		if (keys->at[i] == KEY_OBJECT && *text)

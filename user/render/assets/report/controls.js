@@ -28,15 +28,16 @@ function addButton(parent, text, action) {
 /**
  * Returns a function that gives the chosen value.
  * @param {Element} parent @param {string} key @param {string} label @param {Choices} choices
+ * @param {Keys} also  what else a change sets
  */
-function addSwitch(parent, key, label, choices) {
+function addSwitch(parent, key, label, choices, also = {}) {
 	const group = append(parent, "fieldset", "", "switch");
 	const chosen = () => (choices.find(([value]) => value === address.get(key)) ?? choices[0])[0];
 
 	append(group, "legend", label);
 	const inputs = choices.map(([value, text], i) => Object.assign(
 		append(append(group, "label", text), "input"), { type: "radio", name: key, value,
-			onchange: () => address.set({ [key]: i ? value : "" }) }));
+			onchange: () => address.set({ ...also, [key]: i ? value : "" }) }));
 
 	bindControl(group, key, () => {
 		for (const input of inputs)

@@ -19,6 +19,14 @@
  * @property {Record<string, number>} [in_spans]  their times, if the rows are only of spans
  * @property {{at_ns: number, missing_ns: number, cause: string}[]} [recording_gaps]
  *     where time that was not recorded is left out of its clock
+ * @property {number} offset_ns  from the start of the recording
+ * @property {WaitTable[]} [waits]
+ * @property {FramePlace} [sleep_flame]
+ * @property {FramePlace} [span_flame]
+ * @property {Threads} [threads]
+ * @property {SpanSummary[]} [spans]
+ * @property {Forecast} [prediction]
+ * @property {Comparison} [comparison]
  * @property {Table} bars  runs of steps
  * @property {Table} gaps
  * @property {Table} buckets  the idle time that is known to lie in each
@@ -41,6 +49,11 @@
  * @property {string[]} names
  * @property {Table} functions
  * @property {Table} nodes
+ * @property {Record<string, Table>} tables  all that are not one scope's
+ * @property {string[]} span_names  these three are the filter by spans that it was made with
+ * @property {string} slowest
+ * @property {number} has_span_filter
+ * @property {Recording} whole  the page's first data, which may be itself
  * @property {Scope[]} scopes
  */
 
@@ -138,11 +151,15 @@ async function inflate(base64) {
 	return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 
-/** @param {string} base64 @returns {Promise<Recording>} */
-async function unpack(base64) {
+/**
+ * Data of some spans has only the names that the `whole` lacks.
+ * @param {string} base64 @param {Recording} [whole] @returns {Promise<Recording>}
+ */
+async function unpack(base64, whole) {
 	const reader = new Reader(await inflate(base64));
 	/** @type {Recording} */
-	const recording = { ...JSON.parse(reader.text()), names: reader.text().split("\n") };
+	const recording = { ...JSON.parse(reader.text()),
+		names: (whole?.names ?? []).concat(reader.text().split("\n").slice(0, -1)) };
 	/** @type {Record<string, Table>[]} The tables of the whole recording, and then each scope's. */
 	const groups = [{}];
 
@@ -164,5 +181,6 @@ async function unpack(base64) {
 				rowsBetween(shared[name], "place", place, place + 1);
 	});
 	return Object.assign(recording, { functions: shared.functions, nodes: shared.nodes,
+		tables: shared, whole: whole ?? recording,
 		hasWall: recording.weights !== "cpu", hasSamples: "samples" in shared.calls });
 }

@@ -54,7 +54,7 @@ function addFinding(list, stretch, index) {
 	const finding = stretch.scope.findings[index];
 	const button = addButton(append(list, "li"), "", () => {
 		address.reset({ finding: index, ...evidenceFor(finding, stretch) }, ["theme", "scope"]);
-		byId("timeline-view").scrollIntoView();
+		document.querySelector("#timeline-view, #tabs")?.scrollIntoView();
 		/** @type {HTMLElement} */ (byId("tabs").querySelector("[aria-selected=true]"))
 			.focus({ preventScroll: true });
 	});

@@ -39,6 +39,8 @@ class Page {
 		this.source = "";
 		/** @type {ViewFrame | null} */
 		this.frame = null;
+		/** @type {Promise<Recording> | undefined} */
+		this.whole;
 	}
 
 	/** A page may hold more data, of only some spans. The key "slow" names it. */
@@ -62,7 +64,8 @@ class Page {
 		this.source = data.id;
 		this.frame = null;
 		document.body.ariaBusy = "true";
-		const recording = await unpack(data.textContent ?? "");
+		const whole = await (this.whole ??= unpack(byId("data").textContent ?? ""));
+		const recording = data.id === "data" ? whole : await unpack(data.textContent ?? "", whole);
 
 		if (this.source !== data.id)
 			return;

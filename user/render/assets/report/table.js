@@ -12,6 +12,7 @@ const ROWS_AT_FIRST = 100;
  * @property {(row: R) => number | string | undefined} value
  * @property {(value: number) => string} [format]  a column without is text
  * @property {(row: R) => string} [detail]  a second line
+ * @property {(row: R) => number | undefined} [rank]  what it sorts by, if not its value
  * @property {boolean} [ascending]  at the first click; text always is
  */
 
@@ -24,6 +25,7 @@ const ROWS_AT_FIRST = 100;
  * @property {(row: R) => number} [share]  of a bar behind the name, from 0 to 1
  * @property {(row: R, walking: boolean) => void} [choose]
  * @property {(row: R) => boolean} [chosen]
+ * @property {(row: R) => string} [classOf]
  * @property {boolean} [walks]  the arrow keys choose the row that they reach
  * @property {string} [empty]  why there are no rows
  */
@@ -65,7 +67,7 @@ class DataTable {
 
 		// Rows that have no value in the column come last, either way.
 		this.rows = (typed ? rows.filter(this.filterFor(typed)) : rows)
-			.map(row => ({ row, key: column.value(row) }))
+			.map(row => ({ row, key: (column.rank ?? column.value)(row) }))
 			.sort(({ key: a }, { key: b }) => a === undefined || b === undefined ?
 				Number(a === undefined) - Number(b === undefined) :
 				sign * (Number(a > b) - Number(a < b)))
@@ -125,6 +127,7 @@ class DataTable {
 	addLine(row) {
 		const line = append(this.body, "tr"), { columns, share, choose, chosen } = this.listing;
 
+		line.className = this.listing.classOf?.(row) ?? "";
 		line.style.setProperty("--share", formatPercent(share?.(row) ?? 0, 1));
 		columns.forEach(({ title, value, format, detail }, i) => {
 			const shown = value(row), cell = append(line, "td", "", format ? "" : "text");

@@ -16,6 +16,7 @@
  * @property {string} tab  its first word names it in the address; "" for a view above the tabs
  * @property {string} [tabTitle]  if that differs
  * @property {string} title
+ * @property {boolean} [leads]  it has no tab, and comes before all the others
  * @property {string[]} [watches]  how its keys begin, apart from the scope and the range
  * @property {(scope: Scope, recording: Recording) => boolean} [applies]
  * @property {(card: Card, recording: Recording) => View} create  called when it is first seen
@@ -37,8 +38,9 @@ function tabKey({ tab }) {
 }
 
 /** @param {ViewKind} kind @returns {Card} */
-function addCard({ id, tab, title }) {
-	const section = appendWithId(byId(tab ? "panel" : "overview"), "section", `${id}-view`, "card");
+function addCard({ id, tab, title, leads }) {
+	const parent = byId(tab ? "panel" : leads ? "lead" : "overview");
+	const section = appendWithId(parent, "section", `${id}-view`, "card");
 	const bar = append(section, "div", "", "bar");
 
 	append(bar, "h2", title);
@@ -51,7 +53,7 @@ class ViewFrame {
 	constructor(recording) {
 		this.recording = recording;
 		this.tabs = byId("tabs");
-		for (const id of ["overview", "panel"])
+		for (const id of ["lead", "overview", "panel"])
 			byId(id).replaceChildren();
 		/** @type {Slot[]} */
 		this.slots = VIEW_KINDS.map(kind => ({ kind, card: addCard(kind) }));
