@@ -48,7 +48,7 @@ def test_the_format_and_the_file_imply_each_other(folder, options, name, kind):
 
 
 @pytest.mark.parametrize("options, status, message", [
-    ("--format png", 2, "--format takes svg, html, folded, pprof, trace or jsonl, not 'png'"),
+    ("--format png", 2, "takes svg, html, folded, pprof, trace, jsonl or wplat, not 'png'"),
     ("--weight heavy", 2, "--weight takes wall, cpu, off-cpu or span, not 'heavy'"),
     ("-o a.png", 2, "add --format"),
     ("-o -", 2, "add --format"),
