@@ -96,13 +96,23 @@ static u64 choose_full_size(const struct retainer *retainer)
 		   LARGEST_SEGMENT);
 }
 
+/* With a block or two, it would resume and pause again and again. */
+static bool waits_for_room(const struct retainer *retainer)
+{
+	return retainer->failure == ENOSPC &&
+	       segment_files_free_bytes(&retainer->segments) < ROOM_TO_RESUME;
+}
+
 static struct writer *next(struct segmenter *segmenter, u64 time)
 {
 	struct retainer *retainer = retainer_of(segmenter);
 	auto_free char *number = xformat("%llu", retainer->number++);
 	struct writer *writer;
 
-	segment_files_open(&retainer->segments);
+	if (waits_for_room(retainer))
+		retainer->segments.open_failure = ENOSPC;
+	else
+		segment_files_open(&retainer->segments);
 	retainer->previous_writer = retainer->writer;
 	retainer->writer = writer = writer_create_on(&retainer->segments.sink);
 	retainer->began = retainer->written_until = time;
@@ -154,11 +164,9 @@ static bool trigger_is_due(const struct retainer *retainer, u64 time)
 
 static bool may_resume(const struct retainer *retainer, u64 time)
 {
-	if (retainer->failure == ENOSPC && retainer->paused &&
-	    segment_files_free_bytes(&retainer->segments) < ROOM_TO_RESUME)
-		return false;
-	return time - retainer->failed >=
-	       (retainer->failure == ENOSPC || retainer->failure == EMSGSIZE ? 0 : RETRY_INTERVAL);
+	if (retainer->failure == ENOSPC)
+		return !waits_for_room(retainer);
+	return retainer->failure == EMSGSIZE || time - retainer->failed >= RETRY_INTERVAL;
 }
 
 static bool is_due(struct segmenter *segmenter, u64 time)
