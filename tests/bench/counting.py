@@ -15,6 +15,10 @@ class CountingGuest(Guest):
     def __init__(self) -> None:
         super().__init__("7.3", cpus=1, icount=True)
 
+    def instructions(self) -> int:
+        """All that it has run so far. Unlike its clock, this stands still while it is idle."""
+        return int(self._qemu.execute("query-replay")["icount"])
+
     def number(self, script: str) -> float:
         """The last word that the script prints."""
         # The host may have debug files for its C library, which a build machine seldom has.

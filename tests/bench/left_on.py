@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""What the systemd unit's options cost an idle machine and a busy one, once it has started."""
+"""What the systemd unit's options cost an idle machine and a busy one."""
 
 import shlex
 from collections.abc import Iterator
@@ -10,19 +10,21 @@ from guest_build import install_lua
 from harness import CHECKOUT
 
 NR_SERVICES, NR_WAKING = 40, 10
+WARM_UP_SECONDS = 20
 IDLE_SECONDS = 300  # one segment, so that its end and all that the next one repeats are counted
 
 # Each service has a cgroup. Most sleep throughout, and the rest wake once a second.
-_SERVICES = f"""cd /tmp; mkfifo never
+_SERVICES = f"""set -e; cd /tmp; mkfifo never
 for i in $(seq {NR_SERVICES}); do
-    mkdir /sys/fs/cgroup/service-$i
+    mkdir -p /sys/fs/cgroup/service-$i
     ((i <= {NR_WAKING})) && wait=1 || wait=100000
     (echo 0 >/sys/fs/cgroup/service-$i/cgroup.procs
-     while :; do read -rt $wait; done <>never) &>/dev/null &
+     while :; do read -rt $wait || :; done <>never) &>/dev/null &
+    services+=($!)
 done
 """
 # With no $options there is no recorder.
-_RECORDER = """set -e; cd /tmp; export WPLAT_DEBUG_PATH=
+_RECORDER = """export WPLAT_DEBUG_PATH=
 mkdir folder
 size() { du -sb folder | cut -f1; }
 stop() {
@@ -31,21 +33,18 @@ stop() {
         peak=$(awk '/^VmHWM/ { print $2 * 1024 }' /proc/$recorder/status)
         kill $recorder; wait $recorder
     fi
-    rm -r folder
+    kill ${services[@]}; rm -r folder never
 }
 if [ "$options" ]; then
     wplat record --engine module -o folder $options &>/dev/null &
     recorder=$!
 fi
-sleep 20
+sleep $warm_up
 """
-# The kernel's idle time leaves out the interrupts that an idle CPU takes.
 _IDLE = f"""
-bytes=$(size); read up idle </proc/uptime
-sleep {IDLE_SECONDS}
-read up_after idle_after </proc/uptime; bytes=$(($(size) - bytes))
+bytes=$(size); sleep {IDLE_SECONDS}; bytes=$(($(size) - bytes))
 stop
-echo $up $idle $up_after $idle_after $bytes $peak
+echo $bytes $peak
 """
 # As in guest_build.py, a loop takes up any waits, and its own time is then taken off.
 _BUSY = """
@@ -70,15 +69,18 @@ def unit_options() -> str:
 
 
 def _run(guest: CountingGuest, script: str, options: str) -> list[float]:
-    done = guest.run(f"options={shlex.quote(options)}\n{_RECORDER}{script}", timeout=3600)
+    done = guest.run(f"options={shlex.quote(options)} warm_up={WARM_UP_SECONDS}\n"
+                     + _SERVICES + _RECORDER + script, timeout=3600)
     return [float(word) for word in done.stdout.splitlines()[-1].split()]
 
 
 def idle(guest: CountingGuest, options: str) -> tuple[float, float, float]:
     """The percentage of the CPU that is in use, bytes a second, and the recorder's peak memory."""
-    began, idle_before, ended, idle_after, size, peak = _run(guest, _IDLE, options)
-    elapsed = ended - began
-    return 100 * (1 - (idle_after - idle_before) / elapsed), size / elapsed, peak
+    # The kernel takes the interrupts of an idle CPU for idle time, so QEMU is asked.
+    before = guest.instructions()
+    size, peak = _run(guest, _IDLE, options)
+    seconds = (guest.instructions() - before) / 1e9
+    return 100 * seconds / (WARM_UP_SECONDS + IDLE_SECONDS), size / IDLE_SECONDS, peak
 
 
 def busy(guest: CountingGuest, options: str) -> tuple[float, float, float]:
@@ -91,7 +93,8 @@ def measure() -> Iterator[Figure]:
     options = unit_options()
     with CountingGuest() as guest:
         install_lua(guest)
-        guest.run(_SERVICES)
+        # The first run of each program reads it from the host.
+        guest.run(f"wplat record -q --engine module -o /tmp/first {options} -d 1; du -s /tmp/first")
         bare, _, _ = idle(guest, "")
         used, rate, peak = idle(guest, options)
         yield Figure("Idle: the CPU in use with no recorder", "%", bare)

@@ -25,7 +25,7 @@ struct retainer_status {
 /* The target must be open. The arguments must outlive it. @owner may be NULL. */
 struct error *retainer_create(const char *path, const struct retention *retention,
 			      const struct capture_options *options, const struct invoker *owner,
-			      struct retainer **retainer);
+			      struct retainer **result);
 /* After the session that used it. */
 void retainer_destroy(struct retainer *retainer);
 struct segmenter *retainer_segmenter(struct retainer *retainer);
