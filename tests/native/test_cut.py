@@ -188,7 +188,7 @@ def test_a_whole_folder_goes_into_one_file_or_a_pipe(tmp_path):
                                     "--weight=cpu", "--event=cycles", "--label=a=b", "--mem-mode"])
 def test_a_filter_that_a_cut_cannot_honour_is_refused_by_name(tmp_path, option):
     done = wplat("export", option, "-o", "cut.data", status=2, cwd=tmp_path)
-    assert f"but no {option.split('=')[0]}:" in done.stderr
+    assert f"but no {option.split('=')[0]}\n" in done.stderr
     assert not list(tmp_path.iterdir())
 
 

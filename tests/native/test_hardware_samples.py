@@ -159,6 +159,13 @@ def test_filters_choose_branches(branches, chosen, target):
         assert " 100.0%    100.0% " in wplat("report", "-b", "-i", branches, *chosen.split()).stdout
 
 
+def test_a_cut_says_that_it_lacks_the_branches(tmp_path, branches):
+    done = wplat("export", "-i", branches, "--time", "0%-50%", "-o", tmp_path / "cut.data")
+    assert "branches and data addresses" in done.stderr
+    cut = json.loads(wplat("report", "--json", "-i", tmp_path / "cut.data").stdout)
+    assert (cut["weights"], totals(cut["scopes"][0], field="samples")) == ("perf", {"app": 1})
+
+
 def test_branches_are_exported(tmp_path, branches):
     def exported(form, *args):
         return wplat("export", "-b", "--format", form, "-o", "-", "-i", branches, *args).stdout

@@ -111,7 +111,7 @@ static void parse(struct request *request, struct cmdline *line)
 	if (is_cut(request) && not_for_cut)
 		cmdline_refuse(
 			line,
-			"a recording must balance, so --format wplat takes --scope and --time, but no --%s: give that when it is read",
+			"--format wplat writes all the time of a stretch, so it takes --scope and --time, but no --%s",
 			not_for_cut->name);
 	export_rows_settle(&request->rows, line, request->format->name);
 	if (request->format->whole && request->format->write && request->input.view)

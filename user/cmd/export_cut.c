@@ -4,6 +4,7 @@
 #include "cmd/export_cut.h"
 #include "cut/cut.h"
 #include "store/counts.h"
+#include "store/imported.h"
 #include "util/file.h"
 
 bool export_cut_takes(const struct option_spec *option)
@@ -26,6 +27,13 @@ void export_cut_open(struct input *input)
 	input->native = input->needs_all_files = input->copies = true;
 	input->wants = WANT_TIME;
 	input_open(input, true);
+	if (input->is_perf_data && (*recording_info(&input->rec, HAS_BRANCHES_KEY) ||
+				    *recording_info(&input->rec, HAS_MEMORY_KEY)))
+		message_warn(error_remedy(
+			error_create(
+				"a recording cannot hold the branches and data addresses of %s, so they are left out",
+				input->path),
+			"for -b, --mem-mode or --c2c, send the perf.data itself"));
 	if (!takes_part(input))
 		return;
 	message_check(cut_check(&input->selection));
