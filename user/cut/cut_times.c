@@ -131,7 +131,7 @@ static void write_accounts(struct time_cutter *times)
 		if (!kept->total.wall_ns && !kept->total.cpu_ns)
 			continue;
 		place = selection->place[account->label.scope] - 1;
-		if (selection_cuts(selection, place))
+		if (selection->balances && selection_cuts(selection, place))
 			balance_fit(&selection->balances[place].at[1], &kept->total);
 		writer_account_time(cutter->writer, cutter_keep_account(cutter, account),
 				    kept->total, kept->lost);

@@ -21,12 +21,12 @@ static struct joined_process *process_of(struct joined_processes *processes, u32
 
 static bool may_go_on(const struct joined_process *process, const struct joiner *joiner)
 {
-	return !process->ended && process->piece->boot == joiner->piece->boot;
+	return process->piece && !process->ended && process->piece->boot == joiner->piece->boot;
 }
 
 static void end_at_gap(struct joined_process *process, const struct joiner *joiner)
 {
-	if (process->ended || process->piece == joiner->piece)
+	if (!process->piece || process->ended || process->piece == joiner->piece)
 		return;
 	process->ended = true;
 	writer_task_event(joiner->writer,
