@@ -73,8 +73,9 @@ static void fields_after_the_known_ones_are_skipped(void **state)
 		RECORD(8, 5, 100, 30, 2, 10, 20, EXTRA),
 		RECORD(9, 76, 5, 100, 82, 2, 3, 1, 1, EXTRA),
 		RECORD(10, 0, 20, 21, 4, 5, EXTRA),
-		RECORD(11, 1, 1, 76, 1, 6, 1, 6, 1, 4, 2, 0xd0, 0x0f, 1, 16, 1, 2, 1, 0, EXTRA),
-		RECORD(12, 3, 0, 3, 2, 0, 0, 0, 0, 1, 1, 2, 'x', 0, 0, EXTRA),
+		RECORD(11, 1, 1, 76, 1, 6, 1, 6, 1, 4, 2, 0xd0, 0x0f, 1, 16, 1, 2, 1, 0, 1, 0,
+		       EXTRA),
+		RECORD(12, 3, 0, 3, 2, 0, 0, 0, 0, 1, 1, 2, 'x', 0, 0, 0, 0, 0, EXTRA),
 		RECORD(13, 1, 6, EXTRA),
 	};
 	sample_vec samples = {};
