@@ -64,14 +64,16 @@ def test_a_thread_that_wakes_on_an_idle_cpu_is_sampled(lab, engine):
     assert "throttling     none\n" in header(lab)
 
 
-def test_the_default_rings_fit_the_recorders_own_cgroup(lab):
+def test_the_default_rings_and_tables_fit_the_recorders_own_cgroup(lab):
     lab.run("""
         echo +memory >$CG/cgroup.subtree_control
         trap 'echo -memory >$CG/cgroup.subtree_control' EXIT
         cgroups small/inner
         echo 24M >$CG/small/memory.max
-        (echo 0 >$CG/small/inner/cgroup.procs; record -g -F 100 -- play pin=1 spin=busy:0.3)
+        (echo 0 >$CG/small/inner/cgroup.procs; record -g -F 100 -- sh -c "
+            play pin=1 spin=busy:0.3; sed -n 's/^kernel //p' $CG/small/memory.stat >charged")
     """)
+    assert 2 << 20 < int((lab.folder / "charged").read_text()) < 12 << 20
     assert totals(lab.scope(), field="samples")["busy"] > 10
 
 

@@ -12,6 +12,8 @@
 #define STACK_BYTES (256 << 10) /* only the part in use is copied */
 /* The module allows a quarter. This leaves room for other recordings, and for the workload. */
 #define RINGS_SHARE_OF_MEMORY 8
+#define TABLES_SHARE_OF_MEMORY 8
+#define BYTES_FOR_A_THREAD 1024 /* a little more than the module takes with --off-cpu */
 
 /* The module gives a ring to each of these, online or not. */
 static u64 count_present_cpus(void)
@@ -39,13 +41,20 @@ static u32 ring_pages_that_fit(u32 wanted_bytes)
 	return pages;
 }
 
-void module_choose_defaults(struct capture_options *options)
+/* A small machine cannot have many threads. Their tables are charged to the recorder's cgroup too. */
+static u64 threads_that_fit(void)
 {
 	auto_free char *text = file_read(NULL, "/proc/sys/kernel/threads-max");
-	u64 possible = strtoull(text ?: "", NULL, 10);
+
+	return MIN(strtoull(text ?: "", NULL, 10),
+		   cgroup_own_memory_limit() / TABLES_SHARE_OF_MEMORY / BYTES_FOR_A_THREAD);
+}
+
+void module_choose_defaults(struct capture_options *options)
+{
+	u64 possible = threads_that_fit();
 	bool dwarf = options->stacks == STACKS_DWARF;
 
-	/* A small machine cannot have as many threads as the module makes room for. */
 	if (!options->max_threads && possible >= WPLAT_MIN_THREADS &&
 	    possible < WPLAT_DEFAULT_THREADS)
 		options->max_threads = possible;
