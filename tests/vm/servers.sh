@@ -40,7 +40,7 @@ set_up() {
 	for driver in "${@:2}"; do insmod "$driver"; done
 	mount -t configfs configfs "${DISKS%/*}"
 	make_disk fast 0
-	make_disk slow 20000000
+	make_disk slow 40000000
 }
 
 tear_down() {

@@ -79,7 +79,7 @@ def test_workers_that_wait_for_work_are_no_finding(lab):
 def test_cpu_max_is_not_taken_for_a_neighbour(lab):
     lab.run("""echo +cpu >$CG/cgroup.subtree_control
                cgroups limited
-               echo 20000 100000 >$CG/limited/cpu.max
+               echo 10000 50000 >$CG/limited/cpu.max
                (echo $BASHPID >$CG/limited/cgroup.procs; exec taskset -c 1 sha256sum /dev/zero) &
                until [ "$(</proc/$!/comm)" = sha256sum ]; do sleep 0.1; done
                record --off-cpu -F 199 -o limited --cgroup limited -d 1

@@ -126,7 +126,7 @@ static KEPT void answer(int peer)
 
 	pthread_setname_np(pthread_self(), "back");
 	while (read(peer, &byte, 1) == 1) {
-		BURN(100);
+		BURN(200);
 		must(write(peer, &byte, 1), "write");
 	}
 }
