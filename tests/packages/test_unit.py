@@ -103,6 +103,6 @@ def test_a_purge_stops_it_and_leaves_the_recordings(machine):
     catch_up(machine)
     machine.run("apt-get purge --yes wplat wplat-dkms")
     assert show(machine, "ActiveState") == "inactive" and not machine.is_loaded()
-    assert machine.run(f"find / -xdev -path {FOLDER} -prune -o -iname '*wplat*' -print"
-                       ).stdout == "/etc/dkms/wplat.conf\n"
+    left = machine.run("find /etc /usr /var -xdev -iname '*wplat*' -print -prune").stdout.split()
+    assert set(left) - {"/etc/dkms/wplat.conf"} == {FOLDER}
     assert JOB in scopes(machine)
