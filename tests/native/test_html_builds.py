@@ -126,7 +126,7 @@ def test_several_runs_a_side_have_intervals(view, tmp_path):
     args = ["--before", *before, "--after", *after, "--percent-limit", "0"]
     page, text = compare(view, tmp_path, *args, "--fail-over", "5%", status=3)
     assert page.text("#headline").startswith(text.splitlines()[0].split(": ")[1])
-    assert page.text("#outcome") == text.splitlines()[-1]
+    assert page.text("#outcome").splitlines() == text.splitlines()[-2:]
     rows = page.rows("#changes")
     assert {(row["Step"], row["Change"] or 0, row["Before"]) for row in rows} == {
         (row["step"], row["elapsed_change_ns"], row["before"]["elapsed_ns"])

@@ -183,3 +183,16 @@ def test_they_fit_a_narrow_window(view):
     for name in ("All sleep", "Locks", "Longest", "Threads"):
         page.click(name, "#tabs" if name == "Threads" else "#waits-view .tools")
         assert page.layout_faults() == []
+
+
+def test_a_flame_graph_keeps_its_widest_frames_and_all_its_time(view, tmp_path):
+    service = Service()
+    thread, at = service.thread("worker").runs(0, 1), 1
+    for number in range(310):
+        slept = 2 if number < 290 else 1
+        thread.sleeps(calls=[f"f{number}", *["deep"] * 99]).runs(at + slept, at + slept + 1)
+        at += slept + 1
+    page = view(service.finish(tmp_path / "data", at), at="tab=waits&sleep.find=deep")
+    assert "2,000 frames of 1.0 ms or less are left out" in page.text("#sleep-remarks")
+    assert "sleep, 600 ms" in page.text("#sleep-base")
+    assert page.text("#sleep-matches") == "Matches: 580 ms, 96.7%"

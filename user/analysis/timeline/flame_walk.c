@@ -38,19 +38,21 @@ static int widest_first(const void *left, const void *right)
 
 void flame_walk_init(struct flame_walk *walk, const struct flame *flame, u32 root, size_t most)
 {
-	u64_vec totals = {};
+	auto_free u64 *totals = NULL;
+	size_t count;
 
 	*walk = (struct flame_walk){};
 	walk_wider(walk, &flame->tree, root, 0);
-	if (walk->frames.count <= most + 1)
+	count = walk->frames.count;
+	if (count <= most + 1)
 		return;
-	vec_for_each(frame, &walk->frames)
-		*vec_push(&totals) = *call_tree_cost(&flame->tree, frame->node);
-	vec_sort(&totals, widest_first);
-	walk->widest_left_out = totals.at[most + 1];
+	totals = xcalloc_array(count, sizeof(u64));
+	for (size_t i = 0; i < count; i++)
+		totals[i] = *call_tree_cost(&flame->tree, walk->frames.at[i].node);
+	qsort(totals, count, sizeof(u64), widest_first);
+	walk->widest_left_out = totals[most + 1];
 	walk_wider(walk, &flame->tree, root, walk->widest_left_out);
-	walk->nr_left_out = totals.count - walk->frames.count;
-	vec_deinit(&totals);
+	walk->nr_left_out = count - walk->frames.count;
 }
 
 void flame_walk_deinit(struct flame_walk *walk)

@@ -8,8 +8,10 @@
 #include "render/text/diff_json.h"
 #include "render/text/diff_text.h"
 
-#define FIRST_LIMIT 0.1 /* as for --percent-limit; it is raised until the rows fit */
-#define MAX_ROWS 3000	/* of one table, in all the scopes */
+#define MAX_ROWS 3000 /* of one table, in all the scopes */
+
+/* As for --percent-limit. The first is taken under which the rows fit. */
+static const double limits[] = { 0.1, 1, 10, 100 };
 
 static const struct key_list usual_keys[] = {
 	{ { KEY_COMM }, 1 },
@@ -96,14 +98,14 @@ static size_t count_rows(const struct diff *diff)
 
 static void add_tables(json_object *scopes, const struct diff *asked, const struct key_list *keys)
 {
-	struct diff diff = { .percent_limit = FIRST_LIMIT };
+	struct diff diff;
 
-	for (;; diff.percent_limit *= 10) {
+	for (size_t i = 0;; i++) {
 		diff = (struct diff){ { asked->sides[BEFORE], asked->sides[AFTER] },
 				      *keys,
-				      .percent_limit = diff.percent_limit };
+				      .percent_limit = limits[i] };
 		diff_compute(&diff);
-		if (count_rows(&diff) <= MAX_ROWS || diff.percent_limit > 50)
+		if (count_rows(&diff) <= MAX_ROWS || i + 1 == ARRAY_SIZE(limits))
 			break;
 		diff_deinit(&diff);
 	}
