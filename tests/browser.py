@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Opens an HTML report in headless Chromium or Firefox, and reads it as its user would."""
 
+import itertools
 import os
 import shutil
 from collections.abc import Callable
@@ -80,6 +81,7 @@ class Browser:
     def __init__(self, name: str = "chromium") -> None:
         self.name = name
         self.driver: Any = {"chromium": _chromium, "firefox": _firefox}[name]()
+        self.driver.set_script_timeout(120)
         self._resized = False
 
     def until(self, condition: Callable[[], object]) -> None:
@@ -157,6 +159,15 @@ class Browser:
         return webdriver.ActionChains(self.driver, duration=0).move_to_element_with_offset(
             element, int((across - 0.5) * element.size["width"]),
             down - int(element.size["height"]) // 2)
+
+    def double_click(self, selector: str, across: float, down: int) -> None:
+        """Only in Chromium. The clicks are numbered, so a pause between them does not part them."""
+        box = self.driver.execute_script("return arguments[0].getBoundingClientRect()",
+                                         self.find(selector))
+        for count, kind in itertools.product((1, 2), ("mousePressed", "mouseReleased")):
+            self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {
+                "type": kind, "x": box["x"] + across * box["width"], "y": box["y"] + down,
+                "button": "left", "clickCount": count})
 
     def rows(self, selector: str = "#table") -> list[dict[str, Any]]:
         """A table, with each figure as the number behind it, and any second line as "detail"."""

@@ -94,7 +94,7 @@ def test_a_click_on_the_timeline_opens_a_step_and_a_range_narrows_the_path(view,
     page = view(small_build(tmp_path / "build"))
     page.mouse("#timeline", 0.6, 185).click().perform()
     assert page.text("#step-name") == "link app" and page.state().keys() == {"step", "tab"}
-    page.mouse("#timeline", 0.6, 185).double_click().perform()
+    page.double_click("#timeline", 0.6, 185)
     assert range_of(page) == ["0.43", "0.73"]
     assert [[row[title] for title in ("Step", *STATES)] for row in page.rows("#path")] == [
         ["link app", 100 * MS, 20 * MS, 180 * MS]]

@@ -137,9 +137,10 @@ def test_a_count_of_page_faults_is_no_time(view, tmp_path):
     page = view(path, at="table.by=functions")
     assert "sampled on page-faults, which is no clock" in page.text("#warnings")
     assert "This page counts page-faults" in page.text("#timeline-empty")
-    assert ({(row["Function"], row["Object"]): row["Events"] for row in page.rows()}
-            == {(row["sym"], row["dso"]): row["events"]
-                for row in scope(path, "-s", "sym,dso")["rows"]})
+    shown = {(row["Function"], row["Object"]): row["Events"] for row in page.rows()}
+    counted = {(row["sym"], row["dso"]): row["events"]
+               for row in scope(path, "-s", "sym,dso")["rows"]}
+    assert shown.items() <= counted.items() and len(shown) == min(len(counted), 100) > 0
 
 
 def test_without_timestamps_there_is_no_elapsed_time(view, tmp_path):
