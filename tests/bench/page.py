@@ -20,7 +20,7 @@ MOST_MEGABYTES = 12
 MOST_SLOWER = 1.25
 OPENINGS = 7
 # One has a kernel build's processes and their files; the other has its samples and deep stacks.
-RECORDINGS = {"19,000 processes": ("invent_kbuild", "3900"),
+RECORDINGS = {"18,000 processes": ("invent_kbuild", "3900"),
               "1.55 million samples": ("invent", "1550000")}
 
 # Both pages draw themselves as soon as they are shown, so the frame after that is the first whole.
