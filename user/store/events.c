@@ -131,7 +131,7 @@ static void name_events(struct event_table *table)
 		u32 seen = times_seen(&names, &times, event->spec.name);
 		auto_free char *number = seen > 1 ? xformat("#%u", seen) : xformat("%s", "");
 		bool added;
-		u32 family;
+		u32 family, *first;
 
 		event->name = xformat("%s%s", event->spec.name, number);
 		event->plain_name = xformat("%s%s", plain ?: event->spec.name, number);
@@ -140,9 +140,9 @@ static void name_events(struct event_table *table)
 			continue;
 		family = interner_add(&families, event->plain_name, strlen(event->plain_name),
 				      &added);
-		if (added)
-			*vec_push(&firsts) = event->family;
-		event->family = firsts.at[family];
+		first = vec_slot(&firsts, family);
+		*first = added ? event->family : *first;
+		event->family = *first;
 	}
 	interner_deinit(&names);
 	interner_deinit(&families);
