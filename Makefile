@@ -99,7 +99,7 @@ build/tests/bench/%: tests/bench/%.c $(filter-out build/user/cmd/%,$(OBJECTS))
 LONG_NATIVE_TESTS := cut dwarf flame fleet folder gate go html html_access html_address html_path \
 	html_truth hung_outputs inferred_files loaders names perf_data perf_losses python \
 	random_builds real_builds retain runtimes rust sleepers span_sites stacks \
-	html_builds html_spans html_waits
+	html_builds html_spans html_waits perf_options perf_reader
 
 check:
 	scripts/install-deps build test

@@ -11,7 +11,9 @@
 import itertools
 import os
 import struct
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 HARDWARE, SOFTWARE, TRACEPOINT, HW_CACHE, RAW_TYPE, BREAKPOINT = range(6)
 (IP, TID, TIME, ADDR, READ, CALLCHAIN, ID, CPU, PERIOD, STREAM_ID, RAW, BRANCH_STACK, REGS_USER,
@@ -29,26 +31,26 @@ IDS_PER_EVENT = 8
 ATTR_SIZE = 128
 
 
-def words(*values):
+def words(*values: int) -> bytes:
     return struct.pack(f"<{len(values)}Q", *values)
 
 
-def padded(text):
+def padded(text: str) -> bytes:
     raw = os.fsencode(text)
     return raw + bytes(8 - len(raw) % 8)
 
 
-def string(text):
+def string(text: str) -> bytes:
     return struct.pack("<I", len(padded(text))) + padded(text)
 
 
-def framed(kind, body, misc=0):
+def framed(kind: int, body: bytes, misc: int = 0) -> bytes:
     return struct.pack("<IHH", kind, misc, 8 + len(body)) + body
 
 
-def tracing_data(formats):
+def tracing_data(formats: dict[str, tuple[int, str]]) -> bytes:
     """`formats` maps "system:name" to its id and the lines that describe its fields."""
-    def sized(text):
+    def sized(text: str) -> bytes:
         return words(len(text)) + text.encode()
 
     out = b"\x17\x08Dtracing0.6\0" + struct.pack("<BBI", 0, 8, 4096)
@@ -71,29 +73,32 @@ class Event:
     flags: int = INHERIT | ENABLE_ON_EXEC
     read_format: int = FORMAT_ID
     branch_type: int = 0
+    max_stack: int = 0
     first_id: int = 0  # set by PerfData; each CPU has the next
 
-    def attr(self):
-        return struct.pack("<II5Q24xQ", self.type, ATTR_SIZE, self.config, self.period,
+    def attr(self) -> bytes:
+        return struct.pack("<II5Q24xQ28xH", self.type, ATTR_SIZE, self.config, self.period,
                            self.fields, self.read_format, self.flags | SAMPLE_ID_ALL,
-                           self.branch_type).ljust(ATTR_SIZE, b"\0")
+                           self.branch_type, self.max_stack).ljust(ATTR_SIZE, b"\0")
 
-    def id(self, cpu):
+    def id(self, cpu: int) -> int:
         return self.first_id + cpu % IDS_PER_EVENT
 
-    def ids(self):
+    def ids(self) -> bytes:
         return words(*map(self.id, range(IDS_PER_EVENT)))
 
-    def present(self, *parts):
+    def present(self, *parts: tuple[int, bytes]) -> bytes:
         return b"".join(part for field, part in parts if self.fields & field)
 
 
 class PerfData:
     """`features` maps the number of each of the header's sections to its bytes."""
 
-    def __init__(self, *events, cpus=4, machine=os.uname().machine,
-                 command=("perf", "record", "--", "app"), tracing_data=None, pmus=None):
-        self.events, self.records = events, []
+    def __init__(self, *events: Event, cpus: int = 4, machine: str = os.uname().machine,
+                 command: Sequence[str] = ("perf", "record", "--", "app"),
+                 tracing_data: bytes = b"", pmus: dict[str, int] | None = None) -> None:
+        self.events = events
+        self.records: list[bytes] = []
         for number, event in enumerate(events):
             event.first_id = 100 + number * IDS_PER_EVENT
         self.features = {
@@ -109,7 +114,8 @@ class PerfData:
             self.features[16] = struct.pack("<I", len(pmus)) + b"".join(
                 struct.pack("<I", number) + string(name) for name, number in pmus.items())
 
-    def record(self, kind, body, time=0, pid=0, tid=None, cpu=0, misc=0, event=None):
+    def record(self, kind: int, body: bytes, time: int = 0, pid: int = 0, tid: int | None = None,
+               cpu: int = 0, misc: int = 0, event: Event | None = None) -> None:
         """Any of the kernel's records but a sample."""
         event = event or self.events[0]
         own = words(event.id(cpu))
@@ -117,37 +123,42 @@ class PerfData:
             (TID, struct.pack("<II", pid, pid if tid is None else tid)), (TIME, words(time)),
             (ID, own), (STREAM_ID, own), (CPU, words(cpu)), (IDENTIFIER, own)), misc))
 
-    def tool_record(self, kind, body=b"", attachment=b""):
+    def tool_record(self, kind: int, body: bytes = b"", attachment: bytes = b"") -> None:
         self.records.append(framed(kind, body) + attachment)
 
-    def end_round(self):
+    def end_round(self) -> None:
         self.tool_record(68)
 
-    def comm(self, pid, name, time=0, tid=None, is_exec=False, cpu=0):
+    def comm(self, pid: int, name: str, time: int = 0, tid: int | None = None,
+             is_exec: bool = False, cpu: int = 0) -> None:
         self.record(3, struct.pack("<II", pid, tid or pid) + padded(name), time, pid, tid, cpu,
                     is_exec << 13)
 
-    def mmap(self, pid, start, length, path, offset=0, time=0, misc=USER):
+    def mmap(self, pid: int, start: int, length: int, path: str | Path, offset: int = 0,
+             time: int = 0, misc: int = USER) -> None:
         self.record(1, struct.pack("<II3Q", pid, pid, start, length, offset) + padded(str(path)),
                     time, pid, misc=misc)
 
-    def process(self, pid, name, path=None):
+    def process(self, pid: int, name: str, path: str | Path = "") -> None:
         """One that was there before the recording, with its program mapped whole at TEXT."""
         self.comm(pid, name)
         self.mmap(pid, TEXT, 1 << 24, path or f"/missing/{name}")
 
-    def fork(self, time, pid, parent, tid=None, cpu=0):
+    def fork(self, time: int, pid: int, parent: int, tid: int | None = None, cpu: int = 0) -> None:
         self.record(7, struct.pack("<4IQ", pid, parent, tid or pid, parent, time), time, parent,
                     cpu=cpu)
 
-    def exit(self, time, pid, tid=None, cpu=0):
+    def exit(self, time: int, pid: int, tid: int | None = None, cpu: int = 0) -> None:
         self.record(4, struct.pack("<4IQ", pid, 1, tid or pid, 1, time), time, pid, tid, cpu)
 
-    def switch(self, time, pid, out, tid=None, cpu=0):
+    def switch(self, time: int, pid: int, out: bool, tid: int | None = None, cpu: int = 0) -> None:
         self.record(14, b"", time, pid, tid, cpu, out << 13)
 
-    def sample(self, event, time, pid, tid=None, cpu=0, ip=TEXT, period=None, misc=USER, chain=(),
-               counts=None, raw=b"", branches=(), addr=0, weight=0, data_src=0, phys_addr=0):
+    def sample(self, event: Event, time: int, pid: int, tid: int | None = None, cpu: int = 0,
+               ip: int = TEXT, period: int | None = None, misc: int = USER,
+               chain: Sequence[int] = (), counts: dict[Event, int] | None = None, raw: bytes = b"",
+               branches: Sequence[tuple[int, int, int]] = (), addr: int = 0, weight: int = 0,
+               data_src: int = 0, phys_addr: int = 0) -> None:
         """`counts` maps events to their counters' values. A branch is (from, to, flags)."""
         own, counts = words(event.id(cpu)), counts or {}
         raw += bytes(-(len(raw) + 4) % 8)
@@ -166,7 +177,7 @@ class PerfData:
             (CGROUP, words(0)), (DATA_PAGE_SIZE, words(4096)), (CODE_PAGE_SIZE, words(4096)),
             (AUX, words(0))), misc))
 
-    def as_file(self):
+    def as_file(self) -> bytes:
         ids = b"".join(event.ids() for event in self.events)
         attrs = b"".join(event.attr() + words(104 + 8 * IDS_PER_EVENT * number, 8 * IDS_PER_EVENT)
                          for number, event in enumerate(self.events))
@@ -180,7 +191,7 @@ class PerfData:
             ids, attrs, data, *(words(at, len(part)) for at, part in zip(offsets, sections)),
             *sections])
 
-    def as_pipe(self):
+    def as_pipe(self) -> bytes:
         head = [framed(64, event.attr() + event.ids()) for event in self.events]
         for number, section in self.features.items():
             section += bytes(-len(section) % 8)
@@ -188,6 +199,6 @@ class PerfData:
                         framed(80, words(number) + section))
         return b"".join([b"PERFILE2", words(16), *head, *self.records])
 
-    def write(self, path, piped=False):
+    def write(self, path: Path, piped: bool = False) -> Path:
         path.write_bytes(self.as_pipe() if piped else self.as_file())
         return path

@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from harness import perf
+from perf_seeds import seed_made_up_perf_data
 from python_seeds import seed_python
 from released import V1_FULL
 from service_story import random_service
@@ -39,12 +40,19 @@ def seed_recording(work, corpus):
 def seed_perf_data(work, corpus):
     kinds = {"plain": [], "latency": ["--latency", "-g", "--sample-cpu"],
              "compressed": ["--latency", "-z"], "dwarf": ["--call-graph", "dwarf,256"],
-             "two": ["--switch-events", "-e", "page-faults/period=30/"], "piped": ["--latency"]}
+             "two": ["--switch-events", "-e", "page-faults/period=30/"], "piped": ["--latency"],
+             "group": ["-e", "{task-clock:u,faults:u}:S", "-d"], "backward": ["--overwrite"],
+             "deferred": ["--call-graph", "fp,defer"], "threads": ["--threads", "-z"]}
     for name, options in kinds.items():
         with open(corpus / name if name == "piped" else os.devnull, "wb") as output:
             subprocess.run([perf(), "record", "-qN", "--no-bpf-event", "-e", "cpu-clock:u", "-F500",
                             *options, "-o", "-" if name == "piped" else corpus / name,
                             "--", *SCRIPT], cwd=work, stdout=output, check=True)
+    # The target takes a folder as its files, with four bars between them.
+    files = [path.read_bytes() for path in sorted((corpus / "threads").iterdir())]
+    shutil.rmtree(corpus / "threads")
+    (corpus / "threads").write_bytes(b"||||".join(files))
+    seed_made_up_perf_data(corpus)
 
 
 def seed_probe_sites(work, corpus):

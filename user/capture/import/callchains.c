@@ -87,6 +87,17 @@ static void add_lbr(struct callchains *chains, struct cursor branches)
 		*vec_push(built) = UNKNOWN_CALLER;
 }
 
+/* The event's limit is on both halves together. Only a user half can be marked as cut. */
+static bool reaches_limit(const u64_vec *chain, const struct perf_event_attr *attr)
+{
+	size_t count = 0, user = find_context(chain, PERF_CONTEXT_USER);
+
+	vec_for_each(address, chain)
+		count += *address < (u64)PERF_CONTEXT_MAX;
+	return attr->sample_max_stack && count == attr->sample_max_stack && user &&
+	       user < chain->count && !(attr->sample_type & PERF_SAMPLE_STACK_USER);
+}
+
 /* A precise sample's chain begins where the interrupt came, which is later than its address. */
 static void begin_at(u64_vec *chain, u64 context, u64 address)
 {
@@ -121,6 +132,8 @@ void callchains_complete(struct callchains *chains, const struct perf_event_attr
 	}
 	if (attr_has_lbr_stacks(attr) && sample->branches.left)
 		add_lbr(chains, sample->branches);
+	else if (reaches_limit(built, attr))
+		*vec_push(built) = UNKNOWN_CALLER;
 	begin_at(built, in_user ? PERF_CONTEXT_USER : PERF_CONTEXT_KERNEL, sample->ip);
 	sample->callchain = cursor_over(built->at, built->count * sizeof(u64));
 }

@@ -107,6 +107,7 @@ static void take_sample(struct contents *contents, const struct perf_file *file,
 	if (!event->nr_samples && attr->read_format & PERF_FORMAT_GROUP)
 		find_group(contents, file, index, sample->counts);
 	contents->nr_samples++;
+	contents->nr_narrow_stacks += sample->user_stack.left && !sample->regs_mask;
 	event->nr_samples++;
 	event->periods += MIN(period, ~event->periods);
 	event->fields |= fields_with_values(attr, sample);

@@ -36,7 +36,8 @@ struct contents {
 	u64 nr_faults[NR_DECODE_FAULTS];
 	u64 nr_records[NR_RECORD_TYPES]; /* type 0 stands for any that is higher */
 	u64 nr_simpleperf_records;
-	enum stream_end end; /* the worst among its files */
+	u64 nr_narrow_stacks; /* copied from 32-bit processes */
+	enum stream_end end;  /* the worst among its files */
 	u64 unread_bytes;
 
 	u64 began; /* both are 0 if it has no timestamps */

@@ -197,6 +197,8 @@ char *unused_list_data(const struct perf_file *file, const struct contents *cont
 			    ~fields_used(&file->events.at[i].attr, unwinds) &
 			    ~sample_readers_fields_used(readers, i);
 	add_fields(&list, file, unused);
+	if (unwinds)
+		add_count(&list, contents->nr_narrow_stacks, "copied stack", "of 32-bit code");
 	add_records(&list, file, contents);
 	if (contents->trace_bytes) {
 		auto_free char *remedy = trace_remedy(file, contents);

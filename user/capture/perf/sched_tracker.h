@@ -15,7 +15,7 @@ struct sched_tracker {
 	const struct target *target;
 	bool off_cpu;
 	bool counts_switches; /* so a delay that is unknown is counted, as one of no length */
-	u32 recorder;	      /* a process to leave out, or 0 */
+	u32 recorder;	      /* a process to leave out, or ~0 */
 	struct thread_table table;
 	struct user_ledgers ledgers;
 	struct switch_samples switch_samples;
