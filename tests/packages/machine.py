@@ -14,7 +14,7 @@ from harness import Guest, Result
 from stacks import run
 from support import ROOT, WORKLOADS, Played, near, report, totals
 
-VERSION = re.search(r'VERSION "(.*)"', (ROOT / "include/wplat/version.h").read_text())[1]
+(VERSION,) = re.findall(r'VERSION "(.*)"', (ROOT / "include/wplat/version.h").read_text())
 DEBS = [ROOT / f"build/wplat_{VERSION}_amd64.deb", ROOT / f"build/wplat-dkms_{VERSION}_all.deb"]
 INSTALL = "DEBIAN_FRONTEND=noninteractive apt-get install --yes"
 # depmod runs at most steps and reads every module. The guest boots with the harness's own drivers.
