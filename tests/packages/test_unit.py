@@ -29,14 +29,18 @@ def catch_up(machine):
     until(machine, f"wplat report -i {FOLDER} --time {moment}, &>/dev/null")
 
 
-def scopes(machine, folder=FOLDER):
+def read(machine, folder=FOLDER):
     copy = machine.share / f"copy{next(_copies)}"
     machine.run(f"cp -r {folder} {copy}")
-    return {scope["name"]: scope for scope in report(copy, engine="module")["scopes"]}
+    return report(copy, engine="module")
+
+
+def scopes(machine, folder=FOLDER):
+    return {scope["name"]: scope for scope in read(machine, folder)["scopes"]}
 
 
 def gaps(machine):
-    return scopes(machine)["init.scope"]["recording_gaps"]
+    return read(machine)["recording_gaps"]
 
 
 def test_it_is_installed_and_off(machine):
