@@ -94,7 +94,7 @@ class PathView {
 
 registerView({
 	id: "path", tab: "Path", tabTitle: "Critical path", title: "Critical path",
-	watches: ["path.", "step"],
+	watches: ["path.", "step"], applies: (_, recording) => recording === recording.whole,
 	create(card, recording) {
 		if (recording.scopes[0].paths.length)
 			return new PathView(card, recording);

@@ -140,5 +140,6 @@ class StepView {
 
 registerView({
 	id: "step", tab: "Path", tabTitle: "Critical path", title: "Step", watches: ["step"],
+	applies: (_, recording) => recording === recording.whole,
 	create: card => new StepView(card),
 });
