@@ -7,6 +7,7 @@ from perf_options import Case, Option, build_program, check
 
 CLOCK = "cpu-clock/freq=200/"
 CASES = [Case(old, [Option(text)]) for old, text in [
+    (False, f"-a -e {CLOCK},{CLOCK} -G /,/ --all-cgroups --threads"),
     (False, f"-a -e {CLOCK},sched:sched_switch,irq:softirq_entry --switch-events -z"),
 ]]
 
