@@ -3,6 +3,7 @@
 
 import pytest
 from selenium.webdriver import Keys
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
 
 import invented
 from pages import both_engines, range_of, scope, time_in
@@ -25,7 +26,10 @@ return [document.body.innerText, document.documentElement.className,
 
 
 def seen(page):
-    page.mouse("#title", 0.1, 5).perform()
+    """The pointer rests in the margin, where no scrolling can bring anything under it."""
+    actions = ActionBuilder(page.driver, duration=0)
+    actions.pointer_action.move_to_location(1, 1)
+    actions.perform()
     page.settle()
     return page.driver.execute_script(SEEN)
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 // Controls that show a key of the address, and change it. The first choice is the default.
+// None is completed automatically, or Back would restore what it held when the step was made.
 /* exported addButton, addSwitch, addSelect, addSearch, updateControls */
 "use strict";
 
@@ -37,6 +38,7 @@ function addSwitch(parent, key, label, choices, also = {}) {
 	append(group, "legend", label);
 	const inputs = choices.map(([value, text], i) => Object.assign(
 		append(append(group, "label", text), "input"), { type: "radio", name: key, value,
+			autocomplete: "off",
 			onchange: () => address.set({ ...also, [key]: i ? value : "" }) }));
 
 	bindControl(group, key, () => {
@@ -53,6 +55,7 @@ function addSwitch(parent, key, label, choices, also = {}) {
 function addSelect(parent, key, label, choices) {
 	const select = append(append(parent, "label", `${label} `), "select");
 
+	select.autocomplete = "off";
 	select.append(...choices.map(([value, text]) => new Option(text, value)));
 	select.onchange = () => address.set({ [key]: select.selectedIndex ? select.value : "" });
 	bindControl(select, key, () => {
