@@ -47,8 +47,6 @@ def test_a_reload_keeps_every_choice_and_back_undoes_each(each_view):
     history = [seen(page)]
     for step in steps:
         step()
-        if step is steps[4]:  # the keys left a cursor, which is no choice, and a pointer clears it
-            page.mouse("#flame", 0.5, 5).perform()
         history.append(seen(page))
         assert history[-1] != history[-2]
     page.reload()

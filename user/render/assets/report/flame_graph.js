@@ -55,7 +55,7 @@ class FlameGraph {
 		this.focus = 0;
 		this.cursor = -1;
 		this.canvas.onpointermove = event => this.point(this.nodeAt(event));
-		this.canvas.onpointerleave = () => this.point(-1);
+		this.canvas.onpointerleave = this.canvas.onblur = () => this.point(-1);
 		this.canvas.onclick = event => this.zoom(this.nodeAt(event));
 		this.canvas.onkeydown = event => this.takeKey(event);
 	}
