@@ -38,6 +38,14 @@ return [...arguments[0].tBodies[0].rows].map(row => Object.fromEntries([
     ...[...row.querySelectorAll("small")].map(detail => ["detail", detail.textContent])]));
 """
 
+# Scrolls only if the point that is so far down an element lies outside the window.
+_REVEAL = """
+const y = arguments[0].getBoundingClientRect().y + arguments[1];
+if (y < 0 || y > window.innerHeight - 20)
+    window.scrollBy(0, y - window.innerHeight / 2);
+return arguments[0].getBoundingClientRect().toJSON();
+"""
+
 # Text that is cut off, pushed out of the window, or squeezed into a narrow column.
 _LAYOUT_FAULTS = """
 const faults = [], { clientWidth, scrollWidth } = document.documentElement;
@@ -143,7 +151,8 @@ class Browser:
     def keys(self, selector: str | None, *keys: str) -> None:
         """Press keys in an element or, with None, wherever the focus is."""
         if selector:
-            self.driver.execute_script("arguments[0].focus()", self.find(selector))
+            self.driver.execute_script("arguments[0].focus({preventScroll: true})",
+                                       self.find(selector))
         webdriver.ActionChains(self.driver, duration=0).send_keys(*keys).perform()
 
     def type(self, selector: str, text: object) -> None:
@@ -154,11 +163,11 @@ class Browser:
 
     def mouse(self, selector: str, across: float, down: int) -> Any:
         """Actions that start at a fraction of an element's width, and `down` from its top."""
-        element = self.find(selector)
-        self.driver.execute_script("arguments[0].scrollIntoView({block: 'nearest'})", element)
-        return webdriver.ActionChains(self.driver, duration=0).move_to_element_with_offset(
-            element, int((across - 0.5) * element.size["width"]),
-            down - int(element.size["height"]) // 2)
+        box = self.driver.execute_script(_REVEAL, self.find(selector), down)
+        actions = webdriver.ActionChains(self.driver, duration=0)
+        actions.w3c_actions.pointer_action.move_to_location(
+            int(box["x"] + across * box["width"]), int(box["y"] + down))
+        return actions
 
     def double_click(self, selector: str, across: float, down: int) -> None:
         """Only in Chromium. The clicks are numbered, so a pause between them does not part them."""

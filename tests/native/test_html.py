@@ -116,7 +116,7 @@ def test_counts_of_events_are_not_shown_as_time(view, tmp_path):
 def test_zooming_searching_and_filtering_the_flame_graph(view, real):
     page = view(real)
     page.click("CPU")
-    page.find("#flame").send_keys(Keys.DOWN, Keys.ENTER)
+    page.keys("#flame", Keys.DOWN, Keys.ENTER)
     ((busiest, ns),) = totals(scope(real), field="cpu_ns").most_common(1)
     assert page.text("#flame-status").endswith(f": {busiest}") and ns == flame_figure(page)
     page.mouse("#flame", 0.98, 28).perform()
