@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""record --retain on a whole machine: a step of the clock, pressure and kill -9."""
+"""record --retain on a whole machine: a full disk, a step of the clock, kill -9, and a soak."""
 
+import re
 import tarfile
 
 import pytest
@@ -15,6 +16,7 @@ retain() {
     recorder=$!
     await "compgen -G '$1/*.wplat' >/dev/null"
 }
+stop() { kill $recorder; wait $recorder; }
 """
 
 
@@ -55,3 +57,62 @@ def test_a_clock_step_a_pressure_and_a_kill(lab):
     assert segments(copy)[0].name == files[0].name
     scopes = [scope for path in files for scope in balanced(path, "module")]
     assert sum(totals(scope)["last"] for scope in scopes) > 0.04 * SECOND
+
+
+def test_a_full_disk_costs_the_oldest_half_and_then_a_pause(lab):
+    out, said = run(lab, """
+        mkdir disk; mount -t tmpfs -o size=1M none disk; trap 'umount -l disk' EXIT
+        cgroups quiet
+        retain disk/folder --cgroup quiet --retain 8s
+        await '[ $(ls disk/folder | wc -l) -ge 6 ]'
+        ls disk/folder >before
+        until grep -q paused said; do cat /dev/zero >>disk/filler 2>/dev/null || sleep 0.2; done
+        ls disk/folder >paused
+        sleep 1.5
+        rm disk/filler
+        await 'grep -q resumed said'
+        play cgroup=quiet spin=after:0.05 >/dev/null
+        stop
+        tar -cf out.tar -C disk folder""")
+    assert [len(re.findall(text, said)) for text in (
+        "losing its oldest part", "paused: .*No space left", "resumed")] == [1, 1, 1]
+    before, paused = ((out / name).read_text().split() for name in ("before", "paused"))
+    assert before[0] not in paused and len(paused) >= len(before) // 2
+    files = segments(out / "folder")
+    scopes = [balanced(path, "module")[0] for path in files]
+    assert sum(totals(scope)["after"] for scope in scopes) > 0.04 * SECOND
+    # A missing number tells a reader of the gap.
+    numbers = [int(info(path)["segment"]) for path in files]
+    assert numbers == sorted(numbers) and numbers[-1] - numbers[0] >= len(numbers)
+
+
+BOUND = 256 << 10
+NR_SEGMENTS, NR_PROCESSES = 60, 1000
+
+
+@pytest.mark.slow
+def test_a_soak_keeps_disk_and_memory_level(lab):
+    """Sizes are read from the newest to the oldest, so their sum is never more than was there."""
+    out, said = run(lab, f"""
+        cgroups a b; mkdir all
+        retain folder -a --per cgroup --retain 4s,{BOUND >> 10}K
+        forks() {{ awk '/^processes/ {{ print $2 }}' /proc/stat; }}
+        first=$(forks)
+        taskset -c 1-3 churn 1 2 $CG/a $CG/b &
+        until [ $(ls all | wc -l) -ge {NR_SEGMENTS} ] && (($(forks) - first > {NR_PROCESSES})); do
+            sleep 1
+            ln -f folder/*.wplat all 2>/dev/null || true
+            echo $(awk '/^RssAnon/ {{ print $2 }}' /proc/$recorder/status) \
+                $(stat -c %s $(ls -r folder/*.wplat 2>/dev/null) 2>/dev/null) >>readings
+        done
+        stop
+        tar -cf out.tar all""")
+    readings = [[int(word) for word in line.split()]
+                for line in (out / "readings").read_text().splitlines()]
+    assert max(sum(reading[1:]) for reading in readings) <= BOUND
+    memory, third = [reading[0] for reading in readings], len(readings) // 3
+    assert max(memory[-third:]) <= max(memory[:-third]) + 256, memory
+    files = segments(out / "all")
+    assert len(files) >= NR_SEGMENTS and "paused" not in said
+    for path in files:
+        balanced(path, "module")
