@@ -18,10 +18,6 @@ enum order_kind {
 	ORDER_BY_READERS = 1 << 8,
 };
 
-#define SLACK \
-	}     \
-	;
-
 #define SLACK_UNKNOWN (~0ULL)
 
 /* All zeros is a view's own order. */
