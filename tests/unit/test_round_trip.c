@@ -52,6 +52,14 @@ static u32 any_string(struct model *model)
 	return model->strings[random_below(&model->seed, NR_ITEMS)];
 }
 
+/* One that the kernel may have cut inside a character is read without that character. */
+static u32 any_comm(struct model *model)
+{
+	u64 i = random_below(&model->seed, NR_ITEMS);
+
+	return strlen(model->texts[i]) == 15 ? 0 : model->strings[i];
+}
+
 static struct weight any_weight(struct model *model)
 {
 	u64 wall_ns = random_bits(&model->seed, 40);
@@ -128,7 +136,7 @@ static void write_account(struct model *model, int i)
 		.pid = any_u32(model),
 		.tid = any_u32(model),
 		.cpu = any_u32(model),
-		.comm = any_string(model),
+		.comm = any_comm(model),
 		.cgroup = any_string(model),
 	};
 	written = *label;
@@ -142,7 +150,8 @@ static void write_wait(struct model *model, int i)
 	u64 resumed = any_u64(model) | 1ULL << 42;
 	u64 ready = resumed - (i % 2 ? 0 : random_bits(&model->seed, 40));
 
-	model->objects[i] = (struct wait_object){ i % NR_OBJECT_KINDS, any_string(model) };
+	model->objects[i] =
+		(struct wait_object){ .kind = i % NR_OBJECT_KINDS, .name = any_string(model) };
 	assert_int_equal(writer_wait_object(model->writer, &model->objects[i]), i + 1);
 	*wait = (struct wait){
 		.account = random_below(&model->seed, i + 1),
@@ -152,13 +161,13 @@ static void write_wait(struct model *model, int i)
 		.gap_ns = i % 2 ? 0 : random_bits(&model->seed, 40),
 		.reason = i % WPLAT_NR_REASONS,
 		.waker_tid = any_u32(model),
-		.waker = any_string(model),
+		.waker = any_comm(model),
 		.stack = model->stacks[i].id,
 		.flags = (any_u32(model) & ~WAIT_UNFINISHED) | (i % 2 ? WAIT_UNFINISHED : 0),
 		.syscall = any_string(model),
 		.object = random_below(&model->seed, i + 2),
 		.holder_tid = any_u32(model),
-		.holder = any_string(model),
+		.holder = any_comm(model),
 	};
 	written = *wait;
 	written.account = model->accounts[wait->account].label.id;

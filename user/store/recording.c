@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 #include <zstd.h>
 
+#include "store/comms.h"
 #include "store/event_samples.h"
 #include "store/event_table.h"
 #include "store/file_uses.h"
@@ -229,6 +230,8 @@ struct error *recording_init_sieved(struct recording *rec, const void *bytes, si
 	}
 	if (*recording_info(rec, "weights"))
 		rec->weights = recording_says(rec, "weights", "cpu") ? WEIGHTS_CPU : WEIGHTS_PERF;
+	if (!error)
+		comms_drop_cut_characters(rec);
 	if (!error && !(how & READ_NATIVE))
 		interpreter_frames_fold(rec);
 	if (!error)

@@ -7,9 +7,6 @@
 #include "store/file_uses.h"
 #include "store/hardware.h"
 #include "store/records.h"
-#include "util/text.h"
-
-#define LONGEST_COMM 15
 
 /* A record may end early: the fields that it leaves out are zero. */
 static inline u64 field(struct cursor *in)
@@ -33,17 +30,6 @@ static u32 field_u32(struct cursor *in)
 static u32 field_string(const struct recording *rec, struct cursor *in)
 {
 	return field_below(in, rec->strings.count);
-}
-
-/* The kernel cuts a long command name after so many bytes, even inside a character. */
-static u32 field_comm(struct recording *rec, struct cursor *in)
-{
-	u32 id = field_string(rec, in);
-	char *text = (char *)rec->text.at + rec->strings.at[id];
-
-	if (id && strnlen(text, LONGEST_COMM + 1) == LONGEST_COMM)
-		text_drop_cut_character(text);
-	return id;
 }
 
 static u64 field_after(struct cursor *in, u64 *latest)
@@ -216,7 +202,7 @@ static void load_account(struct recording *rec, struct cursor *in)
 	label.pid = field_pid(rec, in);
 	label.tid = label.pid + zigzag_decode(field(in));
 	label.cpu = field_u32(in);
-	label.comm = field_comm(rec, in);
+	label.comm = field_string(rec, in);
 	label.cgroup = field_string(rec, in);
 	if (!in->failed && !account->labelled) {
 		account->label = label;
@@ -259,7 +245,7 @@ static void load_account_waits(struct recording *rec, struct cursor *in)
 
 	if (!recording_has_details(rec))
 		return;
-	account->waker = field_comm(rec, in);
+	account->waker = field_string(rec, in);
 	waits.delay_ns = field(in);
 	waits.longest_delay_ns = field(in);
 	for (u64 i = 0, count = field(in); i < count && !in->failed; i++)
@@ -300,7 +286,7 @@ static struct wait field_wait(struct recording *rec, struct cursor *in,
 	wait.reason = field_u32(in);
 	wait.reason = MIN(wait.reason, WPLAT_REASON_UNKNOWN);
 	wait.waker_tid = field_u32(in);
-	wait.waker = field_comm(rec, in);
+	wait.waker = field_string(rec, in);
 	if (rec->how & READ_NO_CODE)
 		field(in);
 	else
@@ -309,7 +295,7 @@ static struct wait field_wait(struct recording *rec, struct cursor *in,
 	wait.object = field_below(in, rec->wait_objects.count);
 	wait.flags = field_u32(in) & ~WAIT_UNFINISHED;
 	wait.holder_tid = field_u32(in);
-	wait.holder = field_comm(rec, in);
+	wait.holder = field_string(rec, in);
 	return wait;
 }
 
@@ -340,7 +326,7 @@ static void load_delay_share(struct recording *rec, struct cursor *in)
 
 	share.tid = field_u32(in);
 	share.ns = field(in);
-	share.behind = field_comm(rec, in);
+	share.behind = field_string(rec, in);
 	if (recording_has_details(rec))
 		*vec_push(&rec->delay_shares) = share;
 }
@@ -420,7 +406,7 @@ static void load_task_event(struct recording *rec, struct cursor *in)
 	event->parent_pid = field_u32(in);
 	event->parent_tid = event->parent_pid + zigzag_decode(field(in));
 	event->status = field_u32(in);
-	event->name = event->kind == TASK_RENAME ? field_comm(rec, in) : field_string(rec, in);
+	event->name = field_string(rec, in);
 	event->cwd = field_string(rec, in);
 	args = cursor_take(in, field(in));
 	event->max_rss_bytes = field(in);
