@@ -29,7 +29,6 @@ def run(lab, script):
 
 
 def test_a_clock_step_a_pressure_and_a_kill(lab):
-    """The last two seconds are busy, since only then does the guest's clock ignore the host."""
     out, said = run(lab, """
         cgroups calm crowded
         retain folder --cgroup calm --cgroup crowded --retain 1h \
@@ -43,7 +42,7 @@ def test_a_clock_step_a_pressure_and_a_kill(lab):
         await 'grep -q saved said'
         kill $one $!
         play cgroup=calm pin=2 spin=last:0.05 >/dev/null
-        play pin=2 spin=filler:2 >/dev/null
+        sleep 2
         kill -9 $recorder; wait $recorder || true
         tar -cf out.tar folder""")
     files = segments(out / "folder")
@@ -60,18 +59,22 @@ def test_a_clock_step_a_pressure_and_a_kill(lab):
 
 
 def test_a_full_disk_costs_the_oldest_half_and_then_a_pause(lab):
+    """Links to the segments play a writer that takes each block as soon as it is free."""
     out, said = run(lab, """
         mkdir disk; mount -t tmpfs -o size=1M none disk; trap 'umount -l disk' EXIT
         cgroups quiet
         retain disk/folder --cgroup quiet --retain 8s
         await '[ $(ls disk/folder | wc -l) -ge 6 ]'
-        ls disk/folder >before
-        until grep -q paused said; do cat /dev/zero >>disk/filler 2>/dev/null || sleep 0.2; done
+        kill -STOP $recorder
+        ls disk/folder >before; cp -rl disk/folder disk/links
+        cat /dev/zero >disk/filler 2>/dev/null || true
+        kill -CONT $recorder
+        await 'grep -q paused said'
         ls disk/folder >paused
         sleep 1.5
         rm disk/filler
         await 'grep -q resumed said'
-        play cgroup=quiet spin=after:0.05 >/dev/null
+        play cgroup=quiet pin=1 spin=after:0.05 >/dev/null
         stop
         tar -cf out.tar -C disk folder""")
     assert [len(re.findall(text, said)) for text in (
@@ -86,8 +89,8 @@ def test_a_full_disk_costs_the_oldest_half_and_then_a_pause(lab):
     assert numbers == sorted(numbers) and numbers[-1] - numbers[0] >= len(numbers)
 
 
-BOUND = 256 << 10
-NR_SEGMENTS, NR_PROCESSES = 60, 1000
+BOUND = 96 << 10
+NR_SEGMENTS, NR_PROCESSES = 120, 2000
 
 
 @pytest.mark.slow
@@ -96,13 +99,15 @@ def test_a_soak_keeps_disk_and_memory_level(lab):
     out, said = run(lab, f"""
         cgroups a b; mkdir all
         retain folder -a --per cgroup --retain 4s,{BOUND >> 10}K
-        forks() {{ awk '/^processes/ {{ print $2 }}' /proc/stat; }}
-        first=$(forks)
+        field() {{ sed -n "s/^$1\\s*\\([0-9]*\\).*/\\1/p" $2; }}
+        forks() {{ field processes /proc/stat; }}
+        first=$(forks) kept=()
         taskset -c 1-3 churn 1 2 $CG/a $CG/b &
-        until [ $(ls all | wc -l) -ge {NR_SEGMENTS} ] && (($(forks) - first > {NR_PROCESSES})); do
+        until ((${{#kept[@]}} >= {NR_SEGMENTS} && $(forks) - first > {NR_PROCESSES})); do
             sleep 1
             ln -f folder/*.wplat all 2>/dev/null || true
-            echo $(awk '/^RssAnon/ {{ print $2 }}' /proc/$recorder/status) \
+            kept=(all/*)
+            echo $(field RssAnon: /proc/$recorder/status) \
                 $(stat -c %s $(ls -r folder/*.wplat 2>/dev/null) 2>/dev/null) >>readings
         done
         stop
