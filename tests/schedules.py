@@ -2,6 +2,8 @@
 """Made-up perf.data files with samples of the scheduler's tracepoints."""
 
 import struct
+from pathlib import Path
+from typing import Any
 
 import perf_writer as pw
 
@@ -12,7 +14,7 @@ ASLEEP, PREEMPTED, IN_INTERRUPT = 1, 0x100, 8
 KERNEL_TEXT = 0xffffffff81000000
 
 
-def fields(*declared):
+def fields(*declared: tuple[str, int]) -> str:
     """Each is a declaration and a size. These lie after the common ones."""
     lines, offset = [], 0
     for text, size in [("unsigned short common_type", 2), ("unsigned char common_flags", 1),
@@ -26,7 +28,8 @@ class Schedule:
     """`hidden` is added to each id in the raw data, as outside a PID namespace. `padding` moves
     the fields, as another kernel does."""
 
-    def __init__(self, wake="sched_waking", flags=0, hidden=0, padding=0, records=False):
+    def __init__(self, wake: str = "sched_waking", flags: int = 0, hidden: int = 0,
+                 padding: int = 0, records: bool = False) -> None:
         extra = pw.BASIC | pw.RAW | pw.CALLCHAIN
         self.hidden, self.padding, self.records = hidden, padding, records
         self.switches = pw.Event("sched:sched_switch", pw.TRACEPOINT, 300, 1, extra, flags)
@@ -43,17 +46,17 @@ class Schedule:
         for tid in READER, WRITER, HOG, DAEMON:
             self.data.process(tid, NAMES[tid])
 
-    def raw_id(self, tid):
+    def raw_id(self, tid: int) -> int:
         return tid and tid + self.hidden
 
-    def sample(self, event, ms, cpu, tid, flags, raw):
+    def sample(self, event: pw.Event, ms: int, cpu: int, tid: int, flags: int, raw: bytes) -> None:
         caller = KERNEL_TEXT + (0x108 if event is self.switches else 0x208 if flags else 0x308)
         chain = [pw.IN_KERNEL, KERNEL_TEXT, caller] + [pw.IN_USER, pw.TEXT + tid] * bool(tid)
         self.data.sample(event, START + ms * MS, tid, cpu=cpu, ip=KERNEL_TEXT, misc=pw.KERNEL,
                          chain=chain, raw=struct.pack("<HBxI", 0, flags, self.raw_id(tid)) +
                          bytes(self.padding) + raw)
 
-    def switch(self, ms, cpu, old, new, state=ASLEEP):
+    def switch(self, ms: int, cpu: int, old: int, new: int, state: int = ASLEEP) -> None:
         self.sample(self.switches, ms, cpu, old, 0,
                     struct.pack("<16sI4xQ16sI", NAMES[old].encode(), self.raw_id(old), state,
                                 NAMES[new].encode(), self.raw_id(new)))
@@ -65,11 +68,11 @@ class Schedule:
         if self.records and new:
             self.data.switch(START + ms * MS, new, False, cpu=cpu)
 
-    def wake(self, ms, cpu, waker, woken, flags=0):
+    def wake(self, ms: int, cpu: int, waker: int, woken: int, flags: int = 0) -> None:
         self.sample(self.wakes, ms, cpu, waker, flags,
                     struct.pack("<16sI", NAMES[woken].encode(), self.raw_id(woken)))
 
-    def play(self, path, **how):
+    def play(self, path: Path, **how: Any) -> Path:
         self.switch(0, 0, IDLE, READER)
         self.switch(0, 1, IDLE, WRITER)
         self.switch(10, 0, READER, HOG)
