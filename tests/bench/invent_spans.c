@@ -57,7 +57,8 @@ static void invent_names(struct server *server)
 					  writer_stack(writer, (u32[]){ entry, leaf }, 2);
 	}
 	server->lock = writer_wait_object(
-		writer, &(struct wait_object){ OBJECT_MUTEX, writer_string(writer, "table_lock") });
+		writer, &(struct wait_object){ .kind = OBJECT_MUTEX,
+					       .name = writer_string(writer, "table_lock") });
 	server->futex = writer_string(writer, "futex");
 	server->janitor = writer_string(writer, "janitor");
 	for (u32 tid = 1; tid <= JANITOR; tid++)

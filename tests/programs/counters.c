@@ -9,22 +9,22 @@ struct {
 long turnstile __attribute__((aligned(64)));
 volatile char table[NR_PAGES][PAGE] __attribute__((aligned(PAGE)));
 
-void count_hit(void)
+static __attribute__((used)) void count_hit(void)
 {
 	stats.hits++;
 }
 
-void count_miss(void)
+static __attribute__((used)) void count_miss(void)
 {
 	stats.misses++;
 }
 
-void pass(void)
+static __attribute__((used)) void pass(void)
 {
 	turnstile++;
 }
 
-void fill(void)
+static __attribute__((used)) void fill(void)
 {
 	for (int page = 0; page < NR_PAGES; page++)
 		table[page][8] = 1;

@@ -56,8 +56,9 @@ static u32 any_string(struct model *model)
 static u32 any_comm(struct model *model)
 {
 	u64 i = random_below(&model->seed, NR_ITEMS);
+	size_t length = strlen(model->texts[i]);
 
-	return strlen(model->texts[i]) == 15 ? 0 : model->strings[i];
+	return length && (u8)model->texts[i][length - 1] >= 0x80 ? 0 : model->strings[i];
 }
 
 static struct weight any_weight(struct model *model)
