@@ -116,7 +116,7 @@ static void write_event(struct model *model, int i)
 		.parent_pid = any_u32(model),
 		.parent_tid = any_u32(model),
 		.status = any_u32(model),
-		.name = any_string(model),
+		.name = any_comm(model),
 		.cwd = any_string(model),
 		.args = model->texts[i],
 		.args_size = random_below(&model->seed, sizeof(model->texts[i])),
@@ -174,7 +174,7 @@ static void write_wait(struct model *model, int i)
 	written.account = model->accounts[wait->account].label.id;
 	writer_wait(model->writer, &written);
 	model->shares[i] = (struct delay_share){ any_u64(model), any_u64(model), any_u32(model),
-						 any_string(model) };
+						 any_comm(model) };
 	writer_delay_share(model->writer, &model->shares[i]);
 }
 
