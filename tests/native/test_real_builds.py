@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from support import ROOT, WORKLOADS, near, report, totals, wplat
+from support import ROOT, WORKLOADS, near, records_of, report, totals, wplat
 
 NAMED = re.compile(r"(compile|link|archive|crate|package|script|shell|driver) ")
 
@@ -81,18 +81,20 @@ def test_without_arguments_steps_are_programs(project):
 def test_the_path_follows_forks_and_exits(tmp_path):
     wplat("record", "--engine", "perf", "--off-cpu", "--", "make", "-j9", "-f",
           ROOT / "tests/programs/graph.mk", f"PLAY={WORKLOADS / 'play'}", cwd=tmp_path)
+    # Root sees wake-ups where tracefs is mounted.
+    blind = b"wake-ups" not in records_of(tmp_path / "wplat.data")
     done = wplat("path", "--json", cwd=tmp_path)
     (scope,) = json.loads(done.stdout)["scopes"]
     chain = [row["comm"] for row in scope["rows"] if re.match("fan|chain|sleep", row["comm"])]
     assert list(dict.fromkeys(chain)) == ["chain1", "sleep", "chain2", "chain3"]
     assert sum(row["wall_ns"] for row in scope["rows"]) == scope["elapsed_ns"]
-    assert "saw no wake-up" in done.stderr
+    assert ("saw no wake-up" in done.stderr) == blind
 
     done = wplat("waits", "--json", cwd=tmp_path)
     (scope,) = json.loads(done.stdout)["scopes"]
     assert sum(row["wall_ns"] for row in scope["rows"]) == scope["idle_ns"]
-    assert {row["reason"] for row in scope["rows"]} <= {"unknown", "runnable"}
-    assert "saw no wake-up" in done.stderr
+    assert ({row["reason"] for row in scope["rows"]} <= {"unknown", "runnable"}) == blind
+    assert ("saw no wake-up" in done.stderr) == blind
 
 
 def test_an_estimate_comes_true(tmp_path):
