@@ -9,6 +9,8 @@ CLOCK = "cpu-clock/freq=200/"
 CASES = [Case(old, [Option(text)]) for old, text in [
     (False, f"-a -e {CLOCK},{CLOCK} -G /,/ --all-cgroups --threads"),
     (False, f"-a -e {CLOCK},sched:sched_switch,irq:softirq_entry --switch-events -z"),
+    (True, f"-e raw_syscalls:sys_enter -c 20 --filter 'id > 1' -e {CLOCK} -r 1 -o -"),
+    (False, f"-C 0,1 -e {CLOCK} -e sched:sched_waking --filter 'pid > 1' --exclude-perf -g"),
 ]]
 
 
