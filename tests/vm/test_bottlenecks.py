@@ -77,13 +77,16 @@ def test_workers_that_wait_for_work_are_no_finding(lab):
 
 
 def test_cpu_max_is_not_taken_for_a_neighbour(lab):
+    """The limit comes and goes during the recording, which so has each throttle from end to end."""
     lab.run("""echo +cpu >$CG/cgroup.subtree_control
                cgroups limited
-               echo 10000 50000 >$CG/limited/cpu.max
                (echo $BASHPID >$CG/limited/cgroup.procs; exec taskset -c 1 sha256sum /dev/zero) &
                until [ "$(</proc/$!/comm)" = sha256sum ]; do sleep 0.1; done
-               record --off-cpu -F 199 -o limited --cgroup limited -d 1
+               start limited --off-cpu -F 199 --cgroup limited
+               echo 20000 100000 >$CG/limited/cpu.max
+               sleep 1
                echo max >$CG/limited/cpu.max
+               finish
                record --off-cpu -F 199 -o raised --cgroup limited -d 0.3""")
     limited, raised = lab.scope(file="limited"), lab.scope(file="raised")
     (top,) = limited["findings"]

@@ -77,11 +77,11 @@ def test_a_process_that_joins_is_probed_and_kill_leaves_nothing(lab):
 
 
 def test_percentiles_agree_with_the_programs_own_clock(lab):
-    """A steady guest's CPUs take turns, so the recorder is paused: a turn of its own could fall
-    between a probe and the program's reading of the clock.
+    """A steady guest's CPUs take turns, so the recorder is paused and the sampling timers are
+    slow: a turn of theirs could fall between a probe and the program's reading of the clock.
     """
     install(lab)
-    lab.run("""record --span through -m 8M -o spans.data -- sh -c '
+    lab.run("""record --span through -F 5 -m 8M -o spans.data -- sh -c '
             kill -STOP $PPID; taskset -c 1 ./probed requests=1000 >lengths; kill -CONT $PPID'
         wplat spans --json -i spans.data >spans.json""")
     own = sorted(map(int, (lab.folder / "lengths").read_text().split()))

@@ -122,11 +122,12 @@ static void connect_over_loopback(int ends[2])
 
 static KEPT void answer(int peer)
 {
-	char byte;
+	char byte = 0;
 
 	pthread_setname_np(pthread_self(), "back");
+	must(write(peer, &byte, 1), "write");
 	while (read(peer, &byte, 1) == 1) {
-		BURN(200);
+		BURN(100);
 		must(write(peer, &byte, 1), "write");
 	}
 }
@@ -145,6 +146,8 @@ static void rpc(bool over_tcp)
 		answer(ends[1]);
 		_exit(0);
 	}
+	/* The requests begin once the back end is up, and has its name. */
+	must(read(ends[0], &byte, 1), "read");
 	pthread_setname_np(pthread_self(), "front");
 	for (int i = 0; i < 8; i++) {
 		long began = now();
