@@ -67,7 +67,7 @@ def test_a_front_end_waits_for_its_back_end(lab, engine, family):
     first = rows(lab, "--off-cpu", "-c", "front", "-s", "reason,object,holder")[0]
     assert (first["reason"], first["object_kind"], first["holder"]) == ("inside", "socket", "back")
     assert family == "unix" or first["object"] == f"tcp 127.0.0.1:{truth(lab, 'port')}"
-    assert first["wall_ns"] == near(truth(lab), 0.05)
+    assert first["wall_ns"] == near(truth(lab, "slept"), 0.05)
     assert time_of(rows(lab, verb="path"), comm="back") == near(truth(lab), 0.05)
 
 

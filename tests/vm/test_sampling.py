@@ -52,11 +52,15 @@ def test_the_module_counts_throttling(lab):
 @pytest.mark.matrix
 @BOTH_ENGINES
 def test_a_thread_that_wakes_on_an_idle_cpu_is_sampled(lab, engine):
-    """The usual limit takes 0.4 s of idleness to reach. This one takes less than each sleep."""
+    """The usual limit takes 0.4 s of idleness to reach. This one takes less than each sleep.
+
+    The recorder is paused, since a burst gets one sample for the whole of another CPU's turn.
+    """
     bursts = "sleep=0.05 spin=burst:0.002 " * 20
     lab.run(f"""
         limit_sample_rate 5000
-        ENGINE={engine} record -C 1-3 -- play fork=3 [ pin=1 {bursts} ] join >played
+        ENGINE={engine} record -C 1-3 -- sh -c 'kill -STOP $PPID
+            play fork=3 [ pin=1 {bursts} ] join >played; kill -CONT $PPID'
     """)
     scope = lab.scope(engine=engine)
     periods = totals(scope, field="cpu_ns")["burst"] * 997 / 1e9

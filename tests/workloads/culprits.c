@@ -46,6 +46,19 @@ static long must(long result, const char *what)
 	return result;
 }
 
+/* A clock that stands still while this thread runs or is ready to. */
+static long time_asleep(void)
+{
+	FILE *file = fopen("/proc/thread-self/schedstat", "re");
+	struct timespec ran;
+	char line[128];
+
+	if (!file || !fgets(line, sizeof(line), file) || fclose(file))
+		err(1, "schedstat");
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &ran);
+	return now() - ran.tv_sec * 1000000000L - ran.tv_nsec - strtol(strchr(line, ' '), NULL, 10);
+}
+
 /* The thread has its name from the start. */
 static pthread_t spawn(const char *name, void *(*function)(void *), void *argument)
 {
@@ -135,8 +148,10 @@ static KEPT void answer(int peer)
 static void rpc(bool over_tcp)
 {
 	char byte = 0;
+	long slept;
 	int ends[2];
 
+	time_asleep();
 	if (over_tcp)
 		connect_over_loopback(ends);
 	else
@@ -149,6 +164,7 @@ static void rpc(bool over_tcp)
 	/* The requests begin once the back end is up, and has its name. */
 	must(read(ends[0], &byte, 1), "read");
 	pthread_setname_np(pthread_self(), "front");
+	slept = time_asleep();
 	for (int i = 0; i < 8; i++) {
 		long began = now();
 
@@ -156,22 +172,10 @@ static void rpc(bool over_tcp)
 		must(read(ends[0], &byte, 1), "read");
 		waited_ns += now() - began;
 	}
+	slept = time_asleep() - slept;
 	close(ends[0]);
 	wait(NULL);
-	printf("waited %ld\n", waited_ns);
-}
-
-/* A clock that stands still while this thread runs or is ready to. */
-static long time_asleep(void)
-{
-	FILE *file = fopen("/proc/thread-self/schedstat", "re");
-	struct timespec ran;
-	char line[128];
-
-	if (!file || !fgets(line, sizeof(line), file) || fclose(file))
-		err(1, "schedstat");
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &ran);
-	return now() - ran.tv_sec * 1000000000L - ran.tv_nsec - strtol(strchr(line, ' '), NULL, 10);
+	printf("waited %ld\nslept %ld\n", waited_ns, slept);
 }
 
 /* Reads that miss the page cache, and then as many faults that do. */
