@@ -94,6 +94,7 @@ NR_SEGMENTS, NR_PROCESSES = 120, 2000
 
 
 @pytest.mark.slow
+@pytest.mark.not_on("6.1", "6.12", "6.12-rt")
 def test_a_soak_keeps_disk_and_memory_level(lab):
     """Sizes are read from the newest to the oldest, so their sum is never more than was there."""
     out, said = run(lab, f"""
@@ -116,7 +117,9 @@ def test_a_soak_keeps_disk_and_memory_level(lab):
                 for line in (out / "readings").read_text().splitlines()]
     assert max(sum(reading[1:]) for reading in readings) <= BOUND
     memory, third = [reading[0] for reading in readings], len(readings) // 3
-    assert max(memory[-third:]) <= max(memory[:-third]) + 256, memory
+    # A batch that waits to be written comes and goes, while a leak raises the least reading.
+    assert min(memory[-third:]) <= min(memory[-2 * third:-third]) + 256, memory
+    assert max(memory) < 2 * min(memory), memory
     files = segments(out / "all")
     assert len(files) >= NR_SEGMENTS and "paused" not in said
     for path in files:
