@@ -247,9 +247,8 @@ static void warn_of_gaps(const struct input *input)
 		message_note(
 			"%s lacks at least %s of the scheduler's switches, so some time is given to the wrong thread",
 			input->path, recording_info(rec, SCHED_BREAKS_KEY));
-	if (!input->event)
-		if (!input->event && !input->copies)
-			event_notes_on_others(rec, input->path);
+	if (!input->event && !input->copies)
+		event_notes_on_others(rec, input->path);
 	if (recording_stored_weights(rec) == WEIGHTS_CPU)
 		message_warn(error_remedy(
 			error_create("%s has no context switches, so it shows %s and no wall time",
