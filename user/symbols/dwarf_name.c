@@ -2,6 +2,7 @@
 #include <dwarf.h>
 
 #include "symbols/dwarf_name.h"
+#include "symbols/dwarf_sections.h"
 #include "util/demangle.h"
 
 #define MAX_REFERENCES 8
@@ -19,7 +20,7 @@ static const char *text_of(Dwarf_Die *die, u32 name)
 {
 	Dwarf_Attribute attribute;
 
-	return dwarf_formstring(dwarf_attr(die, name, &attribute));
+	return dwarf_text(dwarf_attr(die, name, &attribute));
 }
 
 static bool follow(Dwarf_Die *die, u32 name)

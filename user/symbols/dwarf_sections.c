@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <dwarf.h>
 #include <endian.h>
 #include <fcntl.h>
 #include <zlib.h>
@@ -114,6 +115,21 @@ static void end_at_nul(struct cursor *strings)
 	strings->left = last ? last + 1 - strings->at : 0;
 }
 
+/* libdw 0.188 lets an index name the place just past the strings, so a NUL has to be there. */
+static void pad_indexed_strings(struct dwarf_sections *sections)
+{
+	struct cursor *strings = &sections->of[DEBUG_STR], index = sections->of[DEBUG_STR_OFFSETS];
+	u32 past = strings->left;
+	u8 *padded;
+
+	if (!past || !index.left || !memmem(index.at, index.left, &past, sizeof(past)))
+		return;
+	padded = memcpy(xcalloc_array(past + 1, 1), strings->at, past);
+	free(sections->unpacked[DEBUG_STR]);
+	sections->unpacked[DEBUG_STR] = padded;
+	strings->at = padded;
+}
+
 void dwarf_sections_init(struct dwarf_sections *sections, Elf *elf, bool split)
 {
 	struct stored found[NR_DEBUG_SECTIONS] = {};
@@ -132,6 +148,7 @@ void dwarf_sections_init(struct dwarf_sections *sections, Elf *elf, bool split)
 		sections->of[i] = load(&found[i], &sections->unpacked[i]);
 	end_at_nul(&sections->of[DEBUG_STR]);
 	end_at_nul(&sections->of[DEBUG_LINE_STR]);
+	pad_indexed_strings(sections);
 }
 
 void dwarf_sections_deinit(struct dwarf_sections *sections)
@@ -206,4 +223,21 @@ void dwarf_view_destroy(Dwarf *dwarf)
 
 	dwarf_end(dwarf);
 	elf_end(elf);
+}
+
+const char *dwarf_text(Dwarf_Attribute *attribute)
+{
+	Elf *elf;
+
+	if (!dwarf_hasform(attribute, DW_FORM_string))
+		return dwarf_formstring(attribute);
+	elf = dwarf_getelf(dwarf_cu_getdwarf(attribute->cu));
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		Elf_Data *data = elf_getdata(section, NULL);
+		size_t offset = (size_t)attribute->valp - (size_t)data->d_buf;
+
+		if (offset < data->d_size && memchr(attribute->valp, 0, data->d_size - offset))
+			return dwarf_formstring(attribute);
+	}
+	return NULL;
 }

@@ -41,5 +41,7 @@ bool dwarf_sections_have_info(Elf *elf);
 /* The bytes must outlive it, but @sections need not. NULL if they hold no DWARF. */
 Dwarf *dwarf_view_create(const struct dwarf_sections *sections);
 void dwarf_view_destroy(Dwarf *dwarf);
+/* dwarf_formstring() for a view, but NULL for a string inside an entry that runs off the end. */
+const char *dwarf_text(Dwarf_Attribute *attribute);
 
 #endif

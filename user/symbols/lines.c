@@ -27,6 +27,14 @@ static void add_ranges(struct function_table *table, struct unit *unit, Dwarf_Di
 	}
 }
 
+/* libdw reads a unit's folder by itself, to make the paths of its files. */
+static bool has_endless_folder(Dwarf_Die *unit)
+{
+	Dwarf_Attribute room, *folder = dwarf_attr(unit, DW_AT_comp_dir, &room);
+
+	return dwarf_formstring(folder) && !dwarf_text(folder);
+}
+
 /* Not from .debug_aranges, which clang leaves out. */
 void lines_init(struct lines *lines, struct debug_info *info)
 {
@@ -37,7 +45,7 @@ void lines_init(struct lines *lines, struct debug_info *info)
 	     info->dwarf && !dwarf_get_units(info->dwarf, at, &at, NULL, NULL, &die, NULL);) {
 		struct unit unit = { .die = die };
 
-		if (!die.addr)
+		if (!die.addr || has_endless_folder(&die))
 			continue;
 		add_ranges(&lines->ranges, &unit, &die, lines->units.count);
 		*vec_push(&lines->units) = unit;
@@ -193,5 +201,5 @@ const char *lines_folder(struct lines *lines, u64 address)
 	struct unit *unit = unit_at(lines, address - lines->info->bias);
 	Dwarf_Attribute attribute;
 
-	return unit ? dwarf_formstring(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute)) : NULL;
+	return unit ? dwarf_text(dwarf_attr(&unit->die, DW_AT_comp_dir, &attribute)) : NULL;
 }

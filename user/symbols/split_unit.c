@@ -153,10 +153,9 @@ static bool holds_unit(Elf *elf, void *context)
 static bool open_in_object(struct wanted *wanted)
 {
 	Dwarf_Attribute attribute;
-	const char *name = dwarf_formstring(
+	const char *name = dwarf_text(
 		either(wanted->skeleton, DW_AT_dwo_name, DW_AT_GNU_dwo_name, &attribute));
-	const char *folder =
-		dwarf_formstring(dwarf_attr(wanted->skeleton, DW_AT_comp_dir, &attribute));
+	const char *folder = dwarf_text(dwarf_attr(wanted->skeleton, DW_AT_comp_dir, &attribute));
 	auto_free char *whole =
 		name && folder && *name != '/' ? xformat("%s/%s", folder, name) : NULL;
 	const char *links[] = { whole, name,

@@ -53,8 +53,8 @@ static void check_entry(struct search *search, Dwarf_Die *die)
 
 	if (dwarf_tag(die) != DW_TAG_inlined_subroutine)
 		return;
-	name = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute)) ?:
-		       dwarf_diename(die);
+	name = dwarf_text(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute)) ?:
+		       dwarf_text(dwarf_attr_integrate(die, DW_AT_name, &attribute));
 	if (is_wanted(search, name) && dwarf_ranges(die, 0, &base, &start, &end) > 0)
 		add_caller(search, start);
 }
