@@ -62,13 +62,16 @@ def seed_probe_sites(work, corpus):
 
 def seed_binary(work, corpus):
     small = ["-O2", "-shared", "-nostdlib", "-fuse-ld=lld", "-Wl,-N"]
+    # Without the folders' names in them, the seeds and so the pass are the same everywhere.
+    placeless = [f"-ffile-prefix-map={folder}=/src" for folder in (ROOT, work)]
     run("gcc", *small, "-o", corpus / "go", PROGRAMS / "go_table.s")
     for name, flags in {"plain": "-g", "packed": "-gdwarf-4 -gz"}.items():
-        run("g++", *small, "-fPIC", *flags.split(), "-o", corpus / name, PROGRAMS / "scopes.cc")
+        run("g++", *small, *placeless, "-fPIC", *flags.split(), "-o", corpus / name,
+            PROGRAMS / "scopes.cc", cwd=work)
     run("objcopy", "--compress-debug-sections=zstd", corpus / "plain", corpus / "zstd")
     # These are their own packages of split DWARF.
     for version in "45":
-        run("clang++", "-O2", "-fPIC", f"-gdwarf-{version}", "-gsplit-dwarf", "-c",
+        run("clang++", "-O2", "-fPIC", *placeless, f"-gdwarf-{version}", "-gsplit-dwarf", "-c",
             PROGRAMS / "scopes.cc", cwd=work)
         run("llvm-dwp", "-o", "package", "scopes.dwo", cwd=work)
         run("gcc", *small, "-o", corpus / version, "scopes.o", cwd=work)
