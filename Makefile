@@ -116,8 +116,7 @@ test:
 test-kernels:
 	scripts/install-deps build test conda kernels
 	$(MAKE) -j$$(nproc) tool $(WORKLOADS)
-	$(PYTHON) -m pytest -m '(matrix or debug_kernel or slow) and not too_slow' \
-		--junitxml=build/results/kernels.xml -n 2 --dist loadgroup \
+	$(PYTHON) -m pytest -m kernels --junitxml=build/results/kernels.xml -n 2 --dist loadgroup \
 		$(addprefix --kernel=,$(KERNELS)) tests/vm
 
 bench:

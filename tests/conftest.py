@@ -13,8 +13,9 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "matrix: run on each Debian kernel, by make test-kernels")
     config.addinivalue_line("markers", "debug_kernel: boots the debug kernel; make test-kernels")
     config.addinivalue_line("markers", "sanitized: a matrix test that also runs on debug")
-    config.addinivalue_line("markers", "too_slow: the others, when they are on debug")
+    config.addinivalue_line("markers", "kernels: set on all that make test-kernels runs")
     config.addinivalue_line("markers", "not_on(*kernels): these kernels lack what the test needs")
+    config.addinivalue_line("markers", "only_on(*kernels): no other kernel is worth its time")
     config.addinivalue_line("markers", "xdist_group(name): run by one worker, to share a boot")
     config.addinivalue_line("markers", "slow: too slow for make test; make test-kernels runs it")
 

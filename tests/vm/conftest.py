@@ -15,20 +15,32 @@ def kernel_of(item):
     return item.callspec.params.get("kernel_name") if hasattr(item, "callspec") else None
 
 
+def can_run(item):
+    kernel = kernel_of(item)
+    return (all(kernel not in mark.args for mark in item.iter_markers("not_on"))
+            and all(kernel in mark.args for mark in item.iter_markers("only_on")))
+
+
+def is_for_test_kernels(item):
+    """Between them, make test and make test-kernels run each test once on each of its kernels."""
+    own = ("slow", "debug_kernel")
+    marks = {None: own, DEFAULT_KERNEL: own, "debug": ("sanitized",)}
+    return any(map(item.get_closest_marker, marks.get(kernel_of(item), ("matrix",))))
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a boot go to one worker, together. The longest runs start first."""
-    items[:] = [item for item in items
-                if not any(kernel_of(item) in mark.args for mark in item.iter_markers("not_on"))]
+    items[:] = filter(can_run, items)
     for item in items:
         if kernel_of(item):
             item.add_marker(pytest.mark.xdist_group(kernel_of(item)))
-        if kernel_of(item) == "debug" and not item.get_closest_marker("sanitized"):
-            item.add_marker(pytest.mark.too_slow)
+        if is_for_test_kernels(item):
+            item.add_marker(pytest.mark.kernels)
     yield
-    items.sort(key=lambda item: (kernel_of(item) != "debug",
+    items.sort(key=lambda item: (kernel_of(item) != DEFAULT_KERNEL,
                                  not item.get_closest_marker("debug_kernel"),
-                                 not item.get_closest_marker("slow"), not kernel_of(item),
+                                 kernel_of(item) != "debug", not kernel_of(item),
                                  kernel_of(item) or ""))
 
 

@@ -7,6 +7,8 @@ import pytest
 
 from support import SECOND, near, wplat
 
+pytestmark = pytest.mark.slow
+
 
 class Build:
     """Runs a makefile as often as a test likes, and reads the recordings."""

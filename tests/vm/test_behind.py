@@ -8,6 +8,7 @@ import pytest
 
 from support import near, totals, wplat
 
+pytestmark = pytest.mark.slow
 # The victim's parent stays out of its cgroup, and reads the scheduler's own figure at the end.
 # On PREEMPT_RT an interrupt's thread is a true neighbour, so interrupts are sent to CPU 0.
 SCRIPT = """

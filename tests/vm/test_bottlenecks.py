@@ -119,6 +119,7 @@ def test_a_cgroup_over_memory_high_is_told_so(lab):
 CRUNCH = """
 import os, sys, threading, time
 
+pytestmark = pytest.mark.slow
 def crunch():
     end = time.thread_time() + 0.6
     while time.thread_time() < end:

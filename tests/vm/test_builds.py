@@ -4,7 +4,7 @@
 import pytest
 
 import test_ledger
-from harness import KERNELS, fetch_kernel
+from harness import fetch_kernel
 from harness.host import CHECKOUT, JOBS, call
 
 # Debian's kernels are configured for gcc. These are the settings that differ under clang.
@@ -16,7 +16,8 @@ AS_IF_BUILT_BY_CLANG = [
 
 
 @pytest.mark.slow
-@pytest.mark.not_on(*(name for name in KERNELS if name != "6.1"))
+@pytest.mark.matrix
+@pytest.mark.only_on("6.1")
 def test_clang_builds_the_staged_tree_without_a_warning(lab):
     call("make", "dkms-install", f"DESTDIR={lab.folder}", "PREFIX=/usr", cwd=CHECKOUT)
     (tree,) = (lab.folder / "usr/src").iterdir()

@@ -9,6 +9,7 @@ from harness import DEFAULT_KERNEL, Guest
 from lab import Lab
 from support import ROOT, SECOND, near, wplat
 
+pytestmark = pytest.mark.slow
 # Each case's threads may use every CPU but the recorder's.
 RECORD = "record -q --off-cpu -- taskset -c 1-3"
 

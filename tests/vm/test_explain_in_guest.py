@@ -11,6 +11,7 @@ from harness import DEFAULT_KERNEL, Guest
 from lab import Lab
 from support import ROOT, SECOND, near, totals, wplat
 
+pytestmark = pytest.mark.slow
 DISK_DELAY = SECOND // 5
 
 

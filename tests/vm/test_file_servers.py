@@ -7,7 +7,7 @@ from cgroup_ids import ENABLE_CGROUP_IDS
 from support import SECOND, WORKLOADS, totals
 
 # The other kernels have FUSE as a module, which the guests lack.
-pytestmark = [pytest.mark.parametrize("engine", ["module", "perf"]),
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("engine", ["module", "perf"]),
               pytest.mark.not_on("6.1", "debug")]
 
 PRELUDE = f"""

@@ -17,7 +17,7 @@ from module_client import (
 )
 from support import near
 
-pytestmark = pytest.mark.matrix
+pytestmark = [pytest.mark.slow, pytest.mark.matrix]
 
 
 def record(lab, options, script):

@@ -6,6 +6,8 @@ import pytest
 from cgroup_ids import ENABLE_CGROUP_IDS
 from support import near, totals
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("engine", ["module", "perf"])
 def test_a_newcomer_under_a_used_id_is_itself(lab, engine):

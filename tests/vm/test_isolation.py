@@ -9,6 +9,7 @@ from module_client import CGROUPS, MACHINE, SMALL, check_totals, command, expect
 from stacks import build
 from support import SECOND, near
 
+pytestmark = pytest.mark.slow
 ROUNDS = 60
 # The guest's own work sends a CPU a few calls too.
 STRAY_CALLS = ROUNDS // 6

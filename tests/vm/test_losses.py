@@ -5,6 +5,7 @@ import pytest
 
 from support import SECOND, totals
 
+pytestmark = pytest.mark.slow
 # One workload, recorded in all of these ways at once: the engine, its options, and what it loses.
 LOSSES = {
     "samples": ("module", "--cgroup build -m 1 -F 500", {"samples"}),

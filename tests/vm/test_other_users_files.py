@@ -6,6 +6,7 @@ import pytest
 from cgroup_ids import ENABLE_CGROUP_IDS
 from stacks import Recording, build, run
 
+pytestmark = pytest.mark.slow
 USER = "setpriv --reuid 1000 --regid 1000 --clear-groups"
 
 

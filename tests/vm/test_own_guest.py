@@ -10,7 +10,7 @@ from lab import Lab
 from module_client import FIRST_FD, GOOD, MACHINE, START, expect
 from support import near, totals
 
-pytestmark = pytest.mark.matrix
+pytestmark = [pytest.mark.slow, pytest.mark.matrix]
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,7 @@ import pytest
 from harness import perf
 from support import near, totals, wplat
 
+pytestmark = pytest.mark.slow
 USER = "-e cpu-clock:u -F 100"
 
 

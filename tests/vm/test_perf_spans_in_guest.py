@@ -10,6 +10,7 @@ from stored_spans import LOSS_SPAN, StoredSpans
 from support import SECOND
 from timed_calls import paired, parse
 
+pytestmark = pytest.mark.slow
 LIGHT = "--call-graph fp -F 100 --no-files"
 SLEEPERS = 14
 NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups"

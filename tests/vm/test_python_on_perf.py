@@ -1,11 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Python on the perf engine, in what takes root: attaching, containers and sampled waits."""
 
+import pytest
+
 from collections import Counter
 
 import python_checks as checks
 from stacks import Recording
 
+pytestmark = pytest.mark.slow
 SCENES = checks.SCRIPTS / "scenes.py"
 
 

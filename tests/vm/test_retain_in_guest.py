@@ -9,6 +9,7 @@ import pytest
 from segment_files import balanced, copies, info, segments
 from support import SECOND, totals
 
+pytestmark = pytest.mark.slow
 _FUNCTIONS = """
 await() { until eval "$1"; do kill -0 $recorder; sleep 0.2; done; }
 retain() {
@@ -93,8 +94,8 @@ BOUND = 96 << 10
 NR_SEGMENTS, NR_PROCESSES = 120, 2000
 
 
-@pytest.mark.slow
-@pytest.mark.not_on("6.1", "6.12", "6.12-rt")
+@pytest.mark.matrix
+@pytest.mark.only_on("7.3")
 def test_a_soak_keeps_disk_and_memory_level(lab):
     """Sizes are read from the newest to the oldest, so their sum is never more than was there."""
     out, said = run(lab, f"""

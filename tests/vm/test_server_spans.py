@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from harness import DEFAULT_KERNEL, KERNELS, fetch_servers
+from harness import DEFAULT_KERNEL, fetch_servers
 from lab import Lab
 from support import wplat
 
-pytestmark = pytest.mark.not_on(*(name for name in KERNELS if name != DEFAULT_KERNEL))
+pytestmark = [pytest.mark.slow, pytest.mark.only_on(DEFAULT_KERNEL)]
 
 MS = 1_000_000
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import DEFAULT_KERNEL, KERNELS, fetch_kernel, fetch_servers
+from harness import DEFAULT_KERNEL, fetch_kernel, fetch_servers
 from lab import Lab
 
-pytestmark = pytest.mark.not_on(*(name for name in KERNELS if name != DEFAULT_KERNEL))
+pytestmark = [pytest.mark.slow, pytest.mark.only_on(DEFAULT_KERNEL)]
 
 FAULTS = {"slow-disk", "lock", "neighbour"}
 FUNCTIONS = f". {Path(__file__).with_name('servers.sh')}\n"

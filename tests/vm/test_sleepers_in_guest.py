@@ -10,6 +10,7 @@ from stored_waits import BEGAN_BEFORE, INTERRUPT, TASK, TIMER, UNFINISHED, Store
 from support import SECOND
 from test_file_servers import PRELUDE
 
+pytestmark = pytest.mark.slow
 engines = pytest.mark.parametrize("engine", ["module", "perf"])
 USER = "setpriv --reuid 1000 --regid 1000 --clear-groups"
 UNTIL_READY = "until [ -e ready ]; do sleep 0.05; done"
