@@ -129,7 +129,8 @@ static void print(struct top *top, struct selection *selection)
 	const struct recording *rec = selection->rec;
 	u64 began = top->invocation.session.engine->began;
 	struct profile profile;
-	struct report report = { .profile = &profile, .changes = &(change_vec){} };
+	change_vec changes = {};
+	struct report report = { .profile = &profile, .changes = &changes };
 
 	profile_init(&profile, selection, &top->profile);
 	if (top->form == OPTION_STDIO)

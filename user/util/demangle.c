@@ -2,10 +2,8 @@
 #include <setjmp.h>
 
 #include "util/demangle.h"
+#include "util/libiberty.h"
 #include "util/rust_legacy.h"
-
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
 
 /* Back references can make the result exponentially long, so it is abandoned past this. */
 #define MAX_LENGTH 8192

@@ -97,7 +97,7 @@ static int take_at_once(struct walk *walk)
 	struct open_how how = { .flags = O_PATH | O_CLOEXEC,
 				.resolve =
 					RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV };
-	int handle = (int)syscall(SYS_openat2, walk->root, walk->path, &how, sizeof(how));
+	int handle = (int)syscall(__NR_openat2, walk->root, walk->path, &how, sizeof(how));
 
 	if (handle < 0)
 		return errno == ENOENT ? ENOENT : 0;

@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "util/close_range.h"
 #include "util/proc.h"
 #include "util/stall.h"
 #include "util/thread.h"
@@ -211,10 +212,10 @@ static void close_all_but(int one, int other)
 
 	for (size_t i = 0; i < ARRAY_SIZE(kept); i++) {
 		if (next < kept[i])
-			close_range(next, kept[i] - 1, 0);
+			close_descriptors(next, kept[i] - 1);
 		next = kept[i] + 1;
 	}
-	closefrom(next);
+	close_descriptors(next, ~0U);
 }
 
 bool stall_call_in_process(u64 key, void (*run)(void *data), void *data, size_t size, int fd)

@@ -1,14 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/perf_event.h>
 #include <stdio.h>
 
 #include "analysis/model/data_source.h"
+#include "util/perf_abi.h"
 
 #define NOT_AVAILABLE ((struct source_name){ "N/A" })
 
 static union perf_mem_data_src fields_of(u64 bits)
 {
 	return (union perf_mem_data_src){ .val = bits };
+}
+
+static u32 hops_of(union perf_mem_data_src source)
+{
+	return source.val >> PERF_MEM_HOPS_SHIFT & 7;
 }
 
 static void add_word(struct source_name *name, const char *separator, const char *word)
@@ -64,8 +69,8 @@ static struct source_name numbered_level(union perf_mem_data_src source)
 
 	if (source.mem_remote)
 		add_word(&name, " ", "Remote");
-	if (source.mem_hops && source.mem_hops <= ARRAY_SIZE(distances))
-		add_word(&name, " ", distances[source.mem_hops - 1]);
+	if (hops_of(source) && hops_of(source) <= ARRAY_SIZE(distances))
+		add_word(&name, " ", distances[hops_of(source) - 1]);
 	add_word(&name, " ", levels[source.mem_lvl_num]);
 	return name;
 }
@@ -125,7 +130,7 @@ struct source_name data_source_block(u64 bits)
 {
 	static const char *const words[] = { "Data", "Addr", NULL };
 
-	return if_available(name_bits(fields_of(bits).mem_blk >> 1, words));
+	return if_available(name_bits((bits >> PERF_MEM_BLK_SHIFT & 7) >> 1, words));
 }
 
 /* Arm says only that the line came from a peer's cache, and not whether it was modified there. */
@@ -138,7 +143,7 @@ enum access_role data_source_role(u64 bits)
 	if (!(source.mem_snoop & PERF_MEM_SNOOP_HITM || source.mem_snoopx & PERF_MEM_SNOOPX_PEER))
 		return ACCESS_LOAD;
 	if (source.mem_lvl & (PERF_MEM_LVL_REM_CCE1 | PERF_MEM_LVL_REM_CCE2) ||
-	    (source.mem_remote && source.mem_hops != PERF_MEM_HOPS_0))
+	    (source.mem_remote && hops_of(source) != PERF_MEM_HOPS_0))
 		return ACCESS_REMOTE_HITM;
 	return ACCESS_LOCAL_HITM;
 }

@@ -123,8 +123,10 @@ static void read_parts(struct scan *scan, bool measures)
 
 void query_settle(struct selection *selection)
 {
+	struct query query = {};
+
 	if (!selection->settled)
-		read_parts(&(struct scan){ selection, .query = &(struct query){} }, true);
+		read_parts(&(struct scan){ .selection = selection, .query = &query }, true);
 }
 
 /* Without @fit, each sample must be fitted as it is given, so they are read twice. */

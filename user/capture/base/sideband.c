@@ -5,6 +5,7 @@
 #include "capture/base/moved_text.h"
 #include "capture/base/sideband.h"
 #include "util/file.h"
+#include "util/perf_abi.h"
 #include "util/proc_memory.h"
 
 /* Other threads can outlive the first, and any thread is sampled a little after its exit record. */

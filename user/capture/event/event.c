@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <ctype.h>
-#include <linux/perf_event.h>
 #include <stdint.h>
 #include <wplat/uapi.h>
 
 #include "capture/event/names.h"
 #include "capture/event/pfm.h"
 #include "capture/event/sysfs.h"
+#include "util/perf_abi.h"
 
 #define MODIFIERS "ukp"
 #define MAX_PRECISE 3

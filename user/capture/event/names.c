@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/perf_event.h>
 #include <strings.h>
 
 #include "capture/event/names.h"
+#include "util/perf_abi.h"
 #include "util/text.h"
 
 #define MAX_TYPOS 2

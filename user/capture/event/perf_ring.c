@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "capture/event/perf_ring.h"
+#include "util/perf_abi.h"
 
 void perf_attr_init(struct perf_event_attr *attr, u32 type, u64 config)
 {
@@ -23,7 +24,7 @@ void perf_attr_add_sideband(struct perf_event_attr *attr)
 {
 	attr->mmap = 1;
 	attr->mmap2 = 1;
-	attr->build_id = 1;
+	perf_attr_set_flag(attr, PERF_ATTR_BUILD_ID, true);
 	attr->comm = 1;
 	attr->comm_exec = 1;
 	attr->task = 1;

@@ -3,6 +3,7 @@
 
 #include "capture/import/contents.h"
 #include "store/events.h"
+#include "util/perf_abi.h"
 
 #define OFF_CPU_EVENT "offcpu-time"
 #define MIN_CLOCK_PERIOD 10000 /* the kernel's timer is no faster, whatever it was asked for */

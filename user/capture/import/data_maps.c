@@ -3,6 +3,7 @@
 
 #include "capture/import/data_maps.h"
 #include "util/file.h"
+#include "util/perf_abi.h"
 
 struct data_object {
 	struct mapped_file file; /* a space holds it by this; the maps keep one reference */

@@ -6,6 +6,7 @@
 #include "capture/import/hardware_reader.h"
 #include "store/events.h"
 #include "store/imported.h"
+#include "util/perf_abi.h"
 
 #define NOT_DECLARED (~0U)
 #define MEMORY_FIELDS (PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT_TYPE)

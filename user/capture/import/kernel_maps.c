@@ -4,6 +4,7 @@
 
 #include "capture/import/kernel_maps.h"
 #include "util/file.h"
+#include "util/perf_abi.h"
 
 #define KERNEL_MAPPING "[kernel.kallsyms]"
 #define MAX_RANGES (1 << 20)

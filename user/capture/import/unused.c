@@ -2,6 +2,7 @@
 #include "capture/import/traces.h"
 #include "capture/import/unused.h"
 #include "store/events.h"
+#include "util/perf_abi.h"
 
 #define MAX_EVENTS_NAMED 3
 #define USED ""

@@ -3,10 +3,8 @@
 
 #include "capture/infer/local_file.h"
 #include "capture/infer/response_files.h"
+#include "util/libiberty.h"
 #include "util/stall.h"
-
-/* It has an ARRAY_SIZE too, and comes last because a system header may redefine a macro. */
-#include <libiberty/libiberty.h>
 
 /* For one command. A response file can name others, and itself. */
 #define MAX_FILES 16

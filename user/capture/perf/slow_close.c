@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "capture/perf/slow_close.h"
+#include "util/close_range.h"
 #include "util/file.h"
 #include "util/lease.h"
 #include "util/map.h"
@@ -28,7 +29,7 @@ __attribute__((noreturn)) static void close_in_child(const u32_vec *fds, const s
 	for (u32 fd = 0; fd < highest; fd++)
 		if (!map_get(kept, fd))
 			close((int)fd);
-	closefrom((int)highest + 1);
+	close_descriptors(highest + 1, ~0U);
 	/* The work falls to whoever closes a file last, so the parent goes first. */
 	if (read(channel, &nothing, 1) >= 0)
 		close_all(fds);

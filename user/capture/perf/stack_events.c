@@ -7,6 +7,7 @@
 #include "capture/perf/sample.h"
 #include "capture/perf/stack_events.h"
 #include "symbols/symfile.h"
+#include "util/perf_abi.h"
 #include "util/stall.h"
 
 #define STACK_BYTES (32 << 10)
@@ -41,7 +42,8 @@ static void describe(struct stack_events *stacks, const struct perf_events *plai
 					    plain->attrs[RING_SAMPLES];
 	attr->disabled &= !plain->samplers.all.count;
 	attr->context_switch = attr->watermark = attr->wakeup_watermark = 0;
-	attr->inherit = attr->remove_on_exec = 1;
+	attr->inherit = 1;
+	perf_attr_set_flag(attr, PERF_ATTR_REMOVE_ON_EXEC, true);
 	attr->sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 	attr->sample_regs_user = perf_sample_regs_mask();
 	attr->sample_stack_user = STACK_BYTES;
@@ -98,10 +100,9 @@ static void open_events(void *data)
 		int fd = perf_event_open_on(&request->attr, (pid_t)request->tid, (int)*cpu, 0);
 
 		/* Before Linux 5.13, the programs that the thread starts are sampled twice too. */
-		if (fd < 0 && errno == EINVAL && request->attr.remove_on_exec) {
-			request->attr.remove_on_exec = 0;
+		if (fd < 0 && errno == EINVAL &&
+		    perf_attr_set_flag(&request->attr, PERF_ATTR_REMOVE_ON_EXEC, false))
 			fd = perf_event_open_on(&request->attr, (pid_t)request->tid, (int)*cpu, 0);
-		}
 		if (fd >= 0)
 			*vec_push(&request->fds) = fd;
 		if (fd < 0 || !symfile_may_be_held(&(struct symfile){ .fd = fd })) {

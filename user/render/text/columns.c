@@ -5,6 +5,7 @@
 #include "analysis/query/span_windows.h"
 #include "render/format/break_words.h"
 #include "render/text/columns.h"
+#include "util/libiberty.h"
 
 void columns_put_name(FILE *out, const struct recording *rec, const struct scope *scope, bool first)
 {
@@ -154,8 +155,8 @@ struct figure columns_status(u32 status)
 		return figure;
 	if (WIFEXITED(status))
 		snprintf(figure.text, sizeof(figure.text), "%u", WEXITSTATUS(status));
-	else if (sigabbrev_np(WTERMSIG(status)))
-		snprintf(figure.text, sizeof(figure.text), "SIG%s", sigabbrev_np(WTERMSIG(status)));
+	else if (!strncmp(strsigno(WTERMSIG(status)) ?: "", "SIG", 3))
+		snprintf(figure.text, sizeof(figure.text), "%s", strsigno(WTERMSIG(status)));
 	else
 		snprintf(figure.text, sizeof(figure.text), "SIG%u", WTERMSIG(status));
 	return figure;

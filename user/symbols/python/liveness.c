@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <capstone.h>
+#include <capstone/capstone.h>
 
 #include "symbols/python/liveness.h"
 #include "util/cursor.h"
