@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "account.h"
 
+size_t wplat_accounts_bytes(u32 capacity)
+{
+	return wplat_pool_bytes(capacity, sizeof(struct wplat_account), WPLAT_POOLS_CAN_GROW);
+}
+
 int wplat_accounts_init(struct wplat_accounts *accounts, u32 capacity, raw_spinlock_t *lock,
 			struct pid_namespace *pid_ns)
 {
 	accounts->lock = lock;
 	accounts->pid_ns = pid_ns;
-	return wplat_pool_init(&accounts->pool, capacity, sizeof(struct wplat_account));
+	return wplat_pool_init(&accounts->pool, capacity, sizeof(struct wplat_account),
+			       WPLAT_POOLS_CAN_GROW);
 }
 
 void wplat_accounts_deinit(struct wplat_accounts *accounts)
@@ -27,7 +33,7 @@ struct wplat_account *wplat_accounts_open(struct wplat_accounts *accounts, struc
 	struct wplat_account *list = NULL;
 
 	lockdep_assert_held(accounts->lock);
-	if (!spares && pool->capacity - wplat_pool_used(pool) < count)
+	if (!spares && pool->allocated - pool->used < count)
 		return NULL;
 	while (count--) {
 		struct wplat_account *account = spares ? &spares[count] : wplat_pool_get(pool);

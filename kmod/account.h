@@ -53,6 +53,7 @@ struct wplat_accounts {
 	struct pid_namespace *pid_ns;
 };
 
+size_t wplat_accounts_bytes(u32 capacity);
 int wplat_accounts_init(struct wplat_accounts *accounts, u32 capacity, raw_spinlock_t *lock,
 			struct pid_namespace *pid_ns);
 void wplat_accounts_deinit(struct wplat_accounts *accounts);

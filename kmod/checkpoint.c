@@ -115,6 +115,9 @@ static size_t advance(struct wplat_recording *rec, void *out)
 	switch (at->stage) {
 	case BEGIN:
 		at->final = rec->state == WPLAT_STATE_STOPPED;
+		/* Makes up for the allocations that have failed in probes, which cannot wait. */
+		if (!at->final)
+			wplat_recording_top_up(rec, GFP_KERNEL);
 		raw_spin_lock_irq(&rec->lock);
 		WRITE_ONCE(rec->accounts.nr_closed, 0);
 		raw_spin_unlock_irq(&rec->lock);

@@ -95,14 +95,15 @@ void wplat_control_destroy(struct wplat_recording *rec)
 int wplat_control_configure(struct wplat_recording *rec, u32 max_threads)
 {
 	bool spans = rec->flags & WPLAT_F_SPANS;
+	size_t extra = spans ? wplat_spans_bytes_per_thread() : 0;
 	int err;
 
-	wplat_recording_reserve(rec, max_threads, spans ? wplat_spans_bytes(max_threads) : 0);
+	wplat_recording_reserve(rec, max_threads, extra, spans ? wplat_spans_bytes() : 0);
 	if (wplat_recordings_over_budget())
 		wplat_reclaim_wait();
 	if (wplat_recordings_over_budget())
 		return -E2BIG;
-	err = wplat_recording_allocate(rec, max_threads);
+	err = wplat_recording_allocate(rec, max_threads, extra);
 	if (!err && spans)
 		err = wplat_spans_create(rec);
 	/* Last, because only reclaim.c can undo it. */
@@ -130,6 +131,11 @@ int wplat_control_start(struct wplat_recording *rec, struct netlink_ext_ack *ext
 	if (err) {
 		NL_SET_ERR_MSG(extack, "the scheduler's tracepoints cannot be hooked");
 		goto fail;
+	}
+	err = wplat_recording_expect_all(rec);
+	if (err) {
+		NL_SET_ERR_MSG(extack, "there is no memory for the tables");
+		goto detach;
 	}
 	err = wplat_membership_follow_named(rec);
 	if (err) {

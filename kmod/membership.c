@@ -101,11 +101,15 @@ bool wplat_membership_move(struct wplat_recording *rec, struct task_struct *task
 
 	if (!wplat_tgid_filter_has(&rec->tgid_filter, task))
 		return false;
+	if (wplat_thread_find(&rec->threads, task))
+		wplat_recording_top_up(rec, GFP_ATOMIC);
+	else
+		wplat_recording_expect_thread(rec);
 	raw_spin_lock(&rec->lock);
 	inside = wplat_target_spans(&rec->target, wplat_task_cgroup(task)) || followed(rec, task);
 	thread = wplat_thread_find(&rec->threads, task);
 	/* A thread that found the table full is counted with no entry. */
-	was_inside = thread ? !thread->outside : wplat_pool_has_been_full(&rec->threads.pool);
+	was_inside = thread ? !thread->outside : rec->threads.pool.ran_out;
 	if (thread)
 		thread->outside = !inside;
 	raw_spin_unlock(&rec->lock);
@@ -127,6 +131,7 @@ bool wplat_membership_rename(struct wplat_recording *rec, struct task_struct *ta
 
 	if (!member && !wplat_thread_find(&rec->threads, task))
 		return false;
+	wplat_recording_top_up(rec, GFP_ATOMIC);
 	raw_spin_lock(&rec->lock);
 	thread = wplat_thread_find_or_add(&rec->threads, task);
 	if (thread) {

@@ -39,22 +39,24 @@ static void on_new_task(void *data, struct task_struct *child, wplat_compat_clon
 		wplat_recording_count_loss(rec, WPLAT_LOSS_THREAD);
 	wplat_membership_new_task(rec, child);
 	if (wplat_membership_has(rec, child)) {
+		wplat_recording_top_up(rec, GFP_ATOMIC);
 		wplat_event_fork(rec, child);
 		wplat_wait_note_wake(rec, child);
 		/* An outsider has made it inside a cgroup, so it inherits no breakpoints. */
 		if (!wplat_tgid_filter_has(&rec->tgid_filter, current))
 			wplat_uprobes_reapply(rec);
+	} else if (wplat_tgid_filter_has(&rec->tgid_filter, child)) {
+		/* It may yet change its user, which no probe would see. */
+		wplat_recording_expect_thread(rec);
 	}
 	local_irq_restore(irq);
 }
 
-static void note_timer(struct wplat_recording *rec, bool inside)
+/* A timer's callback stays on its CPU, and each context has its own slot, so interrupts can stay on. */
+static __always_inline void note_timer(struct wplat_recording *rec, bool inside)
 {
-	unsigned long irq;
-
-	local_irq_save(irq);
-	wplat_wait_note_timer(rec, inside);
-	local_irq_restore(irq);
+	this_cpu_write(rec->cpus->wait.in_timer[interrupt_context_level()],
+		       inside ? current : NULL);
 }
 
 static void on_hrtimer(void *data, struct hrtimer *timer, wplat_compat_hrtimer_now_t now)

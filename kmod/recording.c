@@ -2,9 +2,14 @@
 #include <linux/mm.h>
 #include <linux/nsproxy.h>
 #include <linux/pid_namespace.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "compat/memcg.h"
 #include "recording.h"
+
+/* The tables have room for this many more threads than are foreseen, in case an allocation fails. */
+#define SPARE_THREADS 256
 
 static atomic_long_t total_bytes;
 
@@ -41,14 +46,18 @@ static u32 max_accounts(const struct wplat_recording *rec, u32 max_threads)
 	return max_threads * wplat_target_nesting(&rec->target) + max_threads / 2;
 }
 
-/* Counts what wplat_recording_allocate() will take, and @more, against all recordings' budget. */
-void wplat_recording_reserve(struct wplat_recording *rec, u32 max_threads, size_t more)
+/*
+ * Counts the most that the recording can come to against all recordings' budget. The layers above
+ * need @extra bytes in each thread's entry, and @more besides.
+ */
+void wplat_recording_reserve(struct wplat_recording *rec, u32 max_threads, size_t extra,
+			     size_t more)
 {
-	rec->bytes =
-		sizeof(*rec) + wplat_threads_bytes(max_threads, wplat_recording_is_detailed(rec)) +
-		wplat_scopes_bytes(&rec->target) +
-		wplat_pool_bytes(max_accounts(rec, max_threads), sizeof(struct wplat_account)) +
-		(rec->ring_pages + 1) * PAGE_SIZE * num_present_cpus() + more;
+	rec->bytes = sizeof(*rec) +
+		     wplat_threads_bytes(max_threads, wplat_recording_is_detailed(rec), extra) +
+		     wplat_scopes_bytes(&rec->target) +
+		     wplat_accounts_bytes(max_accounts(rec, max_threads)) +
+		     (rec->ring_pages + 1) * PAGE_SIZE * num_present_cpus() + more;
 	if (rec->flags & WPLAT_F_FILES)
 		rec->bytes += WPLAT_WRITTEN_BYTES;
 	if (rec->flags & WPLAT_F_PYTHON)
@@ -117,16 +126,63 @@ static void python_deinit(struct wplat_recording *rec)
 	rec->interpreters = NULL;
 }
 
-/* Sets aside all the memory that the recording will use. */
-int wplat_recording_allocate(struct wplat_recording *rec, u32 max_threads)
+/*
+ * Has an entry at hand for each thread that is expected, and new accounts for every thread. A
+ * thread needs those once after each fork, rename or move, so the probes for those call this first,
+ * and no switch finds a table short of its limit. Needs task context, and no raw lock held.
+ */
+int wplat_recording_top_up(struct wplat_recording *rec, gfp_t gfp)
 {
-	if (wplat_threads_init(&rec->threads, max_threads, wplat_recording_is_detailed(rec),
+	struct wplat_pool *threads = &rec->threads.pool, *accounts = &rec->accounts.pool;
+	u32 spare_threads = atomic_read(&rec->expected) + SPARE_THREADS + nr_cpu_ids;
+	u32 spare_accounts = (wplat_pool_used(threads) + spare_threads) * rec->nesting;
+	struct mem_cgroup *own;
+	int err;
+
+	if (likely(!wplat_pool_is_short(threads, spare_threads) &&
+		   !wplat_pool_is_short(accounts, spare_accounts)))
+		return 0;
+	own = wplat_compat_set_active_memcg(rec->memcg);
+	err = wplat_pool_grow(threads, spare_threads, gfp, &rec->lock) ?:
+		      wplat_pool_grow(accounts, spare_accounts, gfp, &rec->lock);
+	wplat_compat_set_active_memcg(own);
+	return err;
+}
+
+/* From a probe: a thread with no entry may be given one at a wake-up or a switch. */
+void wplat_recording_expect_thread(struct wplat_recording *rec)
+{
+	if (atomic_read(&rec->expected) < rec->threads.pool.capacity)
+		atomic_inc(&rec->expected);
+	wplat_recording_top_up(rec, GFP_ATOMIC);
+}
+
+/* The same for every thread on the machine, since no probe saw those being made. It may sleep. */
+int wplat_recording_expect_all(struct wplat_recording *rec)
+{
+	struct task_struct *process;
+	unsigned int count = 0;
+
+	rcu_read_lock();
+	for_each_process(process)
+		count += get_nr_threads(process);
+	rcu_read_unlock();
+	atomic_set(&rec->expected, count);
+	return wplat_recording_top_up(rec, GFP_KERNEL);
+}
+
+/* Sets aside the recording's memory, but for what its tables take as they grow. */
+int wplat_recording_allocate(struct wplat_recording *rec, u32 max_threads, size_t extra)
+{
+	rec->memcg = get_mem_cgroup_from_mm(current->mm);
+	rec->nesting = wplat_target_nesting(&rec->target);
+	if (wplat_threads_init(&rec->threads, max_threads, wplat_recording_is_detailed(rec), extra,
 			       &rec->lock) ||
 	    wplat_accounts_init(&rec->accounts, max_accounts(rec, max_threads), &rec->lock,
 				rec->pid_ns) ||
 	    wplat_scopes_init(&rec->scopes, &rec->lock, &rec->target, rec->pid_ns))
 		return -ENOMEM;
-	return cpus_init(rec) ?: python_init(rec);
+	return wplat_recording_expect_all(rec) ?: cpus_init(rec) ?: python_init(rec);
 }
 
 /* Undoes as much of CONFIGURE as was done. */
@@ -138,6 +194,8 @@ void wplat_recording_unconfigure(struct wplat_recording *rec)
 	wplat_accounts_deinit(&rec->accounts);
 	wplat_threads_deinit(&rec->threads);
 	wplat_target_deinit(&rec->target);
+	mem_cgroup_put(rec->memcg);
+	rec->memcg = NULL;
 	atomic_long_sub(rec->bytes, &total_bytes);
 	rec->bytes = 0;
 }

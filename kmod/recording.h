@@ -53,13 +53,16 @@ struct wplat_recording {
 
 	/* Taken when a thread, account or scope comes or goes; never for an ordinary switch. */
 	raw_spinlock_t lock ____cacheline_aligned;
+	atomic_t expected;    /* at least as many threads as may yet turn up with no entry */
+	unsigned int nesting; /* the most accounts that one thread can have open */
 	struct wplat_accounts accounts;
 	struct wplat_scopes scopes;
 
 	struct mutex mutex;	/* serialises commands and read() */
 	enum wplat_state state; /* only rises, and is stored with release for mmap() and poll() */
 	u32 ring_pages;
-	size_t bytes; /* its part of what all recordings may take */
+	size_t bytes;		  /* its part of what all recordings may take */
+	struct mem_cgroup *memcg; /* which pays for the tables as they grow */
 	u64 began;
 	struct hlist_node hotplug;
 	bool attached; /* CPUs join as they come online; the hotplug lock covers it */
@@ -88,9 +91,13 @@ struct wplat_recording {
 
 struct wplat_recording *wplat_recording_create(void);
 void wplat_recording_free(struct wplat_recording *rec);
-void wplat_recording_reserve(struct wplat_recording *rec, u32 max_threads, size_t more);
+void wplat_recording_reserve(struct wplat_recording *rec, u32 max_threads, size_t extra,
+			     size_t more);
 bool wplat_recordings_over_budget(void);
-int wplat_recording_allocate(struct wplat_recording *rec, u32 max_threads);
+int wplat_recording_allocate(struct wplat_recording *rec, u32 max_threads, size_t extra);
+int wplat_recording_top_up(struct wplat_recording *rec, gfp_t gfp);
+void wplat_recording_expect_thread(struct wplat_recording *rec);
+int wplat_recording_expect_all(struct wplat_recording *rec);
 void wplat_recording_unconfigure(struct wplat_recording *rec);
 void wplat_recording_count_loss(struct wplat_recording *rec, enum wplat_loss cause);
 

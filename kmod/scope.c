@@ -8,6 +8,12 @@ static unsigned int nr_combiners(void)
 	return DIV_ROUND_UP(nr_cpu_ids, WPLAT_COMBINER_CPUS);
 }
 
+static size_t scope_size(void)
+{
+	return sizeof(struct wplat_scope) + nr_combiners() * sizeof(struct wplat_combiner) +
+	       (nr_cpu_ids + 1) * sizeof(u64);
+}
+
 /* No time passes in a scope made before the start or after the stop. */
 static struct wplat_scope *scope_create(struct wplat_scopes *scopes, u64 born)
 {
@@ -15,20 +21,13 @@ static struct wplat_scope *scope_create(struct wplat_scopes *scopes, u64 born)
 
 	if (!scope)
 		return NULL;
-	memset(scope, 0, scopes->pool.object_size);
+	memset(scope, 0, scope_size());
 	wplat_ledger_init(&scope->ledger, (u64 *)(scope->combiners + nr_combiners()), nr_cpu_ids);
 	if (scopes->began)
 		wplat_ledger_start(&scope->ledger, max(born, scopes->began));
 	scope->id = scopes->next_id++;
 	scope->live = true;
 	return scope;
-}
-
-static size_t scope_size(void)
-{
-	return L1_CACHE_ALIGN(sizeof(struct wplat_scope) +
-			      nr_combiners() * sizeof(struct wplat_combiner) +
-			      (nr_cpu_ids + 1) * sizeof(u64));
 }
 
 static u32 scope_limit(const struct wplat_target *target)
@@ -38,7 +37,7 @@ static u32 scope_limit(const struct wplat_target *target)
 
 size_t wplat_scopes_bytes(const struct wplat_target *target)
 {
-	return wplat_pool_bytes(scope_limit(target), scope_size());
+	return wplat_pool_bytes(scope_limit(target), scope_size(), false);
 }
 
 int wplat_scopes_init(struct wplat_scopes *scopes, raw_spinlock_t *lock,
@@ -50,7 +49,7 @@ int wplat_scopes_init(struct wplat_scopes *scopes, raw_spinlock_t *lock,
 	scopes->lock = lock;
 	scopes->target = target;
 	scopes->pid_ns = pid_ns;
-	err = wplat_pool_init(&scopes->pool, scope_limit(target), scope_size());
+	err = wplat_pool_init(&scopes->pool, scope_limit(target), scope_size(), false);
 	for (unsigned int i = 0; !err && i < nr_named; i++)
 		scopes->named[i] = scope_create(scopes, 0);
 	return err;

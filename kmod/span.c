@@ -24,11 +24,6 @@ struct shard {
 struct wplat_spans {
 	bool running;
 	struct shard shards[NR_SHARDS];
-	/*
-	 * One for each entry of the thread table. While the recording runs, only the CPU that the
-	 * thread is on touches it, with interrupts off.
-	 */
-	struct wplat_span_thread threads[];
 };
 
 /* Set while this CPU is in any recording's shard, where a kprobe must not enter another. */
@@ -50,15 +45,19 @@ static void write_record(struct wplat_matcher *matcher, const struct wplat_recor
 	wplat_cpu_commit(cpu, sizeof(*record));
 }
 
-size_t wplat_spans_bytes(u32 max_threads)
+size_t wplat_spans_bytes(void)
 {
-	return sizeof(struct wplat_spans) + max_threads * sizeof(struct wplat_span_thread);
+	return sizeof(struct wplat_spans);
+}
+
+size_t wplat_spans_bytes_per_thread(void)
+{
+	return sizeof(struct wplat_span_thread);
 }
 
 int wplat_spans_create(struct wplat_recording *rec)
 {
-	struct wplat_spans *spans = kvmalloc(wplat_spans_bytes(rec->threads.pool.capacity),
-					     GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	struct wplat_spans *spans = kvmalloc(sizeof(*spans), GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
 
 	if (!spans)
 		return -ENOMEM;
@@ -123,10 +122,11 @@ static struct wplat_thread *find_thread(struct wplat_recording *rec, struct task
 	return wplat_thread_find(&rec->threads, task);
 }
 
+/* While the recording runs, only the CPU that the thread is on touches it, with interrupts off. */
 static struct wplat_span_thread *span_thread_of(struct wplat_recording *rec,
-						const struct wplat_thread *thread)
+						struct wplat_thread *thread)
 {
-	return &rec->spans->threads[wplat_pool_index(&rec->threads.pool, thread)];
+	return wplat_thread_extra(&rec->threads, thread);
 }
 
 /* A thread that is first seen running has been doing so since its account was opened. */

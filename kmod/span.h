@@ -10,7 +10,8 @@ struct task_struct;
 struct wplat_probe;
 struct wplat_recording;
 
-size_t wplat_spans_bytes(u32 max_threads);
+size_t wplat_spans_bytes(void);
+size_t wplat_spans_bytes_per_thread(void);
 int wplat_spans_create(struct wplat_recording *rec);
 void wplat_spans_destroy(struct wplat_recording *rec);
 

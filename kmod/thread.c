@@ -8,23 +8,29 @@ static size_t entry_bytes(bool causes)
 	return sizeof(struct wplat_thread) + (causes ? sizeof(struct wplat_cause) : 0);
 }
 
-size_t wplat_threads_bytes(u32 capacity, bool causes)
+size_t wplat_threads_bytes(u32 capacity, bool causes, size_t extra)
 {
 	return capacity * sizeof(struct hlist_nulls_head) +
-	       wplat_pool_bytes(capacity, entry_bytes(causes));
+	       wplat_pool_bytes(capacity, entry_bytes(causes) + extra, WPLAT_POOLS_CAN_GROW);
 }
 
-int wplat_threads_init(struct wplat_threads *threads, u32 capacity, bool causes,
+/* Each entry is followed by @extra bytes, for wplat_thread_extra(). */
+int wplat_threads_init(struct wplat_threads *threads, u32 capacity, bool causes, size_t extra,
 		       raw_spinlock_t *lock)
 {
-	threads->lock = lock;
-	threads->buckets = kvmalloc_array(capacity, sizeof(*threads->buckets),
-					  GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
-	if (!threads->buckets)
+	struct hlist_nulls_head *buckets =
+		kvmalloc_array(capacity, sizeof(*buckets), GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+
+	if (!buckets)
 		return -ENOMEM;
 	for (unsigned long i = 0; i < capacity; i++)
-		INIT_HLIST_NULLS_HEAD(&threads->buckets[i], i);
-	return wplat_pool_init(&threads->pool, capacity, entry_bytes(causes));
+		INIT_HLIST_NULLS_HEAD(&buckets[i], i);
+	threads->buckets = buckets;
+	threads->nr_buckets = capacity;
+	threads->extra_offset = entry_bytes(causes);
+	threads->lock = lock;
+	return wplat_pool_init(&threads->pool, capacity, threads->extra_offset + extra,
+			       WPLAT_POOLS_CAN_GROW);
 }
 
 void wplat_threads_deinit(struct wplat_threads *threads)

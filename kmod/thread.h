@@ -4,7 +4,6 @@
 #define WPLAT_KMOD_THREAD_H
 
 #include <linux/hash.h>
-#include <linux/math.h>
 #include <linux/rculist.h>
 #include <linux/rculist_nulls.h>
 
@@ -39,13 +38,17 @@ struct wplat_thread {
 };
 
 struct wplat_threads {
-	struct hlist_nulls_head *buckets; /* as many as the pool has entries */
-	struct wplat_pool pool;
+	/* Fixed, and read by every search. */
+	struct hlist_nulls_head *buckets;
+	unsigned long nr_buckets;
+	size_t extra_offset;
 	raw_spinlock_t *lock; /* the recording's */
+
+	struct wplat_pool pool ____cacheline_aligned;
 };
 
-size_t wplat_threads_bytes(u32 capacity, bool causes);
-int wplat_threads_init(struct wplat_threads *threads, u32 capacity, bool causes,
+size_t wplat_threads_bytes(u32 capacity, bool causes, size_t extra);
+int wplat_threads_init(struct wplat_threads *threads, u32 capacity, bool causes, size_t extra,
 		       raw_spinlock_t *lock);
 void wplat_threads_deinit(struct wplat_threads *threads);
 struct wplat_thread *wplat_thread_find_or_add(struct wplat_threads *threads,
@@ -57,10 +60,16 @@ static inline bool wplat_task_is_dead(const struct task_struct *task)
 	return READ_ONCE(task->__state) == TASK_DEAD;
 }
 
+static inline void *wplat_thread_extra(const struct wplat_threads *threads,
+				       struct wplat_thread *thread)
+{
+	return (void *)thread + threads->extra_offset;
+}
+
 static inline unsigned long wplat_thread_bucket(const struct wplat_threads *threads,
 						const struct task_struct *task)
 {
-	return reciprocal_scale(hash_32((unsigned long)task, 32), threads->pool.capacity);
+	return hash_32((unsigned long)task, 32) * threads->nr_buckets >> 32;
 }
 
 static __always_inline struct wplat_thread *wplat_thread_find(const struct wplat_threads *threads,

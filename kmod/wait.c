@@ -12,11 +12,6 @@
 #define KNOWN_SITE_BURST 32
 #define NEW_SITE_BURST 256
 
-void wplat_wait_note_timer(struct wplat_recording *rec, bool inside)
-{
-	this_cpu_ptr(rec->cpus)->wait.in_timer[interrupt_context_level()] = inside ? current : NULL;
-}
-
 static bool in_timer(struct wplat_recording *rec, unsigned int level)
 {
 	return __this_cpu_read(rec->cpus->wait.in_timer[level]) == current;

@@ -16,8 +16,6 @@ void wplat_wait_waking(void *data, struct task_struct *task);
 void wplat_wait_note_wake(struct wplat_recording *rec, struct task_struct *task);
 /* The current task begins or ceases to contend for @lock. Safe in any context. */
 void wplat_wait_note_contention(struct wplat_recording *rec, const void *lock, bool inside);
-/* The rest need interrupts off. */
-void wplat_wait_note_timer(struct wplat_recording *rec, bool inside);
 /* A thread has just got @cpu, and each of its accounts knows the gap that it ended. */
 void wplat_wait_end(struct wplat_cpu *cpu, struct wplat_offcpu_state *offcpu, u64 now);
 

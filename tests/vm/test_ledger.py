@@ -168,6 +168,26 @@ def test_a_full_ring_costs_only_detail(lab):
     assert totals(lab.scope("-s", "sym"), "sym")["[lost]"] > played.wall("serial", "parallel") / 2
 
 
+@pytest.mark.parametrize("arrival", [
+    "(echo 0 >$CG/build/cgroup.procs; exec chrt --fifo 1 taskset -c 1 crowd 600)",
+    """stage movers threads=600 [ sleep=999 ] hold
+       echo $movers >$CG/build/cgroup.procs; kill $movers; wait $movers || :""",
+], ids=["made", "moved"])
+def test_the_tables_grow_with_no_help_from_the_recorder(lab, arrival):
+    """More threads than there is room for at the start, and all get their first turn at once."""
+    lab.run(f"""
+        cgroups build
+        start wplat.data --cgroup build {USER}
+        kill -STOP $recorder
+        {arrival}
+        kill -CONT $recorder
+        finish
+    """)
+    whole = lab.report("-s", "tid")
+    assert not {"accounts", "threads"} & set(whole["losses"])
+    assert len(whole["scopes"][0]["rows"]) > 600
+
+
 def test_a_full_thread_table_still_counts(lab):
     errors = lab.run(f"""
         cgroups build
