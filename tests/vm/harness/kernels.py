@@ -7,10 +7,11 @@ from pathlib import Path
 from . import debian_kernel, debug_kernel, sysroot
 from .arch import AMD64, ARM64, HOST, Arch
 from .errors import HarnessError
-from .sysroot import BOOKWORM, TRIXIE
+from .sysroot import BOOKWORM, BULLSEYE, TRIXIE
 
 # Name: the release, the end of the meta-package's name, and the architecture.
 _DEBIAN = {
+    "5.10": (BULLSEYE, "amd64", AMD64),
     "6.1": (BOOKWORM, "amd64", AMD64),
     "6.12": (BOOKWORM, "6.12-amd64", AMD64),
     "6.12-rt": (BOOKWORM, "6.12-rt-amd64", AMD64),

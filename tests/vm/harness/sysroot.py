@@ -30,6 +30,7 @@ class Release:
     libraries: tuple[str, ...]  # what kbuild's programs link to
 
 
+BULLSEYE = Release("bullseye", "gcc-10", ("libelf1",))
 BOOKWORM = Release("bookworm", "gcc-12", ("libelf1",))
 TRIXIE = Release("trixie-backports", "gcc-14", ("libelf1t64", "libdw1t64"))
 
@@ -39,6 +40,9 @@ def wrap_programs(folder: Path, root: Path, arch: Arch) -> None:
     loader = root / "usr/lib" / arch.triplet / arch.loader
     if not loader.exists():
         loader = root / "lib" / arch.triplet / arch.loader
+    wrapper = _WRAPPER
+    if b"--argv0" not in loader.read_bytes():  # before glibc 2.33
+        wrapper = wrapper.replace(' --argv0 "$0"', "")
     for path in list(folder.rglob("*")):
         if path.is_symlink() or not path.is_file() or ".so" in path.name:
             continue
@@ -50,8 +54,8 @@ def wrap_programs(folder: Path, root: Path, arch: Arch) -> None:
         link = Path(f"{path}.run", path.name)
         link.parent.mkdir()
         link.symlink_to(os.path.relpath(loader, link.parent))
-        path.write_text(_WRAPPER.format(root=os.path.relpath(root, path.parent), name=path.name,
-                                        triplet=arch.triplet))
+        path.write_text(wrapper.format(root=os.path.relpath(root, path.parent), name=path.name,
+                                       triplet=arch.triplet))
         path.chmod(0o755)
 
 
