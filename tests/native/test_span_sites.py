@@ -241,3 +241,12 @@ def test_a_stale_note_gets_no_probe(folder):
     shutil.copy(folder / "pie", folder / "stale")
     (folder / "stale").write_bytes(image)
     assert "does not fit its code" in record(folder, [ORDER], "--", "./stale", status=1).stderr
+
+
+def test_a_semaphore_beyond_the_end_of_the_file_gets_no_probe(folder):
+    image = bytearray((folder / "pie").read_bytes())
+    writable_segment = image.index(struct.pack("<II", 1, 6), 64)
+    struct.pack_into("<Q", image, writable_segment + 8, 1 << 30)
+    shutil.copy(folder / "pie", folder / "beyond")
+    (folder / "beyond").write_bytes(image)
+    assert "does not fit its code" in record(folder, [ORDER], "--", "./beyond", status=1).stderr

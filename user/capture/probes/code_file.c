@@ -129,13 +129,20 @@ bool code_file_load(struct code_file *file)
 	return file->binary;
 }
 
+static bool is_in_file(const struct code_file *file, const GElf_Phdr *segment)
+{
+	u64 size = file->status.st_size;
+
+	return segment->p_offset <= size && segment->p_filesz <= size - segment->p_offset;
+}
+
 u64 code_file_offset(const struct code_file *file, u64 address, u64 size, u32 flags)
 {
 	GElf_Phdr segment;
 
 	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++)
 		if (segment.p_type == PT_LOAD && (segment.p_flags & flags) == flags &&
-		    size <= segment.p_filesz &&
+		    is_in_file(file, &segment) && size <= segment.p_filesz &&
 		    address - segment.p_vaddr <= segment.p_filesz - size)
 			return address - segment.p_vaddr + segment.p_offset;
 	return 0;
