@@ -34,9 +34,13 @@ def rounds() -> range:
     return range(1, int(count) + 1)
 
 
+def recordings_path(build: str) -> Path:
+    return Path(os.environ.get("RECORDINGS") or CHECKOUT / "build/recordings").resolve() / build
+
+
 def recordings_folder(build: str) -> Path:
     """An empty folder, which outlasts the run."""
-    folder = Path(os.environ.get("RECORDINGS") or CHECKOUT / "build/recordings").resolve() / build
+    folder = recordings_path(build)
     folder.mkdir(parents=True, exist_ok=True)
     for old in folder.glob("*.data"):
         old.unlink()

@@ -2,9 +2,10 @@
 """A native kernel build, recorded by both tools at once. wplat is on its perf engine."""
 
 import json
+import os
 import re
+import shutil
 import subprocess
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -12,16 +13,14 @@ from pathlib import Path
 from statistics import median
 
 from figures import Figure
+from forecasts import recordings_folder
 from harness import HarnessError, debug_kernel, perf
 from harness.host import ENVIRONMENT, JOBS, call
-from native import WPLAT, cost
+from native import WPLAT
 
 # The debug kernel's sanitizers would only make each compilation longer.
 SANITIZERS = re.compile("KASAN|UBSAN")
 LEVEL = 1.25
-FLAT = ("--no-children", "-g", "none", "-s")
-REPORTS = [((), (*FLAT, "comm")), (("-s", "comm,dso,sym"), (*FLAT, "comm,dso,sym")),
-           (("--children", "-g"), ())]
 
 
 class Recorder:
@@ -40,8 +39,8 @@ class Recorder:
         if self.ended:
             return
         status = Path(f"/proc/{self.process.pid}/status").read_text()
-        if sizes := re.findall(r"Vm(?:HWM|RSS):\s+(\d+)", status):
-            self.peak, now = (int(size) * 1024 / 1e6 for size in sizes)
+        if found := re.findall(r"Vm(?:HWM|RSS):\s+(\d+)", status):
+            self.peak, now = (int(size) * 1024 / 1e6 for size in found)
             self.megabytes.append(now)
         if self.process.poll() is not None:
             self.ended = time.time()
@@ -53,12 +52,13 @@ class Recorder:
         return median(self.megabytes[(quarter - 1) * count // 4:quarter * count // 4])
 
 
-def _record(source: Path) -> Iterator[Figure]:
-    """One recorder starts a shell. The others attach to it before it starts the build."""
+def record_three_ways(source: Path, build: str) -> Iterator[Figure]:
+    """Leaves g.data, fp.data and perf.data beside `source`. One recorder starts a shell, and the
+    others attach to it before it starts the build."""
     record = (WPLAT, "record", "--engine", "perf", "-o")
     with ExitStack() as cleanup:
         ours = Recorder(cleanup, source, *record, "../g.data", "-g", "--", "sh", "-c",
-                        f"echo $$; read line; make -s {JOBS} >&2 && date +%s.%N")
+                        f"echo $$; read line; ({build}) >&2 && date +%s.%N")
         assert ours.process.stdin and ours.process.stdout
         shell = ours.process.stdout.readline().strip()
         cheap = Recorder(cleanup, source, *record, "../fp.data", "--call-graph", "fp", "-p", shell)
@@ -80,29 +80,29 @@ def _record(source: Path) -> Iterator[Figure]:
                  most=ours.usual(2) * LEVEL)
 
 
-def _sizes(folder: Path) -> Iterator[Figure]:
+def sizes(folder: Path) -> Iterator[Figure]:
     report = call(WPLAT, "report", "--json", "-s", "pid", "-i", folder / "fp.data")
     (scope,) = json.loads(report)["scopes"]
     size = {name: (folder / f"{name}.data").stat().st_size / 1e6 for name in ("fp", "g", "perf")}
+    yield Figure("Elapsed", "s", scope["elapsed_ns"] / 1e9)
     yield Figure("Processes", "", len(scope["rows"]))
     yield Figure("Samples", "", sum(row["samples"] for row in scope["rows"]))
     yield Figure("The file, with frame pointers", "MB", size["fp"], size["perf"], times_less=10)
     yield Figure("The file, with `-g`", "MB", size["g"])
 
 
-def _reports(folder: Path) -> Iterator[Figure]:
-    for options, perf_options in REPORTS:
-        title = " ".join(("report", *options))
-        ours = cost(WPLAT, "report", "-i", folder / "g.data", *options)
-        theirs = cost(perf(), "report", "--stdio", "-i", folder / "perf.data", *perf_options)
-        yield Figure(f"`{title}`: time", "s", ours.seconds, theirs.seconds, times_less=10)
-        yield Figure(f"`{title}`: memory", "MB", ours.megabytes, theirs.megabytes, times_less=4)
+def _keep_only_programs(folder: Path) -> None:
+    """perf stores no names, so its reports need the programs that the build made for itself."""
+    for path in folder.rglob("*"):
+        if path.is_file() and path.parent != folder and not os.access(path, os.X_OK):
+            path.unlink()
 
 
 def measure() -> Iterator[Figure]:
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as name:
-        folder = Path(name)
-        yield from _record(debug_kernel.prepare(
-            folder, [line for line in debug_kernel.settings() if not SANITIZERS.search(line)]))
-        yield from _sizes(folder)
-        yield from _reports(folder)
+    folder = recordings_folder("kernel")
+    shutil.rmtree(folder / "linux", ignore_errors=True)
+    source = debug_kernel.prepare(
+        folder, [line for line in debug_kernel.settings() if not SANITIZERS.search(line)])
+    yield from record_three_ways(source, f"make -s {JOBS}")
+    _keep_only_programs(folder)
+    yield from sizes(folder)
