@@ -62,7 +62,7 @@ bool event_samples_decode(struct cursor *in, u32 width, event_batch_visitor *vis
 
 	for (u32 k = 0; k < width; k++)
 		decoder.columns[k] = cursor_take(in, cursor_varint(in));
-	samples_decode(in, add_counts, &decoder);
+	samples_decode(in, 0, add_counts, &decoder);
 	vec_deinit(&decoder.counts);
 	return !in->failed;
 }

@@ -51,17 +51,20 @@ static bool is_nameless_helper(const struct recording *rec, const struct stack *
 /* A stack comes after its caller, so that one has been folded already. */
 void interpreter_frames_fold(struct recording *rec)
 {
-	auto_free u8 *of_dso = NULL, *of_stack = NULL;
+	auto_free u8 *of_dso = NULL, *of_frame = NULL, *of_stack = NULL;
 
 	if (!has_scripts(rec))
 		return;
 	of_dso = xcalloc_array(rec->dsos.count, 1);
+	of_frame = xcalloc_array(rec->frames.count, 1);
 	of_stack = xcalloc_array(rec->stacks.count, 1);
 	for (size_t i = 0; i < rec->dsos.count; i++)
 		of_dso[i] = place_of(rec, &rec->dsos.at[i]);
+	for (size_t i = 0; i < rec->frames.count; i++)
+		of_frame[i] = of_dso[rec->symbols.at[rec->frames.at[i].symbol].dso];
 	for (size_t i = 1; i < rec->stacks.count; i++) {
 		struct stack *stack = &rec->stacks.at[i];
-		u8 own = of_dso[symbol_of(rec, stack)->dso];
+		u8 own = of_frame[stack->frame];
 		u8 outer = of_stack[stack->caller];
 
 		if (own == PLACE_SCRIPT) {

@@ -1,7 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <sys/mman.h>
-#include <zstd.h>
-
 #include "store/comms.h"
 #include "store/event_samples.h"
 #include "store/event_table.h"
@@ -9,103 +6,12 @@
 #include "store/hardware.h"
 #include "store/interpreter_frames.h"
 #include "store/records.h"
+#include "store/unpacker.h"
 #include "store/wait_sieve.h"
-
-#define RELEASE_BYTES (1UL << 20)
-
-/* Reading has got from @from to @to, so the mapped pages before that are not needed for now. */
-static void release_pages(const struct recording *rec, const u8 *from, const u8 *to)
-{
-	size_t start = roundup((size_t)rec->file.at, RELEASE_BYTES);
-	size_t end = (size_t)to / RELEASE_BYTES * RELEASE_BYTES;
-
-	if (rec->how & READ_MAPPED && end > MAX((size_t)from, start))
-		madvise((void *)start, end - start, MADV_DONTNEED);
-}
-
-/* Finds how much of the file is sound: up to the last balanced chunk before any trouble. */
-static void find_sound_part(struct recording *rec, struct cursor file)
-{
-	struct cursor rest = file;
-
-	rec->file = cursor_over(file.at, 0);
-	rec->end = RECORDING_CUT_SHORT;
-	while (rec->end == RECORDING_CUT_SHORT) {
-		struct chunk_header header;
-		struct cursor stored;
-
-		cursor_copy(&rest, &header, sizeof(header));
-		/* If the frame is all there, the file was not cut: the size is wrong. */
-		if (header.stored_size > rest.left &&
-		    !ZSTD_isError(ZSTD_findFrameCompressedSize(rest.at, rest.left)))
-			rec->end = RECORDING_DAMAGED;
-		stored = cursor_take(&rest, header.stored_size);
-		if (header.size > FORMAT_MAX_CHUNK ||
-		    header.stored_size > ZSTD_COMPRESSBOUND(FORMAT_MAX_CHUNK))
-			rec->end = RECORDING_DAMAGED;
-		if (rest.failed || rec->end == RECORDING_DAMAGED)
-			return;
-		if (header.checksum != chunk_checksum(&header, stored.at)) {
-			rec->end = RECORDING_DAMAGED;
-			return;
-		}
-		release_pages(rec, stored.at - sizeof(header), rest.at);
-		if (header.flags & CHUNK_BALANCED)
-			rec->file.left = file.left - rest.left;
-		if (header.flags & CHUNK_LAST)
-			rec->end = RECORDING_WHOLE;
-	}
-}
-
-struct unpacker {
-	ZSTD_DCtx *zstd;
-	byte_vec bytes;
-	byte_vec history;
-	bool chained; /* the chunk in hand is */
-};
-
-/* Reads the chunk at the start of @file, which find_sound_part() has passed. */
-static bool for_each_record(struct unpacker *unpacker, struct cursor *file, record_visitor *visit,
-			    void *context)
-{
-	struct chunk_header header;
-	struct cursor stored, chunk;
-	bool valid;
-
-	cursor_copy(file, &header, sizeof(header));
-	stored = cursor_take(file, header.stored_size);
-	unpacker->zstd = unpacker->zstd ?: ZSTD_createDCtx();
-	vec_reserve(&unpacker->bytes, header.size);
-	if (!unpacker->zstd)
-		abort();
-	unpacker->chained = header.flags & CHUNK_CHAINED;
-	if (unpacker->chained)
-		ZSTD_DCtx_refPrefix(unpacker->zstd, unpacker->history.at, unpacker->history.count);
-	valid = ZSTD_decompressDCtx(unpacker->zstd, unpacker->bytes.at, header.size, stored.at,
-				    stored.left) == header.size;
-	if (valid && unpacker->chained)
-		history_add(&unpacker->history, unpacker->bytes.at, header.size);
-	for (chunk = cursor_over(unpacker->bytes.at, header.size); valid && chunk.left;) {
-		u64 tag = cursor_varint(&chunk);
-		struct cursor in = cursor_take(&chunk, cursor_varint(&chunk));
-
-		valid = !chunk.failed && visit(context, tag, &in);
-	}
-	return valid;
-}
-
-static void unpacker_deinit(struct unpacker *unpacker)
-{
-	vec_deinit(&unpacker->bytes);
-	vec_deinit(&unpacker->history);
-	ZSTD_freeDCtx(unpacker->zstd);
-}
 
 struct loading {
 	struct recording *rec;
 	struct wait_sieve *sieve;
-	bool has_samples;
-	bool has_spans;
 };
 
 /* The record in hand has just added the last of one of the two lists. */
@@ -118,16 +24,29 @@ static void sift(struct recording *rec, struct wait_sieve *sieve, u64 tag)
 			sieve, &rec->delay_shares.at[rec->delay_shares.count - 1]);
 }
 
-static bool load_record(void *context, u64 tag, struct cursor *in)
+static bool load_chunk(const struct chunk *chunk, void *context)
 {
-	struct loading *loading = context;
+	const struct loading *loading = context;
+	struct cursor records = chunk->records, body;
+	struct recording *rec = loading->rec;
+	bool has_samples = false, has_spans = false;
+	u64 tag;
 
-	loading->has_samples |= tag == TAG_SAMPLES || tag == TAG_EVENT_SAMPLES;
-	loading->has_spans |= tag == TAG_SPANS || tag == TAG_SPAN_COUNTS;
-	if (!record_load(loading->rec, tag, in))
+	while (chunk_next_record(&records, &tag, &body)) {
+		has_samples |= tag == TAG_SAMPLES || tag == TAG_EVENT_SAMPLES;
+		has_spans |= tag == TAG_SPANS || tag == TAG_SPAN_COUNTS;
+		if (!record_load(rec, tag, &body))
+			return false;
+		if (loading->sieve && recording_has_details(rec))
+			sift(rec, loading->sieve, tag);
+	}
+	/* Samples and spans are read again later, without the chunks between them. */
+	if (records.failed || ((has_samples || has_spans) && chunk->chained))
 		return false;
-	if (loading->sieve && recording_has_details(loading->rec))
-		sift(loading->rec, loading->sieve, tag);
+	if (has_spans)
+		span_store_add_chunk(rec->spans, chunk->stored);
+	if (has_samples)
+		*vec_push(&rec->chunks_with_samples) = chunk->stored;
 	return true;
 }
 
@@ -145,24 +64,8 @@ static bool depths_are_allowed(const struct recording *rec)
 
 static bool load(struct recording *rec, struct wait_sieve *sieve)
 {
-	struct unpacker unpacker = {};
-	bool valid = true;
-
-	for (struct cursor file = rec->file; valid && file.left;) {
-		struct loading loading = { rec, .sieve = sieve };
-		const u8 *chunk = file.at;
-
-		/* Samples and spans are read again later, without the chunks between them. */
-		valid = for_each_record(&unpacker, &file, load_record, &loading) &&
-			!((loading.has_samples || loading.has_spans) && unpacker.chained);
-		if (valid && loading.has_spans)
-			span_store_add_chunk(rec->spans, chunk);
-		if (loading.has_samples)
-			*vec_push(&rec->chunks_with_samples) = chunk;
-		release_pages(rec, chunk, file.at);
-	}
-	unpacker_deinit(&unpacker);
-	return valid && depths_are_allowed(rec) && file_uses_finish(rec) && event_table_finish(rec);
+	return unpacker_for_each_chunk(rec, load_chunk, &(struct loading){ rec, sieve }) &&
+	       depths_are_allowed(rec) && file_uses_finish(rec) && event_table_finish(rec);
 }
 
 static struct error *check_header(struct cursor *file, const char *name)
@@ -212,7 +115,7 @@ struct error *recording_init_sieved(struct recording *rec, const void *bytes, si
 	if (error)
 		return error;
 	add_blank_entries(rec);
-	find_sound_part(rec, file);
+	unpacker_find_sound_part(rec, file);
 	rec->good_bytes = sizeof(struct file_header) + rec->file.left;
 	if (!load(rec, sieve))
 		error = error_create("%s holds a record that makes no sense", name);
@@ -314,25 +217,27 @@ static void visit_samples(struct sample *samples, size_t count, void *context)
 	}
 }
 
-static bool visit_record(void *context, u64 tag, struct cursor *in)
+struct record_walk {
+	record_visitor *visit;
+	void *context;
+};
+
+static bool visit_records(const struct chunk *chunk, void *context)
 {
-	return tag != TAG_SAMPLES || samples_decode(in, visit_samples, context);
+	const struct record_walk *walk = context;
+	struct cursor records = chunk->records, body;
+	u64 tag;
+
+	while (chunk_next_record(&records, &tag, &body) && walk->visit(walk->context, tag, &body))
+		;
+	return true;
 }
 
 void recording_read_again(const struct recording *rec, const u8 *const *chunks, size_t count,
 			  record_visitor *visit, void *context)
 {
-	const u8 *end = rec->file.at + rec->file.left, *done = rec->file.at;
-	struct unpacker unpacker = {};
-
-	for (size_t i = 0; i < count; i++) {
-		struct cursor file = cursor_over(chunks[i], end - chunks[i]);
-
-		for_each_record(&unpacker, &file, visit, context);
-		release_pages(rec, done, file.at);
-		done = file.at;
-	}
-	unpacker_deinit(&unpacker);
+	unpacker_for_each_of(rec, chunks, count, visit_records,
+			     &(struct record_walk){ visit, context });
 }
 
 struct event_walk {
@@ -391,8 +296,8 @@ void recording_for_each_sample(const struct recording *rec, sample_visitor *visi
 		event_view_for_each_sample(rec, visit, context);
 		return;
 	}
-	recording_read_again(rec, rec->chunks_with_samples.at, rec->chunks_with_samples.count,
-			     visit_record, &(struct sample_walk){ rec, visit, context, 0, 0 });
+	unpacker_for_each_sample(rec, visit_samples,
+				 &(struct sample_walk){ rec, visit, context, 0, 0 });
 }
 
 const char *recording_info(const struct recording *rec, const char *key)

@@ -4,14 +4,27 @@
 #include "store/event_samples.h"
 #include "store/event_table.h"
 #include "store/breaks.h"
+#include "store/chunks.h"
 #include "store/file_uses.h"
 #include "store/hardware.h"
 #include "store/records.h"
 
 /* A record may end early: the fields that it leaves out are zero. */
-static inline u64 field(struct cursor *in)
+static inline __attribute__((always_inline)) u64 field(struct cursor *in)
 {
-	return in->left ? cursor_varint(in) : 0;
+	if (!in->left)
+		return 0;
+	if (*in->at >= 0x80)
+		return cursor_varint(in);
+	in->left--;
+	return *in->at++;
+}
+
+/* One that a count has promised. */
+static inline u64 counted_field(struct cursor *in)
+{
+	in->failed |= !in->left;
+	return field(in);
 }
 
 static inline u32 field_below(struct cursor *in, u64 limit)
@@ -22,12 +35,12 @@ static inline u32 field_below(struct cursor *in, u64 limit)
 	return value < limit ? value : 0;
 }
 
-static u32 field_u32(struct cursor *in)
+static inline u32 field_u32(struct cursor *in)
 {
 	return field_below(in, 1ULL << 32);
 }
 
-static u32 field_string(const struct recording *rec, struct cursor *in)
+static inline u32 field_string(const struct recording *rec, struct cursor *in)
 {
 	return field_below(in, rec->strings.count);
 }
@@ -91,7 +104,7 @@ static void load_symbol_name(struct recording *rec, struct cursor *in)
 	struct symbol *symbol = &rec->symbols.at[field_below(in, rec->symbols.count)];
 
 	symbol->name = field_string(rec, in);
-	if (in->left && !(rec->how & READ_NO_CODE)) {
+	if (in->left) {
 		struct frame *frame = &rec->frames.at[field_below(in, rec->frames.count)];
 
 		frame->file = field_string(rec, in);
@@ -241,19 +254,20 @@ static void load_open_gap(struct recording *rec, struct cursor *in)
 static void load_account_waits(struct recording *rec, struct cursor *in)
 {
 	struct account *account = field_account(rec, in);
-	struct wplat_waits waits = {};
+	struct wplat_waits *waits;
 
 	if (!recording_has_details(rec))
 		return;
 	account->waker = field_string(rec, in);
-	waits.delay_ns = field(in);
-	waits.longest_delay_ns = field(in);
+	waits = account->waits ? memset(account->waits, 0, sizeof(*waits)) :
+				 xnew(struct wplat_waits);
+	account->waits = waits;
+	waits->delay_ns = field(in);
+	waits->longest_delay_ns = field(in);
 	for (u64 i = 0, count = field(in); i < count && !in->failed; i++)
-		waits.gap_ns[MIN(i, WPLAT_REASON_UNKNOWN)] += cursor_varint(in);
+		waits->gap_ns[MIN(i, WPLAT_REASON_UNKNOWN)] += counted_field(in);
 	for (u64 k = 0, count = field(in); k < count && !in->failed; k++)
-		waits.delays[MIN(k, WPLAT_NR_DELAYS - 1)] += cursor_varint(in);
-	account->waits = account->waits ?: xnew(struct wplat_waits);
-	*account->waits = waits;
+		waits->delays[MIN(k, WPLAT_NR_DELAYS - 1)] += counted_field(in);
 }
 
 /* A time that is stored as one more than its distance back, or as 0. */
@@ -274,29 +288,33 @@ static void load_wait_object(struct recording *rec, struct cursor *in)
 	object->key = field(in);
 }
 
-static struct wait field_wait(struct recording *rec, struct cursor *in,
-			      const struct account *account, u64 resumed)
+static u32 field_stack(const struct recording *rec, struct cursor *in)
 {
-	struct wait wait = { .account = account - rec->accounts.at, .resumed = resumed };
+	if (!(rec->how & READ_NO_CODE))
+		return field_below(in, rec->stacks.count);
+	field(in);
+	return 0;
+}
 
-	wait.ready = field_time_before(in, wait.resumed);
-	wait.left = field_time_before(in, wait.resumed);
-	wait.left = MIN(wait.left, wait.ready);
-	wait.gap_ns = field(in);
-	wait.reason = field_u32(in);
-	wait.reason = MIN(wait.reason, WPLAT_REASON_UNKNOWN);
-	wait.waker_tid = field_u32(in);
-	wait.waker = field_string(rec, in);
-	if (rec->how & READ_NO_CODE)
-		field(in);
-	else
-		wait.stack = field_below(in, rec->stacks.count);
-	wait.syscall = field_string(rec, in);
-	wait.object = field_below(in, rec->wait_objects.count);
-	wait.flags = field_u32(in) & ~WAIT_UNFINISHED;
-	wait.holder_tid = field_u32(in);
-	wait.holder = field_string(rec, in);
-	return wait;
+static void field_wait(struct recording *rec, struct cursor *in, const struct account *account,
+		       u64 resumed, struct wait *wait)
+{
+	wait->account = account - rec->accounts.at;
+	wait->resumed = resumed;
+	wait->ready = field_time_before(in, wait->resumed);
+	wait->left = field_time_before(in, wait->resumed);
+	wait->left = MIN(wait->left, wait->ready);
+	wait->gap_ns = field(in);
+	wait->reason = field_u32(in);
+	wait->reason = MIN(wait->reason, WPLAT_REASON_UNKNOWN);
+	wait->waker_tid = field_u32(in);
+	wait->waker = field_string(rec, in);
+	wait->stack = field_stack(rec, in);
+	wait->syscall = field_string(rec, in);
+	wait->object = field_below(in, rec->wait_objects.count);
+	wait->flags = field_u32(in) & ~WAIT_UNFINISHED;
+	wait->holder_tid = field_u32(in);
+	wait->holder = field_string(rec, in);
 }
 
 static void load_wait(struct recording *rec, struct cursor *in)
@@ -305,14 +323,15 @@ static void load_wait(struct recording *rec, struct cursor *in)
 	u64 resumed = field_after(in, &rec->bases.time);
 
 	if (recording_has_details(rec))
-		*vec_push(&rec->waits) = field_wait(rec, in, account, resumed);
+		field_wait(rec, in, account, resumed, vec_push(&rec->waits));
 }
 
 static void load_open_wait(struct recording *rec, struct cursor *in)
 {
 	struct account *account = account_with_id(rec, field(in));
-	struct wait wait = field_wait(rec, in, account, field(in));
+	struct wait wait;
 
+	field_wait(rec, in, account, field(in), &wait);
 	wait.flags |= WAIT_UNFINISHED;
 	wait.ready = wait.resumed;
 	wait.gap_ns = 0;
@@ -367,7 +386,11 @@ static void add_to_accounts(struct sample *samples, size_t count, void *context)
 
 static void load_samples(struct recording *rec, struct cursor *in)
 {
-	samples_decode(in, add_to_accounts, &(struct sample_loader){ rec, in, NULL, NULL });
+	u32 unwanted = SAMPLES_NO_CPUS | (recording_is_cut(rec) ? 0 : SAMPLES_NO_TIMES) |
+		       (rec->how & READ_NO_CODE ? SAMPLES_NO_STACKS : 0);
+
+	samples_decode(in, unwanted, add_to_accounts,
+		       &(struct sample_loader){ rec, in, NULL, NULL });
 }
 
 static void add_to_events(struct sample *samples, const u64 *counts, size_t count, void *context)
@@ -398,7 +421,7 @@ static void load_task_event(struct recording *rec, struct cursor *in)
 	struct task_event *event = vec_push(&rec->task_events);
 	struct cursor args;
 
-	*event = (struct task_event){ .kind = field_u32(in) };
+	event->kind = field_u32(in);
 	event->flags = field_u32(in);
 	event->time = field_after(in, &rec->bases.time);
 	event->pid = field_pid(rec, in);
@@ -413,10 +436,10 @@ static void load_task_event(struct recording *rec, struct cursor *in)
 	event->step = field_u32(in);
 	event->step_kind = field_u32(in);
 	event->step_name = field_string(rec, in);
-	if (args.left && recording_has_details(rec)) {
-		event->args = memcpy(xcalloc_array(args.left + 1, 1), args.at, args.left);
-		event->args_size = args.left;
-	}
+	event->args_size = recording_has_details(rec) ? args.left : 0;
+	event->args = event->args_size ?
+			      memcpy(xcalloc_array(args.left + 1, 1), args.at, args.left) :
+			      NULL;
 }
 
 static void load_loss(struct recording *rec, struct cursor *in)
@@ -482,14 +505,6 @@ static void load_hardware_kind(struct recording *rec, struct cursor *in)
 	*vec_push(&rec->hardware->entries) = (struct hardware_entry){};
 }
 
-static u32 field_stack(const struct recording *rec, struct cursor *in)
-{
-	if (!(rec->how & READ_NO_CODE))
-		return field_below(in, rec->stacks.count);
-	field(in);
-	return 0;
-}
-
 static void load_hardware_entry(struct recording *rec, struct cursor *in)
 {
 	struct hardware_entry entry = { .code_address = field(in) };
@@ -546,7 +561,7 @@ bool record_load(struct recording *rec, u64 tag, struct cursor *in)
 	};
 
 	rec->tags |= 1ULL << MIN(tag, 63);
-	if (rec->how & READ_NO_CODE && (tag == TAG_FRAME || tag == TAG_STACKS))
+	if (rec->how & READ_NO_CODE && tag_is_of_code(tag))
 		return true;
 	if (tag < ARRAY_SIZE(loaders) && loaders[tag])
 		loaders[tag](rec, in);

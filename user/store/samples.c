@@ -3,6 +3,8 @@
 #include "util/map.h"
 
 #define BATCH 128
+/* In a word of a column: the bits that say that a number goes on in the next byte. */
+#define CONTINUED 0x8080808080808080ULL
 
 enum column {
 	COLUMN_ACCOUNT,
@@ -120,45 +122,112 @@ void samples_encode(const struct sample *samples, size_t count, byte_vec *body)
 		vec_deinit(&columns[column]);
 }
 
+void samples_measure_parts(const byte_vec *body, size_t sizes[SAMPLES_NR_PARTS])
+{
+	struct cursor in = cursor_over(body->at, body->count);
+	size_t left = in.left;
+
+	cursor_varint(&in);
+	for (int column = 0; column < COLUMN_STACK; column++) {
+		cursor_take(&in, cursor_varint(&in));
+		if (column + 1 >= COLUMN_CPU_WEIGHT) {
+			*sizes++ = left - in.left;
+			left = in.left;
+		}
+	}
+	*sizes = left;
+}
+
+/* Whether it has @count numbers and none is overlong. If not, it may still begin with so many. */
+static bool is_plainly_sound(struct cursor column, u64 count)
+{
+	u64 found = 0, unfinished = 0;
+
+	while (column.left >= sizeof(u64)) {
+		u64 ends = ~cursor_u64(&column) & CONTINUED;
+
+		if (!ends || unfinished + __builtin_ctzll(ends) / 8 >= VARINT_MAX_BYTES)
+			return false;
+		unfinished = __builtin_clzll(ends) / 8;
+		found += (ends >> 7) * (CONTINUED >> 7) >> 56;
+	}
+	for (size_t i = 0; i < column.left; i++) {
+		unfinished = column.at[i] & 0x80 ? unfinished + 1 : 0;
+		found += !unfinished;
+		if (unfinished >= VARINT_MAX_BYTES)
+			return false;
+	}
+	return found >= count;
+}
+
 /* @latest is the value before the first, and becomes the last. */
 static bool decode_column(struct cursor *column, u64 *latest, u64 *values, size_t count)
 {
-	static const u8 unchanged[BATCH];
 	struct cursor in = *column;
-	u64 value = *latest;
+	u64 value = *latest, *end = values + count;
 
-	/* Most columns have long runs in which nothing changes. */
-	if (in.left >= count && !memcmp(in.at, unchanged, count)) {
-		for (size_t i = 0; i < count; i++)
-			values[i] = value;
-		cursor_take(column, count);
-		return true;
+	/* Most columns have long runs in which little or nothing changes. */
+	for (; end - values >= 8 && in.left >= 8; values += 8) {
+		u64 word;
+
+		memcpy(&word, in.at, sizeof(word));
+		if (word & CONTINUED) {
+			for (int i = 0; i < 8; i++)
+				values[i] = value += zigzag_decode(cursor_varint(&in));
+			continue;
+		}
+		if (word) {
+			/* zigzag_decode() of each byte. */
+			word = (word >> 1 & ~CONTINUED) ^ (word & CONTINUED >> 7) * 0xff;
+#pragma GCC unroll 8
+			for (int i = 0; i < 8; i++)
+				values[i] = value += (s64)(word << (56 - 8 * i)) >> 56;
+		} else {
+#pragma GCC unroll 8
+			for (int i = 0; i < 8; i++)
+				values[i] = value;
+		}
+		cursor_take(&in, sizeof(word));
 	}
-	for (size_t i = 0; i < count; i++) {
-		value += zigzag_decode(cursor_varint(&in));
-		values[i] = value;
-	}
+	while (values < end)
+		*values++ = value += zigzag_decode(cursor_varint(&in));
 	*column = in;
 	*latest = value;
 	return !in.failed;
 }
 
-bool samples_decode(struct cursor *in, sample_batch_visitor *visit, void *context)
+static bool is_unwanted(enum column column, u32 unwanted)
+{
+	static const u32 flags[NR_COLUMNS] = { [COLUMN_TIME] = SAMPLES_NO_TIMES,
+					       [COLUMN_CPU] = SAMPLES_NO_CPUS,
+					       [COLUMN_STACK] = SAMPLES_NO_STACKS };
+
+	return unwanted & flags[column];
+}
+
+bool samples_decode(struct cursor *in, u32 unwanted, sample_batch_visitor *visit, void *context)
 {
 	u64 left = cursor_varint(in), latest[NR_COLUMNS] = {}, values[NR_COLUMNS][BATCH];
 	struct cursor columns[NR_COLUMNS];
 	struct sample samples[BATCH];
-	int nr_columns = 0;
+	bool decodes[NR_COLUMNS] = {};
 	u64 ran_us = 0;
 
-	while (nr_columns < (in->left ? NR_COLUMNS : COLUMN_SYSCALL))
-		columns[nr_columns++] = cursor_take(in, cursor_varint(in));
-	memset(values[COLUMN_SYSCALL], 0, sizeof(values[COLUMN_SYSCALL]));
+	for (int column = 0; column < NR_COLUMNS; column++) {
+		if (column < COLUMN_SYSCALL || in->left) {
+			columns[column] = cursor_take(in, cursor_varint(in));
+			decodes[column] = !is_unwanted(column, unwanted) ||
+					  !is_plainly_sound(columns[column], left);
+		}
+		if (!decodes[column])
+			memset(values[column], 0, sizeof(values[column]));
+	}
 	for (size_t count; left && !in->failed; left -= count) {
 		count = MIN(left, BATCH);
-		for (int column = 0; column < nr_columns; column++)
-			in->failed |= !decode_column(&columns[column], &latest[column],
-						     values[column], count);
+		for (int column = 0; column < NR_COLUMNS; column++)
+			if (decodes[column])
+				in->failed |= !decode_column(&columns[column], &latest[column],
+							     values[column], count);
 		for (size_t i = 0; i < count; i++) {
 			u64 cpu_weight = values[COLUMN_CPU_WEIGHT][i];
 
@@ -173,10 +242,9 @@ bool samples_decode(struct cursor *in, sample_batch_visitor *visit, void *contex
 				.parallelism = values[COLUMN_PARALLELISM][i],
 				.cpu = values[COLUMN_CPU][i],
 				.syscall = values[COLUMN_SYSCALL][i],
+				.hardware = values[COLUMN_HARDWARE][i],
 			};
 		}
-		for (size_t i = 0; nr_columns > COLUMN_HARDWARE && i < count; i++)
-			samples[i].hardware = values[COLUMN_HARDWARE][i];
 		if (!in->failed)
 			visit(samples, count, context);
 	}

@@ -1,19 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <errno.h>
-#include <zstd.h>
 
 #include "store/event_samples.h"
 #include "store/events.h"
 #include "store/breaks.h"
+#include "store/chunks.h"
 #include "store/file_uses.h"
 #include "store/hardware.h"
+#include "store/packer.h"
 #include "store/span_columns.h"
 #include "store/writer_sink.h"
 #include "util/map.h"
 #include "util/output_wait.h"
 
 #define CHUNK_TARGET (4U << 20)
-#define COMPRESSION_LEVEL 2 /* the next searches twice, and saves 1% */
+#define MIN_CODE_CHUNK 2048 /* less is not worth two more headers */
+#define MAX_ROOT_DISTANCE 32
 #define SAMPLES_PER_RECORD 65536
 #define COUNTS_PER_CHUNK (4 * SAMPLES_PER_RECORD)
 #define SPANS_PER_CHUNK 65536
@@ -22,16 +24,24 @@
 #define MAX_KNOWN_STACKS (3U << 18)
 #define MAX_KNOWN_STRING_BYTES (32U << 20)
 
+/* Records are gathered by kind, which compresses better. None refers to one in a later section. */
+enum section {
+	SECTION_TEXT,	/* strings and DSOs */
+	SECTION_FRAMES, /* and symbols */
+	SECTION_STACKS,
+	SECTION_REST,
+	NR_SECTIONS
+};
+
 struct writer {
 	int fd;
 	struct writer_sink *sink; /* in the place of that, or NULL */
 	int failure;
 	u64 size;
-	ZSTD_CCtx *zstd;
-	byte_vec chunk;
+	struct packer packer;
+	byte_vec sections[NR_SECTIONS];
+	size_t nr_waiting_bytes; /* in those */
 	byte_vec record;
-	byte_vec stored;
-	byte_vec history;
 	VEC(struct sample) samples;
 	VEC(struct event_samples) events; /* by id; a member's has no width */
 	u32 latest_leader;
@@ -42,10 +52,13 @@ struct writer {
 	struct interner strings;
 	u32 strings_before; /* the id before the first in the table */
 	struct map stacks;
+	struct map root_copies; /* from a stack of one frame to the latest that is equal to it */
 	u32 nr_dsos;
 	u32 nr_symbols;
 	u32 nr_frames;
 	u32 nr_stacks;
+	u32 nr_written_stacks; /* the others are still in their section */
+	u32 newest_stack_used; /* by a record other than samples */
 	u32 nr_wait_objects;
 	u32 newest_frame_used;
 	struct bases bases;
@@ -104,42 +117,91 @@ static void write_out(struct writer *writer, const void *data, size_t size)
 		writer->size += size;
 }
 
-static void flush_chunk(struct writer *writer, u32 flags)
+static void write_chunk(struct writer *writer, const struct cursor *parts, size_t count, u32 flags,
+			enum packing packing)
 {
-	struct chunk_header header = { .size = writer->chunk.count, .flags = flags };
-	size_t bound = ZSTD_compressBound(header.size), stored;
-
-	vec_reserve(&writer->stored, sizeof(header) + bound);
-	if (flags & CHUNK_CHAINED)
-		ZSTD_CCtx_refPrefix(writer->zstd, writer->history.at, writer->history.count);
-	stored = ZSTD_compress2(writer->zstd, writer->stored.at + sizeof(header), bound,
-				writer->chunk.at, header.size);
-	if (flags & CHUNK_CHAINED)
-		history_add(&writer->history, writer->chunk.at, header.size);
-	writer->chunk.count = 0;
-	if (ZSTD_isError(stored)) {
+	if (packer_pack(&writer->packer, parts, count, flags, packing))
+		write_out(writer, writer->packer.chunk.at, writer->packer.chunk.count);
+	else
 		writer->failure = ENOMEM;
-		return;
+}
+
+/* The bytes stay until the next record is added. */
+static struct cursor take_section(struct writer *writer, enum section section)
+{
+	byte_vec *bytes = &writer->sections[section];
+	struct cursor records = cursor_over(bytes->at, bytes->count);
+
+	writer->nr_waiting_bytes -= bytes->count;
+	bytes->count = 0;
+	return records;
+}
+
+/*
+ * Code gains nothing from the history, and would push out the arguments and names that do. Each
+ * chained chunk has to index the history anew, so there are two only if the order demands it.
+ */
+static void flush_records(struct writer *writer, u32 flags)
+{
+	bool code_first = writer->newest_stack_used > writer->nr_written_stacks;
+	struct cursor parts[NR_SECTIONS], *code = &parts[SECTION_FRAMES];
+
+	for (int section = 0; section < NR_SECTIONS; section++)
+		parts[section] = take_section(writer, section);
+	writer->nr_written_stacks = writer->nr_stacks;
+	if (parts[SECTION_FRAMES].left + parts[SECTION_STACKS].left < MIN_CODE_CHUNK) {
+		write_chunk(writer, parts, NR_SECTIONS, flags | CHUNK_CHAINED, PACK_RECORDS);
+	} else if (code_first) {
+		write_chunk(writer, &parts[SECTION_TEXT], 1, CHUNK_CHAINED, PACK_RECORDS);
+		write_chunk(writer, code, 2, CHUNK_CODE, PACK_CODE);
+		write_chunk(writer, &parts[SECTION_REST], 1, flags | CHUNK_CHAINED, PACK_RECORDS);
+	} else {
+		write_chunk(writer, (struct cursor[]){ parts[SECTION_TEXT], parts[SECTION_REST] },
+			    2, CHUNK_CHAINED, PACK_RECORDS);
+		write_chunk(writer, code, 2, flags | CHUNK_CODE, PACK_CODE);
 	}
-	header.stored_size = stored;
-	header.checksum = chunk_checksum(&header, writer->stored.at + sizeof(header));
-	memcpy(writer->stored.at, &header, sizeof(header));
-	write_out(writer, writer->stored.at, sizeof(header) + stored);
+}
+
+/* For a record in SECTION_REST. */
+static u32 use_stack(struct writer *writer, u32 stack)
+{
+	writer->newest_stack_used = MAX(writer->newest_stack_used, stack);
+	return stack;
+}
+
+static enum section section_of(enum record_tag tag)
+{
+	if (tag == TAG_STRING || tag == TAG_DSO)
+		return SECTION_TEXT;
+	if (tag == TAG_STACKS)
+		return SECTION_STACKS;
+	return tag_is_of_code(tag) ? SECTION_FRAMES : SECTION_REST;
 }
 
 static void add_record(struct writer *writer, enum record_tag tag)
 {
-	bytes_put_varint(&writer->chunk, tag);
-	bytes_put_varint(&writer->chunk, writer->record.count);
-	bytes_append(&writer->chunk, writer->record.at, writer->record.count);
+	byte_vec *section = &writer->sections[section_of(tag)];
+	size_t before = section->count;
+
+	bytes_put_varint(section, tag);
+	bytes_put_varint(section, writer->record.count);
+	bytes_append(section, writer->record.at, writer->record.count);
+	writer->nr_waiting_bytes += section->count - before;
 	writer->record.count = 0;
 }
 
 static void end_record(struct writer *writer, enum record_tag tag)
 {
 	add_record(writer, tag);
-	if (writer->chunk.count >= CHUNK_TARGET)
-		flush_chunk(writer, CHUNK_CHAINED);
+	if (writer->nr_waiting_bytes >= CHUNK_TARGET)
+		flush_records(writer, 0);
+}
+
+/* For a record of plain numbers, where a reader takes those that are left out for 0. */
+static void drop_last_zeros(struct writer *writer)
+{
+	while (writer->record.count && !writer->record.at[writer->record.count - 1])
+		writer->record.count--;
 }
 
 static struct writer *create(int fd, struct writer_sink *sink)
@@ -150,10 +212,6 @@ static struct writer *create(int fd, struct writer_sink *sink)
 	memcpy(header.magic, FORMAT_MAGIC, sizeof(header.magic));
 	writer->fd = fd;
 	writer->sink = sink;
-	writer->zstd = ZSTD_createCCtx();
-	if (!writer->zstd)
-		abort();
-	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
 	write_out(writer, &header, sizeof(header));
 	return writer;
 }
@@ -170,11 +228,10 @@ struct writer *writer_create_on(struct writer_sink *sink)
 
 void writer_destroy(struct writer *writer)
 {
-	ZSTD_freeCCtx(writer->zstd);
-	vec_deinit(&writer->chunk);
+	packer_deinit(&writer->packer);
+	for (int section = 0; section < NR_SECTIONS; section++)
+		vec_deinit(&writer->sections[section]);
 	vec_deinit(&writer->record);
-	vec_deinit(&writer->stored);
-	vec_deinit(&writer->history);
 	vec_deinit(&writer->samples);
 	vec_for_each(waiting, &writer->events)
 		event_samples_deinit(waiting);
@@ -183,6 +240,7 @@ void writer_destroy(struct writer *writer)
 	vec_deinit(&writer->span_counts);
 	interner_deinit(&writer->strings);
 	map_deinit(&writer->stacks);
+	map_deinit(&writer->root_copies);
 	free(writer);
 }
 
@@ -259,13 +317,32 @@ u32 writer_frame(struct writer *writer, const struct frame *frame)
 	return ++writer->nr_frames;
 }
 
+/*
+ * Begins the record of stacks that are called by @root, whose only frame is @frame. Without frame
+ * pointers, most stacks are [cut] and one more frame. The distance to a single [cut] would be new
+ * each time, so it is defined again now and then, and the same few distances repeat.
+ */
+static void put_root(struct writer *writer, u32 root, u32 frame)
+{
+	u32 back = writer->nr_stacks + 1 - (map_get(&writer->root_copies, root) ?: root);
+
+	if (back < MAX_ROOT_DISTANCE) {
+		PUT(writer, back);
+		return;
+	}
+	PUT(writer, 0, frame);
+	map_set(&writer->root_copies, root, ++writer->nr_stacks);
+}
+
 u32 writer_stack(struct writer *writer, const u32 *outermost_first, size_t count)
 {
 	const u32 *at = outermost_first, *end = at + count;
 	u32 stack = 0, known;
 
-	if (writer->stacks.count > MAX_KNOWN_STACKS - FORMAT_MAX_DEPTH)
+	if (writer->stacks.count > MAX_KNOWN_STACKS - FORMAT_MAX_DEPTH) {
 		map_clear(&writer->stacks);
+		map_clear(&writer->root_copies);
+	}
 	for (; at < end; at++, stack = known) {
 		known = map_get(&writer->stacks, (u64)stack << 32 | *at);
 		if (!known)
@@ -273,7 +350,10 @@ u32 writer_stack(struct writer *writer, const u32 *outermost_first, size_t count
 	}
 	if (at == end)
 		return stack;
-	PUT(writer, stack ? writer->nr_stacks + 1 - stack : 0);
+	if (at == outermost_first + 1)
+		put_root(writer, stack, *outermost_first);
+	else
+		PUT(writer, stack ? writer->nr_stacks + 1 - stack : 0);
 	while (at < end) {
 		u32 frame = *at++;
 		bool next = frame == writer->newest_frame_used + 1;
@@ -333,12 +413,15 @@ void writer_account_waits(struct writer *writer, u64 account, const struct wplat
 {
 	auto_free char *waker = xstrndup_text(waits->waker_comm, sizeof(waits->waker_comm));
 	u32 waker_id = writer_string(writer, waker), count = WPLAT_NR_DELAYS;
+	u32 nr_reasons = WPLAT_NR_REASONS;
 
+	while (nr_reasons && !waits->gap_ns[nr_reasons - 1])
+		nr_reasons--;
 	while (count && !waits->delays[count - 1])
 		count--;
 	put_account(writer, account);
-	PUT(writer, waker_id, waits->delay_ns, waits->longest_delay_ns, WPLAT_NR_REASONS);
-	put_fields(writer, waits->gap_ns, WPLAT_NR_REASONS);
+	PUT(writer, waker_id, waits->delay_ns, waits->longest_delay_ns, nr_reasons);
+	put_fields(writer, waits->gap_ns, nr_reasons);
 	PUT(writer, count);
 	for (u32 k = 0; k < count; k++)
 		PUT(writer, waits->delays[k]);
@@ -367,8 +450,9 @@ void writer_wait(struct writer *writer, const struct wait *wait)
 	}
 	PUT(writer, wait->ready ? wait->resumed - wait->ready + 1 : 0,
 	    wait->left ? wait->resumed - wait->left + 1 : 0, wait->gap_ns, wait->reason,
-	    wait->waker_tid, wait->waker, wait->stack, wait->syscall, wait->object, wait->flags,
-	    wait->holder_tid, wait->holder);
+	    wait->waker_tid, wait->waker, use_stack(writer, wait->stack), wait->syscall,
+	    wait->object, wait->flags, wait->holder_tid, wait->holder);
+	drop_last_zeros(writer);
 	end_record(writer, open ? TAG_OPEN_WAIT : TAG_WAIT);
 }
 
@@ -382,11 +466,20 @@ void writer_delay_share(struct writer *writer, const struct delay_share *share)
 /* They get a chunk to themselves, so that a reader can go through them without the rest. */
 static void flush_samples(struct writer *writer, u32 flags)
 {
-	if (writer->chunk.count)
-		flush_chunk(writer, CHUNK_CHAINED);
+	struct cursor parts[SAMPLES_NR_PARTS + 1] = {};
+	size_t sizes[SAMPLES_NR_PARTS] = {};
+	struct cursor records;
+
+	if (writer->nr_waiting_bytes)
+		flush_records(writer, 0);
 	if (writer->samples.count) {
+		size_t body_size;
+
 		samples_encode(writer->samples.at, writer->samples.count, &writer->record);
+		samples_measure_parts(&writer->record, sizes);
+		body_size = writer->record.count;
 		add_record(writer, TAG_SAMPLES);
+		sizes[0] += writer->nr_waiting_bytes - body_size;
 	}
 	vec_for_each(waiting, &writer->events) {
 		if (!waiting->samples.count)
@@ -396,7 +489,11 @@ static void flush_samples(struct writer *writer, u32 flags)
 		add_record(writer, TAG_EVENT_SAMPLES);
 	}
 	writer->samples.count = writer->nr_event_samples = writer->nr_event_counts = 0;
-	flush_chunk(writer, flags);
+	records = take_section(writer, SECTION_REST);
+	for (int i = 0; i < SAMPLES_NR_PARTS; i++)
+		parts[i] = cursor_take(&records, sizes[i]);
+	parts[SAMPLES_NR_PARTS] = records;
+	write_chunk(writer, parts, ARRAY_SIZE(parts), flags, PACK_SAMPLES);
 }
 
 void writer_sample(struct writer *writer, const struct sample *sample)
@@ -450,9 +547,9 @@ void writer_hardware_kind(struct writer *writer, enum hardware_kind kind, u32 fl
 
 void writer_hardware_entry(struct writer *writer, const struct hardware_entry *entry)
 {
-	PUT(writer, entry->code_address, entry->address, entry->bits, entry->cycles, entry->code,
-	    entry->target, entry->variable, entry->variable_offset, entry->object, entry->owner,
-	    entry->position);
+	PUT(writer, entry->code_address, entry->address, entry->bits, entry->cycles,
+	    use_stack(writer, entry->code), use_stack(writer, entry->target), entry->variable,
+	    entry->variable_offset, entry->object, entry->owner, entry->position);
 	end_record(writer, TAG_HARDWARE_ENTRY);
 }
 
@@ -476,8 +573,10 @@ static size_t nr_waiting_spans(const struct writer *writer)
 /* Like samples, they get a chunk to themselves. */
 static void flush_spans(struct writer *writer, u32 flags)
 {
-	if (writer->chunk.count)
-		flush_chunk(writer, CHUNK_CHAINED);
+	struct cursor records;
+
+	if (writer->nr_waiting_bytes)
+		flush_records(writer, 0);
 	if (writer->spans.count) {
 		spans_encode(writer->spans.at, writer->spans.count, &writer->record);
 		add_record(writer, TAG_SPANS);
@@ -489,7 +588,8 @@ static void flush_spans(struct writer *writer, u32 flags)
 	}
 	writer->spans.count = 0;
 	writer->span_counts.count = 0;
-	flush_chunk(writer, flags);
+	records = take_section(writer, SECTION_REST);
+	write_chunk(writer, &records, 1, flags, PACK_RECORDS);
 }
 
 void writer_span(struct writer *writer, const struct span *span)
@@ -518,6 +618,8 @@ void writer_task_event(struct writer *writer, const struct task_event *event)
 		PUT(writer, event->max_rss_bytes);
 	if (event->step)
 		PUT(writer, event->step, event->step_kind, event->step_name);
+	if (!event->args_size)
+		drop_last_zeros(writer);
 	end_record(writer, TAG_TASK);
 }
 
@@ -560,7 +662,7 @@ struct error *writer_commit(struct writer *writer, bool last)
 	else if (nr_waiting_spans(writer))
 		flush_spans(writer, flags);
 	else
-		flush_chunk(writer, flags | CHUNK_CHAINED);
+		flush_records(writer, flags);
 	errno = writer->failure;
 	return writer->failure ? error_from_errno("cannot write the recording") : NULL;
 }
