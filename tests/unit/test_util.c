@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <math.h>
+
 #include "fixtures.h"
 
+#include "render/format/cells.h"
 #include "util/ranges.h"
+#include "util/sort.h"
 #include "util/text.h"
 
 #define NR_KEYS_TRIED 400
@@ -228,6 +232,59 @@ static void distance_counts_the_fewest_edits(void **state)
 	}
 }
 
+struct numbered {
+	u64 key;
+	u32 number;
+};
+
+static u64 key_of(const void *item, const void *context)
+{
+	return ((const struct numbered *)item)->key;
+}
+
+static void sorting_by_key_keeps_equal_items_in_order(void **state)
+{
+	for (u64 round = 0, seed = 1; round < 200; round++) {
+		u64 mask = random_bits(&seed, 64) << random_below(&seed, 64), keys[300];
+		VEC(struct numbered) items = {};
+
+		for (u32 i = 0; i < round; i++) {
+			keys[i] = random_next(&seed) & mask;
+			*vec_push(&items) = (struct numbered){ keys[i], i };
+		}
+		vec_sort_by_key(&items, key_of, NULL);
+		vec_for_each(item, &items) {
+			assert_int_equal(item->key, keys[item->number]);
+			assert_true(item == items.at || item[-1].key < item->key ||
+				    (item[-1].key == item->key && item[-1].number < item->number));
+		}
+		vec_deinit(&items);
+	}
+}
+
+static void assert_as_printf(double value)
+{
+	for (int decimals = 0; decimals <= 3; decimals++)
+		assert_string_equal(cell_number(value, decimals, " ms").text,
+				    style_figure("%.*f ms", decimals, value).text);
+}
+
+static void a_cell_rounds_as_printf_does(void **state)
+{
+	static const double edges[] = { 0,    -0.0,  -1.5,     5e-324, 1e15 - 0.125,
+					1e15, 1e300, INFINITY, NAN };
+	u64 seed = 1;
+
+	for (size_t i = 0; i < ARRAY_SIZE(edges); i++)
+		assert_as_printf(edges[i]);
+	/* Some of these halves are exact, and the others lie just to one side. */
+	for (int i = 0; i < 4000; i++)
+		assert_as_printf(i / 200.0);
+	for (int i = 0; i < 4000; i++)
+		assert_as_printf(
+			ldexp((double)random_bits(&seed, 53), -(int)random_below(&seed, 70)));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -241,6 +298,8 @@ int main(void)
 		cmocka_unit_test(any_bytes_become_printable_and_stay_so),
 		cmocka_unit_test(arguments_are_quoted_for_a_shell),
 		cmocka_unit_test(distance_counts_the_fewest_edits),
+		cmocka_unit_test(sorting_by_key_keeps_equal_items_in_order),
+		cmocka_unit_test(a_cell_rounds_as_printf_does),
 	};
 
 	return cmocka_run_group_tests_name("util", tests, NULL, NULL);

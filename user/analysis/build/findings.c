@@ -245,6 +245,29 @@ static void offer_wait(struct builder *builder, const struct gap_row *rows, size
 		try_without_wait(draft, rows, count, finding);
 }
 
+/* Most builds are seldom idle, which the accounts show without a look at each wait. */
+static bool may_have_long_wait(const struct builder *builder)
+{
+	const struct selection *selection = builder->selection;
+	auto_free double *sums = xcalloc_array(selection->scopes.count, sizeof(*sums));
+
+	vec_for_each(account, &selection->rec->accounts) {
+		u32 place;
+
+		if (!selection_has_account(selection, account) || !account->waits)
+			continue;
+		place = selection->place[account->label.scope] - 1;
+		for (u32 reason = 0; reason < WPLAT_NR_REASONS; reason++)
+			if (reason != WPLAT_REASON_RUNNABLE || !builder->drafts[place].predictor)
+				sums[place] += (double)account->waits->gap_ns[reason];
+	}
+	for (u32 place = 0; place < selection->scopes.count; place++)
+		if (sums[place] + (double)selection_scope(selection, place)->open_gap_ns + 1 >=
+		    LEAST_SAVING * (double)selection->stretches[place].elapsed_ns)
+			return true;
+	return false;
+}
+
 static void find_waits(struct builder *builder)
 {
 	struct query query = { SOURCE_IDLE,
@@ -255,6 +278,8 @@ static void find_waits(struct builder *builder)
 	VEC(struct gap_row) rows = {};
 	struct table table;
 
+	if (!may_have_long_wait(builder))
+		return;
 	table_init_from(&table, builder->selection, &query);
 	for (u32 row = 0; row < table.rows.count; row++) {
 		const struct sample_labels *labels = table_labels(&table, row);
@@ -404,15 +429,17 @@ static void keep_best(struct findings *best, finding_vec *all, const struct stre
 static void find_in_ledger(struct builder *builder, struct predictor *predictors)
 {
 	struct selection *selection = builder->selection;
+	u32 nr_simulated = 0;
 
 	for (u32 place = 0; predictors && place < selection->scopes.count; place++) {
 		if (!predictor_is_sound(&predictors[place]))
 			continue;
 		builder->drafts[place].predictor = &predictors[place];
+		nr_simulated++;
 		remedies_find(&predictors[place], &selection->names,
 			      &builder->drafts[place].findings);
 	}
-	if (builder->cpus > 0)
+	if (builder->cpus > 0 && nr_simulated < selection->scopes.count)
 		find_crowds(builder);
 	if (builder->cpus == 0 || builder->cpus > 1) {
 		find_alone(builder);

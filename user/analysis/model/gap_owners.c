@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/model/gap_owners.h"
+#include "util/sort.h"
 
 /* A parent that runs this soon after a child's exit is taken to have been woken by it. */
 #define LONGEST_REAPING (250 * NS_PER_MS)
@@ -128,12 +129,9 @@ static u32 owner_of(struct finder *finder, u32 index)
 	return index;
 }
 
-static int latest_first(const void *left, const void *right, void *context)
+static u64 end_of(const void *index, const void *waits)
 {
-	const struct wait *waits = context;
-	u32 a = *(const u32 *)left, b = *(const u32 *)right;
-
-	return COMPARE(waits[b].resumed, waits[a].resumed) ?: COMPARE(a, b);
+	return ((const struct wait *)waits)[*(const u32 *)index].resumed;
 }
 
 void gap_owners_init(struct gap_owners *owners, const struct recording *rec,
@@ -150,10 +148,16 @@ void gap_owners_init(struct gap_owners *owners, const struct recording *rec,
 		if (rec->waits.at[i].gap_ns && rec->accounts.at[rec->waits.at[i].account].labelled)
 			*vec_push(&order) = i;
 	}
-	if (order.count)
-		qsort_r(order.at, order.count, sizeof(u32), latest_first, rec->waits.at);
-	vec_for_each(index, &order)
-		owners->of_wait[*index] = owner_of(&finder, *index);
+	vec_sort_by_key(&order, end_of, rec->waits.at);
+	/* Backwards, except among those that end at one moment. */
+	for (size_t end = order.count, first = end; end; end = first) {
+		u64 moment = end_of(&order.at[end - 1], rec->waits.at);
+
+		while (first && end_of(&order.at[first - 1], rec->waits.at) == moment)
+			first--;
+		for (size_t i = first; i < end; i++)
+			owners->of_wait[order.at[i]] = owner_of(&finder, order.at[i]);
+	}
 	vec_deinit(&order);
 	vec_deinit(&finder.exits);
 	vec_deinit(&finder.sleepers);

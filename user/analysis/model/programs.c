@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/model/programs.h"
+#include "util/sort.h"
 
 /* The threads of a process do not all report their end at once. */
 #define EXIT_SPREAD (100 * NS_PER_MS)
 
-static int compare_events(const void *left, const void *right)
+static u64 order_of(const void *event, const void *context)
 {
-	const struct task_event *a = *(const struct task_event *const *)left;
-	const struct task_event *b = *(const struct task_event *const *)right;
-
-	return COMPARE(task_event_order(a), task_event_order(b)) ?: COMPARE(a, b);
+	return task_event_order(*(const struct task_event *const *)event);
 }
 
 static u32 add_program(struct programs *programs, u32 pid, u64 start, u32 parent,
@@ -79,7 +77,7 @@ static void take_events(struct programs *programs, const struct recording *rec)
 	vec_for_each(event, &rec->task_events)
 		if (event->pid)
 			*vec_push(&events) = event;
-	vec_sort(&events, compare_events);
+	vec_sort_by_key(&events, order_of, NULL);
 	vec_for_each(next, &events) {
 		const struct task_event *event = *next;
 

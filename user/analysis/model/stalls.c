@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/model/stalls.h"
+#include "util/sort.h"
 
 /* A moment is this long, or a tenth of the sleep before it. */
 #define MOMENT NS_PER_MS
@@ -194,20 +195,48 @@ static int suspicion(const struct finder *finder, const struct wait *wait)
 	}
 }
 
-/* By scope; the open waits, with the most suspect last; then the others, from the latest back. */
-static int compare_waits(const void *left, const void *right, void *context)
+static const struct wait *listed_wait(const void *item)
 {
-	const struct wait *a = *(const struct wait *const *)left;
-	const struct wait *b = *(const struct wait *const *)right;
-	const struct finder *finder = context;
-	int order =
-		COMPARE(wait_thread(finder->rec, a)->scope, wait_thread(finder->rec, b)->scope) ?:
-			COMPARE(b->flags & WAIT_UNFINISHED, a->flags & WAIT_UNFINISHED);
+	return *(const struct wait *const *)item;
+}
 
-	if (!order && a->flags & WAIT_UNFINISHED)
-		order = COMPARE(suspicion(finder, a), suspicion(finder, b)) ?:
-				COMPARE(a->left, b->left);
-	return order ?: COMPARE(b->resumed, a->resumed) ?: COMPARE(b, a);
+static int compare_open_waits(const void *left, const void *right, void *finder)
+{
+	const struct wait *a = listed_wait(left), *b = listed_wait(right);
+
+	return COMPARE(suspicion(finder, a), suspicion(finder, b)) ?:
+		       COMPARE(a->left, b->left)		   ?:
+		       COMPARE(b->resumed, a->resumed)		   ?:
+								     COMPARE(b, a);
+}
+
+static u64 time_from_end(const void *item, const void *context)
+{
+	return ~listed_wait(item)->resumed;
+}
+
+static u64 scope_of(const void *item, const void *rec)
+{
+	return wait_thread(rec, listed_wait(item))->scope;
+}
+
+/*
+ * By scope; the open waits, with the most suspect last; then the others, from the latest back.
+ * They come by their numbers, from the highest down.
+ */
+static void sort_waits(struct finder *finder)
+{
+	size_t nr_open =
+		vec_count_leading(each, &finder->latest_first, (*each)->flags & WAIT_UNFINISHED);
+	const struct wait **waits = finder->latest_first.at;
+
+	if (!waits)
+		return;
+	qsort_r(waits, nr_open, sizeof(const struct wait *), compare_open_waits, finder);
+	sort_by_key(waits + nr_open, finder->latest_first.count - nr_open,
+		    sizeof(const struct wait *), time_from_end, NULL);
+	sort_by_key(waits, finder->latest_first.count, sizeof(const struct wait *), scope_of,
+		    finder->rec);
 }
 
 static void turn_to_scope(struct finder *finder, const struct scope *scope)
@@ -260,7 +289,7 @@ static void gather(struct finder *finder)
 {
 	const struct recording *rec = finder->rec;
 
-	for (size_t number = 0; number < waits_count(rec); number++) {
+	for (size_t number = waits_count(rec); number--;) {
 		const struct wait *wait = wait_at(rec, number), *wakers;
 
 		if (!rec->accounts.at[wait->account].labelled)
@@ -276,9 +305,7 @@ static void gather(struct finder *finder)
 	vec_for_each(event, &rec->task_events)
 		if (event->kind == TASK_EXIT)
 			map_set(&finder->exits, event->tid, event->time);
-	if (finder->latest_first.count)
-		qsort_r(finder->latest_first.at, finder->latest_first.count,
-			sizeof(const struct wait *), compare_waits, finder);
+	sort_waits(finder);
 }
 
 struct stalls *stalls_create(const struct wakeups *wakeups, const struct programs *programs)

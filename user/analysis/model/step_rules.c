@@ -21,11 +21,17 @@ static const char compiler_options_with_values[] =
 	"-Xlinker -dumpbase -dumpbase-ext -dumpdir -auxbase -auxbase-strip -main-file-name "
 	"-dependency-file -include-pch -MD -MMD";
 
+/* It looks for the word's last letter, since all options have the same first one. */
 static bool list_has(const char *list, const char *word, size_t length)
 {
-	for (const char *at = list; length && (at = memmem(at, strlen(at), word, length)); at++)
-		if ((at == list || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+	for (const char *last = list; length && (last = strchr(last, word[length - 1])); last++) {
+		size_t end = last + 1 - list;
+
+		if ((!list[end] || list[end] == ' ') &&
+		    (end == length || (end > length && list[end - length - 1] == ' ')) &&
+		    !memcmp(list + end - length, word, length))
 			return !memchr(word, ' ', length);
+	}
 	return false;
 }
 

@@ -23,6 +23,8 @@ struct draft {
 	u32 child;	 /* the latest */
 };
 
+typedef VEC(const char *) word_vec;
+
 struct builder {
 	struct steps *steps;
 	const struct recording *rec;
@@ -33,9 +35,8 @@ struct builder {
 	struct interner archives; /* of Go's programs */
 	u32_vec packages;	  /* by archive: the name of the step that made it */
 	struct map stored;	  /* from a step's number in a cut recording to its index */
+	word_vec words;		  /* of the program in hand */
 };
-
-typedef VEC(const char *) word_vec;
 
 static struct command command_of(const struct steps *steps, const struct recording *rec, u32 index,
 				 word_vec *words)
@@ -118,9 +119,9 @@ static u32 name_of(struct builder *builder, const struct program *program,
 {
 	bool missed = program->exec && program->exec->flags & TASK_ARGS_MISSED;
 	auto_free char *plain =
-		xformat("%s%s", command->program, missed ? " (arguments missed)" : "");
+		missed && !match->name ? xformat("%s (arguments missed)", command->program) : NULL;
 
-	return interner_add_text(builder->texts, match->name ?: plain);
+	return interner_add_text(builder->texts, match->name ?: plain ?: command->program);
 }
 
 /* gcc compiles each of its files with one cc1 and then one as, and may link them last. */
@@ -212,7 +213,6 @@ static void place_program(struct builder *builder, u32 index)
 	const struct program *program = &steps->programs.all.at[index];
 	const struct inherited *above = &builder->inherited[program->parent];
 	struct inherited *own = &builder->inherited[index];
-	word_vec words = {};
 	struct command command;
 	struct rule_match match;
 
@@ -222,7 +222,8 @@ static void place_program(struct builder *builder, u32 index)
 		steps->of_program[index] = steps->of_program[program->parent];
 		return;
 	}
-	command = command_of(steps, builder->rec, index, &words);
+	builder->words.count = 0;
+	command = command_of(steps, builder->rec, index, &builder->words);
 	match = step_rules_apply(&command);
 	connect_archives(builder, &match);
 	steps->of_program[index] = program->exec && program->exec->step ?
@@ -234,7 +235,6 @@ static void place_program(struct builder *builder, u32 index)
 		steps->bases[index] = 0;
 	}
 	rule_match_deinit(&match);
-	vec_deinit(&words);
 }
 
 /* A step comes after the one that started it, so the innermost wrappers are settled first. */
@@ -318,6 +318,7 @@ void steps_init(struct steps *steps, const struct recording *rec, struct interne
 	interner_deinit(&builder.archives);
 	vec_deinit(&builder.packages);
 	map_deinit(&builder.stored);
+	vec_deinit(&builder.words);
 }
 
 void steps_deinit(struct steps *steps)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/model/wakeups.h"
+#include "util/sort.h"
 
 /* A thread that is preempted more often than this between two sleeps has long forgotten the first. */
 #define MAX_PREEMPTIONS 8
@@ -9,6 +10,25 @@ static int compare_wakeups(const void *left, const void *right)
 	const struct wakeup *a = left, *b = right;
 
 	return COMPARE(a->scope, b->scope) ?: COMPARE(a->tid, b->tid) ?: COMPARE(a->time, b->time);
+}
+
+static u64 time_of(const void *wakeup, const void *context)
+{
+	return ((const struct wakeup *)wakeup)->time;
+}
+
+static u64 thread_of(const void *item, const void *context)
+{
+	const struct wakeup *wakeup = item;
+
+	return (u64)wakeup->scope << 32 | wakeup->tid;
+}
+
+/* As compare_wakeups() has it. */
+static void sort_wakeups(wakeup_vec *list)
+{
+	vec_sort_by_key(list, time_of, NULL);
+	vec_sort_by_key(list, thread_of, NULL);
 }
 
 static const void *latest_before(const wakeup_vec *list, u32 scope, u32 tid, u64 time)
@@ -114,9 +134,9 @@ void wakeups_init(struct wakeups *wakeups, const struct recording *rec,
 	vec_for_each(event, &rec->task_events)
 		if (event->kind == TASK_EXIT)
 			add_exit(wakeups, programs, event);
-	vec_sort(&wakeups->waits, compare_wakeups);
-	vec_sort(&wakeups->accounts, compare_wakeups);
-	vec_sort(&wakeups->exits, compare_wakeups);
+	sort_wakeups(&wakeups->waits);
+	sort_wakeups(&wakeups->accounts);
+	sort_wakeups(&wakeups->exits);
 	vec_for_each(wait, &rec->open_waits) {
 		const struct account_label *thread = wait_thread(rec, wait);
 

@@ -77,15 +77,37 @@ static void match_ends(struct graph_builder *graph)
 	}
 }
 
+/* Under one root, the nodes of one look are in one row. */
+struct look_memo {
+	u32 root;
+	u32 row;
+};
+
+typedef VEC(struct look_memo) look_memo_vec;
+
+static u32 row_of_node(struct graph_builder *graph, const struct graph_root *root, u32 index,
+		       look_memo_vec *memos)
+{
+	const struct call_node *node = &graph->tree.nodes.at[index];
+	struct look_memo *memo;
+
+	if (node->look & CALL_LOOK_BY_NAME)
+		return row_of(graph, root, index, node->stack);
+	memo = vec_slot(memos, node->look);
+	if (memo->root != root->node)
+		*memo = (struct look_memo){ root->node, row_of(graph, root, index, node->stack) };
+	return memo->row;
+}
+
 /* @open counts, for each row, its nodes between the root and the one in hand. */
 static void match_outermost(struct graph_builder *graph, const struct graph_root *root,
-			    u32_vec *open)
+			    u32_vec *open, look_memo_vec *memos)
 {
 	const struct call_node *nodes = graph->tree.nodes.at;
 	u32_vec rows = {};
 
 	for (u32 at = nodes[root->node].first_child; at;) {
-		u32 row = row_of(graph, root, at, nodes[at].stack);
+		u32 row = row_of_node(graph, root, at, memos);
 
 		if (!(*vec_slot(open, row))++)
 			*vec_push(&graph->nodes_of.at[row]) = at;
@@ -106,6 +128,7 @@ static void match_outermost(struct graph_builder *graph, const struct graph_root
 
 void graph_match_rows(struct graph_builder *graph)
 {
+	look_memo_vec memos = {};
 	u32_vec open = {};
 
 	call_tree_seal(&graph->tree);
@@ -117,7 +140,8 @@ void graph_match_rows(struct graph_builder *graph)
 	call_tree_sum_up(&graph->tree);
 	vec_for_each(root, &graph->roots)
 		if (root->node)
-			match_outermost(graph, root, &open);
+			match_outermost(graph, root, &open, &memos);
+	vec_deinit(&memos);
 	vec_deinit(&open);
 }
 

@@ -8,7 +8,7 @@ struct stack_memo {
 };
 
 /* Two children of one parent are the same node if they have the same look. */
-#define LOOK_BY_NAME(name, kind) (1U << 31 | (name) << 3 | (kind))
+#define LOOK_BY_NAME(name, kind) (CALL_LOOK_BY_NAME | (name) << 3 | (kind))
 
 static u32 append(struct call_tree *tree, struct call_node node)
 {
@@ -25,7 +25,10 @@ static u32 append(struct call_tree *tree, struct call_node node)
 
 u32 call_tree_append(struct call_tree *tree, u32 parent, u32 name, enum call_kind kind)
 {
-	return append(tree, (struct call_node){ .parent = parent, .name = name, .kind = kind });
+	return append(tree, (struct call_node){ .parent = parent,
+						.look = LOOK_BY_NAME(name, kind),
+						.name = name,
+						.kind = kind });
 }
 
 void call_tree_init(struct call_tree *tree, struct names *names, enum call_merge merge, u32 metrics)
@@ -82,15 +85,6 @@ static u32 look_of(const struct call_tree *tree, u32 stack)
 	return LOOK_BY_NAME((u32)node.name, (u32)node.kind);
 }
 
-static u64 key_of(const struct call_tree *tree, u32 index)
-{
-	const struct call_node *node = &tree->nodes.at[index];
-
-	return (u64)node->parent << 32 |
-	       (node->stack ? look_of(tree, node->stack) :
-			      LOOK_BY_NAME((u32)node->name, (u32)node->kind));
-}
-
 /*
  * Most nodes have one child, so the first is kept out of the map. If there is no such child, this
  * puts the first in, since the caller then adds one in front of it.
@@ -98,16 +92,15 @@ static u64 key_of(const struct call_tree *tree, u32 index)
 static u32 find_child(struct call_tree *tree, u32 parent, u32 look)
 {
 	u32 first = tree->nodes.at[parent].first_child, child;
-	u64 key = (u64)parent << 32 | look, first_key;
+	u64 key = (u64)parent << 32 | look;
 
 	if (!first)
 		return 0;
-	first_key = key_of(tree, first);
-	if (first_key == key)
+	if (tree->nodes.at[first].look == look)
 		return first;
 	child = tree->nodes.at[first].next_sibling ? map_get(&tree->children, key) : 0;
 	if (!child)
-		map_set(&tree->children, first_key, first);
+		map_set(&tree->children, (u64)parent << 32 | tree->nodes.at[first].look, first);
 	return child;
 }
 
@@ -119,8 +112,13 @@ u32 call_tree_child(struct call_tree *tree, u32 parent, u32 name, enum call_kind
 
 static u32 add_frame(struct call_tree *tree, u32 parent, u32 stack)
 {
-	return find_child(tree, parent, look_of(tree, stack)) ?:
-		       append(tree, node_of_frame(tree, parent, stack));
+	u32 look = look_of(tree, stack), child = find_child(tree, parent, look);
+
+	if (!child) {
+		child = append(tree, node_of_frame(tree, parent, stack));
+		tree->nodes.at[child].look = look;
+	}
+	return child;
 }
 
 static u32 add_stack(struct call_tree *tree, u32 root, u32 stack)

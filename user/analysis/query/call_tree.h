@@ -20,12 +20,16 @@ enum call_merge {
 	MERGE_BY_LINE,
 };
 
+/* In the look of a node that is merged by name. Any other look stands for a function or a line. */
+#define CALL_LOOK_BY_NAME (1U << 31)
+
 /* The links are indices. Node 0 is the root, so 0 also ends a list. A node comes after its parent. */
 struct call_node {
 	u32 parent;
 	u32 first_child;
 	u32 next_sibling;
 	u32 stack; /* one of those that were merged, or 0 if it is no frame */
+	u32 look;  /* what tells it from its siblings */
 	u32 name : 28;
 	u32 kind : 3;
 	u32 inlined : 1;

@@ -208,9 +208,17 @@ void cost_array_add(struct cost_array *array, size_t index, const struct costs *
 void cost_array_add_sample(struct cost_array *array, size_t index,
 			   const struct weighted_sample *sample)
 {
+	static const u8 usual[] = { METRIC_WALL, METRIC_CPU, METRIC_SAMPLES };
 	u64 *values = cost_array_at(array, index);
+	u32 done = 0;
 
-	for (u32 i = 0; i < array->width; i++)
+	/* A report's metrics, without a call for each. */
+	if (!memcmp(array->metrics, usual, sizeof(usual))) {
+		values[done++] += wall_of(sample);
+		values[done++] += cpu_of(sample);
+		values[done++] += count_of(sample);
+	}
+	for (u32 i = done; i < array->width; i++)
 		combine(&values[i], array->metrics[i],
 			metric_infos[array->metrics[i]].of_sample(sample));
 }

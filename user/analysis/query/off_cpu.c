@@ -85,12 +85,13 @@ static void give_gap_part(struct gap_reader *reader, const struct wait *wait,
 {
 	struct selection *selection = reader->selection;
 	const struct account *accounts = selection->rec->accounts.at;
-	const struct wait *charged = charged_wait(reader, wait, reason);
 	u64 *told = &reader->told[wait->account][reason];
 	struct weighted_sample sample;
+	const struct wait *charged;
 
 	ns = MIN(ns, accounts[wait->account].waits->gap_ns[reason] - *told);
 	*told += ns;
+	charged = ns ? charged_wait(reader, wait, reason) : NULL;
 	if (!charged)
 		return;
 	sample = reason == WPLAT_REASON_RUNNABLE ?

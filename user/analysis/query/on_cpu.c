@@ -16,16 +16,21 @@ struct reader {
 	void *context;
 };
 
-static u64 share(u64 total, u64 seen, u64 all, u64 *given)
+static inline u64 share(u64 total, u64 seen, u64 all, u64 *given)
 {
-	u64 before = *given;
+	u64 before = *given, product;
 
-	*given = seen >= all ? total : scale(total, seen, all);
+	if (seen >= all)
+		*given = total;
+	else if (__builtin_mul_overflow(total, seen, &product))
+		*given = scale(total, seen, all);
+	else
+		*given = product / all;
 	return *given - before;
 }
 
-static struct weight share_out(const struct account *account, struct progress *progress,
-			       struct weight weight)
+static inline struct weight share_out(const struct account *account, struct progress *progress,
+				      struct weight weight)
 {
 	weight_add(&progress->seen, weight);
 	return (struct weight){

@@ -211,12 +211,15 @@ bool selection_holds_account(struct selection *selection, const struct account *
 struct weighted_sample selection_sample(const struct selection *selection,
 					const struct account *account, enum source source)
 {
-	struct weighted_sample sample = {
-		.labels = { .account = account, .waker = NO_WAKER, .source = source },
-		.stand_in = NAME_UNKNOWN,
-		.counts_events = selection->counts_events,
-	};
+	/* The compiler would clear a new one with a string instruction, which is slow. */
+	static struct weighted_sample blank = { .labels.waker = NO_WAKER,
+						.stand_in = NAME_UNKNOWN };
+	struct weighted_sample sample;
 
+	memcpy(&sample, &blank, sizeof(sample));
+	sample.labels.account = account;
+	sample.labels.source = source;
+	sample.counts_events = selection->counts_events;
 	if (account) {
 		sample.labels.place = selection->place[account->label.scope] - 1;
 		sample.labels.cpu = account->label.cpu;

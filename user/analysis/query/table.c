@@ -3,6 +3,26 @@
 
 #define FIRST_VALUE 2 /* of a group's, after its place and its source */
 
+#define NR_GROUP_MEMOS 16
+
+/* Most samples are in code that an earlier one of their group was in. */
+struct code_memo {
+	u32 code;
+	u32 group; /* + 1: the latest that had it */
+	u32 row;   /* in that group */
+};
+
+/* Waits come in the order of time, so a few threads take turns. */
+struct group_memo {
+	struct sample_labels labels;
+	u32 group; /* + 1 */
+};
+
+static bool is_of_symbol(enum key key)
+{
+	return key == KEY_DSO || key == KEY_SYM || key == KEY_SYMBOL;
+}
+
 void table_init(struct table *table, struct names *names, const struct key_list *keys, u32 metrics)
 {
 	*table = (struct table){
@@ -10,14 +30,23 @@ void table_init(struct table *table, struct names *names, const struct key_list 
 		.keys = *keys,
 		.by_code = key_list_has_code(keys),
 		.by_stack = key_list_has(keys, KEY_STACK),
+		.by_symbol = true,
+		.group_memos = xcalloc_array(NR_GROUP_MEMOS, sizeof(struct group_memo)),
 	};
 	table->by_function = key_list_is_by_function(keys) && !table->by_stack;
-	for (size_t i = 0; i < keys->count; i++)
+	for (size_t i = 0; i < keys->count; i++) {
 		if (key_infos[keys->at[i]].level == KEY_OF_SAMPLE)
 			table->label_level = KEY_OF_SAMPLE;
+		if (key_infos[keys->at[i]].level == KEY_OF_CODE)
+			table->by_symbol &= is_of_symbol(keys->at[i]);
+	}
 	cost_array_init(&table->costs, metrics);
-	if (table->by_code && !table->by_stack)
-		table->code_of_frame = xcalloc_array(names->rec->frames.count, sizeof(u32));
+	if (table->by_stack)
+		table->first_row_of_stack = xcalloc_array(names->rec->stacks.count, sizeof(u32));
+	else if (table->by_code)
+		table->code_memos = xcalloc_array(table->by_symbol ? names->rec->symbols.count :
+								     names->rec->frames.count,
+						  sizeof(struct code_memo));
 }
 
 void table_seal(struct table *table)
@@ -26,8 +55,12 @@ void table_seal(struct table *table)
 	map_deinit(&table->group_values.by_hash);
 	interner_deinit(&table->code_values);
 	vec_deinit(&table->codes);
-	free(table->code_of_frame);
-	table->code_of_frame = NULL;
+	free(table->group_memos);
+	table->group_memos = NULL;
+	free(table->code_memos);
+	table->code_memos = NULL;
+	free(table->first_row_of_stack);
+	table->first_row_of_stack = NULL;
 }
 
 void table_deinit(struct table *table)
@@ -49,8 +82,7 @@ static u32 value_of_labels(struct names *names, enum key key, const struct sampl
 	return key_value(names, key, &sample);
 }
 
-static __attribute__((noinline)) void find_group(struct table *table,
-						 const struct sample_labels *labels)
+static u32 find_group(struct table *table, const struct sample_labels *labels)
 {
 	u32 values[FIRST_VALUE + MAX_KEYS] = { labels->place, labels->source }, group;
 	bool added;
@@ -65,19 +97,28 @@ static __attribute__((noinline)) void find_group(struct table *table,
 		vec_push(&table->groups)->labels = *labels;
 	else if (labels_opened(labels) > labels_opened(&table->groups.at[group].labels))
 		table->groups.at[group].labels = *labels;
-	table->latest = *labels;
-	table->latest_group = group + 1;
+	return group;
 }
 
-static inline bool is_like_latest(const struct table *table, const struct sample_labels *a)
+static inline bool are_alike(const struct table *table, const struct sample_labels *a,
+			     const struct sample_labels *b)
 {
-	const struct sample_labels *b = &table->latest;
-
-	if (!table->latest_group || a->account != b->account || a->place != b->place ||
-	    a->source != b->source)
+	if (a->account != b->account || a->place != b->place || a->source != b->source)
 		return false;
 	return table->label_level == KEY_OF_THREAD ||
 	       !memcmp(a, b, offsetof(struct sample_labels, source));
+}
+
+static __attribute__((noinline)) void turn_to_group(struct table *table,
+						    const struct sample_labels *labels)
+{
+	u64 hash = map_mix((size_t)labels->account + labels->cause);
+	struct group_memo *memo = &table->group_memos[hash % NR_GROUP_MEMOS];
+
+	if (!memo->group || !are_alike(table, labels, &memo->labels))
+		*memo = (struct group_memo){ *labels, find_group(table, labels) + 1 };
+	table->latest = *labels;
+	table->latest_group = memo->group;
 }
 
 /* The first code that had the same values. */
@@ -100,42 +141,63 @@ static __attribute__((noinline)) u32 find_code(struct table *table, u32 stack, u
 	return table->codes.at[index];
 }
 
-static inline u32 code_of(struct table *table, u32 stack, u32 stand_in)
+static u32 append_row(struct table *table, u32 code)
 {
-	u32 *known;
+	*vec_push(&table->rows) = (struct table_row){ table->latest_group - 1, code };
+	cost_array_grow(&table->costs);
+	return table->rows.count - 1;
+}
 
-	if (!table->by_code)
-		return TABLE_NO_STACK;
-	if (table->by_stack)
-		return stack ?: TABLE_NO_STACK | stand_in;
-	if (!stack)
-		return find_code(table, 0, stand_in);
-	known = &table->code_of_frame[table->names->rec->stacks.at[stack].frame];
-	if (!*known)
-		*known = find_code(table, stack, 0);
-	return *known;
+/* This and the next two are for the latest group. */
+static u32 row_of_code(struct table *table, u32 code)
+{
+	u64 key = (u64)table->latest_group << 32 | code, number = map_get(&table->index, key);
+
+	if (number)
+		return number - 1;
+	map_set(&table->index, key, table->rows.count + 1);
+	return append_row(table, code);
+}
+
+static u32 row_of_stack(struct table *table, u32 stack)
+{
+	u32 *first = &table->first_row_of_stack[stack];
+
+	if (!*first)
+		*first = append_row(table, stack) + 1;
+	else if (table->rows.at[*first - 1].group != table->latest_group - 1)
+		return row_of_code(table, stack);
+	return *first - 1;
+}
+
+static inline u32 row_of_frame(struct table *table, u32 stack)
+{
+	const struct recording *rec = table->names->rec;
+	u32 frame = rec->stacks.at[stack].frame;
+	struct code_memo *memo =
+		&table->code_memos[table->by_symbol ? rec->frames.at[frame].symbol : frame];
+
+	if (!memo->code)
+		memo->code = find_code(table, stack, 0);
+	if (memo->group != table->latest_group) {
+		memo->group = table->latest_group;
+		memo->row = row_of_code(table, memo->code);
+	}
+	return memo->row;
 }
 
 u32 table_row_at(struct table *table, const struct sample_labels *labels, u32 stack, u32 stand_in)
 {
-	struct table_row row;
-	u64 key, number;
-
-	if (!is_like_latest(table, labels))
-		find_group(table, labels);
-	row = (struct table_row){ table->latest_group - 1, code_of(table, stack, stand_in) };
-	key = (u64)row.group << 32 | row.code;
+	if (!table->latest_group || !are_alike(table, labels, &table->latest))
+		turn_to_group(table, labels);
 	/* Without code, each group is one row. */
-	if (!table->by_code && row.group < table->rows.count)
-		return row.group;
-	number = map_get(&table->index, key);
-	if (number)
-		return number - 1;
-	*vec_push(&table->rows) = row;
-	cost_array_grow(&table->costs);
-	if (table->by_code)
-		map_set(&table->index, key, table->rows.count);
-	return table->rows.count - 1;
+	if (!table->by_code)
+		return table->latest_group <= table->rows.count ? table->latest_group - 1 :
+								  append_row(table, TABLE_NO_STACK);
+	if (!stack)
+		return row_of_code(table, table->by_stack ? TABLE_NO_STACK | stand_in :
+							    find_code(table, 0, stand_in));
+	return table->by_stack ? row_of_stack(table, stack) : row_of_frame(table, stack);
 }
 
 static inline u32 own_row(struct table *table, const struct sample_labels *labels, u32 stack,

@@ -31,10 +31,13 @@ struct table {
 	bool by_code, by_function, by_stack;
 	struct map index; /* from a group and a code to a row + 1 */
 	struct interner code_values;
-	u32_vec codes; /* by their values */
-	u32 *code_of_frame;
+	u32_vec codes;		      /* by their values */
+	bool by_symbol;		      /* the frames of one symbol have the same values */
+	struct code_memo *code_memos; /* by symbol, or else by frame */
+	u32 *first_row_of_stack; /* + 1, in a table by stack. Those rows are not in the index. */
 	struct sample_labels latest;
 	u32 latest_group; /* + 1 */
+	struct group_memo *group_memos;
 };
 
 /* Runs the query. Nothing can be added afterwards. */

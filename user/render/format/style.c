@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <unistd.h>
 
-#include "render/format/style.h"
+#include "render/format/cells.h"
 #include "util/text.h"
 
 struct figure style_figure(const char *format, ...)
@@ -20,12 +20,12 @@ struct figure style_time(u64 ns)
 	double value = (double)ns;
 
 	if (!ns)
-		return style_figure("0 s");
+		return (struct figure){ "0 s" };
 	if (value >= 999.5e6)
-		return style_figure("%.*f s", value < 9.995e9 ? 2 : 1, value / 1e9);
+		return cell_number(value / 1e9, value < 9.995e9 ? 2 : 1, " s");
 	if (value >= 999.5e3)
-		return style_figure("%.*f ms", value < 9.95e6, value / 1e6);
-	return style_figure("%.*f us", value < 9.95e3, value / 1e3);
+		return cell_number(value / 1e6, value < 9.95e6, " ms");
+	return cell_number(value / 1e3, value < 9.95e3, " us");
 }
 
 struct figure style_change(s64 ns)
@@ -97,12 +97,21 @@ struct style style_for(FILE *out)
 	return (struct style){ "\033[1m", "\033[2m", "\033[0m" };
 }
 
+/* Printable ASCII stays as it is, and takes a column for each byte. */
+static bool is_plain(const char *text)
+{
+	while (*text >= ' ' && *text <= '~')
+		text++;
+	return !*text;
+}
+
 void style_put_name(FILE *out, const char *text, size_t width)
 {
-	auto_free char *printable = text_printable(text);
-	size_t used = width ? text_width(printable) : 0;
+	auto_free char *printable = is_plain(text) ? NULL : text_printable(text);
+	size_t used = printable ? text_width(printable) : strlen(text);
 
-	fprintf(out, "%s%*s", printable, (int)(width - MIN(width, used)), "");
+	fputs(printable ?: text, out);
+	cell_put_spaces(out, width - MIN(width, used));
 }
 
 void style_put_item(FILE *out, const char *text)
@@ -114,7 +123,7 @@ void style_put_item(FILE *out, const char *text)
 
 size_t style_name_width(const char *text)
 {
-	auto_free char *printable = text_printable(text);
+	auto_free char *printable = is_plain(text) ? NULL : text_printable(text);
 
-	return text_width(printable);
+	return printable ? text_width(printable) : strlen(text);
 }

@@ -4,6 +4,7 @@
 #include "analysis/model/facts.h"
 #include "analysis/query/span_windows.h"
 #include "render/format/break_words.h"
+#include "render/format/cells.h"
 #include "render/text/columns.h"
 #include "util/libiberty.h"
 
@@ -126,16 +127,22 @@ void columns_put_measure(FILE *out, const struct recording *rec, const struct me
 {
 	bool wall = rec->weights != WEIGHTS_CPU;
 
-	if (wall)
-		fprintf(out, "%8s  %6.1f%%  ", style_time(measure->cost.wall_ns).text,
-			measure->latency);
+	if (wall) {
+		cell_put(out, 8, style_time(measure->cost.wall_ns).text);
+		cell_put_spaces(out, 2);
+		cell_put(out, 7, cell_number(measure->latency, 1, "%").text);
+		cell_put_spaces(out, 2);
+	}
 	if (!wall && recording_counts_events(rec))
-		fprintf(out, "%13s", style_count(measure->cost.events).text);
+		cell_put(out, 13, style_count(measure->cost.events).text);
 	else
-		fprintf(out, "%8s", style_time(measure->cost.cpu_ns).text);
-	fprintf(out, "  %7.1f%%", measure->overhead);
-	if (wall)
-		fprintf(out, "  %11.1f", measure->parallelism);
+		cell_put(out, 8, style_time(measure->cost.cpu_ns).text);
+	cell_put_spaces(out, 2);
+	cell_put(out, 8, cell_number(measure->overhead, 1, "%").text);
+	if (wall) {
+		cell_put_spaces(out, 2);
+		cell_put(out, 11, cell_number(measure->parallelism, 1, "").text);
+	}
 }
 
 void columns_put_caveats(FILE *out, const struct selection *selection, u32 place)

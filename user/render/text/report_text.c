@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <stdint.h>
 #include <sys/wait.h>
 
 #include "analysis/model/facts.h"
 #include "render/format/advice.h"
 #include "render/format/caveats.h"
+#include "render/format/cells.h"
 #include "render/text/columns.h"
 #include "render/text/counter_columns.h"
 #include "render/text/hardware_columns.h"
@@ -58,7 +60,7 @@ static char *cell_text(const struct printer *printer, const struct row *row, siz
 	if (printer->with_runs)
 		return step_text(names_text(names, value), &row->runs);
 	return key_infos[key].numeric ? xformat("%u", value) :
-					xformat("%s", names_text(names, value));
+					xstrndup_text(names_text(names, value), SIZE_MAX);
 }
 
 static void measure_columns(struct printer *printer, const struct scope_profile *scope)
@@ -186,20 +188,21 @@ static void put_row(const struct printer *printer, const struct row *row)
 		columns_put_measure(printer->out, printer->profile->selection->rec, &row->total);
 	if (printer->with_latency)
 		fprintf(printer->out, "  %6.1f%%", row->total.latency);
-	if (printer->profile->options->children)
-		fprintf(printer->out, "  %*s", cost_width(printer),
-			cost_of(printer, &row->self).text);
+	if (printer->profile->options->children) {
+		cell_put_spaces(printer->out, 2);
+		cell_put(printer->out, cost_width(printer), cost_of(printer, &row->self).text);
+	}
 	for (enum metric metric = 0; metric < NR_METRICS; metric++)
 		if (printer->extras & METRIC_BIT(metric))
 			fprintf(printer->out, "%*s", EXTRA_WIDTH,
 				style_cost(metric, row->self.cost.of[metric]).text);
 	counter_columns_put_row(printer->out, printer->profile, &row->total.cost);
-	fprintf(printer->out, "%*s", (int)row->depth * INDENT, "");
+	cell_put_spaces(printer->out, (size_t)row->depth * INDENT);
 	for (size_t column = row->depth;
 	     column < (hierarchy ? row->depth + 1 : printer->keys->count); column++) {
 		auto_free char *text = cell_text(printer, row, column);
 
-		fputs("  ", printer->out);
+		cell_put_spaces(printer->out, 2);
 		style_put_name(printer->out, text, hierarchy ? 0 : printer->widths[column]);
 	}
 	fputc('\n', printer->out);
