@@ -7,12 +7,14 @@ wplat-y := $(addprefix kmod/, main.o netlink.o device.o probe_config.o config.o 
 	span.o switch.o sampler.o wait.o delay.o events.o python.o stack.o membership.o \
 	recording.o cpu.o thread.o account.o scope.o \
 	object.o waker.o descriptor.o socket.o path.o syscall.o \
-	runqueue.o target.o wakeup.o ring.o pool.o goroutine.o interpreter.o)
+	runqueue.o target.o wakeup.o ring.o pool.o goroutine.o interpreter.o compat/lacks.o)
 wplat-$(CONFIG_FSNOTIFY) += kmod/files.o kmod/marks.o
 wplat-$(CONFIG_UPROBES) += kmod/uprobe.o
 wplat-$(CONFIG_KRETPROBES) += kmod/kprobe.o
 
 ccflags-y := -I$(src)/include -I$(obj)/kmod/compat -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+# Kernels before 5.18 are C89, and those before 6.5 want declarations first.
+ccflags-y += -std=gnu11 -Wno-declaration-after-statement
 
 # For tests only: aims real NMIs at the worst moments, and makes CPUs meet at the ledger.
 wplat-$(CONFIG_WPLAT_DEBUG) += kmod/compat/nmi.o kmod/contention.o
@@ -23,7 +25,8 @@ quiet_cmd_features = PROBE   $@
       cmd_features = $(CONFIG_SHELL) $(src)/kmod/compat/probe.sh $(src)/kmod/compat/probes $@ \
 	$(CC) $(filter-out -Wp%,$(c_flags))
 
-$(obj)/kmod/compat/features.h: $(wildcard $(src)/kmod/compat/probes/*.c) FORCE
+$(obj)/kmod/compat/features.h: $(wildcard $(src)/kmod/compat/probes/*.c) \
+		$(src)/kmod/compat/probe.sh FORCE
 	$(call if_changed,features)
 
 $(addprefix $(obj)/,$(wplat-y)): $(obj)/kmod/compat/features.h

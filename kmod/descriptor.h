@@ -7,6 +7,7 @@
 #include <linux/sched.h>
 #include <wplat/uapi.h>
 
+#include "compat/backports.h"
 #include "name.h"
 
 struct sock;

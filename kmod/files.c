@@ -18,7 +18,8 @@
 #include "membership.h"
 #include "recording.h"
 
-#define EVENTS (FS_OPEN | FS_CLOSE_WRITE | FS_RENAME | FS_CREATE)
+#define WRITES (FS_CLOSE_WRITE | FS_CREATE | WPLAT_COMPAT_FS_NEW_NAME)
+#define EVENTS (FS_OPEN | WPLAT_COMPAT_FS_OLD_NAME | WRITES)
 
 /* A path is not built in the ring: that takes locks which sleep on PREEMPT_RT. */
 struct path_buffer {
@@ -123,7 +124,7 @@ static int handle_event(struct fsnotify_group *group, u32 mask, const void *data
 			struct fsnotify_iter_info *iter_info)
 {
 	struct wplat_files *files = container_of(group->private, struct wplat_files, marks);
-	struct dentry *dentry = fsnotify_data_dentry(data, data_type);
+	struct dentry *dentry = wplat_compat_event_dentry(data, data_type);
 	struct inode *inode = fsnotify_data_inode(data, data_type);
 
 	if (!inode || !S_ISREG(inode->i_mode))
@@ -134,11 +135,14 @@ static int handle_event(struct fsnotify_group *group, u32 mask, const void *data
 			report(files, dentry, NULL, mask & FS_OPEN_EXEC ? WPLAT_FILE_RUN : 0);
 		return 0;
 	}
-	/* Only a link comes with no dentry. A file that was just created has yet to be written. */
-	if (((mask & FS_CREATE) && dentry) || !inode->i_nlink || !current_is_observed(files->rec))
+	/* A file that was just created has yet to be written. */
+	if (((mask & FS_CREATE) && !wplat_compat_is_link(dentry, inode)) || !inode->i_nlink ||
+	    !current_is_observed(files->rec))
 		return 0;
-	if ((mask & FS_RENAME) && wants_reads(files, inode))
+	if ((mask & WPLAT_COMPAT_FS_OLD_NAME) && wants_reads(files, inode))
 		report_entry(files, dir, name, 0);
+	if (!(mask & WRITES))
+		return 0;
 	set_bit(written_bit(inode), files->written);
 	if (dentry)
 		report(files, dentry, NULL, WPLAT_FILE_WRITTEN);

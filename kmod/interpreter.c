@@ -117,7 +117,7 @@ static bool match_mapping(struct wplat_interpreter_match *match,
 static bool match_library(struct wplat_interpreter_match *match,
 			  const struct wplat_interpreters *table, struct mm_struct *mm)
 {
-	VMA_ITERATOR(iterator, mm, TASK_SIZE_MAX);
+	WPLAT_COMPAT_VMAS_FROM_TOP(iterator, mm);
 	struct vm_area_struct *vma;
 	unsigned int count = 0;
 
@@ -129,7 +129,7 @@ static bool match_library(struct wplat_interpreter_match *match,
 		return false;
 	match->interpreter = NULL;
 	do
-		vma = vma_prev(&iterator);
+		vma = wplat_compat_vma_prev(&iterator);
 	while (vma && !match_mapping(match, table, vma) && ++count < MAX_MAPPINGS);
 	wplat_compat_mappings_unlock(mm);
 	/* A process that is still loading its libraries has few mappings, and is not held back. */

@@ -3,6 +3,7 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
+#include "compat/kprobe.h"
 #include "kprobe.h"
 #include "recording.h"
 #include "span.h"
@@ -20,7 +21,7 @@ struct function {
 /* A result other than 0 leaves the return alone, as it is for every task outside the target. */
 static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	struct kretprobe *kretprobe = get_kretprobe(instance);
+	struct kretprobe *kretprobe = wplat_compat_kretprobe(instance);
 	struct function *function = container_of(kretprobe, struct function, kretprobe);
 
 	return !kretprobe ||
@@ -30,7 +31,7 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	struct kretprobe *kretprobe = get_kretprobe(instance);
+	struct kretprobe *kretprobe = wplat_compat_kretprobe(instance);
 	struct function *function = container_of(kretprobe, struct function, kretprobe);
 
 	if (kretprobe)

@@ -29,7 +29,7 @@ int wplat_marks_init(struct wplat_marks *marks, const struct fsnotify_ops *ops, 
 	marks->count = 0;
 	INIT_LIST_HEAD(&marks->all);
 	init_completion(&marks->group_freed);
-	marks->group = fsnotify_alloc_group(ops, FSNOTIFY_GROUP_USER);
+	marks->group = wplat_compat_alloc_group(ops);
 	if (IS_ERR(marks->group))
 		return PTR_ERR(marks->group);
 	marks->group->private = marks;

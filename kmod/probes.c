@@ -5,6 +5,7 @@
 #include <linux/tracepoint.h>
 
 #include "compat/compat.h"
+#include "compat/tracepoints.h"
 #include "delay.h"
 #include "events.h"
 #include "membership.h"
@@ -17,7 +18,6 @@
 
 #include <trace/events/cgroup.h>
 #include <trace/events/irq.h>
-#include <trace/events/lock.h>
 #include <trace/events/sched.h>
 #include <trace/events/sock.h>
 #include <trace/events/task.h>
@@ -55,8 +55,9 @@ static void on_new_task(void *data, struct task_struct *child, wplat_compat_clon
 /* A timer's callback stays on its CPU, and each context has its own slot, so interrupts can stay on. */
 static __always_inline void note_timer(struct wplat_recording *rec, bool inside)
 {
-	this_cpu_write(rec->cpus->wait.in_timer[interrupt_context_level()],
-		       inside ? current : NULL);
+	struct task_struct *task = inside ? current : NULL;
+
+	this_cpu_write(rec->cpus->wait.in_timer[interrupt_context_level()], task);
 }
 
 static void on_hrtimer(void *data, struct hrtimer *timer, wplat_compat_hrtimer_now_t now)
@@ -95,6 +96,7 @@ static void __maybe_unused on_data_ready(void *data, const struct sock *sk)
 	this_cpu_write(rec->cpus->wait.traffic.ready, sk);
 }
 
+#ifdef WPLAT_HAVE_CONTENTION
 /* A mutex spins first, and says so again when it stops. Only a lock that sleeps is of interest. */
 static void on_contention(void *data, void *lock, unsigned int flags)
 {
@@ -106,6 +108,7 @@ static void on_contention_done(void *data, void *lock, int result)
 {
 	wplat_wait_note_contention(data, lock, false);
 }
+#endif
 
 /* exec comes through here too, once it is past the point of no return. */
 static void on_rename(void *data, struct task_struct *task, const char *comm)
@@ -220,6 +223,10 @@ static void on_cgroup_rmdir(void *data, struct cgroup *cgroup, const char *path)
 		wplat_scopes_cgroup_gone(&rec->scopes, cgroup);
 }
 
+WPLAT_COMPAT_DEFINE_SWITCH(wplat_spans_switch)
+WPLAT_COMPAT_DEFINE_SWITCH(wplat_switch_probe)
+WPLAT_COMPAT_DEFINE_SWITCH(wplat_delay_switch)
+
 /* The call is never made, but it is compiled: a prototype that has changed fails the build. */
 #define CHECKED(name, probe) \
 	__builtin_choose_expr(1, probe, check_trace_callback_type_##name(probe))
@@ -235,10 +242,10 @@ static struct probe {
 	u32 flags; /* that a recording must have, all of them */
 	struct tracepoint *tracepoint;
 } probes[] __ro_after_init = {
-	{ PROBE(sched_switch, wplat_spans_switch), .flags = WPLAT_F_SPANS },
+	{ PROBE(sched_switch, WPLAT_COMPAT_SWITCH(wplat_spans_switch)), .flags = WPLAT_F_SPANS },
 	{ PROBE(sched_process_exec, on_exec_in_span), .flags = WPLAT_F_SPANS },
 	{ PROBE(sched_process_exit, on_exit_in_span), .flags = WPLAT_F_SPANS },
-	{ PROBE(sched_switch, wplat_switch_probe) },
+	{ PROBE(sched_switch, WPLAT_COMPAT_SWITCH(wplat_switch_probe)) },
 	{ PROBE(task_newtask, on_new_task) },
 	{ PROBE(task_rename, on_rename) },
 	{ PROBE(sched_process_exec, on_exec) },
@@ -251,12 +258,14 @@ static struct probe {
 	{ PROBE(timer_expire_exit, on_timer_done) },
 	{ PROBE(timer_expire_entry, on_timer) },
 	{ PROBE(softirq_raise, on_softirq_raise), .flags = WPLAT_F_CALLS },
+#ifdef WPLAT_HAVE_CONTENTION
 	{ PROBE(contention_end, on_contention_done), .flags = WPLAT_DETAILED },
 	{ PROBE(contention_begin, on_contention), .flags = WPLAT_DETAILED },
+#endif
 #ifdef WPLAT_HAVE_SK_DATA_READY
 	{ PROBE(sk_data_ready, on_data_ready), .flags = WPLAT_DETAILED },
 #endif
-	{ PROBE(sched_switch, wplat_delay_switch), .flags = WPLAT_DETAILED },
+	{ PROBE(sched_switch, WPLAT_COMPAT_SWITCH(wplat_delay_switch)), .flags = WPLAT_DETAILED },
 	{ PROBE(sched_wakeup, wplat_delay_wakeup), .flags = WPLAT_DETAILED },
 	{ PROBE(sched_migrate_task, wplat_delay_migrate), .flags = WPLAT_DETAILED },
 	{ PROBE(sched_waking, wplat_wait_waking) },

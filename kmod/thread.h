@@ -57,7 +57,7 @@ void wplat_thread_remove(struct wplat_threads *threads, struct wplat_thread *thr
 
 static inline bool wplat_task_is_dead(const struct task_struct *task)
 {
-	return READ_ONCE(task->__state) == TASK_DEAD;
+	return wplat_compat_task_state(task) == TASK_DEAD;
 }
 
 static inline void *wplat_thread_extra(const struct wplat_threads *threads,

@@ -3,6 +3,7 @@
 #include <linux/smp.h>
 #include <wplat/uapi.h>
 
+#include "compat/backports.h"
 #include "wakeup.h"
 
 /*

@@ -75,7 +75,7 @@ static inline char *wplat_compat_cwd(char *buffer, int size)
 static inline bool wplat_compat_spin_copy_is_locked(spinlock_t *copy)
 {
 #if defined(CONFIG_PREEMPT_RT)
-	return rt_mutex_base_is_locked(&copy->lock);
+	return spin_is_locked(copy);
 #elif defined(CONFIG_SMP)
 	return !arch_spin_value_unlocked(copy->rlock.raw_lock);
 #else
@@ -102,6 +102,51 @@ static inline void wplat_compat_mappings_unlock(struct mm_struct *mm)
 		mmap_read_unlock(mm);
 }
 
+/*
+ * Mappings are in a maple tree, or else in a red-black tree and a list. These have the needs above.
+ * The older find_vma() will not do: it uses a cache that the interrupted task may be changing.
+ */
+#ifdef VMA_ITERATOR
+
+static inline struct vm_area_struct *wplat_compat_vma_at(struct mm_struct *mm,
+							 unsigned long address)
+{
+	return vma_lookup(mm, address);
+}
+
+#define WPLAT_COMPAT_VMAS_FROM_TOP(name, mm) VMA_ITERATOR(name, mm, TASK_SIZE_MAX)
+#define wplat_compat_vma_prev vma_prev
+
+#else
+
+static inline struct vm_area_struct *wplat_compat_vma_at(struct mm_struct *mm,
+							 unsigned long address)
+{
+	for (struct rb_node *node = mm->mm_rb.rb_node; node;) {
+		struct vm_area_struct *vma = rb_entry(node, struct vm_area_struct, vm_rb);
+
+		if (address >= vma->vm_start && address < vma->vm_end)
+			return vma;
+		node = address < vma->vm_start ? node->rb_left : node->rb_right;
+	}
+	return NULL;
+}
+
+struct wplat_compat_vmas {
+	struct mm_struct *mm;
+	struct rb_node *at;
+};
+
+#define WPLAT_COMPAT_VMAS_FROM_TOP(name, space) struct wplat_compat_vmas name = { .mm = (space) }
+
+static inline struct vm_area_struct *wplat_compat_vma_prev(struct wplat_compat_vmas *vmas)
+{
+	vmas->at = vmas->at ? rb_prev(vmas->at) : rb_last(&vmas->mm->mm_rb);
+	return rb_entry_safe(vmas->at, struct vm_area_struct, vm_rb);
+}
+
+#endif
+
 /* The file that is mapped at @address, with no reference, or NULL. Its needs are those above. */
 static inline struct file *wplat_compat_mapped_file(struct mm_struct *mm, unsigned long address)
 {
@@ -110,7 +155,7 @@ static inline struct file *wplat_compat_mapped_file(struct mm_struct *mm, unsign
 
 	if (!wplat_compat_mappings_trylock(mm))
 		return NULL;
-	vma = vma_lookup(mm, address);
+	vma = wplat_compat_vma_at(mm, address);
 	file = vma ? READ_ONCE(vma->vm_file) : NULL;
 	wplat_compat_mappings_unlock(mm);
 	return file;

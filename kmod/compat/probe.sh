@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0-only
 # Usage: probe.sh PROBES HEADER CC FLAGS...
-# Writes "#define WPLAT_HAVE_<NAME>" to HEADER for each PROBES/<name>.c that compiles.
+# Writes "#define WPLAT_HAVE_<NAME> 1" to HEADER for each PROBES/<name>.c that compiles.
 set -eu
 
 probes=$1
@@ -16,8 +16,11 @@ if ! "$@" "$probes/empty.c"; then
 	exit 1
 fi
 
-for probe in "$probes"/*.c; do
-	if "$@" "$probe" 2>/dev/null; then
-		echo "#define WPLAT_HAVE_$(basename "$probe" .c | tr '[:lower:]' '[:upper:]')"
-	fi
-done >"$header"
+# Status 1 is the compiler's "no". Any other, as when it is killed, is no answer.
+# shellcheck disable=SC2016
+found=$(printf '%s\0' "$probes"/*.c | grep -zv '/empty\.c$' |
+	xargs -0 -n 1 -P "$(nproc)" sh -c '
+		for probe; do :; done
+		"$@" 2>/dev/null && echo "${probe##*/}" || [ $? = 1 ]' sh "$@")
+echo "$found" | tr '[:lower:]' '[:upper:]' | sort |
+	sed -n 's/\(.*\)\.C$/#define WPLAT_HAVE_\1 1/p' >"$header"

@@ -3,7 +3,7 @@
 
 #include "doctor/diagnosis.h"
 
-#define OLDEST_KERNEL "6.1"
+#define OLDEST_KERNEL "5.10"
 #define INSTALL_MODULE \
 	"install the wplat-dkms package, or in wplat's sources: sudo make dkms-install"
 #define RELOAD_MODULE "sudo rmmod wplat && sudo modprobe wplat"

@@ -71,12 +71,14 @@ def unpack_image(debs: list[Path], drivers: list[str], folder: Path, scratch: Pa
 
 def fetch(name: str, release: sysroot.Release, flavour: str, arch: Arch,
           spare_drivers: Sequence[str] = ()) -> Path:
-    """Fetch the kernel behind the meta-package linux-image-`flavour`."""
+    """Fetch linux-image-`flavour`, or the kernel behind it if that is a meta-package."""
     toolchain = sysroot.toolchain(release, arch)
 
     def fill(folder: Path, scratch: Path) -> None:
         with open_archive(release.name, arch) as archive:
-            image = archive.resolve(f"linux-image-{flavour}", "linux-image-")
+            image = f"linux-image-{flavour}"
+            if not re.match(r"\d+\.\d+\.\d", flavour):
+                image = archive.resolve(image, "linux-image-")
             headers = image.replace("linux-image-", "linux-headers-")
             common = archive.resolve(headers, r"linux-headers-\S+-common")
             # Newer kernels split their files among packages that the image depends on.

@@ -60,7 +60,7 @@ class Guest:
         self._append = f"{_CHEAP_OPTIONS} {append}" if steady or concurrent else append
         # While its tick is still periodic, Linux up to 6.1 waits for a new CPU in a loop that
         # never lets a QEMU that counts instructions give that CPU a turn.
-        self._cpus_start_late = steady and kernel in ("5.10", "6.1") and cpus > 1
+        self._cpus_start_late = steady and cpus > 1 and kernel in ("5.10", "5.10-early", "6.1")
         if self._cpus_start_late:
             self._append += " maxcpus=1"
         self._icount = icount

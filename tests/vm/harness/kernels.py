@@ -9,9 +9,11 @@ from .arch import AMD64, ARM64, HOST, Arch
 from .errors import HarnessError
 from .sysroot import BOOKWORM, BULLSEYE, TRIXIE
 
-# Name: the release, the end of the meta-package's name, and the architecture.
+# Name: the release, the end of the package's name, and the architecture.
 _DEBIAN = {
     "5.10": (BULLSEYE, "amd64", AMD64),
+    # 5.10.218. Later ones were given much of 5.19's fsnotify, which 5.14 and 5.15 began without.
+    "5.10-early": (BULLSEYE, "5.10.0-30-amd64", AMD64),
     "6.1": (BOOKWORM, "amd64", AMD64),
     "6.12": (BOOKWORM, "6.12-amd64", AMD64),
     "6.12-rt": (BOOKWORM, "6.12-rt-amd64", AMD64),

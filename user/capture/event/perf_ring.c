@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <errno.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -53,11 +54,35 @@ void perf_attr_set_sampling(struct perf_event_attr *attr, const struct event *ev
 	attr->exclude_callchain_kernel = attr->exclude_kernel;
 }
 
+/* EINVAL has many causes, and a kernel that gives build ids must not lose them for another. */
+static bool knows_build_ids(void)
+{
+	struct perf_event_attr attr;
+	int before = errno, fd;
+	bool known;
+
+	perf_attr_init(&attr, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	attr.disabled = attr.exclude_kernel = 1;
+	perf_attr_set_flag(&attr, PERF_ATTR_BUILD_ID, true);
+	fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	known = fd >= 0 || errno != EINVAL;
+	close_indirect(&fd);
+	errno = before;
+	return known;
+}
+
 int perf_event_open_in(struct perf_event_attr *attr, pid_t pid, int cpu, int leader,
 		       unsigned long flags)
 {
-	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, leader,
-			    flags | PERF_FLAG_FD_CLOEXEC);
+	long fd;
+
+	/* Before Linux 5.12 a mapping comes with its file's inode, as one with no build id does. */
+	do
+		fd = syscall(SYS_perf_event_open, attr, pid, cpu, leader,
+			     flags | PERF_FLAG_FD_CLOEXEC);
+	while (fd < 0 && errno == EINVAL && !knows_build_ids() &&
+	       perf_attr_set_flag(attr, PERF_ATTR_BUILD_ID, false));
+	return (int)fd;
 }
 
 int perf_event_open_on(struct perf_event_attr *attr, pid_t pid, int cpu, unsigned long flags)

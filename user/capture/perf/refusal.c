@@ -62,7 +62,7 @@ struct error *perf_refusal_to_open(const struct capture_options *options, bool c
 		return error_remedy(error, "each CPU takes three descriptors: raise ulimit -Hn");
 	return error_remedy(error, "%s",
 			    event_is_clock(&options->event) ?
-				    "the perf engine needs Linux 5.12 or later" :
+				    "the perf engine needs Linux 5.10 or later" :
 				    "leave out -e: cpu-clock works everywhere");
 }
 
