@@ -96,6 +96,9 @@ def fetch(name: str, release: sysroot.Release, flavour: str, arch: Arch,
         unpack(header_debs, folder)
         (folder / "toolchain").symlink_to(toolchain)
         sysroot.wrap_programs(folder / "usr/lib", folder / "toolchain", HOST)
+        # Debian's modpost adds to its own name, which an old loader leaves ending in .elf.
+        for real in list(folder.glob("usr/lib/*/scripts/mod/modpost.real-?sb-??")):
+            real.with_name(f"modpost.elf{real.suffix}").symlink_to(real.name)
         (folder / "toolchain").unlink()
         (folder / "toolchain").symlink_to(f"../{toolchain.name}")
         (folder / "kdir").mkdir()
