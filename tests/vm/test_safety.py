@@ -28,8 +28,8 @@ def repeated(value, count):
 
 
 def explains_listings(guest):
-    """Linux 6.1 gives a family no extended ack at the start of a dump."""
-    return guest.kernel != "6.1"
+    """Linux up to 6.1 gives a family no extended ack at the start of a dump."""
+    return guest.kernel not in ("5.10", "5.10-early", "6.1")
 
 
 @pytest.mark.parametrize("who", POWERLESS)

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from lab import Lab
+from lacks import LACKS, lacking
 from module_client import CALLS, CGROUPS, KERNEL_STACK, MACHINE, OFF_CPU
 from wait_scenes import (FAULT, FUTEX, INTERRUPT, KERNEL_LOCK, NONE, TASK, TRUTHS, X86_64, Log,
                          block)
@@ -36,7 +37,8 @@ def busy_log(guest):
 @pytest.mark.parametrize("scene", [pytest.param(name, marks=[pytest.mark.not_on("debug")]
                                                 if name == "tcp6" else []) for name in TRUTHS])
 def test_a_sleep_has_its_call_and_object(log, guest, scene):
-    by_senders_end = guest.kernel_name == "6.1" and scene in ("epoll-tcp", "epoll-accept")
+    by_senders_end = "ready-sockets" in LACKS[guest.kernel] and (
+        scene in ("epoll-tcp", "epoll-accept"))
     log.check(scene, knows_inode=scene != "fifo-open" and not by_senders_end)
 
 
@@ -67,21 +69,31 @@ def test_a_packet_that_comes_by_interrupt_is_not_from_the_task_that_it_lands_on(
     else:
         assert (wait["reason"], wait["waker"]) == (INTERRUPT, "")
     peer = f"tcp 127.0.0.7:{log.scenes['steered'].port}"
-    assert wait["name"] == ("" if lab.guest.kernel_name == "6.1" else peer)
+    assert wait["name"] == ("" if "ready-sockets" in LACKS[lab.guest.kernel] else peer)
 
 
+@pytest.mark.not_on(*lacking("kernel-locks"))
 def test_a_kernel_mutex_is_the_object_in_place_of_the_file(log):
     wait = max(log.sleeps("mutex"), key=lambda wait: wait["ready"] - wait["left"])
     assert (wait["syscall"], wait["object"], wait["name"]) == (X86_64["write"], KERNEL_LOCK, "")
     assert wait["id"] >= 1 << 63
 
 
+@pytest.mark.only_on(*lacking("kernel-locks"))
+def test_without_the_tracepoints_a_wait_for_a_mutex_keeps_its_call_and_file(log):
+    wait = max(log.sleeps("mutex"), key=lambda wait: wait["ready"] - wait["left"])
+    assert wait["syscall"] == X86_64["write"]
+    assert wait["object"] not in (NONE, KERNEL_LOCK)
+
+
+@pytest.mark.not_on(*lacking("kernel-locks"))
 def test_a_files_own_lock_is_named_by_its_path(busy_log):
     locks = {wait["name"] for wait in busy_log.sleeps("inode-lock")
              if wait["object"] == KERNEL_LOCK}
     assert f"i_rwsem of {busy_log.lab.inside}/lock" in locks
 
 
+@pytest.mark.not_on(*lacking("kernel-locks"))
 def test_a_static_kernel_lock_has_its_symbol(lab):
     """A move between cgroups holds cgroup_mutex through a grace period."""
     lab.run("cgroups a")
