@@ -55,8 +55,8 @@ PERFMON = {"proc/self/status": "Name:\twplat\nCapEff:\t0000004000000000\n"}
 
 # The changes to a healthy machine; then the severity, the problem, part of its fix, and the engine.
 AILMENTS = [
-    ({"proc/sys/kernel/osrelease": "5.15.0-91-generic\n"},
-     "failure", "kernel-too-old", "6.1 or later", "perf"),
+    ({"proc/sys/kernel/osrelease": "5.4.0-216-generic\n"},
+     "failure", "kernel-too-old", "5.10 or later", "perf"),
     *((NO_MODULE | {f"boot/config-{RELEASE}": CONFIG.replace(f"{option}=", f"{option}_X=")},
        "failure", "options-missing", "standard kernel", "perf") for option in OPTIONS),
     ({f"boot/config-{RELEASE}": None}, "warning", "options-unknown", "modprobe configs", "module"),

@@ -19,9 +19,14 @@ for group in $(</run/lab-groups); do
 done
 : >/run/lab-groups
 for group in /sys/fs/cgroup/*/; do
-    [ -e "$group/cgroup.kill" ] || continue
-    echo 1 >"$group/cgroup.kill"
-    while grep -q 'populated 1' "$group/cgroup.events"; do sleep 0.1; done
+    [ -e "$group/cgroup.events" ] || continue
+    [ ! -e "$group/cgroup.kill" ] || echo 1 >"$group/cgroup.kill"
+    while grep -q 'populated 1' "$group/cgroup.events"; do
+        # Before Linux 5.14 there is no such file.
+        [ -e "$group/cgroup.kill" ] ||
+            kill -KILL $(find "$group" -name cgroup.threads -exec cat {} +) 2>/dev/null
+        sleep 0.1
+    done
     find "$group" -depth -type d -exec rmdir {} +
 done
 """
