@@ -16,8 +16,16 @@ void file_table_init(struct file_table *table, bool live)
 	*table = (struct file_table){ .lock = PTHREAD_MUTEX_INITIALIZER, .live = live };
 }
 
+void file_table_rest(struct file_table *table)
+{
+	if (table->root_of)
+		path_root_deinit(&table->root);
+	table->root_of = 0;
+}
+
 void file_table_deinit(struct file_table *table)
 {
+	file_table_rest(table);
 	vec_for_each(slot, &table->files) {
 		symfile_close(&(*slot)->input);
 		binary_destroy((*slot)->binary);
@@ -197,13 +205,20 @@ static struct mapped_file *get_if_pinned(struct mapped_file *file)
 /* A build id need not cover the symbols: it survives stripping, and renaming a function. */
 static bool is_replaced(const struct mapped_file *file, u32 pid)
 {
+	struct file_table *table = file->table;
 	auto_close int handle = -1;
 	struct stat status;
 	u64 server = 0;
 
-	if (!file->table->live)
+	if (!table->live)
 		return false;
-	handle = path_walk(pid, file->path, &server);
+	if (pid && table->root_of != pid) {
+		file_table_rest(table);
+		path_root_init(&table->root, pid, true);
+		table->root_of = pid;
+	}
+	if (pid)
+		handle = path_root_walk(&table->root, file->path, &server);
 	if (handle < 0 && !server)
 		handle = path_walk(0, file->path, &server);
 	return !fstat(handle, &status) &&
@@ -273,8 +288,9 @@ static struct mapped_file *pin_anonymous(struct file_table *table)
 static struct mapped_file *pin_from_disk(struct file_table *table,
 					 const struct mapping_notice *notice, const char *path)
 {
-	auto_free char *key = xformat("%s %s", notice->build_id, path);
-	u32 build = interner_add_text(&table->builds, key);
+	auto_free char *key = xcalloc_array(sizeof(notice->build_id) + strlen(path) + 1, 1);
+	const char *end = stpcpy(stpcpy(stpcpy(key, notice->build_id), " "), path);
+	u32 build = interner_add(&table->builds, key, end - key, NULL);
 	struct mapped_file *file = get_if_pinned(map_get_pointer(&table->latest, build));
 	struct candidate found;
 

@@ -11,6 +11,7 @@
 #include "symbols/binary.h"
 #include "symbols/symfile.h"
 #include "util/map.h"
+#include "util/path_root.h"
 
 /* What the kernel says of an executable mapping. */
 struct mapping_notice {
@@ -67,6 +68,8 @@ struct file_table {
 	struct interner builds; /* a build id and a path */
 	struct map latest;	/* by build: the file that was last found for it */
 	struct map deferred;	/* the same, for deferred files */
+	u32 root_of;		/* the process whose ->root is open, or 0 */
+	struct path_root root;
 };
 
 /* For the path of a mapping: whether there is no file, and its length without " (deleted)". */
@@ -79,6 +82,8 @@ void file_table_init(struct file_table *table, bool live);
 void file_table_deinit(struct file_table *table);
 /* Returns a reference. A file that cannot be found still has its name. */
 struct mapped_file *file_table_pin(struct file_table *table, const struct mapping_notice *notice);
+/* Ends a round of pins, in which a process's root is held open. */
+void file_table_rest(struct file_table *table);
 struct mapped_file *mapped_file_get(struct mapped_file *file);
 void mapped_file_put(struct mapped_file *file);
 /* @pid has it mapped from @start to @end. */

@@ -11,6 +11,7 @@
 
 #include "util/file.h"
 #include "util/mounts.h"
+#include "util/path_root.h"
 #include "util/path_walk.h"
 #include "util/proc.h"
 
@@ -92,52 +93,84 @@ static int step(struct walk *walk, const char *name)
 }
 
 /* Most paths have no link and stay on one mount, and then one system call does it all. */
-static int take_at_once(struct walk *walk)
+static int open_at_once(int root, const char *path)
 {
 	struct open_how how = { .flags = O_PATH | O_CLOEXEC,
 				.resolve =
 					RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV };
-	int handle = (int)syscall(__NR_openat2, walk->root, walk->path, &how, sizeof(how));
 
-	if (handle < 0)
-		return errno == ENOENT ? ENOENT : 0;
-	close(walk->at);
-	walk->at = handle;
-	walk->rest = NULL;
-	return 0;
+	return (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
 }
 
 static int open_root(u32 pid)
 {
-	auto_free char *root = pid ? xformat("/proc/%u/root", pid) : xformat("/");
+	auto_free char *root = pid ? xformat("/proc/%u/root", pid) : NULL;
 
-	return open(root, O_PATH | O_CLOEXEC);
+	return open(root ?: "/", O_PATH | O_CLOEXEC);
 }
 
-int path_walk(u32 pid, const char *path, u64 *server)
+void path_root_init(struct path_root *root, u32 pid, bool local_only)
 {
-	auto_free char *folder = *path == '/' ? NULL : getcwd(NULL, 0);
-	struct walk walk = { .pid = pid, .server = server, .at = -1 };
+	*root = (struct path_root){ .pid = pid, .fd = open_root(pid) };
+	if (root->fd < 0 && pid) {
+		root->pid = proc_surviving_thread(pid) ?: pid;
+		root->fd = open_root(root->pid);
+	}
+	root->failure = root->fd < 0 ? errno : 0;
+	if (root->fd >= 0 && local_only)
+		root->server = mount_server_of(root->fd, root->pid);
+}
+
+void path_root_deinit(struct path_root *root)
+{
+	close_indirect(&root->fd);
+}
+
+static int walk_in_steps(const struct path_root *root, const char *path, u64 *server)
+{
+	struct walk walk = { .pid = root->pid, .server = server, .root = root->fd };
 	int code;
 
-	walk.root = open_root(pid);
-	if (walk.root < 0 && pid) {
-		walk.pid = proc_surviving_thread(pid) ?: pid;
-		walk.root = open_root(walk.pid);
-	}
-	if (walk.root < 0)
-		return -1;
-	walk.rest = walk.path = xformat("%s/%s", folder ?: "", path);
-	code = move_to(&walk, fcntl(walk.root, F_DUPFD_CLOEXEC, 0)) ?: take_at_once(&walk);
+	walk.rest = walk.path = xformat("%s", path);
+	walk.at = fcntl(root->fd, F_DUPFD_CLOEXEC, 0);
+	code = walk.at < 0 ? errno : 0;
 	while (!code && walk.rest)
 		code = step(&walk, strsep(&walk.rest, "/"));
-	close(walk.root);
 	free(walk.path);
 	if (!code)
 		return walk.at;
 	close_indirect(&walk.at);
 	errno = code;
 	return -1;
+}
+
+int path_root_walk(const struct path_root *root, const char *path, u64 *server)
+{
+	auto_free char *folder = *path == '/' ? NULL : getcwd(NULL, 0);
+	auto_free char *whole = *path == '/' ? NULL : xformat("%s/%s", folder ?: "", path);
+	int handle;
+
+	if (server && !root->failure)
+		*server = root->server;
+	if (root->failure || root->server) {
+		errno = root->failure ?: EWOULDBLOCK;
+		return -1;
+	}
+	handle = open_at_once(root->fd, whole ?: path);
+	return handle >= 0 || errno == ENOENT ? handle : walk_in_steps(root, whole ?: path, server);
+}
+
+int path_walk(u32 pid, const char *path, u64 *server)
+{
+	struct path_root root;
+	int handle, code;
+
+	path_root_init(&root, pid, server);
+	handle = path_root_walk(&root, path, server);
+	code = errno;
+	path_root_deinit(&root);
+	errno = code;
+	return handle;
 }
 
 int path_open_regular(const char *path)

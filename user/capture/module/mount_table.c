@@ -159,8 +159,14 @@ char *mount_table_resolve(const struct mount_table *table, u32 device, const cha
 {
 	const mount_vec *mounts = map_get_pointer(&table->by_device, device);
 	const struct mount *mount = mounts ? mount_reaching(mounts, path) : NULL;
+	char *whole;
 
-	return mount ? xformat("%s%s", mount->point, path + strlen(mount->root)) : NULL;
+	if (!mount)
+		return NULL;
+	path += strlen(mount->root);
+	whole = xcalloc_array(strlen(mount->point) + strlen(path) + 1, 1);
+	stpcpy(stpcpy(whole, mount->point), path);
+	return whole;
 }
 
 void mount_table_deinit(struct mount_table *table)

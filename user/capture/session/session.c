@@ -104,6 +104,7 @@ struct error *session_start(struct session *session, int output_fd)
 	session->machine_cpu_ns = others_cpu_ns();
 	error = session->engine->type->start(session->engine, &session->batch);
 	counters_enable(&session->counters, true);
+	file_table_rest(&session->files);
 	if (!error && session->watcher)
 		error = watcher_start(session->watcher, session->engine->began, &session->batch);
 	schedule_checkpoint(session);
@@ -127,6 +128,7 @@ static void collect(struct session *session, bool checkpoint)
 			file_table_sweep(&session->files);
 	}
 	prober_step(session->prober, &session->batch, session->stopped);
+	file_table_rest(&session->files);
 	if (session->stat_sink) {
 		stat_sink_add(session->stat_sink, &session->batch);
 		return;
