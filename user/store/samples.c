@@ -100,6 +100,7 @@ void samples_encode(const struct sample *samples, size_t count, byte_vec *body)
 		ran_us = ran_until_now;
 		if (sample->syscall)
 			nr_columns = MAX(nr_columns, COLUMN_HARDWARE);
+#pragma GCC unroll 8
 		for (int column = 0; column < COLUMN_HARDWARE; column++) {
 			ends[column] = varint_write(
 				ends[column], zigzag_encode(values[column] - previous[column]));

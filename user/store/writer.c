@@ -9,6 +9,7 @@
 #include "store/hardware.h"
 #include "store/packer.h"
 #include "store/span_columns.h"
+#include "store/stack_table.h"
 #include "store/writer_sink.h"
 #include "util/map.h"
 #include "util/output_wait.h"
@@ -51,7 +52,7 @@ struct writer {
 	VEC(struct span_count) span_counts;
 	struct interner strings;
 	u32 strings_before; /* the id before the first in the table */
-	struct map stacks;
+	struct stack_table stacks;
 	struct map root_copies; /* from a stack of one frame to the latest that is equal to it */
 	u32 nr_dsos;
 	u32 nr_symbols;
@@ -181,12 +182,14 @@ static enum section section_of(enum record_tag tag)
 static void add_record(struct writer *writer, enum record_tag tag)
 {
 	byte_vec *section = &writer->sections[section_of(tag)];
-	size_t before = section->count;
+	size_t size = writer->record.count;
+	u8 *start = vec_reserve(section, 2 * VARINT_MAX_BYTES + size) + section->count;
+	u8 *end = varint_write(varint_write(start, tag), size);
 
-	bytes_put_varint(section, tag);
-	bytes_put_varint(section, writer->record.count);
-	bytes_append(section, writer->record.at, writer->record.count);
-	writer->nr_waiting_bytes += section->count - before;
+	if (size)
+		end = mempcpy(end, writer->record.at, size);
+	section->count += end - start;
+	writer->nr_waiting_bytes += end - start;
 	writer->record.count = 0;
 }
 
@@ -239,7 +242,7 @@ void writer_destroy(struct writer *writer)
 	vec_deinit(&writer->spans);
 	vec_deinit(&writer->span_counts);
 	interner_deinit(&writer->strings);
-	map_deinit(&writer->stacks);
+	stack_table_deinit(&writer->stacks);
 	map_deinit(&writer->root_copies);
 	free(writer);
 }
@@ -336,35 +339,30 @@ static void put_root(struct writer *writer, u32 root, u32 frame)
 
 u32 writer_stack(struct writer *writer, const u32 *outermost_first, size_t count)
 {
-	const u32 *at = outermost_first, *end = at + count;
-	u32 stack = 0, known;
+	const u32 *at, *end = outermost_first + count;
+	struct stack_path path;
 
 	if (writer->stacks.count > MAX_KNOWN_STACKS - FORMAT_MAX_DEPTH) {
-		map_clear(&writer->stacks);
+		stack_table_clear(&writer->stacks);
 		map_clear(&writer->root_copies);
 	}
-	for (; at < end; at++, stack = known) {
-		known = map_get(&writer->stacks, (u64)stack << 32 | *at);
-		if (!known)
-			break;
-	}
+	at = outermost_first + stack_table_find(&writer->stacks, outermost_first, count, &path);
 	if (at == end)
-		return stack;
+		return path.id;
 	if (at == outermost_first + 1)
-		put_root(writer, stack, *outermost_first);
+		put_root(writer, path.id, *outermost_first);
 	else
-		PUT(writer, stack ? writer->nr_stacks + 1 - stack : 0);
+		bytes_put_varint(&writer->record, path.id ? writer->nr_stacks + 1 - path.id : 0);
 	while (at < end) {
 		u32 frame = *at++;
 		bool next = frame == writer->newest_frame_used + 1;
 
 		writer->newest_frame_used = MAX(writer->newest_frame_used, frame);
 		bytes_put_varint(&writer->record, next ? 0 : frame);
-		map_set(&writer->stacks, (u64)stack << 32 | frame, ++writer->nr_stacks);
-		stack = writer->nr_stacks;
+		stack_table_add(&writer->stacks, &path, frame, ++writer->nr_stacks);
 	}
 	end_record(writer, TAG_STACKS);
-	return stack;
+	return path.id;
 }
 
 void writer_scope(struct writer *writer, u32 scope, const char *name)
