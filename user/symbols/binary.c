@@ -27,6 +27,8 @@ static void read_stubs(struct binary *binary, Elf *elf, int fd)
 	Elf *passing = fd < 0 ? NULL : elf_open(fd);
 
 	binary->stubs = plt_list_stubs(elf, passing ?: elf, binary);
+	vec_for_each(stub, &binary->stubs.functions)
+		binary->stubs_end = MAX(binary->stubs_end, stub->start + stub->size);
 	elf_end(passing);
 }
 
@@ -147,6 +149,8 @@ static const struct function *other_extent(struct binary *binary, u64 address)
 {
 	struct go_function found;
 
+	if (!binary->go.count && !binary->lines.units.count)
+		return NULL;
 	if (go_table_find(&binary->go, address, &found)) {
 		binary->other = (struct function){ .start = found.start, .size = found.size };
 		binary->other_name = found.name;
@@ -158,17 +162,17 @@ static const struct function *other_extent(struct binary *binary, u64 address)
 
 const struct function *binary_extent(struct binary *binary, u64 address)
 {
-	return function_table_find(&binary->stubs, address)		?:
+	const struct function *stub =
+		address < binary->stubs_end ? function_table_find(&binary->stubs, address) : NULL;
+
+	return stub							?:
 		       function_table_find(&binary->functions, address) ?:
 		       other_extent(binary, address)			?:
 		       cfi_function(&binary->cfi, address);
 }
 
-const char *binary_function(struct binary *binary, u64 address, u64 *start)
+const char *binary_name(struct binary *binary, const struct function *function)
 {
-	const struct function *function = binary_extent(binary, address);
-
-	*start = function ? function->start : address;
 	if (function_table_holds(&binary->functions, function)) {
 		free(binary->latest_name);
 		binary->latest_name = symtab_name(binary, function);
@@ -179,8 +183,20 @@ const char *binary_function(struct binary *binary, u64 address, u64 *start)
 	return function == &binary->other ? binary->other_name : NULL;
 }
 
+const char *binary_function(struct binary *binary, u64 address, u64 *start)
+{
+	const struct function *function = binary_extent(binary, address);
+
+	*start = function ? function->start : address;
+	return binary_name(binary, function);
+}
+
 void binary_places(struct binary *binary, u64 address, source_place_vec *places)
 {
-	if (!go_table_places(&binary->go, address, places))
+	if (!binary->go.count && !binary->lines.units.count) {
+		places->count = 0;
+		*vec_push(places) = (struct source_place){};
+	} else if (!go_table_places(&binary->go, address, places)) {
 		lines_find(&binary->lines, address, places);
+	}
 }

@@ -27,6 +27,7 @@ struct binary {
 	struct function_table functions; /* each ->name is an index into the module's symbols */
 	VEC(struct function) twins; /* by address: names as good as the one that ->functions has */
 	struct function_table stubs;
+	u64 stubs_end;
 	char *latest_name;
 	struct debug_info debug;
 	struct cfi cfi;
@@ -46,6 +47,8 @@ struct binary *binary_create_bare(Elf *elf);
 void binary_destroy(struct binary *binary);
 /* The function there, known by its symbol or by its unwind rules. NULL if there is none. */
 const struct function *binary_extent(struct binary *binary, u64 address);
+/* For the latest answer of binary_extent(). It lasts until the next call, and may be NULL. */
+const char *binary_name(struct binary *binary, const struct function *function);
 /* Returns its name, which lasts until the next call, or NULL. Sets *@start either way. */
 const char *binary_function(struct binary *binary, u64 address, u64 *start);
 /* As lines_find(), from DWARF or from Go's table. */

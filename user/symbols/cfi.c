@@ -3,7 +3,6 @@
 
 #include "symbols/cfi.h"
 #include "symbols/elf.h"
-#include "util/cursor.h"
 
 #define USUAL_ENCODING (DW_EH_PE_pcrel | DW_EH_PE_sdata4)
 
@@ -80,23 +79,43 @@ static const struct index *usual_index(const Elf_Data *data)
 	return index;
 }
 
+/* How many of its functions start at or below @address. The halving has no branch to guess. */
+static size_t count_up_to(const struct index *index, u64 base, u64 address)
+{
+	size_t low = 0, count = index->count;
+
+	if (!count)
+		return 0;
+	for (size_t half; (half = count / 2); count -= half)
+		low = base + index->at[low + half].function <= address ? low + half : low;
+	return low + (base + index->at[low].function <= address);
+}
+
 /* An entry starts with its length and its parent. If its function matches, so does its encoding. */
 static const struct function *search_index(struct cfi *cfi, const struct index *index, u64 address)
 {
-	u64 base = cfi->index.address, field;
-	size_t count = vec_count_leading(pair, index, base + pair->function <= address);
 	struct cursor body = cursor_over(cfi->entries.data->d_buf, cfi->entries.data->d_size);
 	struct function *found = &cfi->found;
+	u64 base = cfi->index.address, field;
+	size_t count;
 
+	/* A new address is looked up for its step, and then for its name. */
+	if (cfi->found_at && cfi->found_at == address + 1)
+		return found;
+	cfi->found_at = 0;
+	count = count_up_to(index, base, address);
 	if (!count)
 		return NULL;
+	cfi->found_entry = base + index->at[count - 1].entry - cfi->entries.address;
 	field = base + index->at[count - 1].entry + 2 * sizeof(u32);
 	cursor_take(&body, field - cfi->entries.address);
 	found->start = field + (int)cursor_u32(&body);
 	found->size = cursor_u32(&body);
-	if (found->start != base + index->at[count - 1].function)
+	if (found->start != base + index->at[count - 1].function ||
+	    address - found->start >= found->size)
 		return NULL;
-	return address - found->start < found->size ? found : NULL;
+	cfi->found_at = address + 1;
+	return found;
 }
 
 const struct function *cfi_function(struct cfi *cfi, u64 address)
@@ -111,11 +130,51 @@ const struct function *cfi_function(struct cfi *cfi, u64 address)
 	return function_table_find(&cfi->functions, address);
 }
 
+static struct cursor read_parent(const struct cfi *cfi, u64 offset)
+{
+	Dwarf_CFI_Entry entry;
+	const Dwarf_CIE *cie = &entry.cie;
+	Dwarf_Off next;
+
+	if (offset >= cfi->entries.data->d_size ||
+	    dwarf_next_cfi(cfi->ident, cfi->entries.data, true, offset, &next, &entry) ||
+	    !dwarf_cfi_cie_p(&entry) || *cie->augmentation != 'z' ||
+	    strchr(cie->augmentation, 'S') || !has_usual_encoding(cie) ||
+	    cie->code_alignment_factor != 1 || cie->data_alignment_factor != -(int)sizeof(u64) ||
+	    cie->return_address_register != ARCH_REG_PC ||
+	    cie->initial_instructions > cie->initial_instructions_end)
+		return (struct cursor){ .failed = true };
+	return cursor_over(cie->initial_instructions,
+			   cie->initial_instructions_end - cie->initial_instructions);
+}
+
+bool cfi_find_program(struct cfi *cfi, u64 address, struct cfi_program *program)
+{
+	const struct index *index = cfi->entries.data ? usual_index(cfi->index.data) : NULL;
+	struct cursor body;
+	u64 parent;
+
+	if (!index || !search_index(cfi, index, address))
+		return false;
+	body = cursor_over(cfi->entries.data->d_buf, cfi->entries.data->d_size);
+	cursor_take(&body, cfi->found_entry);
+	body = cursor_take(&body, cursor_u32(&body));
+	parent = (u32)(cfi->found_entry + sizeof(u32) - cursor_u32(&body));
+	if (cfi->parent != parent + 1)
+		cfi->parent_program = read_parent(cfi, parent);
+	cfi->parent = parent + 1;
+	/* The function's start and size, and then the augmentation. */
+	cursor_take(&body, 2 * sizeof(u32));
+	cursor_take(&body, cursor_varint(&body));
+	*program = (struct cfi_program){ cfi->found.start, cfi->parent_program, body };
+	return !body.failed && !cfi->parent_program.failed;
+}
+
 bool cfi_function_after(struct cfi *cfi, u64 start, struct function *next)
 {
 	const struct index *index = cfi->entries.data ? usual_index(cfi->index.data) : NULL;
 	u64 base = cfi->index.address, field;
-	size_t count = index ? vec_count_leading(pair, index, base + pair->function <= start) : 0;
+	size_t count = index ? count_up_to(index, base, start) : 0;
 	const struct function *found;
 	struct cursor body;
 
@@ -144,7 +203,7 @@ u64 cfi_next_function(struct cfi *cfi, u64 address)
 		list_functions(cfi);
 		return function_table_next(&cfi->functions, address);
 	}
-	next = vec_count_leading(pair, index, base + pair->function <= address);
+	next = count_up_to(index, base, address);
 	return next < index->count ? base + index->at[next].function : ~0ULL;
 }
 

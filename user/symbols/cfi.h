@@ -7,6 +7,7 @@
 
 #include "symbols/arch.h"
 #include "symbols/table.h"
+#include "util/cursor.h"
 #include "util/map.h"
 
 #define CFI_NO_RULE 1
@@ -40,6 +41,13 @@ struct section_bytes {
 	u64 address;
 };
 
+/* The instructions that make the rules of one function. */
+struct cfi_program {
+	u64 start;	       /* of the function */
+	struct cursor initial; /* those of its CIE */
+	struct cursor own;
+};
+
 /* All zeros is a binary with no tables. */
 struct cfi {
 	Dwarf_CFI *tables[2]; /* .eh_frame, and .debug_frame, which its Dwarf owns */
@@ -55,6 +63,10 @@ struct cfi {
 	bool listed;
 	struct function_table functions; /* without names; only where there is no index */
 	struct function found;
+	u64 found_at;		      /* 1 + the address for which the index gave it, or 0 */
+	u64 found_entry;	      /* its offset in .eh_frame, if the index gave it */
+	u64 parent;		      /* 1 + the offset of the CIE that was last read */
+	struct cursor parent_program; /* failed if that CIE is not of the usual kind */
 };
 
 /* @dwarf may be NULL. Both must outlive it, and need their files only now. */
@@ -73,6 +85,8 @@ static inline const struct unwind_rule *cfi_rule(struct cfi *cfi, u64 address)
 
 /* The stretch of code that one entry of .eh_frame covers, or NULL. It lasts until the next call. */
 const struct function *cfi_function(struct cfi *cfi, u64 address);
+/* Only from an indexed .eh_frame, outside a signal's frame, and in units of bytes and words. */
+bool cfi_find_program(struct cfi *cfi, u64 address, struct cfi_program *program);
 /* The stretch whose entry follows that of the one at @start. */
 bool cfi_function_after(struct cfi *cfi, u64 start, struct function *next);
 /* Where the first such stretch above @address starts, or ~0. */

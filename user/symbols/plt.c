@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <limits.h>
+
 #include "symbols/arch.h"
 #include "symbols/plt.h"
 #include "util/map.h"
 
 /* An indirect function has no symbol in its relocation, only the address of its resolver. */
-static char *relocated_name(Elf *elf, const GElf_Shdr *header, const GElf_Rela *relocation,
-			    struct binary *binary)
+static const char *relocated_name(Elf *elf, const GElf_Shdr *header, const GElf_Rela *relocation,
+				  struct binary *binary)
 {
 	Elf_Scn *symbols = elf_getscn(elf, header->sh_link);
 	const char *name = NULL;
@@ -19,7 +21,17 @@ static char *relocated_name(Elf *elf, const GElf_Shdr *header, const GElf_Rela *
 			       &symbol)) {
 		name = elf_strptr(elf, symbols_header.sh_link, symbol.st_name);
 	}
-	return name ? xformat("%s@plt", name) : NULL;
+	return name;
+}
+
+static void add_stub(struct function_table *stubs, u64 stub, const char *name)
+{
+	static const char suffix[] = "@plt";
+
+	function_table_add(stubs, (struct function){ .start = stub >> 8, .size = stub & 0xff },
+			   name, strlen(name));
+	stubs->names.count--;
+	bytes_append(&stubs->names, suffix, sizeof(suffix));
 }
 
 /* Linkers lay stubs out in different ways, but each stub jumps through its slot in the GOT. */
@@ -38,6 +50,21 @@ static void find_stubs(Elf *elf, const char *name, struct map *stub_of_slot)
 	}
 }
 
+/* Linkers put these first. They have no names, and a large library has little else. */
+static int count_relative(Elf *elf, const Elf_Data *data)
+{
+	const Elf64_Rela *all = data ? data->d_buf : NULL;
+	size_t count = 0;
+
+	if (!all || data->d_type != ELF_T_RELA || gelf_getclass(elf) != ELFCLASS64 ||
+	    (size_t)all % _Alignof(Elf64_Rela))
+		return 0;
+	while (count < MIN(data->d_size / sizeof(*all), INT_MAX) &&
+	       all[count].r_info == ARCH_RELOCATION_RELATIVE)
+		count++;
+	return (int)count;
+}
+
 static void name_stubs(Elf *elf, Elf_Scn *section, const struct map *stub_of_slot,
 		       struct binary *binary, struct function_table *stubs)
 {
@@ -49,15 +76,12 @@ static void name_stubs(Elf *elf, Elf_Scn *section, const struct map *stub_of_slo
 	    !(header.sh_flags & SHF_ALLOC))
 		return;
 	data = elf_getdata(section, NULL);
-	for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
+	for (int i = count_relative(elf, data); gelf_getrela(data, i, &relocation); i++) {
 		u64 stub = map_get(stub_of_slot, relocation.r_offset);
-		auto_free char *name =
-			stub ? relocated_name(elf, &header, &relocation, binary) : NULL;
+		const char *name = stub ? relocated_name(elf, &header, &relocation, binary) : NULL;
 
 		if (name)
-			function_table_add(
-				stubs, (struct function){ .start = stub >> 8, .size = stub & 0xff },
-				name, strlen(name));
+			add_stub(stubs, stub, name);
 	}
 }
 

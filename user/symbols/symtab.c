@@ -2,7 +2,23 @@
 #include "symbols/symtab.h"
 
 #define LENGTH_BITS 23 /* the least part of a rank */
+#define MAX_RESERVED (1 << 20)
 #define MAX_TWINS 4096 /* looked at for one address */
+
+/*
+ * libdwfl takes hundreds of instructions to give a symbol. So once it has placed one of a section,
+ * the ordinary functions there are read straight from its table.
+ */
+struct reader {
+	int count;
+	const char *checked[2]; /* the file's own names, and MiniDebugInfo's or the debug file's */
+	const Elf64_Sym *symbols; /* or NULL */
+	const char *names;
+	size_t names_size;
+	u32 section; /* the one that was last placed, or SHN_UNDEF */
+	u64 bias;    /* from a value there to an address */
+	struct function_table unsized;
+};
 
 /* Of a function's aliases, the one that people write: few underscores, global, short. */
 static u32 rank_of(const GElf_Sym *symbol, const char *name, size_t length)
@@ -66,35 +82,61 @@ static void add_unsized(struct binary *binary, struct function_table *unsized)
 	function_table_deinit(&kept);
 }
 
-static int by_start(const void *left, const void *right)
+/* One name is kept for each address. With DWARF to choose among them, so are its equals. */
+static void rank_aliases(struct binary *binary, const struct reader *reader, struct function *first,
+			 const struct function *end)
 {
-	return COMPARE(((const struct function *)left)->start,
-		       ((const struct function *)right)->start);
+	const struct function *best = first;
+
+	for (struct function *alias = first; alias < end; alias++) {
+		if (!alias->rank) {
+			const Elf64_Sym *symbol = &reader->symbols[alias->name];
+			const char *name = reader->names + symbol->st_name;
+
+			alias->rank = rank_of(symbol, name, strchrnul(name, '@') - name);
+		}
+		if (alias->rank < best->rank)
+			best = alias;
+	}
+	for (const struct function *alias = first; binary->lines.units.count && alias < end;
+	     alias++)
+		if (alias != best && alias->rank >> LENGTH_BITS == best->rank >> LENGTH_BITS)
+			*vec_push(&binary->twins) = *alias;
 }
 
-/* Sorting keeps one name for each address. With DWARF to choose among them, so are its equals. */
-static void sort_functions(struct binary *binary)
+static void sort_functions(struct binary *binary, const struct reader *reader)
 {
 	struct function_table *table = &binary->functions;
-	size_t kept = 0;
+	struct function *at;
 
-	if (binary->lines.units.count)
-		vec_for_each(function, &table->functions)
-			*vec_push(&binary->twins) = *function;
-	function_table_sort(table);
-	vec_for_each(twin, &binary->twins) {
-		const struct function *best = function_table_find(table, twin->start);
-
-		if (best && best->name != twin->name &&
-		    best->rank >> LENGTH_BITS == twin->rank >> LENGTH_BITS)
-			binary->twins.at[kept++] = *twin;
+	function_table_order(table);
+	at = table->functions.at;
+	for (size_t first = 0, end, count = table->functions.count; first < count; first = end) {
+		for (end = first + 1; end < count && at[end].start == at[first].start;)
+			end++;
+		if (end > first + 1)
+			rank_aliases(binary, reader, at + first, at + end);
 	}
-	binary->twins.count = kept;
-	vec_sort(&binary->twins, by_start);
+	function_table_drop_aliases(table);
+}
+
+/* The table that goes with @names, if it is the whole of libdwfl's and in our own format. */
+static void find_raw_symbols(struct reader *reader, Elf *elf, Elf_Scn *section,
+			     const Elf_Data *names)
+{
+	const Elf_Data *data = elf_getdata(section, NULL);
+
+	if (!data || data->d_type != ELF_T_SYM || gelf_getclass(elf) != ELFCLASS64 ||
+	    data->d_size != reader->count * sizeof(Elf64_Sym) ||
+	    (size_t)data->d_buf % _Alignof(Elf64_Sym) || reader->symbols)
+		return;
+	reader->symbols = data->d_buf;
+	reader->names = names->d_buf;
+	reader->names_size = names->d_size;
 }
 
 /* libdwfl does not check this. With no section for the names, it goes by the dynamic segment. */
-static bool ends_in_nul(Elf *elf, const char *names)
+static bool ends_in_nul(struct reader *reader, Elf *elf, const char *names)
 {
 	Elf_Data *entries = NULL;
 	GElf_Phdr segment;
@@ -109,8 +151,10 @@ static bool ends_in_nul(Elf *elf, const char *names)
 		    (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
 			continue;
 		data = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
-		if (data && data->d_size && data->d_buf == names)
-			return !names[data->d_size - 1];
+		if (!data || !data->d_size || data->d_buf != names)
+			continue;
+		find_raw_symbols(reader, elf, section, data);
+		return !names[data->d_size - 1];
 	}
 	if (elf_find_segment(elf, PT_DYNAMIC, &segment))
 		entries = elf_segment_data(elf, &segment, ELF_T_DYN);
@@ -120,59 +164,111 @@ static bool ends_in_nul(Elf *elf, const char *names)
 	return size && !names[size - 1];
 }
 
+static inline bool may_be_function(const GElf_Sym *symbol)
+{
+	int type = GELF_ST_TYPE(symbol->st_info);
+
+	return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE;
+}
+
+static inline void note_special(struct binary *binary, const char *name,
+				const struct function *function, u64 size)
+{
+	if (name[0] == '_' && name[1] == 'P')
+		python_loop_add(&binary->python_loop, name, function->start, size);
+	else if (is_go_preemption(name))
+		binary->go_preemption = *function;
+}
+
+/* Returns false if the file's names are damaged. */
+static bool add_through_libdwfl(struct binary *binary, Elf *elf, struct reader *reader, int index)
+{
+	struct function function;
+	GElf_Addr address;
+	GElf_Word section;
+	GElf_Sym symbol;
+	Elf *source;
+	const char *name = dwfl_module_getsym_info(binary->module, index, &symbol, &address,
+						   &section, &source, NULL);
+	bool untyped;
+	size_t length;
+
+	if (!name)
+		return true;
+	if (reader->checked[source != elf] != name - symbol.st_name) {
+		reader->checked[source != elf] = name - symbol.st_name;
+		if (!ends_in_nul(reader, source, name - symbol.st_name))
+			return false;
+	}
+	if (!may_be_function(&symbol) || section == SHN_UNDEF)
+		return true;
+	untyped = GELF_ST_TYPE(symbol.st_info) == STT_NOTYPE;
+	length = strchrnul(name, '@') - name;
+	if (!length || (untyped && is_marker(name)))
+		return true;
+	function = (struct function){ address, symbol.st_size, index,
+				      .rank = rank_of(&symbol, name, length) };
+	if (untyped || !symbol.st_size) {
+		u64 room = room_in_section(source, section, symbol.st_value);
+
+		function.size = MIN(symbol.st_size ?: ~0U, room);
+	}
+	if (!function.size)
+		return true;
+	if (symbol.st_size)
+		*vec_push(&binary->functions.functions) = function;
+	else
+		*vec_push(&reader->unsized.functions) = function;
+	binary->stripped &= source == elf;
+	note_special(binary, name, &function, symbol.st_size);
+	if (section < SHN_LORESERVE) {
+		reader->section = section;
+		reader->bias = address - symbol.st_value;
+	}
+	return true;
+}
+
+/* Returns false if it takes libdwfl. The rank stays 0 unless there turns out to be an alias. */
+static inline bool add_raw(struct binary *binary, const struct reader *reader, int index)
+{
+	const Elf64_Sym *symbol = &reader->symbols[index];
+	struct function *function;
+	const char *name;
+
+	if (!may_be_function(symbol) || symbol->st_shndx == SHN_UNDEF)
+		return true;
+	if (symbol->st_shndx != reader->section || GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE ||
+	    !(u32)symbol->st_size || symbol->st_name >= reader->names_size)
+		return false;
+	name = reader->names + symbol->st_name;
+	if (!*name || *name == '@')
+		return true;
+	function = vec_push(&binary->functions.functions);
+	*function = (struct function){ .start = symbol->st_value + reader->bias,
+				       .size = symbol->st_size,
+				       .name = index };
+	note_special(binary, name, function, symbol->st_size);
+	return true;
+}
+
 /* libdwfl takes .symtab, here or in the debug file, or else .dynsym with MiniDebugInfo. */
 bool symtab_read(struct binary *binary, Elf *elf)
 {
-	int count = dwfl_module_getsymtab(binary->module);
-	struct function_table unsized = {};
-	const char *checked[2] = {}; /* its own names, and MiniDebugInfo's or the debug file's */
+	struct reader reader = { .count = dwfl_module_getsymtab(binary->module) };
 	bool sound = true;
 	GElf_Shdr unused;
 
 	binary->stripped = !elf_find_section(elf, ".symtab", &unused);
-	for (int i = 1; i < count; i++) {
-		struct function_table *table;
-		struct function function;
-		GElf_Addr address;
-		GElf_Word section;
-		GElf_Sym symbol;
-		Elf *source;
-		const char *name = dwfl_module_getsym_info(binary->module, i, &symbol, &address,
-							   &section, &source, NULL);
-		int type = name ? GELF_ST_TYPE(symbol.st_info) : STT_FILE;
-		size_t length;
-
-		if (name && checked[source != elf] != name - symbol.st_name) {
-			checked[source != elf] = name - symbol.st_name;
-			sound = ends_in_nul(source, checked[source != elf]);
-			if (!sound)
-				break;
-		}
-		if ((type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
-		    section == SHN_UNDEF)
-			continue;
-		length = strcspn(name, "@");
-		if (!length || (type == STT_NOTYPE && is_marker(name)))
-			continue;
-		function = (struct function){ address, symbol.st_size, i,
-					      .rank = rank_of(&symbol, name, length) };
-		if (type == STT_NOTYPE || !symbol.st_size) {
-			u64 room = room_in_section(source, section, symbol.st_value);
-
-			function.size = MIN(symbol.st_size ?: ~0U, room);
-		}
-		if (!function.size)
-			continue;
-		table = symbol.st_size ? &binary->functions : &unsized;
-		*vec_push(&table->functions) = function;
-		binary->stripped &= source == elf;
-		python_loop_add(&binary->python_loop, name, address, symbol.st_size);
-		if (is_go_preemption(name))
-			binary->go_preemption = function;
+	/* Growing would copy it many times. What stays unused is never touched. */
+	vec_reserve(&binary->functions.functions, MIN(MAX(reader.count, 1), MAX_RESERVED));
+	for (int i = 1; sound && i < reader.count; i++)
+		sound = (reader.symbols && add_raw(binary, &reader, i)) ||
+			add_through_libdwfl(binary, elf, &reader, i);
+	if (sound) {
+		sort_functions(binary, &reader);
+		add_unsized(binary, &reader.unsized);
 	}
-	sort_functions(binary);
-	add_unsized(binary, &unsized);
-	function_table_deinit(&unsized);
+	function_table_deinit(&reader.unsized);
 	return sound;
 }
 
@@ -197,5 +293,5 @@ char *symtab_name(struct binary *binary, const struct function *function)
 	for (size_t i = first; described && i < MIN(end, first + MAX_TWINS); i++)
 		if (!strcmp(name_at(binary, binary->twins.at[i].name) ?: "", described))
 			name = described;
-	return name ? xstrndup_text(name, strcspn(name, "@")) : NULL;
+	return name ? xstrndup_text(name, strchrnul(name, '@') - name) : NULL;
 }

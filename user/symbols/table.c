@@ -33,10 +33,10 @@ static void sort_by_digit(const struct function *from, struct function *to, size
 }
 
 /* A radix sort: with qsort(), a compiler's tables cost more than all the rest of reading it. */
-static void sort_by_start(struct function_table *table)
+void function_table_order(struct function_table *table)
 {
 	size_t count = table->functions.count;
-	auto_free struct function *spare = xcalloc_array(count, sizeof(*spare));
+	auto_free struct function *spare = vec_grow(NULL, &(size_t){ 0 }, count, sizeof(*spare));
 	u64 lowest = ~0ULL, highest = 0;
 
 	vec_for_each(function, &table->functions) {
@@ -54,11 +54,10 @@ static void sort_by_start(struct function_table *table)
 	}
 }
 
-void function_table_sort(struct function_table *table)
+void function_table_drop_aliases(struct function_table *table)
 {
 	struct function *kept = NULL;
 
-	sort_by_start(table);
 	vec_for_each(function, &table->functions) {
 		if (!kept || kept->start != function->start)
 			kept = kept ? kept + 1 : function;
@@ -69,9 +68,23 @@ void function_table_sort(struct function_table *table)
 	table->functions.count = kept ? kept + 1 - table->functions.at : 0;
 }
 
+void function_table_sort(struct function_table *table)
+{
+	function_table_order(table);
+	function_table_drop_aliases(table);
+}
+
+/* Halving with no branch, since each would be guessed wrong half of the time. */
 static size_t count_up_to(const struct function_table *table, u64 address)
 {
-	return vec_count_leading(function, &table->functions, function->start <= address);
+	const struct function *low = table->functions.at;
+	size_t count = table->functions.count;
+
+	if (!count)
+		return 0;
+	for (size_t half; (half = count / 2); count -= half)
+		low = low[half].start <= address ? low + half : low;
+	return low - table->functions.at + (low->start <= address);
 }
 
 void function_table_insert(struct function_table *table, struct function function, const char *name)

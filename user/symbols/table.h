@@ -21,7 +21,11 @@ struct function_table {
 
 void function_table_add(struct function_table *table, struct function function, const char *name,
 			size_t name_length);
-/* Call it after the last addition, before any search. */
+/* Only orders them. Aliases stay, in the order in which they were added. */
+void function_table_order(struct function_table *table);
+/* In a table that is in order, keeps the best of each function's aliases. */
+void function_table_drop_aliases(struct function_table *table);
+/* Does both. Call it after the last addition, before any search. */
 void function_table_sort(struct function_table *table);
 /* Adds to a table that is sorted, and leaves it so. */
 void function_table_insert(struct function_table *table, struct function function,

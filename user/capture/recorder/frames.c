@@ -14,7 +14,7 @@
 struct module {
 	u32 dso;
 	struct map symbols;	  /* by address */
-	struct map runs;	  /* by address, or for a file by offset */
+	struct map sites;	  /* by address, or for a file by offset */
 	struct mapped_file *file; /* it holds no reference */
 };
 
@@ -26,7 +26,7 @@ void frames_init(struct frames *frames, struct writer *writer, const struct kern
 static void module_destroy(struct module *module)
 {
 	map_deinit(&module->symbols);
-	map_deinit(&module->runs);
+	map_deinit(&module->sites);
 	free(module);
 }
 
@@ -37,7 +37,7 @@ static void forget_written(struct frames *frames)
 	map_deinit(&frames->modules);
 	frames->latest_serial = 0;
 	map_deinit(&frames->markers);
-	map_deinit(&frames->kernel_runs);
+	map_deinit(&frames->kernel_sites);
 	map_deinit(&frames->kernel_marks);
 }
 
@@ -108,16 +108,24 @@ static u32 symbol_for(struct frames *frames, struct module *module, u64 key, con
 	return id;
 }
 
-static struct frame_run known_run(const struct map *runs, u64 key)
+static inline struct frame_run known_run(const struct map *sites, u64 key)
 {
-	u64 value = map_get(runs, key);
+	union code_site site = { map_get(sites, key) };
 
-	return (struct frame_run){ value >> 32, (u32)value };
+	return (struct frame_run){ site.first, site.count };
 }
 
-static struct frame_run remember_run(struct map *runs, u64 key, struct frame_run run)
+static struct frame_run remember_run(struct map *sites, u64 key, struct frame_run run)
 {
-	map_set(runs, key, (u64)run.first << 32 | run.count);
+	struct map_slot *slot = sites->count ? map_probe(sites, key) : NULL;
+	union code_site site = { slot ? slot->value : 0 };
+
+	site.first = run.first;
+	site.count = run.count;
+	if (slot && slot->value)
+		slot->value = site.word;
+	else
+		map_set(sites, key, site.word);
 	return run;
 }
 
@@ -131,27 +139,37 @@ static struct frame_run single_run(struct frames *frames, u32 symbol, u32 offset
 
 static struct frame_run plain_run(struct frames *frames, struct module *module, u64 address)
 {
-	struct frame_run run = known_run(&module->runs, address);
+	struct frame_run run = known_run(&module->sites, address);
 	u32 symbol;
 
 	if (run.count)
 		return run;
 	symbol = symbol_for(frames, module, address, NULL, address);
-	return remember_run(&module->runs, address, single_run(frames, symbol, 0));
+	return remember_run(&module->sites, address, single_run(frames, symbol, 0));
+}
+
+/* The name is only looked up for a function that is new. */
+static u32 function_symbol(struct frames *frames, struct module *module, struct binary *binary,
+			   const struct function *function, u64 start)
+{
+	return map_get(&module->symbols, start) ?:
+		       symbol_for(frames, module, start, binary_name(binary, function), start);
 }
 
 static struct frame_run binary_run(struct frames *frames, struct module *module,
 				   struct binary *binary, u64 offset)
 {
-	u64 address = binary_address(binary, offset), start;
-	const char *name = binary_function(binary, address, &start);
+	u64 address = binary_address(binary, offset);
+	const struct function *function = binary_extent(binary, address);
+	u64 start = function ? function->start : address;
 	u32 last = 0;
 
 	binary_places(binary, address, &frames->places);
 	vec_for_each(place, &frames->places) {
-		struct frame frame = { .file = writer_string(frames->writer, place->file ?: ""),
-				       .line = place->line };
+		struct frame frame = { .line = place->line };
 
+		if (place->file)
+			frame.file = writer_string(frames->writer, place->file);
 		if (place->function) {
 			frame.symbol =
 				symbol_for(frames, module,
@@ -160,13 +178,13 @@ static struct frame_run binary_run(struct frames *frames, struct module *module,
 			frame.offset = address;
 			frame.flags = FRAME_INLINED;
 		} else {
-			frame.symbol = symbol_for(frames, module, start, name, start);
+			frame.symbol = function_symbol(frames, module, binary, function, start);
 			frame.offset = address - start;
 		}
 		last = writer_frame(frames->writer, &frame);
 	}
 	return remember_run(
-		&module->runs, offset,
+		&module->sites, offset,
 		(struct frame_run){ last + 1 - frames->places.count, frames->places.count });
 }
 
@@ -215,7 +233,7 @@ static struct frame_run range_run(struct frames *frames, const struct kernel_ran
 
 struct frame_run frames_in_kernel(struct frames *frames, u64 address)
 {
-	struct frame_run run = known_run(&frames->kernel_runs, address);
+	struct frame_run run = known_run(&frames->kernel_sites, address);
 	const struct kernel_range *range;
 	struct kernel_function function;
 	struct module *module;
@@ -237,7 +255,7 @@ struct frame_run frames_in_kernel(struct frames *frames, u64 address)
 		frames, KERNEL_MODULE(interner_add_text(&frames->kernel_owners, function.owner)),
 		function.owner, "", DSO_KERNEL);
 	symbol = symbol_for(frames, module, function.start, function.name, function.start);
-	return remember_run(&frames->kernel_runs, address,
+	return remember_run(&frames->kernel_sites, address,
 			    single_run(frames, symbol, address - function.start));
 }
 
@@ -264,6 +282,11 @@ static struct module *module_of_file(struct frames *frames, u32 pid, const struc
 	return frames->latest_module;
 }
 
+struct map *frames_sites(struct frames *frames, u32 pid, const struct mapping *mapping)
+{
+	return &module_of_file(frames, pid, mapping)->sites;
+}
+
 struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct mapping *mapping,
 				   u64 address, u64 time)
 {
@@ -281,7 +304,7 @@ struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct 
 		return jit_frames_at(frames->jit, pid, address, time);
 	module = module_of_file(frames, pid, mapping);
 	address = mapping_offset(mapping, address);
-	run = known_run(&module->runs, address);
+	run = known_run(&module->sites, address);
 	if (run.count)
 		return run;
 	binary = mapping_binary(mapping, pid);

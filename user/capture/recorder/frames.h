@@ -5,6 +5,7 @@
 
 #include "capture/recorder/kernel_names.h"
 #include "store/writer.h"
+#include "symbols/plain_step.h"
 #include "symbols/spaces.h"
 
 /* Consecutive ids: a function, then those inlined into it at this address. */
@@ -13,12 +14,30 @@ struct frame_run {
 	u32 count;
 };
 
+/* What is known of one address, as a value in a map. */
+union code_site {
+	u64 word;
+	struct {
+		/* Its run, which is empty until it has been written. */
+		u32 first;
+		u32 count : 8;
+		/* Its struct plain_step. */
+		u32 has_step : 1;
+		u32 kind : 2;
+		u32 fp_slot : PLAIN_SLOT_BITS;
+		u32 size : PLAIN_SIZE_BITS;
+	};
+};
+
+_Static_assert(sizeof(union code_site) == sizeof(u64) && MAX_INLINE_DEPTH < 255,
+	       "a site is one word");
+
 struct frames {
 	struct writer *writer;
 	struct kernel_names kernel;
 	bool kernel_hidden;
 	struct interner kernel_owners;
-	struct map kernel_runs;	 /* by address */
+	struct map kernel_sites; /* by address */
 	struct map kernel_marks; /* by address: 1 + the answer of frames_kernel_class() */
 	struct map modules;
 	struct jit_frames *jit; /* the recorder's */
@@ -37,6 +56,8 @@ u32 frames_kernel_class(struct frames *frames, u64 address, u32 (*classify)(cons
 /* @mapping is the one that holds @address, or NULL. */
 struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct mapping *mapping,
 				   u64 address, u64 time);
+/* The sites of a file that is not anonymous, by offset. They last until frames are forgotten. */
+struct map *frames_sites(struct frames *frames, u32 pid, const struct mapping *mapping);
 /* For something other than code. @name is a literal. */
 struct frame_run frames_marker(struct frames *frames, const char *name);
 /* Lets go of the files that nothing has mapped since then. If one returns, it is written anew. */

@@ -58,7 +58,7 @@ static enum caller caller_named(const char *name)
 static enum caller caller_at(struct futex_callers *callers, const struct futex_wait *wait,
 			     size_t depth)
 {
-	u64 address = wait->callers->at[depth], key, start;
+	u64 address = wait->callers->at[depth].address, key, start;
 	const struct mapping *mapping = space_find(wait->space, address);
 	struct binary *binary = mapping ? mapping_binary(mapping, wait->pid) : NULL;
 	enum caller caller;

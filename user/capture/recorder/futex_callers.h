@@ -3,6 +3,7 @@
 #ifndef WPLAT_CAPTURE_RECORDER_FUTEX_CALLERS_H
 #define WPLAT_CAPTURE_RECORDER_FUTEX_CALLERS_H
 
+#include "capture/recorder/plain_walk.h"
 #include "store/format.h"
 #include "symbols/spaces.h"
 
@@ -12,9 +13,9 @@ struct futex_wait {
 	const struct space *space;
 	u64 address;
 	bool shared;
-	bool has_owner;		/* were it a mutex, a live thread would hold it */
-	const u64 *regs;	/* or NULL */
-	const u64_vec *callers; /* innermost first; or NULL */
+	bool has_owner;		       /* were it a mutex, a live thread would hold it */
+	const u64 *regs;	       /* or NULL */
+	const user_frame_vec *callers; /* innermost first; or NULL */
 };
 
 struct futex_role {

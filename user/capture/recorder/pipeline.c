@@ -5,19 +5,32 @@
 
 /* Past this the rings fill instead, where the loss is counted. */
 #define MAX_BACKLOG (64 << 20)
-#define MAX_SPARE (8 << 20)
+#define MAX_SPARES 4
+#define MAX_QUIET_SPARE (8 << 20)
 
-/* A new batch would be copied each time that it grew, and its pages faulted in. */
+/* Giving back its pages takes a while. */
+static void free_unlocked(struct pipeline *pipeline, byte_vec batch)
+{
+	pthread_mutex_unlock(&pipeline->lock);
+	vec_deinit(&batch);
+	pthread_mutex_lock(&pipeline->lock);
+}
+
+/*
+ * A new batch would be copied each time that it grew, and its pages faulted in. While the stream is
+ * heavy, several are kept whatever their size, and after that one small one.
+ */
 static void recycle(struct pipeline *pipeline, byte_vec *batch)
 {
+	bool heavy = batch->count > MAX_QUIET_SPARE / 2;
+
+	while (pipeline->spares.count > (heavy ? MAX_SPARES - 1 : 0))
+		free_unlocked(pipeline, pipeline->spares.at[--pipeline->spares.count]);
 	batch->count = 0;
-	if (!pipeline->spare.at && batch->capacity <= MAX_SPARE) {
-		pipeline->spare = *batch;
-		return;
-	}
-	pthread_mutex_unlock(&pipeline->lock);
-	vec_deinit(batch);
-	pthread_mutex_lock(&pipeline->lock);
+	if (heavy || batch->capacity <= MAX_QUIET_SPARE)
+		*vec_push(&pipeline->spares) = *batch;
+	else
+		free_unlocked(pipeline, *batch);
 }
 
 static void *work(void *context)
@@ -72,8 +85,8 @@ void pipeline_submit(struct pipeline *pipeline, byte_vec *batch)
 		pthread_cond_wait(&pipeline->changed, &pipeline->lock);
 	pipeline->backlog += batch->count;
 	*vec_push(&pipeline->waiting) = *batch;
-	*batch = pipeline->spare;
-	pipeline->spare = (byte_vec){};
+	*batch = pipeline->spares.count ? pipeline->spares.at[--pipeline->spares.count] :
+					  (byte_vec){};
 	pthread_mutex_unlock(&pipeline->lock);
 	pthread_cond_broadcast(&pipeline->changed);
 }
@@ -96,6 +109,8 @@ struct error *pipeline_deinit(struct pipeline *pipeline)
 	pthread_cond_broadcast(&pipeline->changed);
 	pthread_mutex_unlock(&pipeline->lock);
 	pthread_join(pipeline->thread, NULL);
-	vec_deinit(&pipeline->spare);
+	vec_for_each(spare, &pipeline->spares)
+		vec_deinit(spare);
+	vec_deinit(&pipeline->spares);
 	return pipeline->error;
 }

@@ -14,7 +14,7 @@ struct pipeline {
 	pthread_mutex_t lock; /* covers the rest */
 	pthread_cond_t changed;
 	VEC(byte_vec) waiting;
-	byte_vec spare;
+	VEC(byte_vec) spares;
 	size_t backlog; /* bytes that are waiting or being worked on */
 	bool closing;
 	struct recorder_progress progress;

@@ -19,6 +19,10 @@
 
 /* A program that has not run for this long is parsed again when it next does. */
 #define BINARY_PATIENCE (30 * NS_PER_S)
+#define CACHE_LINE 64
+#define PREFETCHED_BYTES 3072
+/* A smaller one is still in the cache. */
+#define LARGE_BATCH (1 << 20)
 
 struct recorder {
 	struct writer *writer;
@@ -374,11 +378,12 @@ static struct error *take_record(struct recorder *recorder, const struct wplat_r
 	const char *key = (const char *)(record + 1);
 
 	threads_take(&recorder->waits.threads, record);
+	if (record->type == WPLAT_RECORD_SAMPLE) {
+		take_sample(recorder, (const void *)record);
+		return NULL;
+	}
 	jit_frames_take(recorder->stacks.frames.jit, record);
 	switch (record->type) {
-	case WPLAT_RECORD_SAMPLE:
-		take_sample(recorder, (const void *)record);
-		break;
 	case RECORD_COUNTS:
 		sample_counts_read(&recorder->counts, record);
 		break;
@@ -467,11 +472,25 @@ static void show_to_segmenter(struct recorder *recorder, const struct wplat_reco
 	}
 }
 
+/* A walk reads one word of a frame to find the next, and would wait for each in turn. */
+static void prefetch_following(const struct wplat_record *record, const byte_vec *batch)
+{
+	const u8 *next = (const u8 *)record + record->size;
+
+	if (record->size < PREFETCHED_BYTES / 4 || batch->count < LARGE_BATCH ||
+	    batch->at + batch->count - next < PREFETCHED_BYTES)
+		return;
+#pragma GCC unroll 64
+	for (size_t at = 0; at < PREFETCHED_BYTES; at += CACHE_LINE)
+		__builtin_prefetch(next + at);
+}
+
 struct error *recorder_take(struct recorder *recorder, const byte_vec *batch)
 {
 	struct error *error = NULL;
 
 	batch_for_each(record, batch) {
+		prefetch_following(record, batch);
 		error = take_record(recorder, record);
 		if (error)
 			break;

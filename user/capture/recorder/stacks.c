@@ -22,7 +22,8 @@ void stacks_init(struct stacks *stacks, struct writer *writer, bool with_callers
 void stacks_deinit(struct stacks *stacks)
 {
 	frames_deinit(&stacks->frames);
-	vec_deinit(&stacks->addresses);
+	vec_deinit(&stacks->user);
+	vec_deinit(&stacks->unwound);
 	vec_deinit(&stacks->ids);
 	python_frames_deinit(&stacks->python);
 }
@@ -41,34 +42,75 @@ static inline void add_run(struct stacks *stacks, struct frame_run run)
 		ids[i] = run.first + i;
 }
 
-/* Returns whether the walk was whole. A return address is just past its call. */
-static bool find_user_addresses(struct stacks *stacks, const struct wplat_record_sample *sample,
-				const u64 *user, const struct space *space)
+static bool unwind_copy(struct stacks *stacks, const struct wplat_record_sample *sample,
+			const u64 *regs, const struct space *space)
 {
-	const u64 *regs = user + sample->nr_user;
+	struct unwind_helper *helper =
+		jit_frames_begin_walk(stacks->frames.jit, sample->pid, sample->header.time);
+	enum plain_walk walk = ARCH_REG_LINK ? WALK_NOT_PLAIN :
+					       plain_walk(&stacks->frames, sample, space,
+							  MAX_USER_FRAMES, &stacks->user);
+	bool whole;
 
-	stacks->addresses.count = 0;
+	if (walk != WALK_NOT_PLAIN)
+		return walk == WALK_WHOLE;
+	stacks->unwound.count = stacks->user.count = 0;
+	whole = unwind_stack(sample->pid, space, regs, sample->nr_user, regs + ARCH_NR_REGS,
+			     sample->stack_bytes, MAX_USER_FRAMES, helper, &stacks->unwound);
+	vec_for_each(address, &stacks->unwound)
+		*vec_push(&stacks->user) = (struct user_frame){ .address = *address };
+	return whole;
+}
+
+/* Returns whether the walk was whole. A return address is just past its call. */
+static inline bool find_user_addresses(struct stacks *stacks,
+				       const struct wplat_record_sample *sample, const u64 *user,
+				       const struct space *space)
+{
 	if (sample->nr_regs == ARCH_NR_REGS)
-		return unwind_stack(
-			sample->pid, space, regs, sample->nr_user, regs + ARCH_NR_REGS,
-			sample->stack_bytes, MAX_USER_FRAMES,
-			jit_frames_begin_walk(stacks->frames.jit, sample->pid, sample->header.time),
-			&stacks->addresses);
+		return unwind_copy(stacks, sample, user + sample->nr_user, space);
+	stacks->user.count = 0;
 	/* Without frame pointers the chain runs on into data. */
 	for (u32 i = 0; i < sample->nr_user; i++) {
 		if (i && !space_find(space, user[i] - 1))
 			return false;
-		*vec_push(&stacks->addresses) = user[i] - !!i;
+		*vec_push(&stacks->user) = (struct user_frame){ .address = user[i] - !!i };
 	}
 	return !(sample->header.flags & WPLAT_SAMPLE_USER_CUT) &&
 	       !(stacks->with_callers && sample->nr_user == 1);
 }
 
-static void add_native(struct stacks *stacks, const struct wplat_record_sample *sample,
-		       const struct mapping *mapping, u64 address)
+/* *@mapping is NULL or one of the space's, which is tried first. */
+static inline void add_native(struct stacks *stacks, const struct wplat_record_sample *sample,
+			      const struct space *space, const struct mapping **mapping,
+			      const struct user_frame *frame)
 {
-	add_run(stacks, frames_in_process(&stacks->frames, sample->pid, mapping, address,
-					  sample->header.time));
+	struct frame_run run = { frame->site.first, frame->site.count };
+
+	if (!run.count) {
+		*mapping = space_find_near(space, frame->address, *mapping);
+		run = frames_in_process(&stacks->frames, sample->pid, *mapping, frame->address,
+					sample->header.time);
+	}
+	add_run(stacks, run);
+}
+
+static void add_all_native(struct stacks *stacks, const struct wplat_record_sample *sample,
+			   const struct space *space)
+{
+	const struct user_frame *innermost = stacks->user.at;
+	const struct mapping *mapping = NULL;
+
+	for (size_t left = stacks->user.count; left;) {
+		u32 *ids = vec_reserve(&stacks->ids, left) + stacks->ids.count;
+
+		/* Nearly all are known, and have nothing inlined. */
+		while (left && innermost[left - 1].site.count == 1)
+			*ids++ = innermost[--left].site.first;
+		stacks->ids.count = ids - stacks->ids.at;
+		if (left)
+			add_native(stacks, sample, space, &mapping, &innermost[--left]);
+	}
 }
 
 static bool is_python_loop(const struct mapping *mapping, u32 pid, u64 address)
@@ -107,16 +149,16 @@ static void add_interleaved(struct stacks *stacks, const struct wplat_record_sam
 
 	for (u32 i = 0; i + 1 < left; i++)
 		runs += !!(frames[i].flags & WPLAT_PYTHON_ENTRY);
-	vec_for_each(address, &stacks->addresses) {
-		mapping = space_find_near(space, *address, mapping);
-		loops += is_python_loop(mapping, sample->pid, *address);
+	vec_for_each(frame, &stacks->user) {
+		mapping = space_find_near(space, frame->address, mapping);
+		loops += is_python_loop(mapping, sample->pid, frame->address);
 	}
 	if (whole && python_cut && stacks->with_callers)
 		add_run(stacks, frames_marker(&stacks->frames, cut));
 	for (; runs > loops; runs--)
 		left = add_python_run(stacks, frames, left);
-	for (size_t i = stacks->addresses.count; i--;) {
-		u64 address = stacks->addresses.at[i];
+	for (size_t i = stacks->user.count; i--;) {
+		u64 address = stacks->user.at[i].address;
 		u32 before = stacks->ids.count;
 
 		mapping = space_find_near(space, address, mapping);
@@ -126,7 +168,7 @@ static void add_interleaved(struct stacks *stacks, const struct wplat_record_sam
 			runs--;
 		}
 		if (stacks->ids.count == before)
-			add_native(stacks, sample, mapping, address);
+			add_native(stacks, sample, space, &mapping, &stacks->user.at[i]);
 	}
 }
 
@@ -135,17 +177,14 @@ static void add_user_half(struct stacks *stacks, const struct wplat_record_sampl
 			  const struct wplat_python_stack *python)
 {
 	bool whole = find_user_addresses(stacks, sample, user, space);
-	const struct mapping *mapping = NULL;
 	u32_vec *ids = &stacks->ids;
 
 	if (!whole)
 		add_run(stacks, frames_marker(&stacks->frames, cut));
 	if (python)
 		add_interleaved(stacks, sample, space, python, whole);
-	for (size_t i = python ? 0 : stacks->addresses.count; i--;) {
-		mapping = space_find_near(space, stacks->addresses.at[i], mapping);
-		add_native(stacks, sample, mapping, stacks->addresses.at[i]);
-	}
+	else
+		add_all_native(stacks, sample, space);
 	if (ids->count <= MAX_USER_FRAMES + 1)
 		return;
 	memmove(ids->at + 1, ids->at + ids->count - MAX_USER_FRAMES, MAX_USER_FRAMES * sizeof(u32));
@@ -175,9 +214,28 @@ static u32 intern(struct stacks *stacks, const struct wplat_record_sample *sampl
 	return writer_stack(stacks->frames.writer, ids->at, ids->count);
 }
 
+/* Without -g, most samples are one address in a program. */
+static u32 intern_lone(struct stacks *stacks, const struct wplat_record_sample *sample,
+		       const struct space *space)
+{
+	u64 address = *sample_addresses(sample);
+	struct frame_run run =
+		frames_in_process(&stacks->frames, sample->pid, space_find(space, address), address,
+				  sample->header.time);
+
+	if (run.count == 1)
+		return writer_stack(stacks->frames.writer, &run.first, 1);
+	stacks->ids.count = 0;
+	add_run(stacks, run);
+	return writer_stack(stacks->frames.writer, stacks->ids.at, stacks->ids.count);
+}
+
 u32 stacks_intern(struct stacks *stacks, const struct wplat_record_sample *sample,
 		  const struct space *space)
 {
+	if (!stacks->with_callers && sample->nr_user == 1 && !sample->nr_kernel &&
+	    !sample->nr_regs && !sample->header.flags)
+		return intern_lone(stacks, sample, space);
 	return intern(stacks, sample, space, 0, record_python_stack(&sample->header, sample));
 }
 

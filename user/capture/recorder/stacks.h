@@ -5,14 +5,15 @@
 
 #include <wplat/uapi.h>
 
-#include "capture/recorder/frames.h"
+#include "capture/recorder/plain_walk.h"
 #include "capture/recorder/python_frames.h"
 
 struct stacks {
 	struct frames frames;
 	struct python_frames python;
-	bool with_callers; /* they were asked for, so a lone address is a cut stack */
-	u64_vec addresses; /* the user half of the latest stack, innermost first */
+	bool with_callers;   /* they were asked for, so a lone address is a cut stack */
+	user_frame_vec user; /* the user half of the latest stack, innermost first */
+	u64_vec unwound;
 	u32_vec ids;
 };
 

@@ -94,7 +94,7 @@ static void describe_call(struct waits *waits, const struct wplat_record_sample 
 		.shared = call->flags & WPLAT_CALL_SHARED,
 		.has_owner = has_owner,
 		.regs = sample_regs(sample),
-		.callers = wait->stack ? &waits->stacks->addresses : NULL,
+		.callers = wait->stack ? &waits->stacks->user : NULL,
 	};
 
 	wait->syscall = wait_objects_syscall(&waits->objects, call);
