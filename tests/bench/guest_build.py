@@ -17,6 +17,8 @@ _INSTALL = """set -e; mkdir -p /tmp/root/tmp; cd /tmp/root
 cp -pL --parents {files} .; cp -r {source} lua; ln -s usr/bin bin
 date -s tomorrow; insmod "$WPLAT_KO"
 """
+# The module's tables follow the limit on threads, which the kernel sets to this with 16 GB.
+_LARGE_TABLES = "echo 131072 >/proc/sys/kernel/threads-max"
 # An idle guest's clock leaps ahead, and the recorder would be woken for all that time. So a loop
 # takes up any waits, and its own time is then taken off.
 _BUSY = """
@@ -49,6 +51,7 @@ def busy_seconds(profiler: str) -> float:
     """The first, small build brings the profiler into the page cache."""
     with CountingGuest() as guest:
         install_lua(guest)
+        guest.run(_LARGE_TABLES)
         return guest.number(_BUSY.format(profiler=profiler))
 
 
@@ -61,6 +64,6 @@ def measure() -> Iterator[Figure]:
     ours, theirs, ours_with_stacks, theirs_with_stacks = (
         100 * (seconds / bare - 1) for seconds in profiled)
     yield Figure("The build alone", "billion", bare)
-    yield Figure("Added by recording", "%", ours, theirs, most=1)
+    yield Figure("Added by recording", "%", ours, theirs, most=0.7)
     yield Figure("Added with `-g`, and perf's `--call-graph dwarf`", "%", ours_with_stacks,
-                 theirs_with_stacks, most=3)
+                 theirs_with_stacks, most=2)

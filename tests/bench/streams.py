@@ -12,9 +12,8 @@ from figures import Figure
 from harness.host import call
 from native import WPLAT, cost, lua
 
-UNTHINNED_THOUSANDS = 256 * 997 / 1000
-# What the default thinning keeps if every process is as short as 250 samples, as in thinning.h.
-THINNED_THOUSANDS = UNTHINNED_THOUSANDS * sum(8 / max(age, 8) for age in range(250)) / 250
+# What 256 busy CPUs give, with no thinning.
+LEAST_THOUSANDS = 256 * 997 / 1000
 # High, so that a short build gives as many different samples as a long one.
 STREAM_HZ = "20000"
 REPORTS = [(), ("-s", "comm,dso,sym"), ("--children", "-g")]
@@ -27,8 +26,7 @@ def _throughput(folder: Path) -> Iterator[Figure]:
     for method, title in ("none", "no stacks"), ("fp", "frame pointers"), ("dwarf", "`-g`"):
         rate = float(call(PROGRAMS / "restream", method, STREAM_HZ, "make", "-sB", "a",
                           cwd=folder / "lua"))
-        yield Figure(f"Samples a second, {title}", "thousand", rate / 1000,
-                     least=THINNED_THOUSANDS if method == "dwarf" else UNTHINNED_THOUSANDS)
+        yield Figure(f"Samples a second, {title}", "thousand", rate / 1000, least=LEAST_THOUSANDS)
 
 
 def _growth(folder: Path) -> Iterator[Figure]:
