@@ -268,9 +268,14 @@ static inline void exercise_without_code(FILE *out, const void *data, size_t siz
 	struct filter filter = {};
 	struct profile profile;
 	struct recording rec;
-	struct error *error =
-		recording_init(&rec, data, size, "input", READ_DETAILS | READ_NO_CODE);
+	struct error *error = recording_init(&rec, data, size, "input",
+					     READ_DETAILS | READ_NO_CODE | READ_WAITS_LATER);
 
+	if (!error) {
+		error = recording_load_waits(&rec, "input");
+		if (error)
+			recording_deinit(&rec);
+	}
 	if (error) {
 		error_destroy(error);
 		return;

@@ -100,6 +100,8 @@ static void assert_reads_back(const struct large *large, u32 how)
 		assert_true(how & READ_NO_CODE ? !sample->stack :
 						 offset_at(&rec, sample->stack) == wanted->stack);
 	}
+	assert_int_equal(!rec.waits.count, !!(how & READ_WAITS_LATER));
+	assert_no_error(recording_load_waits(&rec, "file"));
 	assert_int_equal(rec.waits.count, large->wait_offsets.count);
 	for (size_t i = 0; !(how & READ_NO_CODE) && i < rec.waits.count; i++)
 		assert_int_equal(offset_at(&rec, rec.waits.at[i].stack), large->wait_offsets.at[i]);
@@ -111,6 +113,27 @@ static void all_comes_back_with_code_and_without(void **state)
 {
 	assert_reads_back(*state, 0);
 	assert_reads_back(*state, READ_NO_CODE);
+}
+
+static void waits_can_be_loaded_later(void **state)
+{
+	assert_reads_back(*state, READ_WAITS_LATER);
+}
+
+static void a_wait_that_was_put_off_is_checked_when_it_is_loaded(void **state)
+{
+	struct tape tape;
+	struct writer *writer = tape_init(&tape);
+
+	writer_scope(writer, 0, "scope");
+	writer_wait(writer, &(struct wait){ .waker = 100 });
+	assert_no_error(writer_commit(writer, true));
+	tape.bytes = file_read(&tape.size, "/proc/self/fd/%d", tape.fd);
+	assert_no_error(recording_init(&tape.rec, tape.bytes, tape.size, "file",
+				       READ_DETAILS | READ_WAITS_LATER));
+	assert_refused(recording_load_waits(&tape.rec, "file"),
+		       "file holds a record that makes no sense", "new recording");
+	tape_deinit(&tape);
 }
 
 static void all_comes_back_on_one_cpu(void **state)
@@ -210,6 +233,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(all_comes_back_with_code_and_without),
+		cmocka_unit_test(waits_can_be_loaded_later),
+		cmocka_unit_test(a_wait_that_was_put_off_is_checked_when_it_is_loaded),
 		cmocka_unit_test(all_comes_back_on_one_cpu),
 		cmocka_unit_test(a_chunk_of_code_is_read_only_with_code),
 		cmocka_unit_test(stacks_under_one_root_take_little_room),

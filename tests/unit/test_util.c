@@ -4,6 +4,7 @@
 #include "fixtures.h"
 
 #include "render/format/cells.h"
+#include "util/arena.h"
 #include "util/ranges.h"
 #include "util/sort.h"
 #include "util/text.h"
@@ -262,6 +263,24 @@ static void sorting_by_key_keeps_equal_items_in_order(void **state)
 	}
 }
 
+/* Enough for blocks of every size, with one piece that is larger than any. */
+static void an_arena_keeps_its_pieces_apart(void **state)
+{
+	struct cursor pieces[200];
+	struct arena *arena = NULL;
+	u64 seed = 1;
+
+	for (size_t i = 0; i < ARRAY_SIZE(pieces); i++) {
+		size_t size = i == 150 ? 3 << 20 : 1 + random_below(&seed, 80000);
+
+		pieces[i] = cursor_over(memset(arena_alloc(&arena, size), (int)i, size), size);
+		assert_int_equal((size_t)pieces[i].at % sizeof(u64), 0);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(pieces); i++)
+		assert_true(pieces[i].at[0] == i && pieces[i].at[pieces[i].left - 1] == i);
+	arena_destroy(arena);
+}
+
 static void assert_as_printf(double value)
 {
 	for (int decimals = 0; decimals <= 3; decimals++)
@@ -299,6 +318,7 @@ int main(void)
 		cmocka_unit_test(arguments_are_quoted_for_a_shell),
 		cmocka_unit_test(distance_counts_the_fewest_edits),
 		cmocka_unit_test(sorting_by_key_keeps_equal_items_in_order),
+		cmocka_unit_test(an_arena_keeps_its_pieces_apart),
 		cmocka_unit_test(a_cell_rounds_as_printf_does),
 	};
 

@@ -291,6 +291,8 @@ void input_open(struct input *input, bool details)
 		how |= READ_NATIVE;
 	if (input->needs_all_files)
 		how |= READ_ALL_FILES;
+	if (input->puts_off_waits)
+		how |= READ_WAITS_LATER;
 	if (input->ignores_code && !input->view && !filter_needs_code(filter))
 		how |= READ_NO_CODE;
 	message_check(recording_init_sieved(&input->rec, input->bytes, input->size, input->path,

@@ -18,10 +18,11 @@ struct input {
 	bool is_perf_data;
 	bool is_one_of_two;
 	bool native;
-	bool ignores_code;	  /* the verb will not look at frames or stacks */
-	bool needs_all_files;	  /* with details: the reads of sources too */
-	bool reads_spans;	  /* themselves, and not only the time inside them */
-	bool copies;		  /* it writes a recording, which must lack nothing */
+	bool ignores_code;    /* the verb will not look at frames or stacks */
+	bool needs_all_files; /* with details: the reads of sources too */
+	bool puts_off_waits;  /* with details: it calls recording_load_waits() if it needs them */
+	bool reads_spans;     /* themselves, and not only the time inside them */
+	bool copies;	      /* it writes a recording, which must lack nothing */
 	struct wait_sieve *sieve; /* or NULL */
 	void *bytes;
 	size_t size;

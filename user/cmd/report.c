@@ -290,6 +290,8 @@ static void report_profile(struct request *request)
 		message_check(
 			estimates_create(&estimates, selection, predictors, &request->changes));
 	}
+	if (request->input.puts_off_waits && findings_need_waits(selection, predictors))
+		message_check(recording_load_waits(&request->input.rec, request->input.path));
 	if (request->advise)
 		findings = findings_create(selection, predictors);
 	if (by_step)
@@ -384,6 +386,7 @@ static int run_report(struct cmdline *line)
 	struct request request = { .profile = { .percent_limit = -1,
 						.graph_limit = DEFAULT_GRAPH_LIMIT,
 						.quantum_ns = DEFAULT_QUANTUM } };
+	bool details;
 
 	parse(&request, line);
 	request.input.wants = wants_of(&request);
@@ -391,9 +394,10 @@ static int run_report(struct cmdline *line)
 		return report_tui_run(&request.input, &request.profile);
 	request.input.ignores_code =
 		!profile_needs_code(&request.profile) && !request.changes.count;
-	input_open(&request.input, request.advise || request.tree || request.by_file ||
-					   request.changes.count ||
-					   key_list_needs_details(&request.profile.keys));
+	details = request.tree || request.by_file || request.changes.count ||
+		  key_list_needs_details(&request.profile.keys);
+	request.input.puts_off_waits = request.advise && !details;
+	input_open(&request.input, request.advise || details);
 	if (request.advise)
 		read_code_for_findings(&request.input);
 	if (!request.header || report_header(&request))

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "store/comms.h"
+#include "store/records.h"
 #include "util/text.h"
 
 #define LONGEST_COMM 15
@@ -42,13 +43,15 @@ static void replace_in_wait(const struct map *whole, struct wait *wait)
 	replace(whole, &wait->holder);
 }
 
-void comms_drop_cut_characters(struct recording *rec)
+bool comms_drop_cut_characters(struct recording *rec)
 {
 	struct map whole = {};
+	bool valid;
 
 	add_whole_strings(rec, &whole);
 	if (!whole.count)
-		return;
+		return true;
+	valid = records_load_waits(rec);
 	vec_for_each(account, &rec->accounts) {
 		replace(&whole, &account->label.comm);
 		replace(&whole, &account->waker);
@@ -63,4 +66,5 @@ void comms_drop_cut_characters(struct recording *rec)
 		if (event->kind == TASK_RENAME)
 			replace(&whole, &event->name);
 	map_deinit(&whole);
+	return valid;
 }

@@ -5,7 +5,10 @@
 
 #include "store/recording.h"
 
-/* Gives each such name a string of whole characters. Other uses of the stored one keep it. */
-void comms_drop_cut_characters(struct recording *rec);
+/*
+ * Gives each such name a string of whole characters. Other uses of the stored one keep it. Returns
+ * false if it had to load the waits that were put off, and one is not valid.
+ */
+bool comms_drop_cut_characters(struct recording *rec);
 
 #endif

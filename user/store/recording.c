@@ -8,6 +8,10 @@
 #include "store/records.h"
 #include "store/unpacker.h"
 #include "store/wait_sieve.h"
+#include "util/arena.h"
+
+#define PREFETCH_DISTANCE 8L /* samples */
+#define REMEDY "copy it again, or make a new recording"
 
 struct loading {
 	struct recording *rec;
@@ -88,6 +92,11 @@ static struct error *check_header(struct cursor *file, const char *name)
 	return NULL;
 }
 
+static struct error *senseless(const char *name)
+{
+	return error_create("%s holds a record that makes no sense", name);
+}
+
 static void add_blank_entries(struct recording *rec)
 {
 	*vec_push(&rec->text) = 0;
@@ -118,7 +127,7 @@ struct error *recording_init_sieved(struct recording *rec, const void *bytes, si
 	unpacker_find_sound_part(rec, file);
 	rec->good_bytes = sizeof(struct file_header) + rec->file.left;
 	if (!load(rec, sieve))
-		error = error_create("%s holds a record that makes no sense", name);
+		error = senseless(name);
 	else if (!rec->scopes.count && !(how & READ_NO_TIME))
 		error = error_create("%s is %s before any time was recorded", name,
 				     rec->end == RECORDING_DAMAGED ? "damaged" : "cut short");
@@ -133,24 +142,28 @@ struct error *recording_init_sieved(struct recording *rec, const void *bytes, si
 	}
 	if (*recording_info(rec, "weights"))
 		rec->weights = recording_says(rec, "weights", "cpu") ? WEIGHTS_CPU : WEIGHTS_PERF;
-	if (!error)
-		comms_drop_cut_characters(rec);
+	if (!error && !comms_drop_cut_characters(rec))
+		error = senseless(name);
 	if (!error && !(how & READ_NATIVE))
 		interpreter_frames_fold(rec);
 	if (!error)
 		return NULL;
 	recording_deinit(rec);
-	return error_remedy(error, "copy it again, or make a new recording");
+	return error_remedy(error, REMEDY);
+}
+
+struct error *recording_load_waits(struct recording *rec, const char *name)
+{
+	return records_load_waits(rec) ? NULL : error_remedy(senseless(name), REMEDY);
 }
 
 void recording_deinit(struct recording *rec)
 {
 	vec_for_each(scope, &rec->scopes)
 		vec_deinit(&scope->levels);
-	vec_for_each(event, &rec->task_events)
-		free((char *)event->args);
-	vec_for_each(account, &rec->accounts)
-		free(account->waits);
+	arena_destroy(rec->arena);
+	rec->arena = NULL;
+	vec_deinit(&rec->encoded_waits);
 	vec_deinit(&rec->waits);
 	vec_deinit(&rec->open_waits);
 	vec_deinit(&rec->wait_objects);
@@ -188,31 +201,28 @@ struct sample_walk {
 	u64 number;
 };
 
-/* Its visitors look up each sample's frame, which is seldom in the cache. */
-static void prefetch_frames(const struct recording *rec, const struct sample *samples, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		__builtin_prefetch(&rec->stacks.at[samples[i].stack]);
-	for (size_t i = 0; i < count; i++)
-		__builtin_prefetch(&rec->frames.at[rec->stacks.at[samples[i].stack].frame]);
-}
-
 static void visit_samples(struct sample *samples, size_t count, void *context)
 {
 	struct sample_walk *walk = context;
+	const struct recording *rec = walk->rec;
 
-	if (walk->rec->how & READ_NO_CODE)
-		for (size_t i = 0; i < count; i++)
-			samples[i].stack = 0;
-	else
-		prefetch_frames(walk->rec, samples, count);
+	for (size_t i = 0; rec->how & READ_NO_CODE && i < count; i++)
+		samples[i].stack = 0;
 	for (struct sample *sample = samples; sample < samples + count; sample++) {
+		/* Visitors look up each sample's frame, which is seldom in the cache. */
+		if (samples + count - sample > 2 * PREFETCH_DISTANCE) {
+			__builtin_prefetch(&rec->stacks.at[sample[2 * PREFETCH_DISTANCE].stack]);
+			__builtin_prefetch(
+				&rec->frames
+					 .at[rec->stacks.at[sample[PREFETCH_DISTANCE].stack].frame]
+					 .flags);
+		}
 		if (!walk->number || walk->id != sample->account) {
 			walk->id = sample->account;
-			walk->number = map_get(&walk->rec->account_index, sample->account);
+			walk->number = map_get(&rec->account_index, sample->account);
 		}
 		sample->account = walk->number - 1;
-		if (walk->rec->accounts.at[sample->account].labelled)
+		if (rec->accounts.at[sample->account].labelled)
 			walk->visit(sample, walk->context);
 	}
 }

@@ -92,6 +92,8 @@ struct recording {
 	struct bases bases;
 	u32 how;
 	byte_vec encoded_reads; /* records of file uses, each after its length */
+	byte_vec encoded_waits; /* see READ_WAITS_LATER */
+	struct arena *arena;	/* the arguments, and the accounts' waits */
 	VEC(const u8 *) chunks_with_samples;
 };
 
@@ -100,12 +102,16 @@ struct recording {
 #define READ_MAPPED (1U << 2)	 /* the bytes are a mapped file, whose pages can be let go */
 #define READ_ALL_FILES (1U << 3) /* with details: also the reads of files that nothing wrote */
 #define READ_NATIVE (1U << 4)	 /* an interpreter's frames stay: see interpreter_frames.h */
-#define READ_NO_TIME (1U << 8)	 /* it need not have a scope */
+#define READ_WAITS_LATER \
+	(1U << 5)	       /* with details: ->waits may be empty until recording_load_waits() */
+#define READ_NO_TIME (1U << 8) /* it need not have a scope */
 
 /* The bytes must outlive it. @name is for messages. */
 struct error *recording_init(struct recording *rec, const void *bytes, size_t size,
 			     const char *name, u32 how);
 void recording_deinit(struct recording *rec);
+/* Decodes and checks the waits that were put off, if any were. */
+struct error *recording_load_waits(struct recording *rec, const char *name);
 
 /* Each account's samples come in time order. ->account is an index into the accounts. */
 typedef void sample_visitor(const struct sample *sample, void *context);

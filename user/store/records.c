@@ -8,6 +8,7 @@
 #include "store/file_uses.h"
 #include "store/hardware.h"
 #include "store/records.h"
+#include "util/arena.h"
 
 /* A record may end early: the fields that it leaves out are zero. */
 static inline __attribute__((always_inline)) u64 field(struct cursor *in)
@@ -259,9 +260,8 @@ static void load_account_waits(struct recording *rec, struct cursor *in)
 	if (!recording_has_details(rec))
 		return;
 	account->waker = field_string(rec, in);
-	waits = account->waits ? memset(account->waits, 0, sizeof(*waits)) :
-				 xnew(struct wplat_waits);
-	account->waits = waits;
+	account->waits = account->waits ?: arena_alloc(&rec->arena, sizeof(*waits));
+	waits = memset(account->waits, 0, sizeof(*waits));
 	waits->delay_ns = field(in);
 	waits->longest_delay_ns = field(in);
 	for (u64 i = 0, count = field(in); i < count && !in->failed; i++)
@@ -317,13 +317,47 @@ static void field_wait(struct recording *rec, struct cursor *in, const struct ac
 	wait->holder = field_string(rec, in);
 }
 
+/* In ->encoded_waits, the rest of its record follows it. */
+struct put_off_wait {
+	u64 resumed;
+	u32 account;
+	u32 size;
+};
+
 static void load_wait(struct recording *rec, struct cursor *in)
 {
 	struct account *account = field_account(rec, in);
 	u64 resumed = field_after(in, &rec->bases.time);
 
-	if (recording_has_details(rec))
+	if (!recording_has_details(rec))
+		return;
+	if (rec->how & READ_WAITS_LATER) {
+		struct put_off_wait wait = { resumed, account - rec->accounts.at, in->left };
+
+		memcpy(vec_extend(&rec->encoded_waits, sizeof(wait)), &wait, sizeof(wait));
+		bytes_append(&rec->encoded_waits, in->at, in->left);
+	} else {
 		field_wait(rec, in, account, resumed, vec_push(&rec->waits));
+	}
+}
+
+bool records_load_waits(struct recording *rec)
+{
+	struct cursor rest = cursor_over(rec->encoded_waits.at, rec->encoded_waits.count);
+	bool valid = true;
+
+	while (valid && rest.left) {
+		struct put_off_wait wait;
+		struct cursor in;
+
+		cursor_copy(&rest, &wait, sizeof(wait));
+		in = cursor_take(&rest, wait.size);
+		field_wait(rec, &in, &rec->accounts.at[wait.account], wait.resumed,
+			   vec_push(&rec->waits));
+		valid = !in.failed;
+	}
+	vec_deinit(&rec->encoded_waits);
+	return valid;
 }
 
 static void load_open_wait(struct recording *rec, struct cursor *in)
@@ -416,6 +450,15 @@ static void load_event_samples(struct recording *rec, struct cursor *in)
 				     &(struct sample_loader){ rec, in, NULL, event });
 }
 
+/* With one more NUL, since the last may have been cut off. */
+static const char *copy_args(struct recording *rec, struct cursor args)
+{
+	char *copy = memcpy(arena_alloc(&rec->arena, args.left + 1), args.at, args.left);
+
+	copy[args.left] = 0;
+	return copy;
+}
+
 static void load_task_event(struct recording *rec, struct cursor *in)
 {
 	struct task_event *event = vec_push(&rec->task_events);
@@ -437,9 +480,7 @@ static void load_task_event(struct recording *rec, struct cursor *in)
 	event->step_kind = field_u32(in);
 	event->step_name = field_string(rec, in);
 	event->args_size = recording_has_details(rec) ? args.left : 0;
-	event->args = event->args_size ?
-			      memcpy(xcalloc_array(args.left + 1, 1), args.at, args.left) :
-			      NULL;
+	event->args = event->args_size ? copy_args(rec, args) : NULL;
 }
 
 static void load_loss(struct recording *rec, struct cursor *in)

@@ -7,6 +7,8 @@
 
 /* Returns false if the record is not valid. One of an unknown kind is skipped. */
 bool record_load(struct recording *rec, u64 tag, struct cursor *in);
+/* The same for the waits that READ_WAITS_LATER has put off. */
+bool records_load_waits(struct recording *rec);
 
 typedef bool record_visitor(void *context, u64 tag, struct cursor *in);
 /* Goes through chunks that have been loaded, and are not chained. */

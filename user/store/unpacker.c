@@ -6,7 +6,6 @@
 #include "store/read_ahead.h"
 #include "store/unpacker.h"
 
-#define SAMPLES_AT_ONCE 128
 #define RELEASE_BYTES (1UL << 20)
 
 /* Reading has got from @from to @to, so the mapped pages before that are not needed for now. */
@@ -237,11 +236,8 @@ static void pass_all_samples(struct read_ahead *ahead, void *context)
 static bool visit_samples(u8 *items, size_t size, void *context)
 {
 	const struct sample_walk *walk = context;
-	struct sample *samples = (struct sample *)items;
 
-	for (size_t count = size / sizeof(*samples), done = 0; done < count;
-	     done += SAMPLES_AT_ONCE)
-		walk->visit(samples + done, MIN(count - done, SAMPLES_AT_ONCE), walk->context);
+	walk->visit((struct sample *)items, size / sizeof(struct sample), walk->context);
 	return true;
 }
 

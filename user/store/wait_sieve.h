@@ -11,7 +11,7 @@ struct wait_sieve {
 	bool (*keeps_share)(struct wait_sieve *sieve, const struct delay_share *share);
 };
 
-/* As recording_init(). @sieve may be NULL. */
+/* As recording_init(). @sieve may be NULL, and must be with READ_WAITS_LATER. */
 struct error *recording_init_sieved(struct recording *rec, const void *bytes, size_t size,
 				    const char *name, u32 how, struct wait_sieve *sieve);
 

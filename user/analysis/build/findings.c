@@ -246,9 +246,9 @@ static void offer_wait(struct builder *builder, const struct gap_row *rows, size
 }
 
 /* Most builds are seldom idle, which the accounts show without a look at each wait. */
-static bool may_have_long_wait(const struct builder *builder)
+static bool may_have_long_wait(const struct selection *selection,
+			       const struct predictor *predictors)
 {
-	const struct selection *selection = builder->selection;
 	auto_free double *sums = xcalloc_array(selection->scopes.count, sizeof(*sums));
 
 	vec_for_each(account, &selection->rec->accounts) {
@@ -258,7 +258,8 @@ static bool may_have_long_wait(const struct builder *builder)
 			continue;
 		place = selection->place[account->label.scope] - 1;
 		for (u32 reason = 0; reason < WPLAT_NR_REASONS; reason++)
-			if (reason != WPLAT_REASON_RUNNABLE || !builder->drafts[place].predictor)
+			if (reason != WPLAT_REASON_RUNNABLE || !predictors ||
+			    !predictor_is_sound(&predictors[place]))
 				sums[place] += (double)account->waits->gap_ns[reason];
 	}
 	for (u32 place = 0; place < selection->scopes.count; place++)
@@ -278,8 +279,6 @@ static void find_waits(struct builder *builder)
 	VEC(struct gap_row) rows = {};
 	struct table table;
 
-	if (!may_have_long_wait(builder))
-		return;
 	table_init_from(&table, builder->selection, &query);
 	for (u32 row = 0; row < table.rows.count; row++) {
 		const struct sample_labels *labels = table_labels(&table, row);
@@ -446,7 +445,8 @@ static void find_in_ledger(struct builder *builder, struct predictor *predictors
 		for (u32 place = 0; place < selection->scopes.count; place++)
 			find_serial(builder, place);
 	}
-	find_waits(builder);
+	if (may_have_long_wait(selection, predictors))
+		find_waits(builder);
 }
 
 /* A driver that has no rule is known only from how it starts its jobs, and a server can look so. */
@@ -488,6 +488,12 @@ static struct findings *gather(struct selection *selection, struct predictor *pr
 struct findings *findings_create(struct selection *selection, struct predictor *predictors)
 {
 	return gather(selection, predictors, false);
+}
+
+bool findings_need_waits(const struct selection *selection, const struct predictor *predictors)
+{
+	return recording_says(selection->rec, "off-cpu", "yes") ||
+	       may_have_long_wait(selection, predictors);
 }
 
 struct findings *findings_of_waits_create(struct selection *selection)

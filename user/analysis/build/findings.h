@@ -66,6 +66,8 @@ struct findings {
  * filter but the scope. @predictors may be NULL.
  */
 struct findings *findings_create(struct selection *selection, struct predictor *predictors);
+/* Whether that looks at single waits. The predictors never do. */
+bool findings_need_waits(const struct selection *selection, const struct predictor *predictors);
 /* The same, with only the bottlenecks of services. */
 struct findings *findings_of_waits_create(struct selection *selection);
 /* As in JSON. */

@@ -21,27 +21,29 @@ static double replay(const struct predictor *predictor, double cpus, double *del
 	return outcome.elapsed_ns;
 }
 
-static void schedule_replay(struct predictor *predictor)
+/* Returns the time for which its threads were ready without a CPU. */
+static double schedule_replay(struct predictor *predictor)
 {
 	struct scenario scenario = { predictor->cpus_got, .certainty = LIKELY };
+	struct outcome outcome;
 
 	schedule_deinit(&predictor->schedule);
-	predictor->replay_ns =
-		simulate(&predictor->graph, &scenario, &predictor->schedule).elapsed_ns;
+	outcome = simulate(&predictor->graph, &scenario, &predictor->schedule);
+	predictor->replay_ns = outcome.elapsed_ns;
 	predictor->error = predictor->replay_ns / (double)MAX(predictor->elapsed_ns, 1) - 1;
+	return outcome.delay_ns;
 }
 
 /*
  * Other work may have taken some of the CPUs. Their number is fitted to the time that threads were
  * ready without one, and not to the elapsed time, so that the replay's error is still a check.
  */
-static void fit_cpus(struct predictor *predictor)
+static void fit_cpus(struct predictor *predictor, double delay)
 {
-	double low = LEAST_CPUS, high = predictor->cpus_got, wanted = 0, delay, elapsed;
+	double low = LEAST_CPUS, high = predictor->cpus_got, wanted = 0, elapsed = 0;
 
 	vec_for_each(process, &predictor->graph.jobs.processes)
 		wanted += (double)process->delay_ns;
-	elapsed = replay(predictor, high, &delay);
 	if (delay >= wanted)
 		return;
 	for (int step = 0; step < FITTING_STEPS; step++) {
@@ -92,15 +94,16 @@ static u32 recorded_jobs(const struct jobs *jobs)
 static void predictor_init(struct predictor *predictor, struct names *names, u32 scope)
 {
 	const struct jobs *jobs = &predictor->graph.jobs;
+	double delay_ns;
 
 	build_graph_init(&predictor->graph, names, scope);
 	predictor->elapsed_ns = build_graph_scope(&predictor->graph)->elapsed_ns;
 	predictor->cpus = (u32)ceil(jobs->cpus);
 	predictor->cpus_got = jobs->cpus;
 	predictor->jobs = recorded_jobs(jobs);
-	schedule_replay(predictor);
+	delay_ns = schedule_replay(predictor);
 	if (predictor->error < -NOISE && predictor->elapsed_ns)
-		fit_cpus(predictor);
+		fit_cpus(predictor, delay_ns);
 	if (predictor->cpus_got < jobs->cpus)
 		fit_phases(predictor);
 	predictor->slack_ns = slack_create(&predictor->graph, &predictor->schedule);

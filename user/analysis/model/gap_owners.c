@@ -65,11 +65,15 @@ static void find_exits(struct finder *finder, bool *has_children)
 static bool follows_an_exit(const struct finder *finder, const struct wait *wait)
 {
 	struct child_exit now = { process_of(finder, wait), wait->resumed };
-	size_t before = vec_count_leading(item, &finder->exits, compare_exits(item, &now) <= 0);
-	const struct child_exit *latest = before ? &finder->exits.at[before - 1] : NULL;
+	const struct child_exit *latest;
+	size_t before;
 
-	return wait->reason == WPLAT_REASON_UNKNOWN && latest && latest->parent == now.parent &&
-	       latest->time >= wait->left && wait->resumed - latest->time <= LONGEST_REAPING;
+	if (wait->reason != WPLAT_REASON_UNKNOWN)
+		return false;
+	before = vec_count_leading(item, &finder->exits, compare_exits(item, &now) <= 0);
+	latest = before ? &finder->exits.at[before - 1] : NULL;
+	return latest && latest->parent == now.parent && latest->time >= wait->left &&
+	       wait->resumed - latest->time <= LONGEST_REAPING;
 }
 
 static bool precedes_its_process(const struct finder *finder, const struct wait *wait)

@@ -42,15 +42,27 @@ static bool is_one_of(const char *list, const char *word)
 
 static bool has_ending(const char *list, const char *word)
 {
-	const char *dot = strrchr(word, '.');
+	const char *dot = *word == '-' ? NULL : strrchr(word, '.');
 
-	return *word != '-' && dot && is_one_of(list, dot + 1);
+	return dot && is_one_of(list, dot + 1);
 }
 
+static u64 letter_bit(char letter)
+{
+	return 1ULL << (letter & 63);
+}
+
+/* A compiler has many words, and most can be told from these by the letter after the dash. */
 static bool has_option(const struct command *command, const char *list)
 {
+	u64 letters = 0;
+
+	for (const char *option = list; option; option = strchr(option, ' ')) {
+		option += *option == ' ';
+		letters |= letter_bit(option[1]);
+	}
 	for (const char *const *word = command->words + 1; *word; word++)
-		if (is_one_of(list, *word))
+		if (**word && letters & letter_bit((*word)[1]) && is_one_of(list, *word))
 			return true;
 	return false;
 }

@@ -211,21 +211,17 @@ bool selection_holds_account(struct selection *selection, const struct account *
 struct weighted_sample selection_sample(const struct selection *selection,
 					const struct account *account, enum source source)
 {
-	/* The compiler would clear a new one with a string instruction, which is slow. */
-	static struct weighted_sample blank = { .labels.waker = NO_WAKER,
-						.stand_in = NAME_UNKNOWN };
-	struct weighted_sample sample;
-
-	memcpy(&sample, &blank, sizeof(sample));
-	sample.labels.account = account;
-	sample.labels.source = source;
-	sample.counts_events = selection->counts_events;
-	if (account) {
-		sample.labels.place = selection->place[account->label.scope] - 1;
-		sample.labels.cpu = account->label.cpu;
-		sample.time = account->label.opened;
-	}
-	return sample;
+	/* A variable would be filled in pieces and then copied whole, which stalls the CPU. */
+	return (struct weighted_sample){
+		.labels = { .account = account,
+			    .place = account ? selection->place[account->label.scope] - 1 : 0,
+			    .cpu = account ? account->label.cpu : 0,
+			    .waker = NO_WAKER,
+			    .source = source },
+		.stand_in = NAME_UNKNOWN,
+		.time = account ? account->label.opened : 0,
+		.counts_events = selection->counts_events,
+	};
 }
 
 struct weighted_sample selection_idle_sample(const struct selection *selection, u32 place)
