@@ -49,6 +49,8 @@ HEALTHY = {
 NO_MODULE = {f"{MODULES}/modules.dep": "kernel/notwplat.ko:\n", MODULE: None}
 ENFORCED = {"sys/module/module/parameters/sig_enforce": "Y\n"}
 SIGNED = ENFORCED | {MODULE: "@signed"}
+DKMS_2 = {"etc/dkms/sign_helper.sh": ""}
+RHEL = {"usr/bin/dnf": ""}
 MOK_LIST = "sys/firmware/efi/mok-variables/MokListRT"
 USER = {"proc/self/status": "Name:\twplat\nCapEff:\t0000000000000000\n"}
 PERFMON = {"proc/self/status": "Name:\twplat\nCapEff:\t0000004000000000\n"}
@@ -62,6 +64,9 @@ AILMENTS = [
     ({f"boot/config-{RELEASE}": None}, "warning", "options-unknown", "modprobe configs", "module"),
     ({f"{MODULES}/build": None}, "warning", "headers-missing", f"headers-{RELEASE}", "module"),
     (NO_MODULE | {f"{MODULES}/build": None}, "failure", "headers-missing", "apt install", "perf"),
+    (RHEL | {f"{MODULES}/build": None},
+     "warning", "headers-missing", f"dnf install kernel-devel-{RELEASE}", "module"),
+    (RHEL | {"usr/sbin/dkms": None}, "warning", "dkms-missing", "dnf install dkms", "module"),
     ({"usr/bin": None}, "warning", "compiler-missing", "install gcc-12", "module"),
     ({f"boot/config-{RELEASE}": CONFIG + "CONFIG_CC_IS_CLANG=y\n"},
      "warning", "compiler-missing", "install clang", "module"),
@@ -85,6 +90,10 @@ AILMENTS = [
     ({"sys/kernel/security/lockdown": "none [integrity] confidentiality\n"},
      "failure", "signature-missing", "dkms build --force", "perf"),
     (SIGNED, "failure", "signature-not-enrolled", "--import /var/lib/dkms/mok.pub", "perf"),
+    (ENFORCED | DKMS_2, "failure", "signature-missing", "a key that you make", "perf"),
+    (SIGNED | DKMS_2, "failure", "signature-not-enrolled", "--import /root/mok.der", "perf"),
+    (SIGNED | DKMS_2 | {"var/lib/dkms/mok.pub": ""},
+     "failure", "signature-not-enrolled", "--import /var/lib/dkms/mok.pub", "perf"),
     (SIGNED | {"var/lib/shim-signed/mok/MOK.der": ""},
      "failure", "signature-not-enrolled", "--import /var/lib/shim-signed/mok/MOK.der", "perf"),
     (SIGNED | {"proc/keys": KEYRING + KEY, MOK_LIST: "@namesake"},

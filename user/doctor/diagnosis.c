@@ -6,6 +6,7 @@
 #define OLDEST_KERNEL "5.10"
 #define INSTALL_MODULE \
 	"install the wplat-dkms package, or in wplat's sources: sudo make dkms-install"
+#define UNSIGNED "the kernel takes only signed modules, and this one is unsigned"
 #define RELOAD_MODULE "sudo rmmod wplat && sudo modprobe wplat"
 
 /* dkms.conf has the same list. */
@@ -114,18 +115,30 @@ static void check_options(struct checker *checker, const struct system_info *inf
 		      "the kernel's configuration is not in /proc, /boot or its headers\ninstall the headers, or: sudo modprobe configs");
 }
 
+static const char *install(const struct system_info *info)
+{
+	return info->uses_dnf ? "sudo dnf install" : "sudo apt install";
+}
+
+/* A kernel's release completes it. */
+static const char *install_headers(const struct system_info *info)
+{
+	return info->uses_dnf ? "sudo dnf install kernel-devel-" :
+				"sudo apt install linux-headers-";
+}
+
 static void check_headers(struct checker *checker, const struct system_info *info)
 {
 	const char *release = info->running.release;
 
 	if (!info->running.has_headers)
 		fault(checker, for_building(info), "headers-missing",
-		      "/lib/modules/%s/build is missing\nsudo apt install linux-headers-%s",
-		      release, release);
+		      "/lib/modules/%s/build is missing\n%s%s", release, install_headers(info),
+		      release);
 	else if (info->compiler && !info->has_compiler)
 		fault(checker, for_building(info), "compiler-missing",
-		      "the kernel was built with %s, which is not installed\nsudo apt install %s",
-		      info->compiler, strstr(info->compiler, "gcc") ?: info->compiler);
+		      "the kernel was built with %s, which is not installed\n%s %s", info->compiler,
+		      install(info), strstr(info->compiler, "gcc") ?: info->compiler);
 	else
 		pass(checker, "/lib/modules/%s/build", release);
 }
@@ -137,7 +150,8 @@ static void check_dkms(struct checker *checker, const struct system_info *info)
 
 	if (!dkms->installed)
 		fault(checker, severity, "dkms-missing",
-		      "DKMS is not installed, so nothing builds the module for a new kernel\nsudo apt install dkms");
+		      "DKMS is not installed, so nothing builds the module for a new kernel\n%s dkms",
+		      install(info));
 	else if (!dkms->version)
 		fault(checker, severity, "dkms-unregistered",
 		      "DKMS does not have wplat\n" INSTALL_MODULE);
@@ -167,8 +181,8 @@ static void check_upgrade(struct checker *checker, const struct system_info *inf
 		pass(checker, "Linux %s has the module too", newest->release);
 	else if (!newest->has_headers)
 		fault(checker, SEVERITY_WARNING, "upgrade-no-headers",
-		      "Linux %s is installed without its headers, and so has no module\nsudo apt install linux-headers-%s",
-		      newest->release, newest->release);
+		      "Linux %s is installed without its headers, and so has no module\n%s%s",
+		      newest->release, install_headers(info), newest->release);
 	else
 		fault(checker, SEVERITY_WARNING, "upgrade-not-built",
 		      "Linux %s is installed, and has no module\nsudo dkms install wplat/%s -k %s",
@@ -242,12 +256,17 @@ static void check_signature(struct checker *checker, const struct system_info *i
 	} else if (!info->installed_version) {
 		pass(checker,
 		     "the kernel asks for one, which DKMS adds when it installs the module");
+	} else if (!info->signer && info->dkms.needs_a_key) {
+		fault(checker, for_loading(info), "signature-missing",
+		      UNSIGNED
+		      "\nthis DKMS signs only with a key that you make: see \"Secure Boot\" in install.md");
+		checker->load_would_fail = true;
 	} else if (!info->signer) {
 		fault(checker, for_loading(info), "signature-missing",
-		      "the kernel takes only signed modules, and this one is unsigned\n"
-		      "sudo apt install openssl mokutil\n"
+		      UNSIGNED
+		      "\n%s openssl mokutil\n"
 		      "sudo dkms build --force wplat/%s && sudo dkms install --force wplat/%s",
-		      version, version);
+		      install(info), version, version);
 		checker->load_would_fail = true;
 	} else if (info->key == KEY_STATE_NOT_ENROLLED) {
 		fault(checker, for_loading(info), "signature-not-enrolled",

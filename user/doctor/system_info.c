@@ -117,13 +117,23 @@ static void read_kernels(struct system_info *info, const char *root)
 				   exists("%s/usr/local/bin/%s", root, info->compiler));
 }
 
+/* DKMS 3 makes a key, and so does Ubuntu's. DKMS 2 has a script that expects one in /root. */
+static void find_certificate(struct dkms_info *dkms, const char *root)
+{
+	dkms->certificate =
+		exists("%s" UBUNTU_CERTIFICATE, root) ? UBUNTU_CERTIFICATE : DKMS_TREE "/mok.pub";
+	dkms->needs_a_key = !exists("%s%s", root, dkms->certificate) &&
+			    exists("%s/etc/dkms/sign_helper.sh", root);
+	if (dkms->needs_a_key)
+		dkms->certificate = "/root/mok.der";
+}
+
 static void read_dkms(struct dkms_info *dkms, const char *root, const char *release)
 {
 	auto_free char *folder = NULL, *log = NULL, *heading = NULL;
 
 	dkms->installed = exists("%s/usr/sbin/dkms", root) || exists("%s/usr/bin/dkms", root);
-	dkms->certificate =
-		exists("%s" UBUNTU_CERTIFICATE, root) ? UBUNTU_CERTIFICATE : DKMS_TREE "/mok.pub";
+	find_certificate(dkms, root);
 	/* The wildcard makes glob() list a link whose target is gone. */
 	dkms->version = find_latest(root, DKMS_TREE "/" WPLAT_NAME, "sourc[e]");
 	if (!dkms->version)
@@ -215,6 +225,7 @@ void system_info_init(struct system_info *info, const char *root)
 	auto_free char *cgroup2 = cgroup_find_mount();
 
 	*info = (struct system_info){ .has_cgroup2 = cgroup2 };
+	info->uses_dnf = exists("%s/usr/bin/dnf", root) && !exists("%s/usr/bin/apt", root);
 	read_kernels(info, root);
 	read_dkms(&info->dkms, root, info->running.release);
 	read_module(info, root);

@@ -18,6 +18,7 @@ struct dkms_info {
 	bool has_sources;
 	char *failure_log;
 	const char *certificate; /* of the key that it signs with */
+	bool needs_a_key;	 /* it makes none by itself */
 };
 
 enum key_state {
@@ -32,6 +33,7 @@ struct system_info {
 	char *config;		   /* with a newline before each line */
 	char *compiler;		   /* that built the running kernel */
 	bool has_compiler;
+	bool uses_dnf;
 	struct dkms_info dkms;
 
 	char *loaded_version;
