@@ -19,7 +19,7 @@ UNIT_OPTIONS = $(DESTDIR)$(SYSCONFDIR)/default/wplat
 
 MODULE_SOURCES = Kbuild $(shell find kmod include -name '*.[ch]' -o -name '*.sh')
 
-.PHONY: install uninstall dkms-install dkms-uninstall dist deb test-packages
+.PHONY: install uninstall dkms-install dkms-uninstall dist deb rpm test-packages
 
 # Nothing is written under build/, so "sudo make install" leaves root no files there.
 install: build/wplat
@@ -70,7 +70,12 @@ deb:
 	scripts/install-deps deb
 	dkms/make-debs $(VERSION)
 
+rpm:
+	scripts/install-deps rpm
+	dkms/make-rpms $(VERSION)
+
 test-packages:
-	scripts/install-deps test deb packages
-	$(MAKE) deb build/tests/workloads/play
-	$(PYTHON) -m pytest -v --durations=0 --exitfirst tests/packages
+	scripts/install-deps test deb rpm packages
+	$(MAKE) -j$$(nproc) tool build/tests/workloads/play
+	$(MAKE) deb rpm
+	$(PYTHON) -m pytest -v --durations=0 --exitfirst -n 2 --dist loadfile tests/packages

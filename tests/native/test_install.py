@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import tarfile
+import tempfile
 
 import pytest
 
@@ -79,15 +80,17 @@ def test_dist():
     assert names == {f"wplat-{VERSION}/{name}" for name in tracked}
 
 
+@pytest.mark.parametrize("action", ["autoinstall", " autoinstall"], ids=["dkms3", "dkms2"])
 @pytest.mark.parametrize("release, wanted", [
-    ("4.19.0-27-amd64", ""), ("5.15.0-100-generic", ""), ("6.0.12", ""), ("6.1.0-40-amd64", "yes"),
-    ("6.10.1", "yes"), ("7.0.0", "yes"), ("10.0.1-arch1", "yes")])
-def test_which_kernels_dkms_tries(release, wanted):
+    ("4.19.0-27-amd64", ""), ("5.4.0-100-generic", ""), ("5.9.16", ""), ("5.10.0-1-amd64", "yes"),
+    ("5.14.0-503.el9.x86_64", "yes"), ("6.0.12", "yes"), ("6.10.1", "yes"), ("7.0.0", "yes"),
+    ("10.0.1-arch1", "yes")])
+def test_which_kernels_dkms_tries(release, wanted, action):
     """DKMS reads the file with an earlier kernel in a local variable."""
     script = f"""
         safe_source() {{ (. dkms/dkms.conf; echo "$AUTOINSTALL"); }}
         read_conf() {{ local kernelver=6.1.0-1-amd64; safe_source; }}
-        action=autoinstall kernelver={release}; read_conf"""
+        action='{action}' kernelver={release}; read_conf"""
     assert subprocess.check_output(["bash", "-c", script], cwd=ROOT, text=True) == f"{wanted}\n"
 
 
@@ -95,3 +98,23 @@ def test_dkms_excludes_each_kernel_that_the_module_refuses():
     refusal = re.search(r'#error "wplat needs (.*)"', (ROOT / "kmod/compat/compat.h").read_text())
     exclusive = re.search(r'_CONFIG="(.*)"', (ROOT / "dkms/dkms.conf").read_text())
     assert set(re.findall(r"CONFIG_\w+", refusal[1])) < set(exclusive[1].split())
+
+
+def query_spec(*options):
+    filled = re.sub("@[A-Z]+@", lambda name: {"@DATE@": "Thu Jan 01 2026"}.get(name[0], "1"),
+                    (ROOT / "dkms/rpm/wplat.spec").read_text())
+    with tempfile.NamedTemporaryFile("w") as spec:
+        print(filled, file=spec, flush=True)
+        return run("rpmspec", "--query", *options, spec.name)
+
+
+def test_the_spec_asks_for_each_library():
+    libraries = re.search(r"^LIBRARIES := (.*)", (ROOT / "Makefile").read_text(), re.M)[1].split()
+    assert set(re.findall(r"pkgconfig\((.*)\)", query_spec("--buildrequires"))) == set(libraries)
+
+
+def test_the_spec_s_scriptlets_pass_shellcheck():
+    tags = "prein", "postin", "preun", "postun", "posttrans"
+    scriptlets = query_spec("--queryformat", "".join(f"%|{tag}?{{%{{{tag}}}\n}}|" for tag in tags))
+    assert "register add /usr/src 1 " in scriptlets and "%{" not in scriptlets
+    run("shellcheck", "--shell=sh", "--severity=warning", "-", input=scriptlets)
