@@ -5,25 +5,27 @@ import re
 
 import pytest
 
-from machine import DEBS, INSTALL, VERSION
+from machine import ALICE, INSTALL, UNFIT_KERNELS, VERSION, from_the_manual
 from stacks import run
 from support import ROOT
 
-ALICE = "setpriv --reuid=alice --regid=alice --init-groups"
 LOCAL = "env PATH=/usr/local/bin"
-TRACES = """
-    find / -xdev -iname '*wplat*' | sort
-    grep -ls wplat /lib/modules/*/modules.* /var/lib/dpkg/{status,statoverride} /proc/modules
-    dkms status"""
+
+
+@pytest.fixture(scope="module")
+def machine(new_machine):
+    made = new_machine()
+    made.prepare(*made.debs, "6.1", "6.12")
+    return made
 
 
 @pytest.fixture(scope="module", autouse=True)
 def traces_at_first(machine):
-    return machine.run(f"set +e; {TRACES}").stdout
+    return machine.traces()
 
 
-def test_lintian():
-    run("lintian", "--fail-on=error,warning", *DEBS)
+def test_lintian(machine):
+    run("lintian", "--fail-on=error,warning", *machine.debs)
 
 
 def test_install_and_record(machine):
@@ -31,7 +33,7 @@ def test_install_and_record(machine):
     machine.assert_healthy()
     assert not machine.is_loaded()
     machine.assert_records()
-    assert machine.run("cat /sys/module/wplat/version").stdout == f"{VERSION}\n"
+    assert machine.loaded_version() == VERSION
     # Without -l, man would keep a formatted copy.
     assert "--cgroup" in machine.run("man -l $(man -w wplat record)").stdout
 
@@ -41,10 +43,7 @@ def test_a_lab_user_records_without_sudo(machine):
     engine, found = machine.doctor(ALICE)
     assert engine == "none" and {"rights-missing", "perf-paranoid"} <= set(found)
 
-    manual = (ROOT / "docs/install.md").read_text()
-    machine.run("""sudo() { "$@"; }
-                   sysctl() { echo "${1#*=}" >/proc/sys/$(tr . / <<<"${1%=*}"); }\n"""
-                + re.search(r"without sudo\n.*?```sh\n(.*?)```", manual, re.DOTALL)[1])
+    machine.run(from_the_manual("## Recording without sudo"))
     machine.assert_healthy(ALICE)
     machine.assert_records(ALICE)
     done = machine.run(f"""
@@ -55,24 +54,15 @@ def test_a_lab_user_records_without_sudo(machine):
     assert re.search(r"\[kernel\] +[a-z_]+", done.stderr)
 
 
-@pytest.mark.parametrize("release, edit", [("5.10.0-1-amd64", ""),
-                                           ("6.6.0-1-amd64", "/^CONFIG_TRACEPOINTS=/d")])
+@pytest.mark.parametrize("release, edit", UNFIT_KERNELS)
 def test_an_unfit_kernel_is_skipped(machine, release, edit):
-    """The hook is the one that a kernel's package runs. These headers could build nothing."""
-    done = machine.run(f"""
-        mkdir -p /lib/modules/{release}/build/include
-        sed '{edit}' /boot/config-$(uname -r) >/lib/modules/{release}/build/.config
-        /etc/kernel/postinst.d/dkms {release}
-        dkms build wplat/{VERSION} -k {release} || echo status $?
-        rm -r /lib/modules/{release}""")
-    assert f"running auto installation service for kernel {release}" in done.stdout
-    assert "status 77" in done.stdout
+    machine.assert_skips(release, edit, status=77)
 
 
 def test_a_second_kernel(machine):
     machine.run(f"{INSTALL} {machine.debian.upgrade}/*.deb")
     assert "has the module too" in machine.doctor()[1]["upgrade"]["text"]
-    machine.boot("second")
+    machine.boot("6.12")
     assert machine.run("uname -r").stdout.startswith("6.12.")
     assert not machine.is_loaded()
     machine.assert_records()
@@ -91,7 +81,7 @@ def test_an_upgrade_swaps_the_module_and_keeps_the_rights(machine):
 def test_a_purge_leaves_nothing(machine, traces_at_first):
     machine.run("""apt-get purge --yes wplat wplat-dkms
                    rm /etc/sysctl.d/60-wplat.conf /etc/modules-load.d/wplat.conf""")
-    assert machine.run(f"set +e; {TRACES}").stdout == traces_at_first
+    assert machine.traces() == traces_at_first
 
 
 def test_install_from_a_clone(machine):
@@ -125,4 +115,4 @@ def test_signatures_and_lockdown(machine):
 
 def test_uninstall_leaves_nothing(machine, traces_at_first):
     machine.run(f"make -C {machine.share}/moved uninstall dkms-uninstall")
-    assert machine.run(f"set +e; {TRACES}").stdout == traces_at_first
+    assert machine.traces() == traces_at_first

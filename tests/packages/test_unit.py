@@ -3,15 +3,21 @@
 
 import itertools
 
-from machine import INSTALL
+import pytest
+
+from machine import INSTALL, WITH_SYSTEMD
 from support import SECOND, Played, near, report, totals
 
-# Logins and the cleaning of /tmp would get in the harness's way.
-BOOT_OPTIONS = ("systemd.unit=multi-user.target systemd.mask=getty.target "
-                "systemd.mask=systemd-tmpfiles-setup.service systemd.show_status=no")
 FOLDER = "/var/lib/wplat"
 JOB = "system.slice/job.scope"
 _copies = itertools.count()
+
+
+@pytest.fixture(scope="module")
+def machine(new_machine):
+    made = new_machine(WITH_SYSTEMD)
+    made.prepare(*made.debs, "6.1")
+    return made
 
 
 def show(machine, name):
@@ -89,7 +95,7 @@ def test_an_upgrade_restarts_it_and_keeps_its_options(machine):
 
 def test_it_goes_on_after_a_reboot(machine):
     catch_up(machine)
-    machine.boot("first", BOOT_OPTIONS)
+    machine.boot("6.1", WITH_SYSTEMD)
     catch_up(machine)
     assert [gap["cause"] for gap in gaps(machine)] == ["restart", "restart", "reboot"]
     assert "serial" in totals(scopes(machine)[JOB])
