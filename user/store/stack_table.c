@@ -11,7 +11,10 @@ static inline u64 hash_after(u64 hash, u32 frame)
 	return map_mix(hash ^ frame);
 }
 
-static void prefetch(const struct stack_table *table, u64 hash, const u32 *frames, size_t count)
+/* gcc drops a call to a function that only prefetches. */
+static inline __attribute__((always_inline)) void prefetch(const struct stack_table *table,
+							   u64 hash, const u32 *frames,
+							   size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
 		hash = hash_after(hash, frames[i]);

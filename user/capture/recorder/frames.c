@@ -287,6 +287,17 @@ struct map *frames_sites(struct frames *frames, u32 pid, const struct mapping *m
 	return &module_of_file(frames, pid, mapping)->sites;
 }
 
+void frames_prefetch(const struct frames *frames, const struct space *space, u64 address)
+{
+	const struct mapping *mapping = space_find(space, address);
+	const struct module *module =
+		mapping ? map_get_pointer(&frames->modules, mapping->file->serial) : NULL;
+
+	if (module && module->sites.count)
+		__builtin_prefetch(&module->sites.slots[map_mix(mapping_offset(mapping, address)) &
+							(module->sites.capacity - 1)]);
+}
+
 struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct mapping *mapping,
 				   u64 address, u64 time)
 {

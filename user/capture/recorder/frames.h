@@ -58,6 +58,8 @@ struct frame_run frames_in_process(struct frames *frames, u32 pid, const struct 
 				   u64 address, u64 time);
 /* The sites of a file that is not anonymous, by offset. They last until frames are forgotten. */
 struct map *frames_sites(struct frames *frames, u32 pid, const struct mapping *mapping);
+/* Only brings the site of @address into the cache. */
+void frames_prefetch(const struct frames *frames, const struct space *space, u64 address);
 /* For something other than code. @name is a literal. */
 struct frame_run frames_marker(struct frames *frames, const char *name);
 /* Lets go of the files that nothing has mapped since then. If one returns, it is written anew. */

@@ -22,7 +22,7 @@
 #define CACHE_LINE 64
 #define PREFETCHED_BYTES 3072
 /* A smaller one is still in the cache. */
-#define LARGE_BATCH (1 << 20)
+#define LARGE_BATCH (2 << 20)
 
 struct recorder {
 	struct writer *writer;
@@ -472,17 +472,27 @@ static void show_to_segmenter(struct recorder *recorder, const struct wplat_reco
 	}
 }
 
-/* A walk reads one word of a frame to find the next, and would wait for each in turn. */
-static void prefetch_following(const struct wplat_record *record, const byte_vec *batch)
+/*
+ * A walk reads one word of a frame to find the next, and would wait for each in turn. So the stack
+ * of the record after next is fetched, and what is known of the address in the next.
+ */
+static void prefetch_following(struct recorder *recorder, const struct wplat_record *record,
+			       const u8 *end)
 {
-	const u8 *next = (const u8 *)record + record->size;
+	const struct wplat_record_sample *next = (const void *)((const u8 *)record + record->size);
+	const u8 *after;
 
-	if (record->size < PREFETCHED_BYTES / 4 || batch->count < LARGE_BATCH ||
-	    batch->at + batch->count - next < PREFETCHED_BYTES)
+	if ((const u8 *)next == end)
 		return;
+	after = (const u8 *)next + next->header.size;
+	if (next->header.type != WPLAT_RECORD_SAMPLE || !sample_regs(next) ||
+	    end - after < PREFETCHED_BYTES)
+		return;
+	frames_prefetch(&recorder->stacks.frames, spaces_get(&recorder->spaces, next->pid),
+			sample_regs(next)[ARCH_REG_PC]);
 #pragma GCC unroll 64
 	for (size_t at = 0; at < PREFETCHED_BYTES; at += CACHE_LINE)
-		__builtin_prefetch(next + at);
+		__builtin_prefetch(after + at);
 }
 
 struct error *recorder_take(struct recorder *recorder, const byte_vec *batch)
@@ -490,7 +500,8 @@ struct error *recorder_take(struct recorder *recorder, const byte_vec *batch)
 	struct error *error = NULL;
 
 	batch_for_each(record, batch) {
-		prefetch_following(record, batch);
+		if (batch->count >= LARGE_BATCH)
+			prefetch_following(recorder, record, batch->at + batch->count);
 		error = take_record(recorder, record);
 		if (error)
 			break;
