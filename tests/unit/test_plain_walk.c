@@ -80,9 +80,9 @@ static void a_plain_step_agrees_with_the_rule(void **state)
 
 		nr_rules += !!rule;
 		of_kind[step.kind]++;
-		if (step.kind == PLAIN_NONE)
+		assert_true(rule || step.kind == PLAIN_NONE);
+		if (!rule || step.kind == PLAIN_NONE)
 			continue;
-		assert_non_null(rule);
 		assert_int_equal(rule->outermost, step.kind == PLAIN_OUTERMOST);
 		if (rule->outermost)
 			continue;

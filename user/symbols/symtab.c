@@ -89,7 +89,7 @@ static void rank_aliases(struct binary *binary, const struct reader *reader, str
 	const struct function *best = first;
 
 	for (struct function *alias = first; alias < end; alias++) {
-		if (!alias->rank) {
+		if (reader->symbols && !alias->rank) {
 			const Elf64_Sym *symbol = &reader->symbols[alias->name];
 			const char *name = reader->names + symbol->st_name;
 
