@@ -5,6 +5,7 @@
 
 #include "symbols/embedded.h"
 #include "symbols/lookup.h"
+#include "symbols/plain_step.h"
 #include "util/demangle.h"
 #include "util/file.h"
 
@@ -32,6 +33,7 @@ static void ask_about(struct binary *binary, u64 address)
 		free(xformat("%s", place->file ?: ""));
 	}
 	go_table_frame(&binary->go, address);
+	plain_step_at(&binary->cfi, address);
 	vec_deinit(&places);
 }
 
