@@ -6,8 +6,8 @@ wplat-y := $(addprefix kmod/, main.o netlink.o device.o probe_config.o config.o 
 	reclaim.o hotplug.o probes.o checkpoint.o \
 	span.o switch.o sampler.o wait.o delay.o events.o python.o stack.o membership.o \
 	recording.o cpu.o thread.o account.o scope.o \
-	object.o waker.o descriptor.o socket.o path.o syscall.o \
-	runqueue.o target.o wakeup.o ring.o pool.o goroutine.o interpreter.o compat/lacks.o)
+	object.o waker.o sleep.o descriptor.o socket.o path.o syscall.o \
+	runqueue.o target.o wakeup.o ring.o pool.o clock.o goroutine.o interpreter.o compat/lacks.o)
 wplat-$(CONFIG_FSNOTIFY) += kmod/files.o kmod/marks.o
 wplat-$(CONFIG_UPROBES) += kmod/uprobe.o
 wplat-$(CONFIG_KRETPROBES) += kmod/kprobe.o

@@ -11,6 +11,7 @@ int wplat_accounts_init(struct wplat_accounts *accounts, u32 capacity, raw_spinl
 {
 	accounts->lock = lock;
 	accounts->pid_ns = pid_ns;
+	accounts->max_closed = capacity / 16;
 	return wplat_pool_init(&accounts->pool, capacity, sizeof(struct wplat_account),
 			       WPLAT_POOLS_CAN_GROW);
 }
@@ -42,11 +43,9 @@ struct wplat_account *wplat_accounts_open(struct wplat_accounts *accounts, struc
 			.scope = placement->scopes[count],
 			.next = list,
 			.id = spares ? 0 : ++accounts->last_id,
-			.opened = wplat_now(),
 			.cgroup_id = cgroup_id(placement->cgroup),
 			.pid = task_tgid_nr_ns(task, accounts->pid_ns),
 			.tid = task_pid_nr_ns(task, accounts->pid_ns),
-			.cpu = smp_processor_id(),
 			.orphaned = spares,
 		};
 		memcpy(account->comm, comm, WPLAT_COMM_LEN - 1);
@@ -58,30 +57,31 @@ struct wplat_account *wplat_accounts_open(struct wplat_accounts *accounts, struc
 	return list;
 }
 
-static void close_spare(struct wplat_account *spare)
+static void close_spare(struct wplat_accounts *accounts, struct wplat_account *spare)
 {
 	struct wplat_scope *scope = spare->scope;
 
+	raw_spin_lock(accounts->lock);
 	for (int i = 0; i < 2; i++) {
 		scope->unaccounted[i].cpu += spare->acc.pending[i].cpu;
 		scope->unaccounted[i].wall += spare->acc.pending[i].wall;
 	}
 	scope->nr_accounts--;
+	raw_spin_unlock(accounts->lock);
 }
 
-/* @list is settled and on no CPU. The caller holds the recording's lock. */
+/* @list is settled and on no CPU. Needs interrupts off. Only spares take the recording's lock. */
 void wplat_accounts_close(struct wplat_accounts *accounts, struct wplat_account *list)
 {
-	lockdep_assert_held(accounts->lock);
 	for (struct wplat_account *account = list; account; account = list) {
 		list = account->next;
 		if (!account->id) {
-			close_spare(account);
+			close_spare(accounts, account);
 			continue;
 		}
 		/* Pairs with the checkpoint's walk, which then sees the final accumulator. */
 		smp_store_release(&account->state, WPLAT_ACCOUNT_CLOSED);
-		WRITE_ONCE(accounts->nr_closed, accounts->nr_closed + 1);
+		atomic_inc(&accounts->nr_closed);
 	}
 }
 
@@ -96,5 +96,5 @@ void wplat_account_free(struct wplat_accounts *accounts, struct wplat_account *a
 
 bool wplat_accounts_want_checkpoint(const struct wplat_accounts *accounts)
 {
-	return READ_ONCE(accounts->nr_closed) > accounts->pool.capacity / 16;
+	return atomic_read(&accounts->nr_closed) > accounts->max_closed;
 }

@@ -20,12 +20,12 @@ enum wplat_account_state {
  * one for each of its scopes.
  */
 struct wplat_account {
+	/* ->scope, once it has run, if it is the thread's only one and no option adds to a switch. */
+	struct wplat_scope *plain_scope;
+	struct wplat_offcpu_state *offcpu; /* its thread's; NULL for a spare */
+	struct wplat_accumulator acc;
 	struct wplat_scope *scope;
 	struct wplat_account *next;
-	/* ->scope, if it is the thread's only one and no option makes more work of a switch. */
-	struct wplat_scope *plain_scope;
-	struct wplat_accumulator acc;
-	struct wplat_offcpu_state *offcpu; /* its thread's; NULL for a spare */
 	/* The idle gap that ended when this thread last got a CPU. */
 	u64 gap;
 	struct wplat_waits waits;
@@ -33,7 +33,7 @@ struct wplat_account {
 	u64 id;				/* 0 for a CPU's spare */
 	u64 lost_wall_ns;
 	u64 lost_cpu_ns;
-	u64 opened;
+	u64 opened; /* when it first had a CPU, which was ->cpu; 0 until then */
 	u64 cgroup_id;
 	u32 pid;
 	u32 tid;
@@ -44,14 +44,25 @@ struct wplat_account {
 	bool orphaned; /* no thread owns this list, so its CPU closes it when it leaves */
 };
 
+/* Besides the histogram of delays, a switch uses the first two of six 64-byte lines. */
+static_assert(offsetof(struct wplat_account, waits) <= 2 * 64);
+static_assert(WPLAT_POOL_SLOT(sizeof(struct wplat_account)) <= L1_CACHE_ALIGN(6 * 64));
+
 struct wplat_accounts {
-	struct wplat_pool pool;
-	u64 last_id;
-	u32 nr_closed; /* since the last checkpoint began */
 	/* These are the recording's. */
 	raw_spinlock_t *lock;
 	struct pid_namespace *pid_ns;
+
+	/* Written under the lock. */
+	struct wplat_pool pool ____cacheline_aligned;
+	u64 last_id;
+
+	/* Since the last checkpoint began. A thread's last switch adds to it, with no lock. */
+	atomic_t nr_closed ____cacheline_aligned;
+	u32 max_closed; /* before a checkpoint is asked for */
 };
+
+static_assert(sizeof(struct wplat_accounts) == 3 * L1_CACHE_BYTES);
 
 size_t wplat_accounts_bytes(u32 capacity);
 int wplat_accounts_init(struct wplat_accounts *accounts, u32 capacity, raw_spinlock_t *lock,

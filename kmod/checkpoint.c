@@ -53,7 +53,7 @@ static size_t collect_account(struct wplat_recording *rec, struct wplat_account 
 	*out = (struct wplat_record_account){
 		.header.type = WPLAT_RECORD_ACCOUNT,
 		.header.flags = account->reported ? 0 : WPLAT_TOTALS_FIRST,
-		.header.time = account->opened,
+		.header.time = READ_ONCE(account->opened),
 		.account = account->id,
 		.lost_wall_ns = READ_ONCE(account->lost_wall_ns),
 		.lost_cpu_ns = READ_ONCE(account->lost_cpu_ns),
@@ -61,7 +61,7 @@ static size_t collect_account(struct wplat_recording *rec, struct wplat_account 
 		.scope = account->scope->id,
 		.pid = account->pid,
 		.tid = account->tid,
-		.cpu = account->cpu,
+		.cpu = READ_ONCE(account->cpu),
 		/* Its CPU may be adding to these. They only grow, and the final copy is whole. */
 		.waits = data_race(account->waits),
 	};
@@ -115,12 +115,11 @@ static size_t advance(struct wplat_recording *rec, void *out)
 	switch (at->stage) {
 	case BEGIN:
 		at->final = rec->state == WPLAT_STATE_STOPPED;
+		wplat_threads_reap(&rec->threads);
 		/* Makes up for the allocations that have failed in probes, which cannot wait. */
 		if (!at->final)
 			wplat_recording_top_up(rec, GFP_KERNEL);
-		raw_spin_lock_irq(&rec->lock);
-		WRITE_ONCE(rec->accounts.nr_closed, 0);
-		raw_spin_unlock_irq(&rec->lock);
+		atomic_set(&rec->accounts.nr_closed, 0);
 		break;
 	case END_EPOCHS:
 		object = wplat_pool_at(&rec->scopes.pool, at->index++);

@@ -127,6 +127,7 @@ int wplat_control_start(struct wplat_recording *rec, struct netlink_ext_ack *ext
 {
 	int err;
 
+	wplat_clock_get();
 	err = wplat_probes_attach(rec);
 	if (err) {
 		NL_SET_ERR_MSG(extack, "the scheduler's tracepoints cannot be hooked");
@@ -160,6 +161,7 @@ int wplat_control_start(struct wplat_recording *rec, struct netlink_ext_ack *ext
 detach:
 	wplat_probes_detach(rec);
 fail:
+	wplat_clock_put();
 	remove_span_probes(rec);
 	set_state(rec, WPLAT_STATE_STOPPED);
 	return err;
@@ -176,6 +178,7 @@ void wplat_control_stop(struct wplat_recording *rec)
 		wplat_spans_stop(rec);
 	wplat_hotplug_detach(rec);
 	wplat_probes_detach(rec);
+	wplat_clock_put();
 	remove_span_probes(rec);
 	if (rec->files)
 		wplat_files_stop(rec);

@@ -5,7 +5,7 @@
 int wplat_cpu_init(struct wplat_cpu *cpu, unsigned int number, unsigned int ring_pages,
 		   struct wplat_wakeup *wakeup)
 {
-	cpu->combiner = number / WPLAT_COMBINER_CPUS;
+	cpu->combiner_offset = number / WPLAT_COMBINER_CPUS * sizeof(struct wplat_combiner);
 	wplat_wakeup_init_cpu(&cpu->wake, wakeup);
 	if (!cpu_present(number))
 		return 0;

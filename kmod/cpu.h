@@ -48,14 +48,15 @@ struct wplat_cpu {
 	struct task_struct *task; /* whose they are */
 	bool counting;
 	bool busy;
-	unsigned int combiner; /* its group's, in each scope */
+	unsigned int combiner_offset; /* in bytes: where its group's is, among a scope's */
+	struct wplat_recording *rec;
 	struct wplat_ring ring;
 	pid_t excluded; /* the latest thread that ran here and was left out for its user */
 	u64 losses[WPLAT_NR_LOSSES];
 	struct perf_event *event;
+	struct wplat_stamp stamps[WPLAT_MAX_NESTING]; /* of the sample that is being taken */
 	struct wplat_wait_state wait;
 	struct wplat_wakeup_cpu wake;
-	struct wplat_recording *rec; /* for the callbacks of ->wait.work and ->kick */
 	unsigned long kicked;
 	call_single_data_t kick;
 	/* Stand in when the pool is empty. One set may be ->curr while the other is opened. */

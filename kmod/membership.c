@@ -110,8 +110,12 @@ bool wplat_membership_move(struct wplat_recording *rec, struct task_struct *task
 	thread = wplat_thread_find(&rec->threads, task);
 	/* A thread that found the table full is counted with no entry. */
 	was_inside = thread ? !thread->outside : rec->threads.pool.ran_out;
-	if (thread)
+	if (thread) {
 		thread->outside = !inside;
+		/* The cgroup that it has left may be freed, and another come to have its address. */
+		if (thread->cgroup != wplat_task_cgroup(task))
+			WRITE_ONCE(thread->cgroup, NULL);
+	}
 	raw_spin_unlock(&rec->lock);
 	/* Another user's thread may yet change user, and a checkpoint checks only known ones. */
 	if (wplat_target_excludes(&rec->target, task))
@@ -136,7 +140,7 @@ bool wplat_membership_rename(struct wplat_recording *rec, struct task_struct *ta
 	thread = wplat_thread_find_or_add(&rec->threads, task);
 	if (thread) {
 		strscpy_pad(thread->comm, comm, sizeof(thread->comm));
-		WRITE_ONCE(thread->cgroup_id, 0);
+		WRITE_ONCE(thread->cgroup, NULL);
 	}
 	raw_spin_unlock(&rec->lock);
 	return member;

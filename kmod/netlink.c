@@ -40,10 +40,13 @@ static int put_description(struct sk_buff *skb, struct wplat_recording *rec)
 	    nla_put_u32(skb, WPLAT_A_OWNER_PID, pid_vnr(rec->owner_pid)) ||
 	    nla_put_u32(skb, WPLAT_A_OWNER_UID, from_kuid_munged(current_user_ns(), rec->owner)))
 		return -EMSGSIZE;
-	if (state >= WPLAT_STATE_RUNNING &&
-	    (nla_put_u64_64bit(skb, WPLAT_A_START_TIME, rec->began, WPLAT_A_PAD) ||
-	     nla_put_u32(skb, WPLAT_A_NR_THREADS, wplat_pool_used(&rec->threads.pool)) ||
-	     nla_put_u32(skb, WPLAT_A_NR_SCOPES, wplat_pool_used(&rec->scopes.pool))))
+	if (state < WPLAT_STATE_RUNNING)
+		return 0;
+	/* The dead are not to be counted. */
+	wplat_threads_reap(&rec->threads);
+	if (nla_put_u64_64bit(skb, WPLAT_A_START_TIME, rec->began, WPLAT_A_PAD) ||
+	    nla_put_u32(skb, WPLAT_A_NR_THREADS, wplat_pool_used(&rec->threads.pool)) ||
+	    nla_put_u32(skb, WPLAT_A_NR_SCOPES, wplat_pool_used(&rec->scopes.pool)))
 		return -EMSGSIZE;
 	return 0;
 }

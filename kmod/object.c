@@ -54,7 +54,7 @@ static void find_first_descriptor(struct wplat_description *found,
 	unsigned int fd = wplat_arch_first_argument(sleeper->task);
 	struct file *file = wplat_descriptor_file_in_use(sleeper->task, fd);
 
-	if (file && (!sleeper->sleep || sleeper->sleep->file == file))
+	if (file && (!sleeper->sleep || wplat_sleep_kept_file(sleeper->sleep, file)))
 		wplat_descriptor_describe(found, sleeper->task, fd, file);
 }
 

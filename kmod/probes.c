@@ -41,6 +41,7 @@ static void on_new_task(void *data, struct task_struct *child, wplat_compat_clon
 	if (wplat_membership_has(rec, child)) {
 		wplat_recording_top_up(rec, GFP_ATOMIC);
 		wplat_event_fork(rec, child);
+		wplat_switch_prepare(rec, child);
 		wplat_wait_note_wake(rec, child);
 		/* An outsider has made it inside a cgroup, so it inherits no breakpoints. */
 		if (!wplat_tgid_filter_has(&rec->tgid_filter, current))

@@ -51,7 +51,7 @@ struct wplat_recording {
 	struct wplat_target target;
 	struct wplat_threads threads;
 
-	/* Taken when a thread, account or scope comes or goes; never for an ordinary switch. */
+	/* Taken when a thread, account or scope is made or freed; never for an ordinary switch. */
 	raw_spinlock_t lock ____cacheline_aligned;
 	atomic_t expected;    /* at least as many threads as may yet turn up with no entry */
 	unsigned int nesting; /* the most accounts that one thread can have open */
@@ -88,6 +88,11 @@ struct wplat_recording {
 
 	struct wplat_tgid_filter tgid_filter ____cacheline_aligned;
 };
+
+/* The tables' own layouts rest on this, and no table shares the line that waiters spin on. */
+static_assert(offsetof(struct wplat_recording, threads) % L1_CACHE_BYTES == 0);
+static_assert(offsetof(struct wplat_recording, accounts) - offsetof(struct wplat_recording, lock) >=
+	      L1_CACHE_BYTES);
 
 struct wplat_recording *wplat_recording_create(void);
 void wplat_recording_free(struct wplat_recording *rec);

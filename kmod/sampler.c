@@ -77,8 +77,8 @@ static bool find_call(struct wplat_cpu *cpu, struct pt_regs *regs, struct wplat_
 
 static void write_sample(struct wplat_cpu *cpu, struct pt_regs *regs)
 {
-	struct wplat_stamp stamps[WPLAT_MAX_NESTING];
 	struct wplat_recording *rec = cpu->rec;
+	struct wplat_stamp *stamps = cpu->stamps;
 	struct wplat_record_sample *sample;
 	struct wplat_stack_plan plan;
 	struct wplat_call call;
@@ -115,7 +115,8 @@ static void write_sample(struct wplat_cpu *cpu, struct pt_regs *regs)
 		.nr_stamps = count,
 		.cpu = smp_processor_id(),
 	};
-	memcpy(sample + 1, stamps, count * sizeof(*stamps));
+	for (unsigned int i = 0; i < count; i++)
+		((struct wplat_stamp *)(sample + 1))[i] = stamps[i];
 	size += wplat_stack_write(&plan, sample, (void *)sample + size, &flags);
 	if (in_call) {
 		memcpy((void *)sample + size, &call, sizeof(call));

@@ -5,10 +5,10 @@
 
 #include <linux/cache.h>
 #include <linux/hashtable.h>
-#include <linux/timekeeping.h>
 #include <wplat/combiner.h>
 #include <wplat/uapi.h>
 
+#include "clock.h"
 #include "compat/nmi.h"
 #include "pool.h"
 #include "target.h"
@@ -33,6 +33,11 @@ struct wplat_scope {
 	/* One for each group of CPUs, and then the ledger's levels. */
 	struct wplat_combiner combiners[];
 } ____cacheline_aligned;
+
+/* A switch within the scope reads one line of the ledger, which a birth leaves alone. */
+static_assert(sizeof(raw_spinlock_t) > sizeof(u32) ||
+	      offsetof(struct wplat_ledger, levels) <= L1_CACHE_BYTES);
+static_assert(offsetof(struct wplat_scope, nr_accounts) >= L1_CACHE_BYTES);
 
 struct wplat_scopes {
 	struct wplat_pool pool;
@@ -68,17 +73,11 @@ void wplat_scopes_thread_gone(struct wplat_scopes *scopes, struct task_struct *t
 u32 wplat_scope_end_epoch(struct wplat_scope *scope, struct wplat_record_scope *out);
 void wplat_scope_reap(struct wplat_scopes *scopes, struct wplat_scope *scope);
 
-/* Stands still across suspend, is safe in an NMI, and is the clock of the tool's perf events. */
-static inline u64 wplat_now(void)
-{
-	return ktime_get_mono_fast_ns();
-}
-
-/* The same, as read at a ledger, which is the worst moment for an NMI. */
-static inline u64 wplat_ledger_now(void)
+/* The clock as it is read at a ledger, which is the worst moment for an NMI. */
+static __always_inline u64 wplat_ledger_now(void)
 {
 	wplat_nmi_provoke();
-	return wplat_now();
+	return wplat_now_inline();
 }
 
 /* As it is for the switches that the probes see before the start and after the stop. */

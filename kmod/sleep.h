@@ -8,7 +8,10 @@
 #include "compat/arch.h"
 #include "descriptor.h"
 
-/* Only the thread's own CPU touches it. The pointers are compared, and never followed. */
+/* As ->file: no other task has this table of descriptors, so none can change it during the sleep. */
+#define WPLAT_SLEEP_OWN_FILES ((const struct file *)-1L)
+
+/* Only the thread's own CPU writes it. The pointers are compared, and never followed. */
 struct wplat_sleep {
 	const struct file *file; /* that its call's first argument stood for, as a descriptor */
 	const void *lock;	 /* the kernel lock that it is contending for */
@@ -17,29 +20,23 @@ struct wplat_sleep {
 	u32 state;
 };
 
-/*
- * No saved register holds a fault's address, and the CPU's own does so only until its next fault.
- * So the first look is the one to keep. A fault is counted when it is over, however often it slept.
- */
-static inline void wplat_sleep_note_fault(struct wplat_sleep *sleep, struct task_struct *task)
-{
-	u32 fault =
-		instruction_pointer(task_pt_regs(task)) + ((task->min_flt + task->maj_flt) << 16);
-
-	if (sleep->fault != fault)
-		sleep->fault_address = wplat_arch_fault_address();
-	sleep->fault = fault;
-}
+void wplat_sleep_note_fault(struct wplat_sleep *sleep, struct task_struct *task);
 
 /* @task is current. Every switch in a scope pays for this. */
-static __always_inline void wplat_sleep_note(struct wplat_sleep *sleep, struct task_struct *task,
-					     unsigned int state)
+static __always_inline void wplat_sleep_note(struct wplat_sleep *sleep, struct task_struct *task)
 {
-	sleep->state = state;
-	if (likely(syscall_get_nr(task, task_pt_regs(task)) != -1))
-		sleep->file = wplat_descriptor_file(task, wplat_arch_first_argument(task));
-	else
+	if (unlikely(syscall_get_nr(task, task_pt_regs(task)) == -1))
 		wplat_sleep_note_fault(sleep, task);
+	else if (likely(task->files && atomic_read(&task->files->count) == 1))
+		sleep->file = WPLAT_SLEEP_OWN_FILES;
+	else
+		sleep->file = wplat_descriptor_file(task, wplat_arch_first_argument(task));
+}
+
+/* Whether the first argument, which stands for @file after the sleep, did so before it too. */
+static inline bool wplat_sleep_kept_file(const struct wplat_sleep *sleep, const struct file *file)
+{
+	return sleep->file == file || sleep->file == WPLAT_SLEEP_OWN_FILES;
 }
 
 #endif

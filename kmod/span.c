@@ -138,7 +138,7 @@ static noinline void start_clock(struct wplat_recording *rec, struct wplat_threa
 	u64 since = task->start_time;
 
 	if (state == WPLAT_SPAN_RUNNING)
-		since = thread->accounts ? thread->accounts->opened : wplat_now();
+		since = (thread->accounts ? thread->accounts->opened : 0) ?: wplat_now();
 	*span_thread = (struct wplat_span_thread){
 		.key = (unsigned long)task,
 		.process = task->tgid,

@@ -25,10 +25,47 @@ static void drop_accounts(struct wplat_cpu *cpu, struct wplat_thread *thread)
 		close_accounts(cpu, thread->accounts);
 	}
 	thread->accounts = NULL;
-	WRITE_ONCE(thread->cgroup_id, 0);
+	WRITE_ONCE(thread->cgroup, NULL);
 }
 
-/* @task is new, or has been renamed or moved. Even with no account free it must count in n. */
+/* Gives @thread, which has none, an account in each of those scopes. Needs the recording's lock. */
+static struct wplat_account *open_accounts(struct wplat_recording *rec, struct wplat_thread *thread,
+					   struct task_struct *task,
+					   const struct wplat_placement *placement)
+{
+	struct wplat_account *list =
+		wplat_accounts_open(&rec->accounts, task, thread->comm, placement, NULL);
+
+	for (struct wplat_account *account = list; account; account = account->next)
+		account->offcpu = &thread->offcpu;
+	thread->accounts = list;
+	WRITE_ONCE(thread->cgroup, list ? placement->cgroup : NULL);
+	return list;
+}
+
+/*
+ * Opens the accounts of @task, a member that has just been made, so that its first switch needs no
+ * lock. That is left to the switch if it could make a scope for a task that never runs in it.
+ * Needs interrupts off.
+ */
+void wplat_switch_prepare(struct wplat_recording *rec, struct task_struct *task)
+{
+	struct wplat_placement placement;
+	struct wplat_thread *thread;
+
+	if (!__this_cpu_read(rec->cpus->counting) || rec->target.split == WPLAT_SPLIT_PROCESS)
+		return;
+	raw_spin_lock(&rec->lock);
+	thread = wplat_thread_find_or_add(&rec->threads, task);
+	if (thread) {
+		wplat_scopes_place(&rec->scopes, task, thread->follow, &placement);
+		if (!placement.overflowed)
+			open_accounts(rec, thread, task, &placement);
+	}
+	raw_spin_unlock(&rec->lock);
+}
+
+/* @task has none yet, or has been renamed or moved. Even with no account free it must count in n. */
 static noinline struct wplat_account *reopen_accounts(struct wplat_cpu *cpu,
 						      struct task_struct *task)
 {
@@ -46,16 +83,9 @@ static noinline struct wplat_account *reopen_accounts(struct wplat_cpu *cpu,
 		wplat_recording_count_loss(rec, WPLAT_LOSS_SCOPE);
 	if (thread) {
 		drop_accounts(cpu, thread);
-		list = wplat_accounts_open(&rec->accounts, task, thread->comm, &placement, NULL);
+		list = open_accounts(rec, thread, task, &placement);
 	}
-	if (list) {
-		for (struct wplat_account *account = list; account; account = account->next)
-			account->offcpu = &thread->offcpu;
-		if (!list->next && !(rec->flags & WPLAT_F_OFF_CPU) && !uid_valid(rec->target.uid))
-			list->plain_scope = list->scope;
-		thread->accounts = list;
-		WRITE_ONCE(thread->cgroup_id, list->cgroup_id);
-	} else if (placement.count) {
+	if (!list && placement.count) {
 		wplat_recording_count_loss(rec, WPLAT_LOSS_ACCOUNT);
 		list = wplat_accounts_open(&rec->accounts, task, task->comm, &placement,
 					   cpu->spares[cpu->curr == cpu->spares[0]]);
@@ -64,20 +94,32 @@ static noinline struct wplat_account *reopen_accounts(struct wplat_cpu *cpu,
 	return list;
 }
 
-/* NULL if it has none, or if they are out of date. */
-static __always_inline struct wplat_account *open_accounts_of(struct wplat_recording *rec,
-							      struct task_struct *task)
+static noinline void note_first_run(struct wplat_recording *rec, struct wplat_account *list)
 {
-	struct wplat_thread *thread = wplat_thread_find(&rec->threads, task);
+	u64 now = wplat_now();
 
-	if (likely(thread && READ_ONCE(thread->cgroup_id) == cgroup_id(wplat_task_cgroup(task))))
-		return thread->accounts;
-	return NULL;
+	for (struct wplat_account *account = list; account; account = account->next) {
+		WRITE_ONCE(account->opened, now);
+		WRITE_ONCE(account->cpu, smp_processor_id());
+	}
+	if (list->id && !list->next && !(rec->flags & WPLAT_F_OFF_CPU) &&
+	    !uid_valid(rec->target.uid))
+		list->plain_scope = list->scope;
 }
 
+/* False if they are out of date. */
+static __always_inline bool has_accounts(const struct wplat_thread *thread,
+					 struct task_struct *task)
+{
+	return READ_ONCE(thread->cgroup) == wplat_task_cgroup(task);
+}
+
+/* For @task to run with. */
 static struct wplat_account *accounts_of(struct wplat_cpu *cpu, struct task_struct *task)
 {
 	struct wplat_recording *rec = cpu->rec;
+	struct wplat_thread *thread;
+	struct wplat_account *list;
 
 	if (!cpu->counting || !wplat_tgid_filter_has(&rec->tgid_filter, task))
 		return NULL;
@@ -85,7 +127,11 @@ static struct wplat_account *accounts_of(struct wplat_cpu *cpu, struct task_stru
 		WRITE_ONCE(cpu->excluded, task->pid);
 		return NULL;
 	}
-	return open_accounts_of(rec, task) ?: reopen_accounts(cpu, task);
+	thread = wplat_thread_find(&rec->threads, task);
+	list = thread && has_accounts(thread, task) ? thread->accounts : reopen_accounts(cpu, task);
+	if (unlikely(list && !list->opened))
+		note_first_run(rec, list);
+	return list;
 }
 
 static struct wplat_account *account_in(struct wplat_account *list, const struct wplat_scope *scope)
@@ -95,11 +141,17 @@ static struct wplat_account *account_in(struct wplat_account *list, const struct
 	return list;
 }
 
+static __always_inline struct wplat_combiner *combiner_of(const struct wplat_cpu *cpu,
+							  struct wplat_scope *scope)
+{
+	return (void *)scope->combiners + cpu->combiner_offset;
+}
+
 static void transition(struct wplat_cpu *cpu, struct wplat_scope *scope, int change,
 		       struct wplat_reading *reading)
 {
-	wplat_combiner_transition(scope->combiners + cpu->combiner, &scope->ledger,
-				  wplat_ledger_now, change, &cpu->request, reading);
+	wplat_combiner_transition(combiner_of(cpu, scope), &scope->ledger, wplat_ledger_now, change,
+				  &cpu->request, reading);
 }
 
 /* A scope that the next thread is in too is only read, and its account there opens at once. */
@@ -140,11 +192,8 @@ static __always_inline u64 set_curr(struct wplat_cpu *cpu, struct task_struct *t
 
 	sched_out(cpu, outgoing, incoming, &reading);
 	sched_in(cpu, outgoing, incoming, &reading);
-	if (unlikely(outgoing && outgoing->orphaned)) {
-		raw_spin_lock(&cpu->rec->lock);
+	if (unlikely(outgoing && outgoing->orphaned))
 		close_accounts(cpu, outgoing);
-		raw_spin_unlock(&cpu->rec->lock);
-	}
 	/* Pairs with needs_settling(): if it finds no accounts, it sees all that was charged. */
 	smp_store_release(&cpu->curr, incoming);
 	cpu->task = task;
@@ -158,80 +207,98 @@ static noinline void task_dead(struct wplat_cpu *cpu, struct task_struct *task)
 	struct wplat_thread *thread;
 
 	wplat_scopes_thread_gone(&rec->scopes, task);
-	if (!wplat_thread_find(&rec->threads, task))
-		return;
-	raw_spin_lock(&rec->lock);
-	thread = wplat_thread_find(&rec->threads, task);
+	thread = wplat_thread_disown(&rec->threads, task);
 	if (thread) {
 		drop_accounts(cpu, thread);
-		wplat_thread_remove(&rec->threads, thread);
+		wplat_thread_retire(&rec->threads, thread);
 	}
-	raw_spin_unlock(&rec->lock);
 }
 
-static noinline void switch_slow(struct wplat_cpu *cpu, struct task_struct *prev,
-				 struct task_struct *next, unsigned int prev_state)
+/* @task is about to run without its own accounts, so what its entry says of its wait is spent. */
+static void note_uncounted_run(struct wplat_recording *rec, struct task_struct *task)
 {
+	struct wplat_thread *thread;
+
+	if (!wplat_tgid_filter_has(&rec->tgid_filter, task))
+		return;
+	thread = wplat_thread_find(&rec->threads, task);
+	if (thread)
+		wplat_offcpu_clear(&thread->offcpu);
+}
+
+/* Any switch from the current task to ->task. It leaves the CPU, which the caller has entered. */
+static noinline void switch_slow(struct wplat_cpu *cpu, unsigned int prev_state)
+{
+	struct task_struct *next = cpu->task;
 	struct wplat_offcpu_state *leaving = cpu->curr ? cpu->curr->offcpu : NULL;
 	u64 now;
 
 	if (unlikely(prev_state == TASK_DEAD)) {
-		task_dead(cpu, prev);
+		task_dead(cpu, current);
 		leaving = NULL;
 	}
 	now = set_curr(cpu, next, accounts_of(cpu, next));
 	if (leaving)
-		wplat_offcpu_begin(leaving, prev, now, prev_state);
+		wplat_offcpu_begin(leaving, now, prev_state);
 	if (cpu->curr && cpu->curr->offcpu)
 		wplat_wait_end(cpu, cpu->curr->offcpu, now);
+	else
+		note_uncounted_run(cpu->rec, next);
+	wplat_cpu_leave(cpu);
+}
+
+static __always_inline void switch_begin(struct wplat_cpu *cpu, struct task_struct *next)
+{
+	wplat_cpu_enter(cpu);
+	cpu->task = next;
 }
 
 /*
- * What switch_slow() comes to when both threads are in one and the same scope, as they are on
- * a busy CPU. Returns false, with nothing changed, if there is any more to it.
+ * A switch from a counted thread that lives on. If @next is in the same scope, as on a busy CPU,
+ * it is done here as switch_slow() would do it. If there is any more to it, it goes there.
  */
-static __always_inline bool switch_fast(struct wplat_recording *rec, struct wplat_cpu *cpu,
-					struct task_struct *prev, struct task_struct *next,
-					unsigned int prev_state)
+static __always_inline void switch_fast(struct wplat_recording *rec, struct wplat_cpu *cpu,
+					struct wplat_account *outgoing, struct task_struct *next,
+					unsigned int prev_state, bool (*read_clock)(u64 *now))
 {
-	struct wplat_account *outgoing = cpu->curr, *incoming;
-	struct wplat_reading reading;
-	struct wplat_offcpu_interval interval;
-	struct wplat_scope *scope;
+	struct wplat_scope *scope = outgoing->plain_scope;
+	struct wplat_thread *thread;
+	u64 now;
+	u32 seq;
 
-	if (!outgoing || !outgoing->plain_scope || prev_state == TASK_DEAD)
-		return false;
-	scope = outgoing->plain_scope;
-	incoming = open_accounts_of(rec, next);
-	if (!incoming || incoming->plain_scope != scope ||
-	    !wplat_combiner_try_direct(scope->combiners + cpu->combiner, &scope->ledger, wplat_now,
-				       0, &reading) ||
-	    reading.epoch != outgoing->acc.epoch)
-		return false;
-	wplat_accumulator_charge(&outgoing->acc, reading.at);
-	wplat_accumulator_open(&incoming->acc, &reading);
-	WRITE_ONCE(cpu->curr, incoming);
-	cpu->task = next;
-	wplat_offcpu_begin(outgoing->offcpu, prev, reading.now, prev_state);
-	interval = wplat_offcpu_end(incoming->offcpu, next, reading.now);
-	if (likely(interval.ready && !wplat_scope_is_paused(scope)))
-		wplat_waits_add_delay(&incoming->waits, reading.now - interval.ready);
+	switch_begin(cpu, next);
+	if (unlikely(!scope || !wplat_thread_try_find(&rec->threads, next, &thread) ||
+		     !has_accounts(thread, next) || thread->accounts->plain_scope != scope ||
+		     !thread->offcpu.left || !wplat_combiner_is_clear(combiner_of(cpu, scope))))
+		goto slow;
+	seq = wplat_ledger_read_begin(&scope->ledger);
+	if (unlikely(!read_clock(&now) ||
+		     !wplat_ledger_hand_over(&scope->ledger, seq, now, &outgoing->acc,
+					     &thread->accounts->acc)))
+		goto slow;
+	WRITE_ONCE(cpu->curr, thread->accounts);
+	wplat_waits_add_delay(&thread->accounts->waits,
+			      wplat_offcpu_end_delay(&thread->offcpu, now));
+	wplat_cpu_leave(cpu);
+	/* No sample is taken until ->task is current, so no NMI writes this meanwhile. */
+	wplat_offcpu_begin(outgoing->offcpu, now, prev_state);
+	return;
+
+slow:
+	switch_slow(cpu, prev_state);
+}
+
+static __always_inline bool call_clock(u64 *now)
+{
+	*now = wplat_now();
 	return true;
 }
 
-/* It has the probe's own parameters, so that the probe has only to jump here. */
-static noinline void switch_in_scope(struct wplat_recording *rec, bool preempt,
-				     struct task_struct *prev, struct task_struct *next,
-				     unsigned int prev_state)
+/* This is kept out of the probe, which has fewer registers to save if its calls all come last. */
+static noinline void switch_calling_clock(struct wplat_cpu *cpu, unsigned int prev_state,
+					  struct task_struct *next)
 {
-	struct wplat_cpu *cpu = this_cpu_ptr(rec->cpus);
-
-	if (preempt)
-		prev_state = TASK_RUNNING;
-	wplat_cpu_enter(cpu);
-	if (unlikely(!switch_fast(rec, cpu, prev, next, prev_state)))
-		switch_slow(cpu, prev, next, prev_state);
-	wplat_cpu_leave(cpu);
+	switch_fast(cpu->rec, cpu, cpu->curr, next, prev_state, call_clock);
 }
 
 /*
@@ -242,10 +309,22 @@ notrace void wplat_switch_probe(void *data, bool preempt, struct task_struct *pr
 				struct task_struct *next, unsigned int prev_state)
 {
 	struct wplat_recording *rec = data;
+	struct wplat_account *outgoing = __this_cpu_read(rec->cpus->curr);
+	struct wplat_cpu *cpu;
 
-	if (__this_cpu_read(rec->cpus->curr) || prev_state == TASK_DEAD ||
-	    wplat_tgid_filter_has(&rec->tgid_filter, next))
-		switch_in_scope(rec, preempt, prev, next, prev_state);
+	if (!outgoing && prev_state != TASK_DEAD && !wplat_tgid_filter_has(&rec->tgid_filter, next))
+		return;
+	cpu = this_cpu_ptr(rec->cpus);
+	if (preempt)
+		prev_state = TASK_RUNNING;
+	if (!outgoing || unlikely(prev_state == TASK_DEAD)) {
+		switch_begin(cpu, next);
+		switch_slow(cpu, prev_state);
+	} else if (wplat_clock_has_copy()) {
+		switch_fast(rec, cpu, outgoing, next, prev_state, wplat_clock_try_read);
+	} else {
+		switch_calling_clock(cpu, prev_state, next);
+	}
 }
 
 /* As if the current task had switched to itself: settles it, and asks again where it counts. */

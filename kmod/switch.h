@@ -11,6 +11,7 @@ struct wplat_recording;
 void wplat_switch_init(struct wplat_recording *rec);
 void wplat_switch_probe(void *data, bool preempt, struct task_struct *prev,
 			struct task_struct *next, unsigned int prev_state);
+void wplat_switch_prepare(struct wplat_recording *rec, struct task_struct *task);
 void wplat_switch_set_counting(struct wplat_recording *rec, bool counting);
 void wplat_switch_recheck(struct wplat_recording *rec, struct task_struct *task);
 void wplat_switch_settle_cpus(struct wplat_recording *rec);

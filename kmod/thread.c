@@ -29,6 +29,7 @@ int wplat_threads_init(struct wplat_threads *threads, u32 capacity, bool causes,
 	threads->nr_buckets = capacity;
 	threads->extra_offset = entry_bytes(causes);
 	threads->lock = lock;
+	init_llist_head(&threads->dead);
 	return wplat_pool_init(&threads->pool, capacity, threads->extra_offset + extra,
 			       WPLAT_POOLS_CAN_GROW);
 }
@@ -40,6 +41,33 @@ void wplat_threads_deinit(struct wplat_threads *threads)
 	threads->buckets = NULL;
 }
 
+static void remove_entry(struct wplat_threads *threads, struct wplat_thread *thread)
+{
+	lockdep_assert_held(threads->lock);
+	hlist_nulls_del_rcu(&thread->node);
+	wplat_pool_put(&threads->pool, thread);
+}
+
+static void reap_one(struct wplat_threads *threads)
+{
+	struct llist_node *dead = llist_del_first(&threads->dead);
+
+	if (dead)
+		remove_entry(threads, llist_entry(dead, struct wplat_thread, dead));
+}
+
+/* Removes the entries that no birth has reused. It may sleep. */
+void wplat_threads_reap(struct wplat_threads *threads)
+{
+	for (u32 left = wplat_pool_used(&threads->pool); left && !llist_empty(&threads->dead);
+	     left--) {
+		raw_spin_lock_irq(threads->lock);
+		reap_one(threads);
+		raw_spin_unlock_irq(threads->lock);
+		cond_resched();
+	}
+}
+
 /* Finds or makes the entry. NULL if the table is full or the task is past its last switch. */
 struct wplat_thread *wplat_thread_find_or_add(struct wplat_threads *threads,
 					      struct task_struct *task)
@@ -49,11 +77,12 @@ struct wplat_thread *wplat_thread_find_or_add(struct wplat_threads *threads,
 	lockdep_assert_held(threads->lock);
 	if (thread)
 		return thread;
+	reap_one(threads);
 	thread = wplat_pool_get(&threads->pool);
 	if (!thread)
 		return NULL;
 	thread->accounts = NULL;
-	thread->cgroup_id = 0;
+	thread->cgroup = NULL;
 	thread->offcpu = (struct wplat_offcpu_state){};
 	thread->python = (struct wplat_interpreter_match){};
 	thread->follow = WPLAT_FOLLOW_NONE;
@@ -71,15 +100,24 @@ struct wplat_thread *wplat_thread_find_or_add(struct wplat_threads *threads,
 	smp_mb();
 	if (!wplat_task_is_dead(task))
 		return thread;
-	wplat_thread_remove(threads, thread);
+	if (wplat_thread_disown(threads, task))
+		remove_entry(threads, thread);
 	return NULL;
 }
 
-/* The caller has seen to its accounts. */
-void wplat_thread_remove(struct wplat_threads *threads, struct wplat_thread *thread)
+/*
+ * @task is dead, and no search finds its entry from now on. Returns that to one caller only: the
+ * last switch can meet a CPU that has just made the entry, and is taking it back.
+ */
+struct wplat_thread *wplat_thread_disown(struct wplat_threads *threads, struct task_struct *task)
 {
-	lockdep_assert_held(threads->lock);
-	hlist_nulls_del_rcu(&thread->node);
-	WRITE_ONCE(thread->task, NULL);
-	wplat_pool_put(&threads->pool, thread);
+	struct wplat_thread *thread = wplat_thread_find(threads, task);
+
+	return thread && cmpxchg(&thread->task, task, NULL) == task ? thread : NULL;
+}
+
+/* The caller has disowned it, and has seen to its accounts. */
+void wplat_thread_retire(struct wplat_threads *threads, struct wplat_thread *thread)
+{
+	llist_add(&thread->dead, &threads->dead);
 }

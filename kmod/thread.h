@@ -4,6 +4,7 @@
 #define WPLAT_KMOD_THREAD_H
 
 #include <linux/hash.h>
+#include <linux/llist.h>
 #include <linux/rculist.h>
 #include <linux/rculist_nulls.h>
 
@@ -18,16 +19,21 @@ enum wplat_follow {
 };
 
 /*
- * An entry holds no reference to its task: it is removed at the task's last switch. Entries are
+ * An entry holds no reference to its task. The task's last switch disowns it, with no lock, and
+ * leaves it on the list of the dead, from which a birth or a checkpoint removes it. Entries are then
  * reused at once, so a search without the lock can be carried into another chain, which the nulls
  * marker reveals. Finding one is safe for the task itself and for the CPU that is switching to it,
- * since the last switch cannot happen meanwhile. All writes are under the recording's lock.
+ * since the last switch cannot happen meanwhile. Other writes are under the recording's lock.
  */
 struct wplat_thread {
 	struct hlist_nulls_node node;
-	struct task_struct *task;
-	struct wplat_account *accounts;
-	u64 cgroup_id; /* that ->accounts were opened in; 0 forces new ones */
+	struct task_struct *task; /* NULL once it is disowned */
+	union {
+		struct wplat_account *accounts;
+		struct llist_node dead;
+	};
+	/* That ->accounts were opened in, or NULL if it needs new ones. It is only compared. */
+	const struct cgroup *cgroup;
 	struct wplat_offcpu_state offcpu;
 	u8 follow;
 	bool outside; /* its latest move left it in no scope */
@@ -37,6 +43,10 @@ struct wplat_thread {
 	struct wplat_cause cause[]; /* one, if the table was made with causes */
 };
 
+/* A wake-up and a switch use the first two of three 64-byte lines. */
+static_assert(offsetofend(struct wplat_thread, offcpu) <= 2 * 64);
+static_assert(WPLAT_POOL_SLOT(sizeof(struct wplat_thread)) <= L1_CACHE_ALIGN(3 * 64));
+
 struct wplat_threads {
 	/* Fixed, and read by every search. */
 	struct hlist_nulls_head *buckets;
@@ -44,8 +54,13 @@ struct wplat_threads {
 	size_t extra_offset;
 	raw_spinlock_t *lock; /* the recording's */
 
+	/* Written by births and deaths. */
 	struct wplat_pool pool ____cacheline_aligned;
+	struct llist_head dead; /* anyone may add; the lock is for taking */
 };
+
+static_assert(offsetof(struct wplat_threads, pool) == L1_CACHE_BYTES);
+static_assert(sizeof(struct wplat_threads) == 2 * L1_CACHE_BYTES);
 
 size_t wplat_threads_bytes(u32 capacity, bool causes, size_t extra);
 int wplat_threads_init(struct wplat_threads *threads, u32 capacity, bool causes, size_t extra,
@@ -53,7 +68,9 @@ int wplat_threads_init(struct wplat_threads *threads, u32 capacity, bool causes,
 void wplat_threads_deinit(struct wplat_threads *threads);
 struct wplat_thread *wplat_thread_find_or_add(struct wplat_threads *threads,
 					      struct task_struct *task);
-void wplat_thread_remove(struct wplat_threads *threads, struct wplat_thread *thread);
+struct wplat_thread *wplat_thread_disown(struct wplat_threads *threads, struct task_struct *task);
+void wplat_thread_retire(struct wplat_threads *threads, struct wplat_thread *thread);
+void wplat_threads_reap(struct wplat_threads *threads);
 
 static inline bool wplat_task_is_dead(const struct task_struct *task)
 {
@@ -72,21 +89,43 @@ static inline unsigned long wplat_thread_bucket(const struct wplat_threads *thre
 	return hash_32((unsigned long)task, 32) * threads->nr_buckets >> 32;
 }
 
-static __always_inline struct wplat_thread *wplat_thread_find(const struct wplat_threads *threads,
-							      const struct task_struct *task)
+/* One walk along a chain. If it returns false, *@end is the marker that it came to. */
+static __always_inline bool wplat_thread_walk(const struct wplat_threads *threads,
+					      const struct task_struct *task,
+					      struct wplat_thread **found, unsigned long *end)
 {
-	unsigned long bucket = wplat_thread_bucket(threads, task);
+	struct hlist_nulls_head *head = &threads->buckets[wplat_thread_bucket(threads, task)];
 	struct hlist_nulls_node *node;
-	struct wplat_thread *thread;
 
-	do {
-		hlist_nulls_for_each_entry_rcu(thread, node, &threads->buckets[bucket], node) {
-			/* Pairs with wplat_thread_find_or_add(). */
-			if (likely(smp_load_acquire(&thread->task) == task))
-				return thread;
-		}
-	} while (get_nulls_value(node) != bucket);
-	return NULL;
+	hlist_nulls_for_each_entry_rcu((*found), node, head, node) {
+		/* Pairs with wplat_thread_find_or_add(). */
+		if (likely(smp_load_acquire(&(*found)->task) == task))
+			return true;
+	}
+	*end = get_nulls_value(node);
+	return false;
+}
+
+/* For a fast path: it can miss an entry, when another in its chain is being reused. */
+static __always_inline bool wplat_thread_try_find(const struct wplat_threads *threads,
+						  const struct task_struct *task,
+						  struct wplat_thread **found)
+{
+	unsigned long end;
+
+	return wplat_thread_walk(threads, task, found, &end);
+}
+
+static inline struct wplat_thread *wplat_thread_find(const struct wplat_threads *threads,
+						     const struct task_struct *task)
+{
+	struct wplat_thread *thread;
+	unsigned long end;
+
+	while (!wplat_thread_walk(threads, task, &thread, &end))
+		if (end == wplat_thread_bucket(threads, task))
+			return NULL;
+	return thread;
 }
 
 #endif

@@ -17,8 +17,11 @@ static bool in_timer(struct wplat_recording *rec, unsigned int level)
 	return __this_cpu_read(rec->cpus->wait.in_timer[level]) == current;
 }
 
-static noinline enum wplat_reason reason_in_interrupt(struct wplat_recording *rec)
+static enum wplat_reason reason_in_interrupt(struct wplat_recording *rec,
+					     const struct task_struct *task)
 {
+	if (task->in_iowait)
+		return WPLAT_REASON_DISK;
 	if (in_timer(rec, interrupt_context_level()))
 		return WPLAT_REASON_TIMER;
 	return wplat_waker_is_sender(&this_cpu_ptr(rec->cpus)->wait.traffic) ?
@@ -26,13 +29,11 @@ static noinline enum wplat_reason reason_in_interrupt(struct wplat_recording *re
 		       WPLAT_REASON_INTERRUPT;
 }
 
-static __always_inline enum wplat_reason reason_for(struct wplat_recording *rec,
-						    struct task_struct *task)
+static __always_inline enum wplat_reason reason_in_task(struct wplat_recording *rec,
+							const struct task_struct *task)
 {
 	if (task->in_iowait)
 		return WPLAT_REASON_DISK;
-	if (!in_task())
-		return reason_in_interrupt(rec);
 	if (in_timer(rec, 0))
 		return WPLAT_REASON_TIMER;
 	/* The idle task runs the calls that would have been interrupts, had its CPU been busy. */
@@ -65,6 +66,15 @@ static noinline void note_waker(struct wplat_recording *rec, struct wplat_thread
 				       thread->task, reason);
 }
 
+static __always_inline void note_reason(struct wplat_offcpu_state *offcpu,
+					const struct task_struct *task, enum wplat_reason reason)
+{
+	WRITE_ONCE(offcpu->reason, reason);
+	WRITE_ONCE(offcpu->preemptions, READ_ONCE(task->nivcsw));
+	if (reason == WPLAT_REASON_TASK)
+		memcpy(offcpu->waker_comm, current->comm, WPLAT_COMM_LEN);
+}
+
 /*
  * @task is new, or is current, or its waker holds the pi_lock that it needs in order to die. So it
  * cannot reach its last switch, and its entry stays.
@@ -80,16 +90,30 @@ noinline void wplat_wait_note_wake(struct wplat_recording *rec, struct task_stru
 	if (unlikely(!thread))
 		return;
 	offcpu = &thread->offcpu;
-	if (unlikely(READ_ONCE(offcpu->preempted)) && !wplat_offcpu_is_stale(offcpu, task))
+	if (unlikely(wplat_offcpu_is_preempted(offcpu)))
 		return;
-	reason = reason_for(rec, task);
-	WRITE_ONCE(offcpu->reason, reason);
-	WRITE_ONCE(offcpu->preemptions, READ_ONCE(task->nivcsw));
-	if (reason == WPLAT_REASON_TASK)
-		memcpy(offcpu->waker_comm, current->comm, WPLAT_COMM_LEN);
-	if (unlikely(rec->flags & WPLAT_F_OFF_CPU))
+	reason = in_task() ? reason_in_task(rec, task) : reason_in_interrupt(rec, task);
+	note_reason(offcpu, task, reason);
+	if (rec->flags & WPLAT_F_OFF_CPU)
 		note_waker(rec, thread, reason);
-	WRITE_ONCE(offcpu->ready, wplat_now());
+	WRITE_ONCE(offcpu->ready, wplat_now_inline());
+}
+
+/* What that comes to when one task wakes another. Returns false if there is any more to it. */
+static __always_inline bool note_wake_fast(struct wplat_recording *rec, struct task_struct *task)
+{
+	struct wplat_thread *thread;
+	u64 now;
+
+	if (unlikely(!wplat_clock_has_copy() || (rec->flags & WPLAT_F_OFF_CPU) || !in_task() ||
+		     reason_in_task(rec, task) != WPLAT_REASON_TASK ||
+		     !wplat_thread_try_find(&rec->threads, task, &thread) ||
+		     READ_ONCE(thread->offcpu.sleep.state) == TASK_RUNNING ||
+		     !wplat_clock_try_read(&now)))
+		return false;
+	note_reason(&thread->offcpu, task, WPLAT_REASON_TASK);
+	WRITE_ONCE(thread->offcpu.ready, now);
+	return true;
 }
 
 /* The sched_waking probe. Unlike sched_wakeup, it is always in the waker's context. */
@@ -97,7 +121,7 @@ notrace void wplat_wait_waking(void *data, struct task_struct *task)
 {
 	struct wplat_recording *rec = data;
 
-	if (wplat_tgid_filter_has(&rec->tgid_filter, task))
+	if (wplat_tgid_filter_has(&rec->tgid_filter, task) && !note_wake_fast(rec, task))
 		wplat_wait_note_wake(rec, task);
 }
 
@@ -259,7 +283,8 @@ static bool find_call(struct wplat_cpu *cpu, struct wplat_offcpu_state *offcpu,
 	};
 
 	/* A new thread has not slept: its registers are a copy of its parent's. */
-	if (!wplat_task_switches(cpu->task) || !wplat_object_search_begin(&state->search, &sleeper))
+	if (!(cpu->task->nvcsw + cpu->task->nivcsw) ||
+	    !wplat_object_search_begin(&state->search, &sleeper))
 		return false;
 	header->flags = WPLAT_SAMPLE_CALL;
 	header->time = site_of(cpu, &offcpu->sleep);

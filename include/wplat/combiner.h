@@ -42,6 +42,12 @@ static inline bool wplat_combiner_in_use(const struct wplat_combiner *combiner)
 	return wplat_peek(&combiner->combining);
 }
 
+/* Whether the group's CPUs may go to the ledger themselves. */
+static __always_inline bool wplat_combiner_is_clear(const struct wplat_combiner *combiner)
+{
+	return !wplat_combiner_in_use(combiner) && !wplat_contention_forced();
+}
+
 /*
  * Makes the transition directly, or returns false if another CPU is in the way. A @change of 0
  * is only a reading, and writes nothing.
@@ -51,7 +57,7 @@ static __always_inline bool wplat_combiner_try_direct(const struct wplat_combine
 						      __u64 (*now)(void), int change,
 						      struct wplat_reading *reading)
 {
-	if (wplat_combiner_in_use(combiner) || wplat_contention_forced())
+	if (!wplat_combiner_is_clear(combiner))
 		return false;
 	if (!change) {
 		__u32 seq = wplat_ledger_read_begin(ledger);

@@ -213,7 +213,8 @@ static inline void wplat_accumulator_open(struct wplat_accumulator *acc,
 	acc->epoch = reading->epoch;
 }
 
-static inline void wplat_accumulator_charge(struct wplat_accumulator *acc, struct wplat_times to)
+/* Leaves the mark where it was, so it must be moved before the next charge. */
+static inline void wplat_accumulator_add(struct wplat_accumulator *acc, struct wplat_times to)
 {
 	struct wplat_times *pending = &acc->pending[acc->epoch & 1];
 	__u64 cpu = to.cpu - acc->mark.cpu, wall = to.wall - acc->mark.wall;
@@ -222,6 +223,11 @@ static inline void wplat_accumulator_charge(struct wplat_accumulator *acc, struc
 	pending->wall += wall;
 	acc->carry.cpu += cpu;
 	acc->carry.wall += wall;
+}
+
+static inline void wplat_accumulator_charge(struct wplat_accumulator *acc, struct wplat_times to)
+{
+	wplat_accumulator_add(acc, to);
 	acc->mark = to;
 }
 
@@ -235,6 +241,31 @@ static inline void wplat_accumulator_settle(struct wplat_accumulator *acc,
 		acc->epoch = reading->epoch;
 	}
 	wplat_accumulator_charge(acc, reading->at);
+}
+
+/*
+ * A switch between two of the scope's threads, in a read section: closes @from, and opens @to at
+ * the same instant. Returns false, with nothing changed, if a writer got in the way, or an epoch
+ * has ended since @from was settled, or no time has passed, as when the ledger is paused.
+ */
+static __always_inline bool wplat_ledger_hand_over(const struct wplat_ledger *ledger, __u32 seq,
+						   __u64 now, struct wplat_accumulator *from,
+						   struct wplat_accumulator *to)
+{
+	__u64 last = wplat_acquire(&ledger->last);
+	struct wplat_reading reading;
+
+	if (now <= last)
+		return false;
+	reading.at.cpu = wplat_acquire(&ledger->total.cpu);
+	reading.at.wall = wplat_acquire(&ledger->total.wall);
+	wplat_times_extend(&reading.at, now - last, wplat_acquire(&ledger->running));
+	reading.epoch = wplat_acquire(&ledger->epoch);
+	if (wplat_acquire(&ledger->seq) != (seq & ~1U) || reading.epoch != from->epoch)
+		return false;
+	wplat_accumulator_add(from, reading.at);
+	wplat_accumulator_open(to, &reading);
+	return true;
 }
 
 /*

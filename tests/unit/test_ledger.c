@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <wplat/ledger.h>
 
@@ -54,11 +55,20 @@ static struct wplat_reading settle(struct fixture *fix, int thread, __u64 now)
 	return reading;
 }
 
+static bool hand_over(struct fixture *fix, int from, int to, __u64 now)
+{
+	return wplat_ledger_hand_over(&fix->ledger, wplat_ledger_read_begin(&fix->ledger), now,
+				      &fix->accs[from], &fix->accs[to]);
+}
+
+/* As the module does it: the short way, if that is open. */
 static void switch_threads(struct fixture *fix, int from, int to, __u64 now)
 {
-	struct wplat_reading reading = settle(fix, from, now);
+	if (!hand_over(fix, from, to, now)) {
+		struct wplat_reading reading = settle(fix, from, now);
 
-	wplat_accumulator_open(&fix->accs[to], &reading);
+		wplat_accumulator_open(&fix->accs[to], &reading);
+	}
 	fix->running[from] = false;
 	fix->running[to] = true;
 }
@@ -203,6 +213,35 @@ static void a_read_that_meets_a_writer_fails(void **state)
 	assert_int_equal(settle(&fix, 0, 1).running, 0);
 }
 
+static void a_hand_over_is_whole_or_changes_nothing(void **state)
+{
+	struct wplat_accumulator before[2];
+	struct fixture fix;
+	__u32 seq;
+
+	fixture_init(&fix);
+	toggle(&fix, 0, 10);
+	memcpy(before, fix.accs, sizeof(before));
+	assert_false(hand_over(&fix, 0, 1, 20)); /* paused */
+	wplat_ledger_start(&fix.ledger, 100);
+	assert_false(hand_over(&fix, 0, 1, 99));
+	seq = wplat_ledger_read_begin(&fix.ledger);
+	toggle(&fix, 2, 100);
+	assert_false(wplat_ledger_hand_over(&fix.ledger, seq, 110, &fix.accs[0], &fix.accs[1]));
+	wplat_ledger_write_begin(&fix.ledger);
+	assert_false(hand_over(&fix, 0, 1, 110));
+	wplat_ledger_write_end(&fix.ledger);
+	assert_memory_equal(before, fix.accs, sizeof(before));
+
+	assert_true(hand_over(&fix, 0, 1, 140));
+	end_epoch(&fix, 200);
+	assert_false(hand_over(&fix, 1, 0, 210));
+	settle(&fix, 1, 210);
+	assert_charge(collect(&fix, 0), 20, 40);
+	assert_charge(collect(&fix, 1), 30, 60);
+	assert_true(hand_over(&fix, 1, 0, 220));
+}
+
 #define THREADS 6
 #define TICK 60ULL /* every count of threads divides it, so the model is exact */
 
@@ -290,6 +329,7 @@ int main(void)
 		cmocka_unit_test(fractions_of_a_nanosecond_are_kept),
 		cmocka_unit_test(a_clock_that_steps_back_makes_no_time),
 		cmocka_unit_test(a_read_that_meets_a_writer_fails),
+		cmocka_unit_test(a_hand_over_is_whole_or_changes_nothing),
 		cmocka_unit_test(random_schedules_match_the_model),
 	};
 

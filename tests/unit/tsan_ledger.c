@@ -46,6 +46,7 @@ static struct cpu {
 	struct wplat_accumulator accs[TASKS];
 	__u64 sampled[TASKS];
 	__u64 retries;
+	__u64 hand_overs;
 	int answered; /* the latest call that it has settled for */
 } cpus[CPUS];
 
@@ -99,6 +100,23 @@ static __u64 look(struct cpu *cpu, struct wplat_reading *reading)
 	return transition(cpu, 0, reading);
 }
 
+/* The module's short way from one task to another. Returns false if that was not open. */
+static bool hand_over(struct cpu *cpu, int task)
+{
+	__u32 seq = wplat_ledger_read_begin(&ledger), running = wplat_acquire(&ledger.running);
+	__u64 tick;
+
+	maybe_yield(cpu);
+	tick = read_clock();
+	if (!wplat_ledger_hand_over(&ledger, seq, tick * TICK, &cpu->accs[cpu->curr],
+				    &cpu->accs[task]))
+		return false;
+	cpu->curr = task;
+	cpu->hand_overs++;
+	ticks[tick] = (struct tick){ SWITCH, (int)(cpu - cpus), task, running };
+	return true;
+}
+
 static void switch_to(struct cpu *cpu, int task)
 {
 	int change = (task != IDLE) - (cpu->curr != IDLE);
@@ -126,7 +144,8 @@ static void act(struct cpu *cpu)
 {
 	int task = (int)(nrand48(cpu->seed) % (TASKS + 2));
 
-	switch_to(cpu, task < TASKS ? task : IDLE);
+	if (task >= TASKS || cpu->curr == IDLE || !hand_over(cpu, task))
+		switch_to(cpu, task < TASKS ? task : IDLE);
 	if (cpu->curr != IDLE && nrand48(cpu->seed) % 2)
 		sample(cpu, cpu->curr);
 }
@@ -224,7 +243,7 @@ static void check_samples(struct cpu *cpu, int task)
 
 static void every_epoch_matches_the_model(void **state)
 {
-	__u64 retries = 0;
+	__u64 retries = 0, hand_overs = 0;
 
 	wplat_ledger_init(&ledger, levels, CPUS);
 	wplat_ledger_start(&ledger, 0);
@@ -240,9 +259,11 @@ static void every_epoch_matches_the_model(void **state)
 		for (int task = 0; task < TASKS; task++)
 			check_samples(&cpus[cpu], task);
 		retries += cpus[cpu].retries;
+		hand_overs += cpus[cpu].hand_overs;
 	}
 	replay();
 	assert_true(retries > 0);
+	assert_true(hand_overs > 0);
 }
 
 int main(void)

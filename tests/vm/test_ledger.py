@@ -107,6 +107,24 @@ def test_cpu_time_agrees_with_cpu_stat(lab):
     assert set(totals(lab.scope("-s", "cgroup"), "cgroup")) == {"build/deep"}
 
 
+def test_the_clocksource_changes_under_two_threads_on_one_cpu(lab):
+    """The module reads the TSC by itself, and has to call the kernel for any other clock."""
+    lab.run(f"""
+        source=/sys/devices/system/clocksource/clocksource0/current_clocksource
+        trap "echo $(<$source) >$source" EXIT
+        cgroups build
+        start wplat.data --cgroup build {USER}
+        for phase in first:tsc second:acpi_pm third:tsc; do
+            echo ${{phase#*:}} >$source; grep -qx ${{phase#*:}} $source
+            taskset -c 1 play cgroup=build threads=2 [ spin=${{phase%:*}}:0.4 ] join >>played
+        done
+        finish
+    """)
+    walls = totals(lab.scope())
+    for phase in ("first", "second", "third"):
+        assert walls[phase] == near(lab.played.wall(phase))
+
+
 def test_short_processes_are_counted_without_samples(lab):
     lab.run("""
         for _ in $(seq 100); do words+=(fork=3 '[' pin=1 spin=brief:0.002 ']' join); done

@@ -265,8 +265,8 @@ def test_an_offline_cpu_runs_nothing(guest):
 @pytest.mark.not_on("debug")  # it has no kprobes
 def test_nothing_is_hooked_while_nothing_records(guest):
     """Kprobes count the calls to every function that the kernel is ever given to call."""
-    # The scheduler's two probes cannot be traced, but past the tgid filter each calls one of these.
-    hooks = ["switch_in_scope", "wplat_wait_note_wake", "on_new_task", "on_rename", "on_exec",
+    # The scheduler's two probes cannot be traced, but their slow paths, the first two here, can.
+    hooks = ["switch_slow", "wplat_wait_note_wake", "on_new_task", "on_rename", "on_exec",
              "on_exit", "on_cgroup_move", "on_cgroup_mkdir", "on_cgroup_rmdir", "on_overflow",
              "on_hrtimer", "on_hrtimer_done", "on_timer", "on_timer_done"]
     # A tracepoint calls a lone probe directly. With ftrace's there too, any other needs the loop.

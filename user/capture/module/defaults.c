@@ -13,7 +13,7 @@
 /* The module allows a quarter. This leaves room for other recordings, and for the workload. */
 #define RINGS_SHARE_OF_MEMORY 8
 #define TABLES_SHARE_OF_MEMORY 8
-#define BYTES_FOR_A_THREAD 1024 /* a little more than the module takes with --off-cpu */
+#define BYTES_FOR_A_THREAD 1056 /* a little more than the module takes with --off-cpu */
 
 /* The module gives a ring to each of these, online or not. */
 static u64 count_present_cpus(void)
