@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* contend: times the module's ledger on real threads, one on each CPU, and prints JSON. */
+/*
+ * contend: times the module's ledger on real threads, one on each CPU, and a model of its tables on
+ * one thread. Prints JSON.
+ */
 #define WPLAT_SPIN
 #include <err.h>
 #include <stdio.h>
@@ -18,6 +21,23 @@ static struct shared {
 	u64 levels[MAX_CPUS + 1];
 } shared;
 
+/*
+ * The module's tables compile only in the kernel. This has a field for each line of theirs that a
+ * birth or a death writes, as the static assertions in kmod/ lay them out.
+ */
+static struct tables {
+	wplat_own_line wplat_lock_t lock;
+	wplat_own_line u64 dead_threads; /* and their pool */
+	wplat_own_line u64 free_accounts;
+	wplat_own_line u64 closed_accounts;
+	wplat_own_line u64 accounts_in_scope;
+	wplat_own_line u64 old_bucket;
+	wplat_own_line u64 new_bucket;
+	/* These belong to one thread, but were last used by another, on some other CPU. */
+	wplat_own_line u8 entry[3 * LINE];
+	wplat_own_line u8 account[6 * LINE];
+} tables;
+
 static wplat_own_line u64 baton;
 
 static struct cpu {
@@ -35,19 +55,78 @@ static void transition(struct cpu *cpu, int change)
 				  &reading);
 }
 
+static int lines_changed(const void *before, const void *after, size_t size)
+{
+	int lines = 0;
+
+	for (size_t at = 0; at < size; at += LINE)
+		lines += memcmp((const char *)before + at, (const char *)after + at, LINE) != 0;
+	return lines;
+}
+
 /* With another thread running meanwhile, as there is whenever lines are fought over. */
 static int lines_written(int change)
 {
 	static struct shared before;
-	int lines = 0;
+	int lines;
 
 	transition(cpus, 2);
 	memcpy(&before, &shared, sizeof(shared));
 	transition(cpus, change);
-	for (size_t at = 0; at < sizeof(shared); at += LINE)
-		lines += memcmp((char *)&before + at, (char *)&shared + at, LINE) != 0;
+	lines = lines_changed(&before, &shared, sizeof(shared));
 	transition(cpus, -2 - change);
 	return lines;
+}
+
+/* The fork reuses a dead thread's entry, and opens an account. */
+static void birth(void)
+{
+	wplat_lock(&tables.lock);
+	(void)wplat_exchange(&tables.dead_threads, tables.dead_threads - 1);
+	tables.old_bucket--;
+	tables.new_bucket++;
+	tables.free_accounts--;
+	tables.accounts_in_scope++;
+	memset(tables.entry, tables.entry[0] + 1, sizeof(tables.entry));
+	memset(tables.account, tables.account[0] + 1, sizeof(tables.account));
+	wplat_unlock(&tables.lock);
+}
+
+/* The last switch. The thread's own lines are on its CPU by then. */
+static void death(void)
+{
+	__atomic_add_fetch(&tables.closed_accounts, 1, __ATOMIC_SEQ_CST);
+	__atomic_add_fetch(&tables.dead_threads, 1, __ATOMIC_SEQ_CST);
+}
+
+/* A checkpoint frees the account: its state and its link are in its last line. */
+static void collection(void)
+{
+	wplat_lock(&tables.lock);
+	tables.account[sizeof(tables.account) - 1]++;
+	tables.accounts_in_scope--;
+	tables.free_accounts++;
+	wplat_unlock(&tables.lock);
+}
+
+/* Not counting the lock's, which is left as it was found. */
+static int table_lines_written(void (*event)(void))
+{
+	static struct tables before;
+
+	memcpy(&before, &tables, sizeof(tables));
+	event();
+	return lines_changed(&before, &tables, sizeof(tables));
+}
+
+static void *live_and_die(void *cpu)
+{
+	for (int round = 0; round < ROUNDS; round++) {
+		birth();
+		death();
+		collection();
+	}
+	return NULL;
 }
 
 static void *come_and_go(void *cpu)
@@ -106,9 +185,14 @@ int main(void)
 		errx(1, "contention takes two CPUs");
 	wplat_ledger_init(&shared.ledger, shared.levels, MAX_CPUS);
 	wplat_ledger_start(&shared.ledger, clock_now());
+	wplat_lock_init(&tables.lock);
 	printf("{\"threads\": %d, \"group\": %d", count, WPLAT_COMBINER_CPUS);
 	printf(", \"lines_in_handover\": %d", lines_written(0));
 	printf(", \"lines_in_transition\": %d", lines_written(-1));
+	printf(", \"lines_in_birth\": %d", table_lines_written(birth));
+	printf(", \"lines_in_death\": %d", table_lines_written(death));
+	printf(", \"lines_in_collection\": %d", table_lines_written(collection));
+	printf(", \"life_ns\": %f", run(live_and_die, 1, &allowed));
 	printf(", \"alone_ns\": %f", run(come_and_go, 1, &allowed));
 	printf(", \"contended_ns\": %f", run(come_and_go, count, &allowed) / count);
 	printf(", \"transfer_ns\": %f}\n", run(pass_baton, 2, &allowed) / 2);

@@ -12,8 +12,8 @@ def perf_record() -> str:
 
 
 class CountingGuest(Guest):
-    def __init__(self) -> None:
-        super().__init__("7.3", cpus=1, icount=True)
+    def __init__(self, kernel: str = "7.3") -> None:
+        super().__init__(kernel, cpus=1, icount=True)
 
     def instructions(self) -> int:
         """All that it has run so far. Unlike its clock, this stands still while it is idle."""

@@ -13,6 +13,7 @@ PAIR = f"{PROGRAMS}/relay processes 2 20000"
 # Between two runs with no profiler, the figure moves by a few instructions.
 NOISE = 10
 GROWTH = 1.1
+OLDER_KERNELS = ("6.1", "6.12")
 FEW_HOPS, MANY_HOPS = 10_000, 50_000
 
 
@@ -28,14 +29,27 @@ def _beside(profiler: str, command: str) -> str:
         : <ready; {command}; echo >gate; wait $!"""
 
 
+def _prepare(guest: CountingGuest) -> float:
+    """Returns the instructions for a hop with no module."""
+    guest.run(f"mkdir {CGROUPS}/relay; chrt -f 1 {PROGRAMS}/relay threads 2 10")
+    bare = guest.number(_in_cgroup(PAIR))
+    guest.run('insmod "$WPLAT_KO"')
+    return bare
+
+
+def _in_scope(guest: CountingGuest, bare: float) -> Figure:
+    pair = _in_cgroup(PAIR)
+    return Figure(f"A switch inside a scope, on Linux {guest.kernel}", "",
+                  guest.number(f"{WPLAT} -- {pair}") - bare,
+                  guest.number(f"{perf_record()} -- {pair}") - bare, times_less=8)
+
+
 def _defaults(guest: CountingGuest) -> Iterator[Figure]:
     pair = _in_cgroup(PAIR)
-    bare = guest.number(pair)
-    guest.run('insmod "$WPLAT_KO"')
+    bare = _prepare(guest)
     yield Figure("A switch, with the module loaded and not recording", "",
                  round(guest.number(pair) - bare), most=NOISE)
-    yield Figure("A switch inside a scope", "", guest.number(f"{WPLAT} -- {pair}") - bare,
-                 guest.number(f"{perf_record()} -- {pair}") - bare, times_less=6)
+    yield _in_scope(guest, bare)
     yield Figure("A switch outside every scope", "", guest.number(_beside(WPLAT, pair)) - bare,
                  guest.number(_beside(perf_record(), pair)) - bare, most=60)
 
@@ -80,8 +94,10 @@ def _probes_alone(guest: CountingGuest, threads: int) -> tuple[float, float]:
 
 
 def measure() -> Iterator[Figure]:
+    for kernel in OLDER_KERNELS:
+        with CountingGuest(kernel) as guest:
+            yield _in_scope(guest, _prepare(guest))
     with CountingGuest() as guest:
-        guest.run(f"mkdir {CGROUPS}/relay; chrt -f 1 {PROGRAMS}/relay threads 2 10")
         yield from _defaults(guest)
         yield from _off_cpu(guest)
         few, perf_few = _probes_alone(guest, 10)
