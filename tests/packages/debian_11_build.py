@@ -8,11 +8,12 @@ import debian_disk
 from harness import CHECKOUT, cache
 from harness.host import call
 
-# The chroot's /mnt. Its compiler cache outlasts a run.
-FOLDER = CHECKOUT / "build/debian-11"
+_TREE = CHECKOUT / "build/debian-11"
 _TOOLS = ["build-essential", "pkg-config", "debhelper", "dkms", "ccache"]
 # The mounts end with their namespace.
-_ENTER = 'mount --bind "$0" "$1/mnt" && mount -t proc proc "$1/proc" && exec chroot "$@"'
+_ENTER = """set -e; sources=$1 ccache=$2; shift 2
+            mount --bind "$sources" "$1/mnt"; mount --bind "$ccache" "$1/opt"
+            mount -t proc proc "$1/proc"; exec chroot "$@" """
 
 
 def _root() -> Path:
@@ -26,12 +27,13 @@ def _root() -> Path:
 
 def make(*args: str) -> Path:
     """Build in a new copy of the sources, and return its build folder."""
-    tree = FOLDER / "wplat"
-    call("rm", "-rf", tree)
-    tree.mkdir(parents=True)
-    call("cp", "--parents", "--target-directory", tree,
+    ccache = cache.root() / "bullseye-ccache"
+    ccache.mkdir(exist_ok=True)
+    call("rm", "-rf", _TREE)
+    _TREE.mkdir(parents=True)
+    call("cp", "--parents", "--target-directory", _TREE,
          *call("git", "ls-files", cwd=CHECKOUT).splitlines(), cwd=CHECKOUT)
-    call("unshare", "--mount", "sh", "-c", _ENTER, FOLDER, _root(), "env", "-i",
-         "PATH=/usr/lib/ccache:/usr/sbin:/usr/bin:/sbin:/bin", "CCACHE_DIR=/mnt/ccache",
-         "make", "-C", "/mnt/wplat", *args)
-    return tree / "build"
+    call("unshare", "--mount", "sh", "-c", _ENTER, "sh", _TREE, ccache, _root(), "env", "-i",
+         "PATH=/usr/lib/ccache:/usr/sbin:/usr/bin:/sbin:/bin", "CCACHE_DIR=/opt",
+         "CCACHE_MAXSIZE=500M", "make", "-C", "/mnt", *args)
+    return _TREE / "build"
