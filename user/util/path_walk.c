@@ -99,7 +99,7 @@ static int open_at_once(int root, const char *path)
 				.resolve =
 					RESOLVE_IN_ROOT | RESOLVE_NO_SYMLINKS | RESOLVE_NO_XDEV };
 
-	return (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+	return (int)syscall(__NR_openat2, root, path, &how, sizeof(how));
 }
 
 static int open_root(u32 pid)
