@@ -130,7 +130,8 @@ void wplat_waker_find_cause(struct wplat_cause *cause, const struct wplat_traffi
 	if (kind == WPLAT_SYS_POLL || kind == WPLAT_SYS_SELECT || kind == WPLAT_SYS_RESTART)
 		find_polled(cause, traffic, by_task);
 	/* Only at a FIFO does one open() wait, interruptibly, for another. */
-	else if (is_open(kind) && by_task && wplat_compat_task_state(sleeper) == TASK_INTERRUPTIBLE &&
+	else if (is_open(kind) && by_task &&
+		 wplat_compat_task_state(sleeper) == TASK_INTERRUPTIBLE &&
 		 is_open(wplat_syscall_of(current).kind))
 		cause->call.object = WPLAT_OBJECT_PIPE;
 }

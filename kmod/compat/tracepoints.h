@@ -36,11 +36,11 @@ static __always_inline unsigned int wplat_compat_prev_state(const struct task_st
 }
 
 #define WPLAT_COMPAT_SWITCH(probe) probe##_with_state
-#define WPLAT_COMPAT_DEFINE_SWITCH(probe) \
+#define WPLAT_COMPAT_DEFINE_SWITCH(probe)                                                          \
 	static notrace void probe##_with_state(void *data, bool preempt, struct task_struct *prev, \
-					       struct task_struct *next) \
-	{ \
-		probe(data, preempt, prev, next, wplat_compat_prev_state(prev)); \
+					       struct task_struct *next)                           \
+	{                                                                                          \
+		probe(data, preempt, prev, next, wplat_compat_prev_state(prev));                   \
 	}
 
 #endif

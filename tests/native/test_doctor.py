@@ -109,7 +109,7 @@ AILMENTS = [
     ({"$SOFTWARE": "silent"}, "failure", "events-no-clock", "CONFIG_PERF_EVENTS", "module"),
     ({"$HARDWARE": "silent"}, "warning", "events-silent", "leave out -e", "module"),
 ]
-IN_GUESTS = {"module-unreachable", "module-refuses", "cgroup2-missing"}
+IN_GUESTS = {"module-unreachable", "module-refuses", "cgroup2-missing", "cgroup-hybrid"}
 
 
 @pytest.fixture(scope="module")
@@ -199,7 +199,8 @@ def test_every_diagnosis_has_a_test_and_is_in_the_manual():
     source = (ROOT / "user/doctor/diagnosis.c").read_text()
     known = set(re.findall(r'fault\(checker, [^,]+,\s+"([^"]+)"', source))
     assert known == {ailment[2] for ailment in AILMENTS} | IN_GUESTS
-    guest_tests = (ROOT / "tests/vm/test_installed.py").read_text()
+    guest_tests = "".join((ROOT / f"tests/vm/test_{name}.py").read_text()
+                          for name in ("installed", "cgroup_v1"))
     assert {name for name in IN_GUESTS if f'"{name}"' not in guest_tests} == set()
     manual = (ROOT / "docs/install.md").read_text()
     assert {name for name in known if f"`{name}`" not in manual} == set()

@@ -11,8 +11,19 @@ from harness import Guest, Result
 
 _numbers = itertools.count()
 
+# Ends all that is in the cgroup $group. Before Linux 5.14 there is no cgroup.kill.
+EMPTY_GROUP = """
+if [ -e "$group/cgroup.kill" ]; then echo 1 >"$group/cgroup.kill"; fi
+while grep -q 'populated 1' "$group/cgroup.events"; do
+    if [ ! -e "$group/cgroup.kill" ]; then
+        echo 1 >"$group/cgroup.freeze"
+        kill -KILL $(find "$group" -name cgroup.threads -exec cat {} +) 2>/dev/null || :
+    fi
+    sleep 0.05
+done
+"""
 # Each script leads a process group, and notes its number.
-_TIDY = """
+_TIDY = f"""
 for cpu in /sys/devices/system/cpu/cpu[1-9]*/online; do echo 1 >$cpu; done
 for group in $(</run/lab-groups); do
     while kill -KILL -- "-$group" 2>/dev/null; do sleep 0.02; done
@@ -20,14 +31,8 @@ done
 : >/run/lab-groups
 for group in /sys/fs/cgroup/*/; do
     [ -e "$group/cgroup.events" ] || continue
-    [ ! -e "$group/cgroup.kill" ] || echo 1 >"$group/cgroup.kill"
-    while grep -q 'populated 1' "$group/cgroup.events"; do
-        # Before Linux 5.14 there is no such file.
-        [ -e "$group/cgroup.kill" ] ||
-            kill -KILL $(find "$group" -name cgroup.threads -exec cat {} +) 2>/dev/null
-        sleep 0.1
-    done
-    find "$group" -depth -type d -exec rmdir {} +
+    {EMPTY_GROUP}
+    find "$group" -depth -type d -exec rmdir {{}} +
 done
 """
 

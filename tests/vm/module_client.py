@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import Guest, build_module
+from lab import EMPTY_GROUP
 
 Line = dict[str, Any]
 
@@ -90,7 +91,7 @@ def background(guest: Guest, name: str, script: str, below: Sequence[str] = ()) 
             complaints = guest.run(f"""set -e
                 cd /
                 cat /run/{name}.log
-                echo 1 >{cgroup}/cgroup.kill
-                while grep -q 'populated 1' {cgroup}/cgroup.events; do sleep 0.05; done
+                group={cgroup}
+                {EMPTY_GROUP}
                 find {cgroup} -depth -type d -delete""").stdout
             assert not complaints

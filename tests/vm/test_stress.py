@@ -184,7 +184,8 @@ def test_storm(debug_guest):
 
 # On 7.3 the guest's own virtio ports do not come back from a suspend of the devices.
 @pytest.mark.slow
-@pytest.mark.parametrize("kernel, suspend_depth", [("6.12-rt", "core"), ("7.3", "freezer")])
+@pytest.mark.parametrize("kernel, suspend_depth",
+                         [("5.10", "core"), ("6.12-rt", "core"), ("7.3", "freezer")])
 def test_storm_at_full_speed(kernel, suspend_depth):
     """These kernels check less, but fork and switch many times as often."""
     with Guest(kernel, CPUS, steady=True) as guest:

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "capture/module/lacks.h"
 #include "cmd/message.h"
 #include "cmd/record_summary.h"
 #include "cmd/span_summary.h"
@@ -63,6 +64,14 @@ static void note_silent_event(const struct session *session)
 			"some virtual machines accept it and never count: leave out -e"));
 }
 
+static void note_old_kernel(const struct session *session)
+{
+	auto_free char *lacks = module_lacks_describe("");
+
+	if (lacks && session->options->off_cpu && !strcmp(session->engine->type->name, "module"))
+		message_note("%s", lacks);
+}
+
 void record_summary_note_target(const struct session *session)
 {
 	const struct target *target = &session->options->target;
@@ -97,4 +106,5 @@ void record_summary_show(const struct session *session, const char *path, bool q
 			session->options->sampled.count ? "for another, add --event NAME; " : "");
 	record_summary_note_target(session);
 	note_silent_event(session);
+	note_old_kernel(session);
 }

@@ -193,6 +193,8 @@ struct error *target_open(struct target_request *request, struct target *target,
 {
 	struct error *error = check_tasks(target);
 
+	if (!error && target->split == WPLAT_SPLIT_CGROUP && !request->cgroups.count)
+		error = cgroup_check_split();
 	vec_for_each(typed, &request->cgroups)
 		error = error ?: open_cgroup(target, *typed, child, quiet);
 	/* Beside several cgroups, a command only times the recording. */

@@ -307,8 +307,17 @@ static void check_rights(struct checker *checker, const struct system_info *info
 
 static void check_cgroups(struct checker *checker, const struct system_info *info)
 {
-	if (info->has_cgroup2)
+	if (info->cgroup2 && info->has_cgroup1_controllers)
+		fault(checker, SEVERITY_WARNING, "cgroup-hybrid",
+		      "hybrid: --cgroup and --per cgroup see only the cgroups under %s, not those of v1\n"
+		      "name a v1 cgroup's processes with -p, or boot with systemd.unified_cgroup_hierarchy=1",
+		      info->cgroup2);
+	else if (info->cgroup2)
 		pass(checker, "mounted");
+	else if (info->has_cgroup1)
+		fault(checker, SEVERITY_WARNING, "cgroup2-missing",
+		      "only cgroup v1 is mounted: a command, -p, -a and --per process work, and --cgroup and --per cgroup do not\n"
+		      "boot with systemd.unified_cgroup_hierarchy=1");
 	else
 		fault(checker, SEVERITY_WARNING, "cgroup2-missing",
 		      "not mounted, so --cgroup and --per cgroup cannot work\n"
@@ -361,6 +370,19 @@ static void check_events(struct checker *checker, const struct system_info *info
 		      silent);
 }
 
+/* There is nothing to mend in an older kernel, so these are no warnings. */
+static void check_features(struct checker *checker, const struct system_info *info)
+{
+	if (info->lacks)
+		pass(checker, "%s", info->lacks);
+	if (!checker->probe->gives_build_ids)
+		pass(checker,
+		     "this kernel gives no build id with a mapping (Linux 5.12 does), so files are matched by inode");
+	if (!checker->probe->counts_losses)
+		pass(checker,
+		     "the perf engine cannot count the records lost at the very end of a recording (Linux 6.0 can)");
+}
+
 static void choose_engine(const struct checker *checker)
 {
 	const struct engine_probe *probe = checker->probe;
@@ -390,7 +412,7 @@ void diagnosis_init(struct diagnosis *diagnosis, const struct system_info *info,
 		{ "version", check_version },	{ "signature", check_signature },
 		{ "lockdown", check_lockdown }, { "rights", check_rights },
 		{ "cgroup2", check_cgroups },	{ "perf", check_perf },
-		{ "events", check_events },
+		{ "events", check_events },	{ "features", check_features },
 	};
 	struct checker checker = { .diagnosis = diagnosis, .info = info, .probe = probe };
 

@@ -105,7 +105,9 @@ static void try_module(struct engine_probe *probe)
 
 void engine_probe_init(struct engine_probe *probe)
 {
-	*probe = (struct engine_probe){ .may_watch_cpus = may_watch_cpus() };
+	*probe = (struct engine_probe){ .may_watch_cpus = may_watch_cpus(),
+					.gives_build_ids = perf_gives_build_ids(),
+					.counts_losses = perf_counts_losses() };
 	try_module(probe);
 	for (int i = 0; i < NR_TRIED_EVENTS; i++) {
 		probe->events[i].name = names[i];

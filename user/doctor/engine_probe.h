@@ -18,6 +18,8 @@ struct engine_probe {
 	struct error *unreachable; /* why there is no talking to the module, or NULL */
 	struct error *refusal;	   /* why it then makes no recording, or NULL */
 	bool may_watch_cpus;
+	bool gives_build_ids;
+	bool counts_losses;
 	struct {
 		const char *name;
 		enum event_outcome outcome;

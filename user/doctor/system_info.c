@@ -7,6 +7,7 @@
 
 #include "capture/base/cgroups.h"
 #include "capture/module/file.h"
+#include "capture/module/lacks.h"
 #include "doctor/system_info.h"
 #include "util/file.h"
 #include "util/program.h"
@@ -220,12 +221,26 @@ static void read_rights(struct system_info *info, const char *root)
 	info->paranoid = read_number(root, "/proc/sys/kernel/perf_event_paranoid", "", 10);
 }
 
+static bool is_in_v1(const char *controller)
+{
+	auto_free char *mount = cgroup_find_v1_mount(controller);
+
+	return mount;
+}
+
+static void read_cgroups(struct system_info *info)
+{
+	info->cgroup2 = cgroup_find_mount();
+	info->has_cgroup1 = is_in_v1(NULL);
+	info->has_cgroup1_controllers =
+		is_in_v1("cpu") || is_in_v1("memory") || is_in_v1("perf_event");
+}
+
 void system_info_init(struct system_info *info, const char *root)
 {
-	auto_free char *cgroup2 = cgroup_find_mount();
-
-	*info = (struct system_info){ .has_cgroup2 = cgroup2 };
+	*info = (struct system_info){ .lacks = module_lacks_describe(root) };
 	info->uses_dnf = exists("%s/usr/bin/dnf", root) && !exists("%s/usr/bin/apt", root);
+	read_cgroups(info);
 	read_kernels(info, root);
 	read_dkms(&info->dkms, root, info->running.release);
 	read_module(info, root);
@@ -235,10 +250,13 @@ void system_info_init(struct system_info *info, const char *root)
 void system_info_deinit(struct system_info *info)
 {
 	char *strings[] = {
-		info->running.release,	 info->running.module,	 info->newest.release,
-		info->newest.module,	 info->config,		 info->compiler,
-		info->dkms.version,	 info->dkms.failure_log, info->loaded_version,
-		info->installed_version, info->signer,		 info->lockdown,
+		info->running.release, info->running.module,
+		info->newest.release,  info->newest.module,
+		info->config,	       info->compiler,
+		info->dkms.version,    info->dkms.failure_log,
+		info->loaded_version,  info->installed_version,
+		info->signer,	       info->lockdown,
+		info->lacks,	       info->cgroup2,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(strings); i++)

@@ -37,6 +37,7 @@ struct system_info {
 	struct dkms_info dkms;
 
 	char *loaded_version;
+	char *lacks; /* what the loaded module says that this kernel cannot give */
 	char *installed_version;
 	char *signer;
 	enum key_state key;
@@ -44,7 +45,9 @@ struct system_info {
 	bool loading_disabled;
 	char *lockdown; /* its mode, unless that is none */
 
-	bool has_cgroup2;
+	char *cgroup2; /* where it is mounted */
+	bool has_cgroup1;
+	bool has_cgroup1_controllers; /* that wplat has a use for */
 	bool in_user_namespace;
 	bool may_record;
 	bool may_load;

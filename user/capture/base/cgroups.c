@@ -11,7 +11,6 @@
 
 #include "capture/base/cgroups.h"
 #include "util/file.h"
-#include "util/proc.h"
 #include "util/text.h"
 
 #define MAX_SUGGESTIONS 6
@@ -23,14 +22,15 @@ static bool is_on(const char *path, long magic)
 	return !statfs(path, &status) && status.f_type == magic;
 }
 
-static char *find_mount_of(const char *type, long magic)
+static char *find_mount_of(const char *type, long magic, const char *option)
 {
 	FILE *table = setmntent("/proc/self/mounts", "re");
 	char *mount = NULL;
 
 	/* An entry may be hidden under a later mount. */
 	for (struct mntent *entry; table && !mount && (entry = getmntent(table));)
-		if (!strcmp(entry->mnt_type, type) && is_on(entry->mnt_dir, magic))
+		if (!strcmp(entry->mnt_type, type) && (!option || hasmntopt(entry, option)) &&
+		    is_on(entry->mnt_dir, magic))
 			mount = xformat("%s", entry->mnt_dir);
 	if (table)
 		endmntent(table);
@@ -39,7 +39,12 @@ static char *find_mount_of(const char *type, long magic)
 
 char *cgroup_find_mount(void)
 {
-	return find_mount_of("cgroup2", CGROUP2_SUPER_MAGIC);
+	return find_mount_of("cgroup2", CGROUP2_SUPER_MAGIC, NULL);
+}
+
+char *cgroup_find_v1_mount(const char *controller)
+{
+	return find_mount_of("cgroup", CGROUP_SUPER_MAGIC, controller);
 }
 
 char *cgroup_child_name(const char *parent, const char *child)
@@ -68,53 +73,6 @@ void cgroup_walk(const char *mount, const char *root, cgroup_visitor *visit, voi
 		closedir(dir);
 	}
 	vec_deinit(&names);
-}
-
-/* The least of what @parse makes of a file of the cgroup and of those above it, or ~0. */
-static u64 least_limit(const char *name, const char *file, u64 (*parse)(const char *text))
-{
-	auto_free char *mount = cgroup_find_mount();
-	u64 least = ~0ULL;
-
-	/* In a container, the mount's root can have a limit too. */
-	for (size_t length = mount && name ? strlen(name) + 1 : 0; length--;) {
-		auto_free char *text =
-			!length || !name[length] || name[length] == '/' ?
-				file_read(NULL, "%s/%.*s/%s", mount, (int)length, name, file) :
-				NULL;
-
-		if (text && strncmp(text, "max", 3) != 0)
-			least = MIN(least, parse(text));
-	}
-	return least;
-}
-
-static u64 parse_bytes(const char *text)
-{
-	return strtoull(text, NULL, 10);
-}
-
-u64 cgroup_own_memory_limit(void)
-{
-	auto_free char *name = proc_read_cgroup(getpid());
-
-	return least_limit(name, "memory.max", parse_bytes);
-}
-
-/* From "QUOTA PERIOD" to CPU time per second. */
-static u64 parse_quota(const char *text)
-{
-	char *period;
-	u64 quota = strtoull(text, &period, 10);
-
-	return scale(NS_PER_S, quota, strtoull(period, NULL, 10));
-}
-
-double cgroup_cpu_limit(const char *name)
-{
-	u64 least = least_limit(name, "cpu.max", parse_quota);
-
-	return least == ~0ULL ? 0 : ratio(least, NS_PER_S);
 }
 
 struct suggestions {
@@ -158,14 +116,52 @@ static struct error *no_such_cgroup(const char *mount, const char *name)
 	return error;
 }
 
+static struct error *only_v1(const char *option, const char *instead)
+{
+	return error_remedy(
+		error_create("%s needs cgroup v2, and only cgroup v1 is mounted", option),
+		"boot with systemd.unified_cgroup_hierarchy=1, or %s", instead);
+}
+
+struct error *cgroup_check_split(void)
+{
+	auto_free char *mount = cgroup_find_mount();
+	auto_free char *v1 = mount ? NULL : cgroup_find_v1_mount(NULL);
+
+	return v1 ? only_v1("--per cgroup", "use --per process") : NULL;
+}
+
+static struct error *belongs_to_v1(const char *path, const char *mount)
+{
+	return error_remedy(
+		error_create("%s belongs to cgroup v1", path),
+		"name a cgroup under %s, or its processes: -p $(paste -sd, %s/cgroup.procs)", mount,
+		path);
+}
+
+/* On a hybrid machine, a container's cgroups may be made only in the hierarchies of v1. */
+static struct error *only_in_v1(const char *mount, const char *name)
+{
+	static const char *const controllers[] = { "cpu", "memory", "pids" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(controllers); i++) {
+		auto_free char *v1 = cgroup_find_v1_mount(controllers[i]);
+		auto_free char *path = v1 ? xformat("%s/%s", v1, name) : NULL;
+
+		if (path && !access(path, F_OK))
+			return belongs_to_v1(path, mount);
+	}
+	return NULL;
+}
+
 static struct error *no_mount(void)
 {
-	auto_free char *v1 = find_mount_of("cgroup", CGROUP_SUPER_MAGIC);
+	auto_free char *v1 = cgroup_find_v1_mount(NULL);
 
 	if (v1)
-		return error_remedy(
-			error_create("--cgroup needs cgroup v2, and only cgroup v1 is mounted"),
-			"boot with systemd.unified_cgroup_hierarchy=1, or record the command itself: wplat record -- COMMAND");
+		return only_v1(
+			"--cgroup",
+			"name the processes with -p, or record the command itself: wplat record -- COMMAND");
 	return error_remedy(
 		error_create("--cgroup needs the cgroup2 file system, and it is not mounted"),
 		"mount it: sudo mount -t cgroup2 none /sys/fs/cgroup");
@@ -236,16 +232,16 @@ struct error *cgroup_init(struct cgroup *cgroup, const char *typed, bool create)
 	if (!mount)
 		return no_mount();
 	if (*typed == '/' && is_on(typed, CGROUP_SUPER_MAGIC))
-		return error_remedy(error_create("%s belongs to cgroup v1", typed),
-				    "name a cgroup under %s", mount);
+		return belongs_to_v1(typed, mount);
 	cgroup->name = *typed ? normal_name(mount, typed) : NULL;
 	if (!cgroup->name)
 		return error_remedy(error_create("'%s' is not the name of a cgroup", typed),
 				    "give its path under %s, without '..'", mount);
 	cgroup->path = xformat("%s/%s", mount, strcmp(cgroup->name, "/") != 0 ? cgroup->name : "");
 	if (access(cgroup->path, F_OK) && errno == ENOENT) {
-		error = create ? make_folders(cgroup, strlen(mount)) :
-				 no_such_cgroup(mount, cgroup->name);
+		error = create				? make_folders(cgroup, strlen(mount)) :
+			only_in_v1(mount, cgroup->name) ?:
+							  no_such_cgroup(mount, cgroup->name);
 		if (error)
 			return error;
 	}

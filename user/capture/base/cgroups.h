@@ -17,16 +17,15 @@ struct cgroup {
 
 /* Where cgroup2 is mounted, or NULL. The caller frees it. */
 char *cgroup_find_mount(void);
+/* The same for the hierarchy of v1 that has @controller, or with NULL for any. */
+char *cgroup_find_v1_mount(const char *controller);
 /* Calls @visit for @root and each cgroup below it, with its name and id, parents first. */
 typedef void cgroup_visitor(const char *name, u64 id, void *context);
 void cgroup_walk(const char *mount, const char *root, cgroup_visitor *visit, void *context);
 char *cgroup_child_name(const char *parent, const char *child);
 
-/* The lowest memory.max on our own cgroup and those above it, or ~0. */
-u64 cgroup_own_memory_limit(void);
-/* The lowest cpu.max on that cgroup and those above it, in CPUs, or 0 if there is none. */
-double cgroup_cpu_limit(const char *name);
-
+/* Refuses --per cgroup where it could only give one scope, for the root. */
+struct error *cgroup_check_split(void);
 bool cgroup_exists(const char *typed);
 struct error *cgroup_init(struct cgroup *cgroup, const char *typed, bool create);
 struct error *cgroup_add_process(const struct cgroup *cgroup, pid_t pid);

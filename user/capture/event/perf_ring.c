@@ -54,8 +54,7 @@ void perf_attr_set_sampling(struct perf_event_attr *attr, const struct event *ev
 	attr->exclude_callchain_kernel = attr->exclude_kernel;
 }
 
-/* EINVAL has many causes, and a kernel that gives build ids must not lose them for another. */
-static bool knows_build_ids(void)
+static bool kernel_knows(bool build_ids, u64 read_format)
 {
 	struct perf_event_attr attr;
 	int before = errno, fd;
@@ -63,12 +62,23 @@ static bool knows_build_ids(void)
 
 	perf_attr_init(&attr, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
 	attr.disabled = attr.exclude_kernel = 1;
-	perf_attr_set_flag(&attr, PERF_ATTR_BUILD_ID, true);
+	attr.read_format = read_format;
+	perf_attr_set_flag(&attr, PERF_ATTR_BUILD_ID, build_ids);
 	fd = (int)syscall(SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 	known = fd >= 0 || errno != EINVAL;
 	close_indirect(&fd);
 	errno = before;
 	return known;
+}
+
+bool perf_gives_build_ids(void)
+{
+	return kernel_knows(true, 0);
+}
+
+bool perf_counts_losses(void)
+{
+	return kernel_knows(false, PERF_FORMAT_LOST);
 }
 
 int perf_event_open_in(struct perf_event_attr *attr, pid_t pid, int cpu, int leader,
@@ -80,7 +90,7 @@ int perf_event_open_in(struct perf_event_attr *attr, pid_t pid, int cpu, int lea
 	do
 		fd = syscall(SYS_perf_event_open, attr, pid, cpu, leader,
 			     flags | PERF_FLAG_FD_CLOEXEC);
-	while (fd < 0 && errno == EINVAL && !knows_build_ids() &&
+	while (fd < 0 && errno == EINVAL && !perf_gives_build_ids() &&
 	       perf_attr_set_flag(attr, PERF_ATTR_BUILD_ID, false));
 	return (int)fd;
 }

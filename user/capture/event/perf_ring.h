@@ -24,6 +24,9 @@ void perf_attr_add_sideband(struct perf_event_attr *attr);
 void perf_attr_set_event(struct perf_event_attr *attr, const struct event *event);
 /* The same, at the event's rate. */
 void perf_attr_set_sampling(struct perf_event_attr *attr, const struct event *event);
+/* What came with Linux 5.12 and 6.0. Each is true unless the kernel calls it invalid. */
+bool perf_gives_build_ids(void);
+bool perf_counts_losses(void);
 /* These two return -1 and set errno on failure. @leader is that of a group's first event, or -1. */
 int perf_event_open_in(struct perf_event_attr *attr, pid_t pid, int cpu, int leader,
 		       unsigned long flags);

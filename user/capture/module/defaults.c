@@ -2,7 +2,7 @@
 #include <unistd.h>
 #include <wplat/uapi.h>
 
-#include "capture/base/cgroups.h"
+#include "capture/base/cgroup_limits.h"
 #include "capture/module/defaults.h"
 #include "util/file.h"
 #include "util/ranges.h"

@@ -4,6 +4,7 @@
 
 #include "capture/perf/refusal.h"
 #include "util/file.h"
+#include "util/perf_abi.h"
 
 /* The highest kernel.perf_event_paranoid that allows each thing without CAP_PERFMON. */
 #define ALLOWS_OWN_COMMANDS 2
@@ -56,6 +57,9 @@ struct error *perf_refusal_to_open(const struct capture_options *options, bool c
 	if (options->event.precise && (error->code == EOPNOTSUPP || error->code == EINVAL))
 		return error_remedy(error,
 				    "the CPU may not be that precise: use fewer p's, or none");
+	if (error->code == ENOENT && options->event.type == PERF_TYPE_SOFTWARE &&
+	    *options->event.config == PERF_COUNT_SW_CGROUP_SWITCHES)
+		return error_remedy(error, "that event needs Linux 5.13: use context-switches");
 	if (error->code == ENOSYS)
 		return error_remedy(error, "use a kernel built with CONFIG_PERF_EVENTS");
 	if (error->code == EMFILE)

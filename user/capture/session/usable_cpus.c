@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <sched.h>
 
+#include "capture/base/cgroup_limits.h"
 #include "capture/session/usable_cpus.h"
 #include "util/proc.h"
 
@@ -36,15 +37,15 @@ static void read_quota(struct usable_cpus *usable)
 {
 	const struct target *target = &usable->options->target;
 	u32 pid = target->pids.count == 1 ? target->pids.at[0] : (u32)target->command;
-	auto_free char *name = NULL;
 
 	if (target->cgroups.count == 1) {
 		usable->quota = cgroup_cpu_limit(target->cgroups.at->name);
 	} else if (!target->cgroups.count && pid) {
-		name = proc_read_cgroup(pid);
+		double quota = cgroup_process_cpu_limit(pid);
+
 		/* A zombie's cgroup reads as the root. */
-		if (name && proc_is_alive(pid))
-			usable->quota = cgroup_cpu_limit(name);
+		if (proc_is_alive(pid))
+			usable->quota = quota;
 	}
 }
 
