@@ -4,7 +4,7 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 PYTHON ?= /usr/bin/python3
 CFLAGS ?= -O2 -g
-KERNELS ?= 6.1 6.12 6.12-rt 7.3 debug
+KERNELS ?= 5.10 6.1 6.12 6.12-rt 7.3 debug
 
 LIBRARIES := libnl-genl-3.0 libdw libelf libzstd zlib json-c ncursesw libseccomp capstone
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-unused-parameter

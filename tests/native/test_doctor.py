@@ -215,6 +215,12 @@ def test_every_diagnosis_has_a_test_and_is_in_the_manual():
         "failure  module     installed but not loaded, and only root can load it",
         "                    fix: sudo modprobe wplat",
         "wplat record would use the perf engine, for your own commands only."]),
+    ({"$READ_FORMATS": "old", "sys/module/wplat/parameters/lacks": "kernel-locks \n"}, [
+        "ok       features   this kernel cannot name the kernel lock that a thread slept on "
+        "(Linux 5.19 can)",
+        "ok       features   the perf engine cannot count the records lost at the very end of a "
+        "recording (Linux 6.0 can)",
+        "wplat record would use the module engine, after loading it."]),
     (USER | {"$SOFTWARE": "absent"}, ["wplat record would fail: neither engine is open to you."]),
 ])
 def test_the_text(doctor, changes, lines):

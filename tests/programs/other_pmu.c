@@ -2,6 +2,7 @@
 /*
  * Preloaded, it makes perf_event_open() answer as another machine's would. $HARDWARE and $SOFTWARE
  * say what events of those types do, and $CPUS may forbid the watching of whole CPUs.
+ * With $READ_FORMATS set to "old", there is no count of losses, as before Linux 6.0.
  */
 #include <dlfcn.h>
 #include <errno.h>
@@ -32,6 +33,9 @@ long syscall(long number, ...)
 	attr = va_arg(args, struct perf_event_attr *);
 	pid = va_arg(args, int);
 	va_end(args);
+	errno = EINVAL;
+	if (is("READ_FORMATS", "old") && attr->read_format > 2 * PERF_FORMAT_GROUP - 1)
+		return -1;
 	kind = attr->type == PERF_TYPE_HARDWARE ? "HARDWARE" : "SOFTWARE";
 	errno = is(kind, "absent") ? ENOENT : EACCES;
 	if (is(kind, "absent") || is(kind, "forbidden") || (pid < 0 && is("CPUS", "forbidden")))

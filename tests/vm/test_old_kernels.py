@@ -29,8 +29,7 @@ def test_doctor_and_record_say_what_the_kernel_lacks(lab):
     assert doctor["engine"] == "module"
     text = "\n".join(each["text"] for each in doctor["findings"] if each["check"] == "features")
     assert said(text) == lacks
-    old = lab.guest.kernel.startswith("5.10")
-    assert ("no build id" in text, "cannot count the records lost" in text) == (old, old)
+    assert ("no build id" in text) == lab.guest.kernel.startswith("5.10")
 
 
 @pytest.mark.only_on("5.10")
