@@ -95,7 +95,7 @@ def test_a_quota_of_v1_is_read_and_the_module_blames_it(v1, engine):
 
 
 def test_hybrid_refuses_a_cgroup_of_v1_and_doctor_says_why(v1):
-    done = hybrid(v1, f"""
+    done = hybrid(v1, """
         wplat doctor --json >doctor
         ENGINE=module record --cgroup limited -d 1 || echo $?
         ENGINE=perf record --cgroup limited -d 1 || echo $?""")
