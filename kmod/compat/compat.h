@@ -75,7 +75,7 @@ static inline char *wplat_compat_cwd(char *buffer, int size)
 static inline bool wplat_compat_spin_copy_is_locked(spinlock_t *copy)
 {
 #if defined(CONFIG_PREEMPT_RT)
-	return spin_is_locked(copy);
+	return copy->lock.owner;
 #elif defined(CONFIG_SMP)
 	return !arch_spin_value_unlocked(copy->rlock.raw_lock);
 #else

@@ -18,7 +18,7 @@
 #ifdef WPLAT_HAVE_SWITCH_PREV_STATE
 
 #define WPLAT_COMPAT_SWITCH(probe) probe
-#define WPLAT_COMPAT_DEFINE_SWITCH(probe)
+#define WPLAT_COMPAT_DEFINE_SWITCH(...)
 
 #else
 
