@@ -85,13 +85,12 @@ def test_a_quota_of_v1_is_read_and_the_module_blames_it(v1, engine):
     data = v1.folder / "wplat.data"
     header = json.loads(wplat("report", "--header", "--json", "-i", data).stdout)["header"]
     assert header["usable-cpus"] == 0.2
-    done = wplat("waits", "--runnable", "-s", "behind", "--json", "-i", data, status=None)
-    print(done.stdout, done.stderr)
+    done = wplat("waits", "--runnable", "-s", "behind", "--json", "-i", data)
     if engine == "module":
         (scope,) = json.loads(done.stdout)["scopes"]
         assert totals(scope, "behind")["[cpu.max]"] == near(after - before, 0.1)
     else:
-        assert "[cpu.max]" not in done.stdout and "module" in done.stdout + done.stderr
+        assert "[cpu.max]" not in done.stdout and "does not say who had the CPU" in done.stderr
 
 
 def test_hybrid_refuses_a_cgroup_of_v1_and_doctor_says_why(v1):
