@@ -22,4 +22,5 @@ def measure() -> Iterator[Figure]:
         ours = cost(WPLAT, "report", "-i", folder / "g.data", *options)
         theirs = cost(perf(), "report", "--stdio", "-i", folder / "perf.data", *perf_options)
         yield Figure(f"`{title}`: time", "s", ours.seconds, theirs.seconds, times_less=20)
+        yield Figure(f"`{title}`: CPU time", "s", ours.cpu_seconds, theirs.cpu_seconds)
         yield Figure(f"`{title}`: memory", "MB", ours.megabytes, theirs.megabytes, times_less=4)

@@ -17,16 +17,19 @@ WPLAT = CHECKOUT / "build/wplat"
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 def _cost_once(command: tuple[str | Path, ...]) -> Cost:
     """A child of this process would start with Python's own peak memory, so GNU time runs it."""
     began = time.monotonic()
-    done = subprocess.run(["time", "--format=%M", *command], stdout=subprocess.DEVNULL,
+    done = subprocess.run(["time", "--format=%M %U %S", *command], stdout=subprocess.DEVNULL,
                           stderr=subprocess.PIPE, errors="replace")
     if done.returncode:
         raise HarnessError(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
-    return Cost(time.monotonic() - began, int(done.stderr.split()[-1]) * 1024 / 1e6)
+    seconds = time.monotonic() - began
+    kibibytes, user, system = map(float, done.stderr.split()[-3:])
+    return Cost(seconds, kibibytes * 1024 / 1e6, user + system)
 
 
 def cost(*command: str | Path) -> Cost:

@@ -29,11 +29,11 @@ def measure() -> Iterator[Figure]:
         yield Figure("spans counted", "", spans["count"], least=SPANS)
         yield Figure("of its two causes, found", "", len(found & CAUSES), least=len(CAUSES))
         for command in COMMANDS:
-            seconds, megabytes = cost(WPLAT, *command.split(), "-i", path)
+            seconds, megabytes, _ = cost(WPLAT, *command.split(), "-i", path)
             yield Figure(f"`{command}`, time", "s", seconds, most=10)
             yield Figure(f"`{command}`, memory", "MB", megabytes, most=500)
         page = path.with_suffix(".html")
-        seconds, megabytes = cost(WPLAT, "export", "-i", path, "-o", page)
+        seconds, megabytes, _ = cost(WPLAT, "export", "-i", path, "-o", page)
         yield Figure("the HTML page, time", "s", seconds)
         yield Figure("the HTML page, memory", "MB", megabytes)
         yield Figure("the HTML page, size", "MB", page.stat().st_size / 1e6, most=12)
