@@ -85,7 +85,7 @@ def sizes(folder: Path) -> Iterator[Figure]:
     (scope,) = json.loads(report)["scopes"]
     size = {name: (folder / f"{name}.data").stat().st_size / 1e6 for name in ("fp", "g", "perf")}
     yield Figure("Elapsed", "s", scope["elapsed_ns"] / 1e9)
-    yield Figure("Processes", "", len(scope["rows"]))
+    yield Figure("Processes, by distinct ids", "", len(scope["rows"]))
     yield Figure("Samples", "", sum(row["samples"] for row in scope["rows"]))
     yield Figure("The file, with frame pointers", "MB", size["fp"], size["perf"], times_less=10)
     yield Figure("The file, with `-g`", "MB", size["g"])
