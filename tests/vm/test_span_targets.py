@@ -17,6 +17,7 @@ def test_a_container_that_starts_later(lab):
         start wplat.data -a --cgroup box --no-off-cpu --span in_library --span libc:puts 2>notes
         (echo $BASHPID >$CG/box/cgroup.procs
          exec unshare --mount --pid --fork sh -c 'mount -t tmpfs none private && cd private &&
+             until grep -q "probing puts" ../notes; do sleep 0.05; done &&
              cp {lab.folder}/built* . && export PLUGIN=./built.so &&
              ./built_host <../gate && ./built_host </dev/null') &
         container=$!
