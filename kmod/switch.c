@@ -294,27 +294,22 @@ static __always_inline bool call_clock(u64 *now)
 	return true;
 }
 
-/* This is kept out of the probe, which has fewer registers to save if its calls all come last. */
+/* This is kept out of its caller, which has fewer registers to save if its calls all come last. */
 static noinline void switch_calling_clock(struct wplat_cpu *cpu, unsigned int prev_state,
 					  struct task_struct *next)
 {
 	switch_fast(cpu->rec, cpu, cpu->curr, next, prev_state, call_clock);
 }
 
-/*
- * The sched_switch probe. It runs under the scheduler's lock, with interrupts off. Every switch on
- * the machine pays for it, so it does without even ftrace's no-op.
- */
-notrace void wplat_switch_probe(void *data, bool preempt, struct task_struct *prev,
-				struct task_struct *next, unsigned int prev_state)
+/* It has the probe's own parameters, so that the probe has only to jump here. */
+static noinline notrace __noclone void switch_in_scope(struct wplat_recording *rec, bool preempt,
+						       struct task_struct *prev,
+						       struct task_struct *next,
+						       unsigned int prev_state)
 {
-	struct wplat_recording *rec = data;
-	struct wplat_account *outgoing = __this_cpu_read(rec->cpus->curr);
-	struct wplat_cpu *cpu;
+	struct wplat_cpu *cpu = this_cpu_ptr(rec->cpus);
+	struct wplat_account *outgoing = cpu->curr;
 
-	if (!outgoing && prev_state != TASK_DEAD && !wplat_tgid_filter_has(&rec->tgid_filter, next))
-		return;
-	cpu = this_cpu_ptr(rec->cpus);
 	if (preempt)
 		prev_state = TASK_RUNNING;
 	if (!outgoing || unlikely(prev_state == TASK_DEAD)) {
@@ -325,6 +320,20 @@ notrace void wplat_switch_probe(void *data, bool preempt, struct task_struct *pr
 	} else {
 		switch_calling_clock(cpu, prev_state, next);
 	}
+}
+
+/*
+ * The sched_switch probe. It runs under the scheduler's lock, with interrupts off. Every switch on
+ * the machine pays for it, so it does without a frame, and without even ftrace's no-op.
+ */
+notrace void wplat_switch_probe(void *data, bool preempt, struct task_struct *prev,
+				struct task_struct *next, unsigned int prev_state)
+{
+	struct wplat_recording *rec = data;
+
+	if (__this_cpu_read(rec->cpus->curr) || prev_state == TASK_DEAD ||
+	    wplat_tgid_filter_has(&rec->tgid_filter, next))
+		switch_in_scope(rec, preempt, prev, next, prev_state);
 }
 
 /* As if the current task had switched to itself: settles it, and asks again where it counts. */
