@@ -51,16 +51,18 @@ def cgroup_finding(lab):
     return next(finding for finding in findings if finding["check"] == "cgroup2")
 
 
-def test_v1_refuses_scopes_of_cgroups_and_doctor_says_what_works(v1):
+def test_v1_has_no_scopes_of_cgroups_and_doctor_says_what_works(v1):
     done = v1.run("""
         wplat doctor --json >doctor
         for ENGINE in module perf; do
             record --cgroup limited -- touch ran || echo $?
-            record --per cgroup -- touch ran || echo $?
+            record --per cgroup -o $ENGINE.data -- true
         done""")
-    assert done.stdout.split() == ["1"] * 4 and not (v1.folder / "ran").exists()
-    for option in ("--cgroup", "--per cgroup"):
-        assert done.stderr.count(f"{option} needs cgroup v2, and only cgroup v1 is mounted") == 2
+    assert done.stdout.split() == ["1"] * 2 and not (v1.folder / "ran").exists()
+    for start in ("--cgroup", "--per cgroup gives only one scope, since it"):
+        assert done.stderr.count(f"{start} needs cgroup v2, and only cgroup v1 is mounted") == 2
+    for engine in ENGINES:
+        assert len(v1.scopes(file=f"{engine}.data", engine=engine)) == 1
     assert done.stderr.count("use --per process") == 2
     finding = cgroup_finding(v1)
     assert (finding["severity"], finding["problem"]) == ("warning", "cgroup2-missing")

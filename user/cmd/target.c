@@ -188,13 +188,21 @@ static struct error *open_cgroup(struct target *target, const char *typed, bool 
 	return NULL;
 }
 
+static void warn_of_one_scope(void)
+{
+	struct error *warning = cgroup_check_split();
+
+	if (warning)
+		message_warn(warning);
+}
+
 struct error *target_open(struct target_request *request, struct target *target, pid_t child,
 			  bool quiet)
 {
 	struct error *error = check_tasks(target);
 
 	if (!error && target->split == WPLAT_SPLIT_CGROUP && !request->cgroups.count)
-		error = cgroup_check_split();
+		warn_of_one_scope();
 	vec_for_each(typed, &request->cgroups)
 		error = error ?: open_cgroup(target, *typed, child, quiet);
 	/* Beside several cgroups, a command only times the recording. */

@@ -116,10 +116,10 @@ static struct error *no_such_cgroup(const char *mount, const char *name)
 	return error;
 }
 
-static struct error *only_v1(const char *option, const char *instead)
+static struct error *only_v1(const char *subject, const char *instead)
 {
 	return error_remedy(
-		error_create("%s needs cgroup v2, and only cgroup v1 is mounted", option),
+		error_create("%s needs cgroup v2, and only cgroup v1 is mounted", subject),
 		"boot with systemd.unified_cgroup_hierarchy=1, or %s", instead);
 }
 
@@ -128,7 +128,8 @@ struct error *cgroup_check_split(void)
 	auto_free char *mount = cgroup_find_mount();
 	auto_free char *v1 = mount ? NULL : cgroup_find_v1_mount(NULL);
 
-	return v1 ? only_v1("--per cgroup", "use --per process") : NULL;
+	return v1 ? only_v1("--per cgroup gives only one scope, since it", "use --per process") :
+		    NULL;
 }
 
 static struct error *belongs_to_v1(const char *path, const char *mount)

@@ -24,7 +24,7 @@ typedef void cgroup_visitor(const char *name, u64 id, void *context);
 void cgroup_walk(const char *mount, const char *root, cgroup_visitor *visit, void *context);
 char *cgroup_child_name(const char *parent, const char *child);
 
-/* Refuses --per cgroup where it could only give one scope, for the root. */
+/* A warning, where --per cgroup can only give one scope, for the root. */
 struct error *cgroup_check_split(void);
 bool cgroup_exists(const char *typed);
 struct error *cgroup_init(struct cgroup *cgroup, const char *typed, bool create);
