@@ -5,6 +5,8 @@ import pytest
 
 from support import SECOND, near
 
+pytestmark = pytest.mark.slow
+
 
 def scope_of(lab, file):
     """The programs come from the host, whose files are as slow as the findings say."""
@@ -119,7 +121,6 @@ def test_a_cgroup_over_memory_high_is_told_so(lab):
 CRUNCH = """
 import os, sys, threading, time
 
-pytestmark = pytest.mark.slow
 def crunch():
     end = time.thread_time() + 0.6
     while time.thread_time() < end:
