@@ -243,7 +243,7 @@ def test_the_stage_that_the_others_wait_for(tmp_path, kind):
     assert top["text"] == (
         "'resize' is the stage that the others wait for: 'decode' and 'encode' waited 1.54 s for "
         "it. It was busy for 100% of its time, and mostly slept (clock_nanosleep) in ask_gpu, "
-        "called from scale_frames. Make it faster, or give it 5 threads in place of 1, to save up "
+        "called from scale_frames. Make it faster, or give it 6 threads in place of 1, to save up "
         "to 791 ms.")
 
 
@@ -286,7 +286,7 @@ def test_a_crowded_host_does_not_hide_the_slow_stage(tmp_path):
     service = Service()
     pipeline(service, "pipe", delay=38)
     assert [finding["threads_needed"] for finding in findings(service, tmp_path)
-            if finding["kind"] == "pipeline"] == [5]
+            if finding["kind"] == "pipeline"] == [6]
 
 
 def test_a_thread_that_hands_out_jobs_by_the_clock_is_no_stage(tmp_path):

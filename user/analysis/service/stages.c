@@ -247,8 +247,9 @@ static struct bottleneck judge(const struct pipeline *pipeline, const struct han
 		return bottleneck;
 	pace = stage->others_demand / MAX(demand_part(pipeline, first->waker), LEAST_PACE);
 	gain_ns = (1 - pace) * MIN(ratio(time->all_ns, pool->threads), (double)elapsed_ns);
+	/* With just enough to keep up, it would be busy all the time and still be waited for. */
 	if (pace >= LEAST_PACE && !awaits_replies(pipeline, first))
-		stage->threads_needed = (u32)ceil(pool->threads / pace);
+		stage->threads_needed = (u32)ceil(pool->threads / pace / LEAST_BUSY);
 	if (gain_ns >= LEAST_GAIN * (double)elapsed_ns)
 		bottleneck.wall_ns = (u64)gain_ns;
 	return bottleneck;
