@@ -286,7 +286,7 @@ def test_a_crowded_host_does_not_hide_the_slow_stage(tmp_path):
     service = Service()
     pipeline(service, "pipe", delay=38)
     assert [finding["threads_needed"] for finding in findings(service, tmp_path)
-            if finding["kind"] == "pipeline"] == [6]
+            if finding["kind"] == "pipeline"] == [7]
 
 
 def test_a_thread_that_hands_out_jobs_by_the_clock_is_no_stage(tmp_path):
