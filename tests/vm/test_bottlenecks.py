@@ -121,6 +121,9 @@ def test_a_cgroup_over_memory_high_is_told_so(lab):
 CRUNCH = """
 import os, sys, threading, time
 
+# At each handing over, both threads count as running until their emulated CPUs get a turn.
+sys.setswitchinterval(0.05)
+
 def crunch():
     end = time.thread_time() + 0.6
     while time.thread_time() < end:
