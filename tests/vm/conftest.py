@@ -50,9 +50,10 @@ def kernel_name(request):
 
 
 @pytest.fixture(scope="session")
-def guest(kernel_name):
+def guest(kernel_name, tmp_path_factory):
     """Four CPUs, with the module loaded. A test leaves it as it found it."""
-    with Guest(kernel_name, cpus=4, steady=True) as booted:
+    share = tmp_path_factory.mktemp(f"guest-{kernel_name}-")  # outlasts a failure
+    with Guest(kernel_name, cpus=4, steady=True, share=share) as booted:
         booted.kernel_name = kernel_name
         booted.run('insmod "$WPLAT_KO"')
         yield booted

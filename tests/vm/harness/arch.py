@@ -14,6 +14,7 @@ class Arch:
     qemu: str
     machine: tuple[str, ...]  # QEMU's arguments for the board
     emulated_cpu: str
+    quick_cpu: str  # without the features that only make emulation slower
     boot_options: str
 
 
@@ -28,6 +29,7 @@ AMD64 = Arch(
     machine=("-machine", "pc", "-global", "PIIX4_PM.acpi-root-pci-hotplug=off",
              "-global", "PIIX4_PM.acpi-pci-hotplug-with-bridge-support=off"),
     emulated_cpu="max,la57=off",
+    quick_cpu="Nehalem,+smap,+smep,+rdtscp,+rdrand",
     # A busy host delays the guest at random, which the kernel's checks of its timers would
     # take for broken hardware.
     boot_options="console=ttyS0 tsc=reliable no_timer_check",
@@ -43,6 +45,7 @@ ARM64 = Arch(
     machine=("-machine", "virt,gic-version=3"),
     # Pointer authentication stays on, with QEMU's cheap stand-in for the real cipher.
     emulated_cpu="max,pauth-impdef=on,sve=off",
+    quick_cpu="max,pauth-impdef=on,sve=off",
     boot_options="console=ttyAMA0 cryptomgr.notests",
 )
 

@@ -58,11 +58,6 @@ class Guest:
         self.kvm = False
         self._memory_mb = memory_mb
         self._append = f"{_CHEAP_OPTIONS} {append}" if steady or concurrent else append
-        # While its tick is still periodic, Linux up to 6.1 waits for a new CPU in a loop that
-        # never lets a QEMU that counts instructions give that CPU a turn.
-        self._cpus_start_late = steady and cpus > 1 and kernel in ("5.10", "5.10-early", "6.1")
-        if self._cpus_start_late:
-            self._append += " maxcpus=1"
         self._icount = icount
         self._steady = steady
         self._concurrent = concurrent
@@ -87,16 +82,15 @@ class Guest:
             self.kvm = not self._icount and accel.uses_kvm(kernel, image)
             args = machine_args(kernel, image, self.share, cpus=self.cpus,
                                 memory_mb=self._memory_mb, append=self._append, icount=self._icount)
-            start = program(kernel, kvm=self.kvm, concurrent=self._concurrent)
-            if self._steady and not self.kvm and not self._icount:
+            steady = self._steady and not self.kvm and not self._icount
+            start = program(kernel, kvm=self.kvm, concurrent=self._concurrent, steady=steady)
+            if steady:
                 # The debug kernel needs many times as many instructions for the same work.
                 args += ["-icount", f"shift={1 if self.kernel == 'debug' else 3}"]
                 start = [*with_steady_clock(), *start]
             self._qemu = Qemu(start, [*args, *self._qemu_args], scratch)
             cleanup.callback(self._qemu.stop)
             self.run(": boot", timeout=_BOOT_SECONDS)
-            if self._cpus_start_late:
-                self.run("echo 1 | tee /sys/devices/system/cpu/cpu[1-9]*/online")
             self._log = ""
             self._cleanup = cleanup.pop_all()
         return self

@@ -24,18 +24,20 @@ def _escape(path: Path) -> str:
     return str(path).replace(",", ",,")
 
 
-def program(kernel: Kernel, *, kvm: bool, concurrent: bool) -> list[str]:
+def program(kernel: Kernel, *, kvm: bool, concurrent: bool, steady: bool) -> list[str]:
     """The start of the command: which QEMU, and how it runs the CPUs."""
     arch = kernel.arch
     if kvm:
         return [require(arch.qemu), "-accel", "kvm", "-cpu", "host"]
-    if not concurrent:
-        return [require(arch.qemu), "-accel", "tcg,thread=single", "-cpu", arch.emulated_cpu]
+    accel = ["-accel", f"tcg,thread={'multi' if concurrent else 'single'}"]
+    if not (concurrent or steady):
+        return [require(arch.qemu), *accel, "-cpu", arch.emulated_cpu]
     # Before 11.1, a thread for each CPU crashes the guest when its kernel patches its own text.
+    # When 7.2 counts instructions, one busy CPU holds up the others for 0.1 s at a time.
     root = sysroot.recent_qemu()
     return [f"{root}/usr/bin/{arch.qemu}", "-L", f"{root}/usr/share/qemu",
-            "-L", f"{root}/usr/share/seabios", "-accel", "tcg,thread=multi",
-            "-cpu", arch.emulated_cpu]
+            "-L", f"{root}/usr/share/seabios", *accel,
+            "-cpu", arch.quick_cpu if steady else arch.emulated_cpu]
 
 
 def with_steady_clock() -> list[str]:

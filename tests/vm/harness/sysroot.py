@@ -98,8 +98,8 @@ def busybox(arch: Arch) -> Path:
 
 
 def recent_qemu() -> Path:
-    """A root with QEMU 11.1 or later, for guests of the host's architecture."""
-    return _fetch("qemu", TRIXIE, ["qemu-system-x86"], HOST)
+    """A root with QEMU 11.1 or later."""
+    return _fetch("qemu", TRIXIE, ["qemu-system-x86", "qemu-system-arm"], HOST)
 
 
 def perf(arch: Arch = HOST) -> Path:
