@@ -57,17 +57,28 @@ def through_c(count: int) -> None:
     max([count], key=key)
 
 
+def queued_ns() -> int:
+    with open("/proc/thread-self/schedstat", "rb") as file:
+        return int(file.read().split()[1])
+
+
 def main() -> None:
     turns = [("heavy", heavy, 12000), ("Solver.step", Solver().step, 3000),
              ("計算", lambda count: sum(計算(count)), 4000), ("shared", left, 10000),
              ("shared", right, 6000), ("key", through_c, 6000)]
     spent = dict.fromkeys([name for name, _, _ in turns], 0)
     end = time.process_time() + float(sys.argv[1])
+    queued = queued_ns()
     while time.process_time() < end:
         for name, function, count in turns:
-            began = time.thread_time_ns()
+            began, began_cpu = time.monotonic_ns(), time.thread_time_ns()
             function(count)
-            spent[name] += time.thread_time_ns() - began
+            cpu = time.thread_time_ns() - began_cpu
+            spent[name] += cpu
+            # What a hypervisor takes is time on a CPU too, which the thread's clock leaves out.
+            if (missing := time.monotonic_ns() - began - cpu) > 100_000:
+                before, queued = queued, queued_ns()
+                spent[name] += max(0, missing - (queued - before))
     print(json.dumps(spent))
 
 

@@ -3,6 +3,7 @@
 
 import re
 import tarfile
+from statistics import median
 
 import pytest
 
@@ -101,26 +102,30 @@ def test_a_soak_keeps_disk_and_memory_level(lab):
     out, said = run(lab, f"""
         cgroups a b; mkdir all
         retain folder -a --per cgroup --retain 4s,{BOUND >> 10}K
-        field() {{ sed -n "s/^$1\\s*\\([0-9]*\\).*/\\1/p" $2; }}
-        forks() {{ field processes /proc/stat; }}
+        forks() {{ sed -n 's/^processes //p' /proc/stat; }}
+        (mkfifo never; while ! read -t 0.1 <>never; do
+            [[ $(</proc/$recorder/status) =~ RssAnon:[^0-9]*([0-9]+) ]] || break
+            echo ${{BASH_REMATCH[1]}}
+        done >memory) &
+        watcher=$!
         first=$(forks) kept=()
         taskset -c 1-3 churn 1 2 $CG/a $CG/b &
         until ((${{#kept[@]}} >= {NR_SEGMENTS} && $(forks) - first > {NR_PROCESSES})); do
             sleep 1
             ln -f folder/*.wplat all 2>/dev/null || true
             kept=(all/*)
-            echo $(field RssAnon: /proc/$recorder/status) \
-                $(stat -c %s $(ls -r folder/*.wplat 2>/dev/null) 2>/dev/null) >>readings
+            echo $(stat -c %s $(ls -r folder/*.wplat 2>/dev/null) 2>/dev/null) >>sizes
         done
+        kill $watcher
         stop
         tar -cf out.tar all""")
-    readings = [[int(word) for word in line.split()]
-                for line in (out / "readings").read_text().splitlines()]
-    assert max(sum(reading[1:]) for reading in readings) <= BOUND
-    memory, third = [reading[0] for reading in readings], len(readings) // 3
-    # A batch that waits to be written comes and goes, while a leak raises the least reading.
-    assert min(memory[-third:]) <= min(memory[-2 * third:-third]) + 256, memory
-    assert max(memory) < 2 * min(memory), memory
+    assert max(sum(map(int, line.split()))
+               for line in (out / "sizes").read_text().splitlines()) <= BOUND
+    memory = list(map(int, (out / "memory").read_text().split()))
+    third = len(memory) // 3
+    # Batches and writers come and go, so single readings differ by more than a leak would add.
+    assert median(memory[-third:]) <= median(memory[-2 * third:-third]) + 256, memory
+    assert max(memory) < 2 * min(memory[10:]), memory
     files = segments(out / "all")
     assert len(files) >= NR_SEGMENTS and "paused" not in said
     for path in files:
