@@ -70,7 +70,7 @@ static void grow(struct stack_table *table)
 	struct stack_table old = *table;
 
 	table->capacity = old.capacity ? old.capacity * 2 : FIRST_CAPACITY;
-	table->slots = xcalloc_array(table->capacity, sizeof(*table->slots));
+	table->slots = xcalloc_table(table->capacity, sizeof(*table->slots));
 	for (size_t i = 0; i < old.capacity; i++)
 		if (old.slots[i].id)
 			place(table, old.slots[i]);

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <sys/mman.h>
-
 #include "util/arena.h"
 
 #define FIRST_BLOCK (16U << 10)
-#define HUGE_PAGE (2U << 20)
 
 /* The latest block. */
 struct arena {
@@ -13,7 +10,6 @@ struct arena {
 	size_t used;
 };
 
-/* Faulting in small pages costs more than filling them, so a large arena asks for huge ones. */
 static struct arena *block_create(struct arena *earlier, size_t needed)
 {
 	size_t size = MAX(earlier ? MIN(2 * earlier->size, HUGE_PAGE) : FIRST_BLOCK,
@@ -21,7 +17,7 @@ static struct arena *block_create(struct arena *earlier, size_t needed)
 	struct arena *block = size == HUGE_PAGE ? aligned_alloc(HUGE_PAGE, size) : NULL;
 
 	if (block)
-		madvise(block, size, MADV_HUGEPAGE);
+		advise_huge_pages(block, size);
 	else
 		block = xcalloc_array(size, 1);
 	*block = (struct arena){ earlier, size, sizeof(*block) };

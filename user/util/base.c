@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -18,6 +19,22 @@ static void *checked(void *memory)
 void *xcalloc_array(size_t count, size_t size)
 {
 	return checked(calloc(count ?: 1, size));
+}
+
+void advise_huge_pages(void *memory, size_t size)
+{
+	size_t before = (size_t)memory % getpagesize();
+
+	if (size >= HUGE_PAGE)
+		madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
+}
+
+void *xcalloc_table(size_t count, size_t size)
+{
+	void *table = xcalloc_array(count, size);
+
+	advise_huge_pages(table, count * size);
+	return table;
 }
 
 char *xstrndup_text(const char *text, size_t length)

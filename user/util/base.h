@@ -28,11 +28,17 @@ typedef __s64 s64;
 
 /* These abort when memory runs out: the one failure that is not passed up as a value. */
 __attribute__((returns_nonnull)) void *xcalloc_array(size_t count, size_t size);
+/* For a hash table, of which every page is soon used. */
+__attribute__((returns_nonnull)) void *xcalloc_table(size_t count, size_t size);
 __attribute__((returns_nonnull)) char *xstrndup_text(const char *text, size_t length);
 __attribute__((returns_nonnull)) PRINTF_LIKE(1) char *xformat(const char *format, ...);
 __attribute__((returns_nonnull, format(printf, 1, 0))) char *xformat_list(const char *format,
 									  va_list args);
 #define xnew(type) ((type *)xcalloc_array(1, sizeof(type)))
+
+#define HUGE_PAGE (2U << 20)
+/* For memory that will all be used: faulting in small pages costs more than filling them. */
+void advise_huge_pages(void *memory, size_t size);
 
 void free_indirect(void *pointer);
 void close_indirect(const int *fd);

@@ -6,7 +6,7 @@ static void grow(struct map *map)
 	struct map old = *map;
 
 	map->capacity = old.capacity ? old.capacity * 2 : 16;
-	map->slots = xcalloc_array(map->capacity, sizeof(*map->slots));
+	map->slots = xcalloc_table(map->capacity, sizeof(*map->slots));
 	map_for_each(slot, &old)
 		*map_probe(map, slot->key) = *slot;
 	free(old.slots);

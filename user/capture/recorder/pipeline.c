@@ -5,7 +5,9 @@
 
 /* Past this the rings fill instead, where the loss is counted. */
 #define MAX_BACKLOG (64 << 20)
-#define MAX_SPARES 4
+#define MAX_SPARES 12
+/* So many small batches in a row end a heavy stream. */
+#define LULL_BATCHES 16
 #define MAX_QUIET_SPARE (8 << 20)
 
 /* Giving back its pages takes a while. */
@@ -22,8 +24,12 @@ static void free_unlocked(struct pipeline *pipeline, byte_vec batch)
  */
 static void recycle(struct pipeline *pipeline, byte_vec *batch)
 {
-	bool heavy = batch->count > MAX_QUIET_SPARE / 2;
+	bool heavy;
 
+	if (batch->count > MAX_QUIET_SPARE / 2)
+		pipeline->heavy_for = LULL_BATCHES;
+	heavy = pipeline->heavy_for;
+	pipeline->heavy_for -= heavy;
 	while (pipeline->spares.count > (heavy ? MAX_SPARES - 1 : 0))
 		free_unlocked(pipeline, pipeline->spares.at[--pipeline->spares.count]);
 	batch->count = 0;
