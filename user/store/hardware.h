@@ -52,4 +52,9 @@ static inline enum hardware_kind recording_hardware_kind(const struct recording 
 	return rec->hardware ? rec->hardware->kind : HARDWARE_NONE;
 }
 
+static inline bool recording_has_branches(const struct recording *rec)
+{
+	return recording_hardware_kind(rec) == HARDWARE_BRANCHES;
+}
+
 #endif

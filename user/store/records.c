@@ -13,12 +13,7 @@
 /* A record may end early: the fields that it leaves out are zero. */
 static inline __attribute__((always_inline)) u64 field(struct cursor *in)
 {
-	if (!in->left)
-		return 0;
-	if (*in->at >= 0x80)
-		return cursor_varint(in);
-	in->left--;
-	return *in->at++;
+	return in->left ? cursor_short_varint(in) : 0;
 }
 
 /* One that a count has promised. */

@@ -4,18 +4,15 @@
 #include "store/event_samples.h"
 #include "store/events.h"
 #include "store/breaks.h"
+#include "store/chunk_writer.h"
 #include "store/chunks.h"
 #include "store/file_uses.h"
 #include "store/hardware.h"
-#include "store/packer.h"
 #include "store/span_columns.h"
 #include "store/stack_table.h"
-#include "store/writer_sink.h"
 #include "util/map.h"
-#include "util/output_wait.h"
 
 #define CHUNK_TARGET (4U << 20)
-#define MIN_CODE_CHUNK 2048 /* less is not worth two more headers */
 #define MAX_ROOT_DISTANCE 32
 #define SAMPLES_PER_RECORD 65536
 #define COUNTS_PER_CHUNK (4 * SAMPLES_PER_RECORD)
@@ -25,23 +22,8 @@
 #define MAX_KNOWN_STACKS (3U << 18)
 #define MAX_KNOWN_STRING_BYTES (32U << 20)
 
-/* Records are gathered by kind, which compresses better. None refers to one in a later section. */
-enum section {
-	SECTION_TEXT,	/* strings and DSOs */
-	SECTION_FRAMES, /* and symbols */
-	SECTION_STACKS,
-	SECTION_REST,
-	NR_SECTIONS
-};
-
 struct writer {
-	int fd;
-	struct writer_sink *sink; /* in the place of that, or NULL */
-	int failure;
-	u64 size;
-	struct packer packer;
-	byte_vec sections[NR_SECTIONS];
-	size_t nr_waiting_bytes; /* in those */
+	struct chunk_writer out;
 	byte_vec record;
 	VEC(struct sample) samples;
 	VEC(struct event_samples) events; /* by id; a member's has no width */
@@ -58,8 +40,7 @@ struct writer {
 	u32 nr_symbols;
 	u32 nr_frames;
 	u32 nr_stacks;
-	u32 nr_written_stacks; /* the others are still in their section */
-	u32 newest_stack_used; /* by a record other than samples */
+	u32 nr_written_stacks; /* the others are still waiting */
 	u32 nr_wait_objects;
 	u32 newest_frame_used;
 	struct bases bases;
@@ -107,96 +88,28 @@ static void put_bytes(struct writer *writer, const void *data, size_t size)
 	bytes_append(&writer->record, data, size);
 }
 
-static void write_out(struct writer *writer, const void *data, size_t size)
-{
-	if (writer->failure)
-		return;
-	if (writer->sink ? writer->sink->write(writer->sink, data, size) :
-			   output_write_all(writer->fd, data, size))
-		writer->failure = errno;
-	else
-		writer->size += size;
-}
-
-static void write_chunk(struct writer *writer, const struct cursor *parts, size_t count, u32 flags,
-			enum packing packing)
-{
-	if (packer_pack(&writer->packer, parts, count, flags, packing))
-		write_out(writer, writer->packer.chunk.at, writer->packer.chunk.count);
-	else
-		writer->failure = ENOMEM;
-}
-
-/* The bytes stay until the next record is added. */
-static struct cursor take_section(struct writer *writer, enum section section)
-{
-	byte_vec *bytes = &writer->sections[section];
-	struct cursor records = cursor_over(bytes->at, bytes->count);
-
-	writer->nr_waiting_bytes -= bytes->count;
-	bytes->count = 0;
-	return records;
-}
-
-/*
- * Code gains nothing from the history, and would push out the arguments and names that do. Each
- * chained chunk has to index the history anew, so there are two only if the order demands it.
- */
 static void flush_records(struct writer *writer, u32 flags)
 {
-	bool code_first = writer->newest_stack_used > writer->nr_written_stacks;
-	struct cursor parts[NR_SECTIONS], *code = &parts[SECTION_FRAMES];
-
-	for (int section = 0; section < NR_SECTIONS; section++)
-		parts[section] = take_section(writer, section);
+	chunk_writer_flush(&writer->out, flags);
 	writer->nr_written_stacks = writer->nr_stacks;
-	if (parts[SECTION_FRAMES].left + parts[SECTION_STACKS].left < MIN_CODE_CHUNK) {
-		write_chunk(writer, parts, NR_SECTIONS, flags | CHUNK_CHAINED, PACK_RECORDS);
-	} else if (code_first) {
-		write_chunk(writer, &parts[SECTION_TEXT], 1, CHUNK_CHAINED, PACK_RECORDS);
-		write_chunk(writer, code, 2, CHUNK_CODE, PACK_CODE);
-		write_chunk(writer, &parts[SECTION_REST], 1, flags | CHUNK_CHAINED, PACK_RECORDS);
-	} else {
-		write_chunk(writer, (struct cursor[]){ parts[SECTION_TEXT], parts[SECTION_REST] },
-			    2, CHUNK_CHAINED, PACK_RECORDS);
-		write_chunk(writer, code, 2, flags | CHUNK_CODE, PACK_CODE);
-	}
 }
 
-/* For a record in SECTION_REST. */
+/* Each stack that a record names goes through here, unless that record gets a chunk to itself. */
 static u32 use_stack(struct writer *writer, u32 stack)
 {
-	writer->newest_stack_used = MAX(writer->newest_stack_used, stack);
+	writer->out.code_first |= stack > writer->nr_written_stacks;
 	return stack;
-}
-
-static enum section section_of(enum record_tag tag)
-{
-	if (tag == TAG_STRING || tag == TAG_DSO)
-		return SECTION_TEXT;
-	if (tag == TAG_STACKS)
-		return SECTION_STACKS;
-	return tag_is_of_code(tag) ? SECTION_FRAMES : SECTION_REST;
 }
 
 static void add_record(struct writer *writer, enum record_tag tag)
 {
-	byte_vec *section = &writer->sections[section_of(tag)];
-	size_t size = writer->record.count;
-	u8 *start = vec_reserve(section, 2 * VARINT_MAX_BYTES + size) + section->count;
-	u8 *end = varint_write(varint_write(start, tag), size);
-
-	if (size)
-		end = mempcpy(end, writer->record.at, size);
-	section->count += end - start;
-	writer->nr_waiting_bytes += end - start;
-	writer->record.count = 0;
+	chunk_writer_add(&writer->out, tag, &writer->record);
 }
 
 static void end_record(struct writer *writer, enum record_tag tag)
 {
 	add_record(writer, tag);
-	if (writer->nr_waiting_bytes >= CHUNK_TARGET)
+	if (writer->out.nr_waiting_bytes >= CHUNK_TARGET)
 		flush_records(writer, 0);
 }
 
@@ -209,13 +122,9 @@ static void drop_last_zeros(struct writer *writer)
 
 static struct writer *create(int fd, struct writer_sink *sink)
 {
-	struct file_header header = { .version = FORMAT_VERSION };
 	struct writer *writer = xnew(struct writer);
 
-	memcpy(header.magic, FORMAT_MAGIC, sizeof(header.magic));
-	writer->fd = fd;
-	writer->sink = sink;
-	write_out(writer, &header, sizeof(header));
+	chunk_writer_init(&writer->out, fd, sink);
 	return writer;
 }
 
@@ -231,9 +140,7 @@ struct writer *writer_create_on(struct writer_sink *sink)
 
 void writer_destroy(struct writer *writer)
 {
-	packer_deinit(&writer->packer);
-	for (int section = 0; section < NR_SECTIONS; section++)
-		vec_deinit(&writer->sections[section]);
+	chunk_writer_deinit(&writer->out);
 	vec_deinit(&writer->record);
 	vec_deinit(&writer->samples);
 	vec_for_each(waiting, &writer->events)
@@ -464,11 +371,9 @@ void writer_delay_share(struct writer *writer, const struct delay_share *share)
 /* They get a chunk to themselves, so that a reader can go through them without the rest. */
 static void flush_samples(struct writer *writer, u32 flags)
 {
-	struct cursor parts[SAMPLES_NR_PARTS + 1] = {};
 	size_t sizes[SAMPLES_NR_PARTS] = {};
-	struct cursor records;
 
-	if (writer->nr_waiting_bytes)
+	if (writer->out.nr_waiting_bytes)
 		flush_records(writer, 0);
 	if (writer->samples.count) {
 		size_t body_size;
@@ -477,7 +382,7 @@ static void flush_samples(struct writer *writer, u32 flags)
 		samples_measure_parts(&writer->record, sizes);
 		body_size = writer->record.count;
 		add_record(writer, TAG_SAMPLES);
-		sizes[0] += writer->nr_waiting_bytes - body_size;
+		sizes[0] += writer->out.nr_waiting_bytes - body_size;
 	}
 	vec_for_each(waiting, &writer->events) {
 		if (!waiting->samples.count)
@@ -487,11 +392,7 @@ static void flush_samples(struct writer *writer, u32 flags)
 		add_record(writer, TAG_EVENT_SAMPLES);
 	}
 	writer->samples.count = writer->nr_event_samples = writer->nr_event_counts = 0;
-	records = take_section(writer, SECTION_REST);
-	for (int i = 0; i < SAMPLES_NR_PARTS; i++)
-		parts[i] = cursor_take(&records, sizes[i]);
-	parts[SAMPLES_NR_PARTS] = records;
-	write_chunk(writer, parts, ARRAY_SIZE(parts), flags, PACK_SAMPLES);
+	chunk_writer_flush_alone(&writer->out, sizes, SAMPLES_NR_PARTS, flags, PACK_SAMPLES);
 }
 
 void writer_sample(struct writer *writer, const struct sample *sample)
@@ -571,9 +472,7 @@ static size_t nr_waiting_spans(const struct writer *writer)
 /* Like samples, they get a chunk to themselves. */
 static void flush_spans(struct writer *writer, u32 flags)
 {
-	struct cursor records;
-
-	if (writer->nr_waiting_bytes)
+	if (writer->out.nr_waiting_bytes)
 		flush_records(writer, 0);
 	if (writer->spans.count) {
 		spans_encode(writer->spans.at, writer->spans.count, &writer->record);
@@ -586,8 +485,7 @@ static void flush_spans(struct writer *writer, u32 flags)
 	}
 	writer->spans.count = 0;
 	writer->span_counts.count = 0;
-	records = take_section(writer, SECTION_REST);
-	write_chunk(writer, &records, 1, flags, PACK_RECORDS);
+	chunk_writer_flush_alone(&writer->out, NULL, 0, flags, PACK_RECORDS);
 }
 
 void writer_span(struct writer *writer, const struct span *span)
@@ -661,11 +559,11 @@ struct error *writer_commit(struct writer *writer, bool last)
 		flush_spans(writer, flags);
 	else
 		flush_records(writer, flags);
-	errno = writer->failure;
-	return writer->failure ? error_from_errno("cannot write the recording") : NULL;
+	errno = writer->out.failure;
+	return writer->out.failure ? error_from_errno("cannot write the recording") : NULL;
 }
 
 u64 writer_size(const struct writer *writer)
 {
-	return writer->size;
+	return writer->out.size;
 }

@@ -24,22 +24,6 @@ struct reading {
 	u64 left; /* bytes of code from this row's start to the address */
 };
 
-static inline u64 read_operand(struct cursor *in)
-{
-	struct cursor rest;
-	u64 value;
-
-	if (in->left && *in->at < 0x80) {
-		in->left--;
-		return *in->at++;
-	}
-	/* On a copy, so that the caller's can stay in registers. */
-	rest = *in;
-	value = cursor_varint(&rest);
-	*in = rest;
-	return value;
-}
-
 static inline u64 read_distance(struct cursor *in, size_t size)
 {
 	u32 value = 0;
@@ -66,23 +50,23 @@ static inline bool change_row(struct reading *reading, u8 code, struct cursor *i
 
 	switch (code) {
 	case DW_CFA_offset ... DW_CFA_offset + OPERAND_MASK:
-		slot = read_operand(in);
+		slot = cursor_short_varint(in);
 		return slot != UNCHANGED && slot != UNDEFINED && set_slot(row, number, slot);
 	case DW_CFA_restore ... DW_CFA_restore + OPERAND_MASK:
 		return set_slot(row, number,
 				number == ARCH_REG_FP ? reading->initial.fp_slot :
 							reading->initial.return_slot);
 	case DW_CFA_undefined:
-		return set_slot(row, read_operand(in), UNDEFINED);
+		return set_slot(row, cursor_short_varint(in), UNDEFINED);
 	case DW_CFA_def_cfa:
-		row->base = read_operand(in);
-		row->offset = read_operand(in);
+		row->base = cursor_short_varint(in);
+		row->offset = cursor_short_varint(in);
 		return true;
 	case DW_CFA_def_cfa_register:
-		row->base = read_operand(in);
+		row->base = cursor_short_varint(in);
 		return true;
 	case DW_CFA_def_cfa_offset:
-		row->offset = read_operand(in);
+		row->offset = cursor_short_varint(in);
 		return true;
 	case DW_CFA_remember_state:
 		if (reading->nr_remembered == MAX_REMEMBERED)
@@ -95,7 +79,7 @@ static inline bool change_row(struct reading *reading, u8 code, struct cursor *i
 		*row = reading->remembered[--reading->nr_remembered];
 		return true;
 	case DW_CFA_GNU_args_size:
-		read_operand(in);
+		cursor_short_varint(in);
 		return true;
 	default:
 		return code == DW_CFA_nop;

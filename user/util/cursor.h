@@ -94,6 +94,23 @@ static inline u64 cursor_varint(struct cursor *cursor)
 	return 0;
 }
 
+/* The same, for where most numbers are of one byte. */
+static inline __attribute__((always_inline)) u64 cursor_short_varint(struct cursor *cursor)
+{
+	struct cursor rest;
+	u64 value;
+
+	if (cursor->left && *cursor->at < 0x80) {
+		cursor->left--;
+		return *cursor->at++;
+	}
+	/* On a copy, so that the caller's can stay in registers. */
+	rest = *cursor;
+	value = cursor_varint(&rest);
+	*cursor = rest;
+	return value;
+}
+
 /* Text up to a NUL, which must come before the end. */
 static inline const char *cursor_text(struct cursor *cursor)
 {

@@ -89,8 +89,7 @@ bool matcher_takes_name(struct matcher *matcher, enum key key, u32 name)
 static bool takes_value(struct matcher *matcher, enum key key, const struct weighted_sample *sample)
 {
 	const struct recording *rec = matcher->names->rec;
-	bool anywhere = matcher->filter->with_callers ||
-			recording_hardware_kind(rec) == HARDWARE_BRANCHES ||
+	bool anywhere = matcher->filter->with_callers || recording_has_branches(rec) ||
 			sample->labels.source != SOURCE_ON_CPU;
 
 	if (anywhere && key_infos[key].level == KEY_OF_CODE)

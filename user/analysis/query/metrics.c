@@ -52,11 +52,6 @@ static bool has_serial_events(const struct recording *rec)
 	return recording_counts_events(rec) && recording_stored_weights(rec) != WEIGHTS_CPU;
 }
 
-static bool has_branches(const struct recording *rec)
-{
-	return recording_hardware_kind(rec) == HARDWARE_BRANCHES;
-}
-
 static bool has_wall_time(const struct recording *rec)
 {
 	return rec->weights != WEIGHTS_CPU;
@@ -99,7 +94,7 @@ const struct metric_info metric_infos[NR_METRICS] = {
 	[METRIC_SERIAL] = { "serial", "Latency", "events over parallelism", METRIC_IN_65536THS,
 			    SOURCE_ON_CPU, serial_of, .is_recorded = has_serial_events },
 	[METRIC_MISPREDICTED] = { "mispredicted", "Mispredicted", "mispredicted branches",
-				  METRIC_IN_COUNT, SOURCE_ON_CPU, mispredicted_of, has_branches,
+				  METRIC_IN_COUNT, SOURCE_ON_CPU, mispredicted_of, recording_has_branches,
 				  "mispredicted", .event = "branch-misses" },
 	COUNTER_INFO(0), COUNTER_INFO(1), COUNTER_INFO(2), COUNTER_INFO(3),
 	COUNTER_INFO(4), COUNTER_INFO(5), COUNTER_INFO(6), COUNTER_INFO(7),

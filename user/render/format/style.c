@@ -114,6 +114,11 @@ void style_put_name(FILE *out, const char *text, size_t width)
 	cell_put_spaces(out, width - MIN(width, used));
 }
 
+void style_put_whole_name(FILE *out, const char *text)
+{
+	style_put_name(out, text, 0);
+}
+
 void style_put_item(FILE *out, const char *text)
 {
 	fputs("  - ", out);

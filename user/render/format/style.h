@@ -36,6 +36,7 @@ struct style {
 struct style style_for(FILE *out);
 /* Writes text from a profiled program, padded to @width columns. */
 void style_put_name(FILE *out, const char *text, size_t width);
+void style_put_whole_name(FILE *out, const char *text);
 /* An item of a list, on a line of its own. It may hold such text. */
 void style_put_item(FILE *out, const char *text);
 size_t style_name_width(const char *text);

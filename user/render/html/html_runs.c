@@ -20,16 +20,12 @@ void html_add_keys(json_object *table, const struct key_list *keys, double perce
 	json_add_fraction(table, "percent_limit", percent_limit);
 }
 
-static void put_name(FILE *out, const char *name)
-{
-	style_put_name(out, name, 0);
-}
-
 static void add_words(json_object *object, json_object *table, const struct gate *gate,
 		      const struct gate_scope *scope)
 {
 	struct sentence_stream stream;
-	struct gate_printer printer = { sentence_stream_open(&stream), gate, put_name, "" };
+	struct gate_printer printer = { sentence_stream_open(&stream), gate, style_put_whole_name,
+					"" };
 
 	gate_put_change(&printer, scope);
 	fputs(", from ", printer.out);

@@ -10,11 +10,6 @@ struct table_widths {
 	size_t keys[MAX_KEYS];
 };
 
-static void put_name(FILE *out, const char *name)
-{
-	style_put_name(out, name, 0);
-}
-
 static struct table_widths measure_columns(const struct run_set *set,
 					   const struct gate_scope *scope)
 {
@@ -42,7 +37,7 @@ static void put_headline(const struct gate_printer *printer, const struct gate_s
 	FILE *out = printer->out;
 
 	fprintf(out, "%s%s", scope == printer->gate->scopes.at ? "" : "\n", style.bold);
-	put_name(out, scope->name);
+	style_put_whole_name(out, scope->name);
 	fprintf(out, ":%s ", style.plain);
 	gate_put_change(printer, scope);
 	fprintf(out, "\n  elapsed  %8s -> %s, from ", gate_time_text(elapsed->means[BEFORE]).text,
@@ -72,7 +67,7 @@ static void put_row(FILE *out, const struct run_set *set, const struct gate_chan
 	}
 	if (row->series->former) {
 		fputs("  (was: ", out);
-		put_name(out, interner_get(&set->texts, row->series->former - 1));
+		style_put_whole_name(out, interner_get(&set->texts, row->series->former - 1));
 		fputc(')', out);
 	}
 }
@@ -104,7 +99,7 @@ static void put_table(FILE *out, const struct run_set *set, const struct gate_sc
 
 void gate_text_write(FILE *out, const struct gate *gate)
 {
-	struct gate_printer printer = { out, gate, put_name, "" };
+	struct gate_printer printer = { out, gate, style_put_whole_name, "" };
 	struct style style = style_for(out);
 
 	vec_for_each(scope, &gate->scopes) {

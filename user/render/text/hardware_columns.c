@@ -2,33 +2,28 @@
 #include "render/format/style.h"
 #include "render/text/hardware_columns.h"
 
-static bool has_branches(const struct recording *rec)
-{
-	return recording_hardware_kind(rec) == HARDWARE_BRANCHES;
-}
-
 void hardware_columns_put_headline(FILE *out, const struct recording *rec,
 				   const struct stretch *stretch)
 {
 	fprintf(out,
-		has_branches(rec) ? ", %s branches in the samples of " :
-				    ", a weight of %s in the samples of ",
+		recording_has_branches(rec) ? ", %s branches in the samples of " :
+					      ", a weight of %s in the samples of ",
 		style_count(stretch->busy.cpu_ns).text);
 	style_put_name(out, recording_info(rec, "event"), 0);
 	fputc('\n', out);
-	if (!has_branches(rec))
+	if (!recording_has_branches(rec))
 		fputs("a sample's weight is its access's cycles, or 1 where those are unknown\n",
 		      out);
 	if (metric_is_recorded(METRIC_SERIAL, rec))
 		fprintf(out, "Latency divides each %s by the number of threads that were running\n",
-			has_branches(rec) ? "branch" : "weight");
+			recording_has_branches(rec) ? "branch" : "weight");
 }
 
 void hardware_columns_put_titles(FILE *out, const struct recording *rec)
 {
-	fprintf(out, "%12s%s  Overhead%s", has_branches(rec) ? "Branches" : "Weight",
+	fprintf(out, "%12s%s  Overhead%s", recording_has_branches(rec) ? "Branches" : "Weight",
 		metric_is_recorded(METRIC_SERIAL, rec) ? "  Latency" : "",
-		has_branches(rec) ? "     Mispredicted" : "    Samples    Mean");
+		recording_has_branches(rec) ? "     Mispredicted" : "    Samples    Mean");
 }
 
 void hardware_columns_put_row(FILE *out, const struct recording *rec, const struct measure *total,
@@ -40,7 +35,7 @@ void hardware_columns_put_row(FILE *out, const struct recording *rec, const stru
 	if (metric_is_recorded(METRIC_SERIAL, rec))
 		fprintf(out, "%8.1f%%", total->latency);
 	fprintf(out, "%9.1f%%", total->overhead);
-	if (has_branches(rec))
+	if (recording_has_branches(rec))
 		fprintf(out, "%10s%6.1f%%", style_count(mispredicted).text,
 			100 * ratio(mispredicted, self->events));
 	else
