@@ -155,6 +155,16 @@ def test_the_perf_engine_sees_wakeups_through_a_tracepoint(lab):
     assert 0.95 < queued / truth.began["worker-queued"] < 1.2
 
 
+def test_waits_keep_their_calls_while_the_perf_engine_is_held_up(lab):
+    """The ring for their stacks overflows long before."""
+    lab.run("""ENGINE=perf
+        record --off-cpu -- sh -c 'sleep 0.5; kill -STOP $PPID
+            play $(yes sleep=0.001 | head -300) >played; kill -CONT $PPID'
+    """)
+    sleeps = stored_by(lab, "perf").sleeps(lab.played[0].tid)
+    assert Counter(wait.syscall for wait in sleeps)["clock_nanosleep"] > 290
+
+
 @engines
 def test_a_cgroup_over_its_memory_high(lab, engine):
     """With no swap there is nothing to reclaim, so the kernel makes it sleep."""

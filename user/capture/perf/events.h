@@ -23,8 +23,12 @@ enum ring_kind {
 	RING_SAMPLES,
 	RING_SWITCHES,
 	RING_PROBE,
-	RING_CALLS,
+	/*
+	 * The event that is opened last is sampled first. Linux 6.12 adds the size of that sample to
+	 * the next one's, so the other order would make each call's record as large as a stack's.
+	 */
 	RING_CALL_STACKS,
+	RING_CALLS,
 	RING_WAKEUPS,
 	RING_STACKS, /* only in stack_events.h */
 	NR_RING_KINDS
@@ -75,7 +79,7 @@ struct wait_details {
 /* Losing a record of such a ring costs only a wait's details. */
 static inline bool ring_has_details(enum ring_kind kind)
 {
-	return kind >= RING_CALLS;
+	return kind >= RING_CALL_STACKS;
 }
 
 /* The part of @wanted that the kernel would allow. */
