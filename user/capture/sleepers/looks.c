@@ -14,6 +14,7 @@ struct thread_state {
 	u64 seen;
 	u32 nr_looks; /* that have found it in its present sleep */
 	bool has_holder;
+	bool missed_holder; /* the previous look found none */
 	struct holder holder;
 	struct holder writer;
 };
@@ -122,17 +123,23 @@ static void add_sleeper(struct look *look, const struct sleeper *sleeper)
 	};
 	struct record_sleeper *added;
 	byte_vec tail = {};
+	bool missed_before;
 
 	if (sleeper->awake ||
 	    (!sleeper->again && !is_on_cpus(&look->looks->options->target, sleeper->cpu)))
 		return;
 	state->nr_looks++;
 	state->has_holder = find_holders(look, sleeper, state, &record);
+	missed_before = state->missed_holder;
+	state->missed_holder = !record.holder.tid && !record.writer.tid;
 	if (sleeper->again && !memcmp(&state->holder, &record.holder, sizeof(record.holder)) &&
 	    !memcmp(&state->writer, &record.writer, sizeof(record.writer)))
 		return;
-	/* Once the recording has stopped, a holder that has gone is still the one that counts. */
-	if (sleeper->again && look->final && !record.holder.tid && !record.writer.tid)
+	/*
+	 * A holder that has gone is still the one that counts if the sleep is about to end, or the
+	 * recording has.
+	 */
+	if (sleeper->again && state->missed_holder && (look->final || !missed_before))
 		return;
 	state->holder = record.holder;
 	state->writer = record.writer;
