@@ -5,7 +5,7 @@
 #include "util/thread.h"
 
 #define MIN_FILE_SIZE (512U << 10)
-#define NR_BUFFERS 4
+#define NR_BUFFERS 16
 /* Each handing over may have to wake the other thread. */
 #define HANDED_BYTES (128U << 10)
 

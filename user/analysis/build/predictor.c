@@ -242,9 +242,9 @@ static void widen(const struct predictor *predictor, const struct question *ques
 	ns[POSSIBLE] = MAX(ns[POSSIBLE], MAX(recorded, changed) * MAX(fewer, 1));
 }
 
-struct prediction predictor_predict(struct predictor *predictor, const struct question *question)
+static struct prediction with_range(struct predictor *predictor, const struct question *question,
+				    struct outcome likely)
 {
-	struct outcome likely = answer(predictor, question, LIKELY);
 	double margin = MIN(fabs(predictor->error), 1) + NOISE;
 	double ns[NR_CERTAINTIES] = { answer(predictor, question, CERTAIN).elapsed_ns,
 				      likely.elapsed_ns,
@@ -267,4 +267,20 @@ struct prediction predictor_predict(struct predictor *predictor, const struct qu
 		.is_vague = !is_sound || (predictor_has(predictor, CAVEAT_NO_FILES) &&
 					  !keeps_resources(predictor, question)),
 	};
+}
+
+struct prediction predictor_predict(struct predictor *predictor, const struct question *question)
+{
+	return with_range(predictor, question, answer(predictor, question, LIKELY));
+}
+
+bool predictor_predict_saving(struct predictor *predictor, const struct question *question,
+			      u64 least_ns, struct prediction *prediction)
+{
+	struct outcome likely = answer(predictor, question, LIKELY);
+
+	if (whole_ns(likely.elapsed_ns) + least_ns > predictor->elapsed_ns)
+		return false;
+	*prediction = with_range(predictor, question, likely);
+	return true;
 }

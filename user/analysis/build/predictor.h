@@ -73,6 +73,9 @@ void predictors_destroy(struct predictor *predictors, const struct selection *se
 u64 *predictors_slack_create(const struct predictor *predictors, struct selection *selection);
 
 struct prediction predictor_predict(struct predictor *predictor, const struct question *question);
+/* The same, but returns false and spares most of the work if it likely saves under @least_ns. */
+bool predictor_predict_saving(struct predictor *predictor, const struct question *question,
+			      u64 least_ns, struct prediction *prediction);
 /* Only the likeliest elapsed time, which takes a third as long. */
 u64 predictor_estimate(struct predictor *predictor, const struct question *question);
 /* Each is 1. The caller frees them. */

@@ -35,9 +35,11 @@ static void add(const struct predictor *predictor, struct prediction prediction,
 bool remedy_try(struct predictor *predictor, const struct question *change, struct finding finding,
 		finding_vec *findings)
 {
-	if (saving_of(predictor, predictor_estimate(predictor, change)) < least_saving(predictor))
+	struct prediction prediction;
+
+	if (!predictor_predict_saving(predictor, change, least_saving(predictor), &prediction))
 		return false;
-	add(predictor, predictor_predict(predictor, change), finding, findings);
+	add(predictor, prediction, finding, findings);
 	return true;
 }
 
@@ -138,7 +140,7 @@ static void try_starting_earlier(struct predictor *predictor, finding_vec *findi
 		best = elapsed_ns < soonest ? list.job[i] : best;
 		soonest = MIN(soonest, elapsed_ns);
 	}
-	if (!best)
+	if (saving_of(predictor, soonest) < least_saving(predictor))
 		return;
 	promote(graph, best, ranks);
 	remedy_try(predictor, &(struct question){ .ranks = ranks },
