@@ -77,11 +77,12 @@ def test_threads_children_and_namesakes_under_another_name_deep_in_a_build(tmp_p
     (tmp_path / "Makefile").write_text(
         f"all:\n\tsh -c './tool -S {SCENES} namesakes offspring; true'\n"
         + f"\t{DEBIAN} -S {SCENES} brief\n" * 5)
-    names = record(tmp_path, "make", "-s", how=()).names()
+    rows = {row["sym"]: row for row in record(tmp_path, "make", "-s", how=()).rows("-s", "sym")}
     for name, ms in (("work (one/util.py)", 50), ("work (two/util.py)", 50),
                      ("in_child (up.py)", 80), ("in_thread (up.py)", 80),
                      ("brief_work (up.py)", 150)):
-        assert 0.6 * ms * MS < names[name] < 1.2 * ms * MS, (name, names)
+        # A hypervisor's pause adds to a function's time, but gives it only one sample.
+        assert rows[name]["cpu_ns"] > 0.6 * ms * MS and rows[name]["samples"] < 1.2 * ms, rows
 
 
 @pytest.fixture(scope="module")

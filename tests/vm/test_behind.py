@@ -72,7 +72,8 @@ def test_a_limit_on_an_ancestor(lab):
 
 
 def test_a_neighbour_is_not_blamed_for_running_during_a_throttle(lab):
-    culprits = behind(lab, f"{LIMIT}; {HOG}", work="spin=victim:2")
+    """The wait for a turn after each throttle counts as part of it, so these are few and long."""
+    culprits = behind(lab, f"echo 80000 400000 >$CG/service/cpu.max; {HOG}", work="spin=victim:2")
     assert culprits["[cpu.max]"] == near(throttled(lab), 0.1)
     assert culprits["noisy/hog"] < 0.4 * culprits.total()
 
