@@ -58,8 +58,8 @@ static const struct recording *record(struct tape *tape, const struct given *sam
 static void write_row(FILE *out, const struct names *names, const struct scope_profile *scope,
 		      const struct row *row)
 {
-	fprintf(out, "%s %llu/%llu", names_text(names, row->values[0]), row->total.cost.wall_ns,
-		row->self.cost.wall_ns);
+	fprintf(out, "%s %llu/%llu", names_text(names, row->values[0]),
+		row_total(row)->cost.wall_ns, row->self.cost.wall_ns);
 	for (u32 i = 0; i < row->nr_branches; i++) {
 		const struct branch *branch = &scope->branches.at[row->first_branch + i];
 

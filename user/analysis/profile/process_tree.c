@@ -2,6 +2,12 @@
 #include "analysis/profile/process_tree.h"
 #include "analysis/query/table.h"
 
+/* Those of struct costs that a tree has. */
+struct times {
+	struct weight weight;
+	u64 events;
+};
+
 struct node {
 	u32 place;
 	u32 process;
@@ -9,8 +15,8 @@ struct node {
 	u32 first_child; /* once sorted: where its children begin, + 1 */
 	u32 level;
 	u64 rank;
-	struct costs self;
-	struct costs total;
+	struct times self;
+	struct times total;
 };
 
 struct builder {
@@ -23,6 +29,20 @@ struct builder {
 	u32_vec ancestors;
 	u32 *last_programs; /* of each process */
 };
+
+static void times_add(struct times *sum, struct times more)
+{
+	weight_add(&sum->weight, more.weight);
+	sum->events += more.events;
+}
+
+static struct measure measure_of(const struct builder *builder, u32 place, struct times times)
+{
+	return measure_at(builder->selection, place,
+			  (struct costs){ .wall_ns = times.weight.wall_ns,
+					  .cpu_ns = times.weight.cpu_ns,
+					  .events = times.events });
+}
 
 static u32 parent_of(const struct builder *builder, u32 process)
 {
@@ -66,7 +86,7 @@ static u32 node_for(struct builder *builder, u32 place, u32 process)
 struct own_time {
 	u32 place;
 	u32 process;
-	struct costs costs;
+	struct times times;
 };
 
 /*
@@ -80,16 +100,20 @@ static void add_up(struct builder *builder)
 	struct table table;
 
 	table_init_from(&table, builder->selection, &query);
-	for (u32 row = 0; row < table.rows.count; row++)
+	for (u32 row = 0; row < table.rows.count; row++) {
+		struct costs costs = table_costs(&table, row);
+
 		*vec_push(&times) =
 			(struct own_time){ table_labels(&table, row)->place,
-					   table_value(&table, row, 0), table_costs(&table, row) };
+					   table_value(&table, row, 0),
+					   { { costs.wall_ns, costs.cpu_ns }, costs.events } };
+	}
 	table_deinit(&table);
 	vec_for_each(time, &times) {
 		u32 number = node_for(builder, time->place, time->process);
 
 		if (number)
-			builder->nodes.at[number - 1].self = time->costs;
+			builder->nodes.at[number - 1].self = time->times;
 	}
 	vec_deinit(&times);
 }
@@ -110,11 +134,13 @@ static int compare_nodes(const void *left, const void *right, void *context)
 	const struct node *nodes = context;
 	const struct node *a = &nodes[*(const u32 *)left], *b = &nodes[*(const u32 *)right];
 
-	return COMPARE(a->parent, b->parent)		   ?:
-		       COMPARE(a->place, b->place)	   ?:
-		       COMPARE(b->rank, a->rank)	   ?:
-		       costs_compare(&b->total, &a->total) ?:
-							     COMPARE(a, b);
+	return COMPARE(a->parent, b->parent)					 ?:
+		       COMPARE(a->place, b->place)				 ?:
+		       COMPARE(b->rank, a->rank)				 ?:
+		       COMPARE(b->total.weight.wall_ns, a->total.weight.wall_ns) ?:
+		       COMPARE(b->total.weight.cpu_ns, a->total.weight.cpu_ns)	 ?:
+		       COMPARE(b->total.events, a->total.events)		 ?:
+										   COMPARE(a, b);
 }
 
 static struct process_row describe(const struct builder *builder, const struct node *node)
@@ -134,8 +160,8 @@ static struct process_row describe(const struct builder *builder, const struct n
 		.step = steps->all.at[steps->of_program[last]].name,
 		.command = interner_add_text(&names->texts, command),
 		.run = run_of(builder, node),
-		.self = measure_at(builder->selection, node->place, node->self),
-		.total = measure_at(builder->selection, node->place, node->total),
+		.self = measure_of(builder, node->place, node->self),
+		.total = measure_of(builder, node->place, node->total),
 	};
 }
 
@@ -153,7 +179,7 @@ static void emit(struct builder *builder, const u32 *order, double percent_limit
 
 		if (at + 1 < builder->nodes.count && nodes[order[at + 1]].parent == node->parent)
 			*vec_push(&pending) = at + 1;
-		if (measure_at(builder->selection, node->place, node->total).share < percent_limit)
+		if (measure_of(builder, node->place, node->total).share < percent_limit)
 			continue;
 		node->level = node->parent ? nodes[node->parent - 1].level + 1 : 0;
 		*vec_push(processes) = describe(builder, node);
@@ -174,10 +200,10 @@ static void arrange(struct builder *builder, double percent_limit, process_row_v
 		struct measure total;
 
 		order[i] = i;
-		costs_add(&nodes[i].total, &nodes[i].self);
+		times_add(&nodes[i].total, nodes[i].self);
 		if (nodes[i].parent)
-			costs_add(&nodes[nodes[i].parent - 1].total, &nodes[i].total);
-		total = measure_at(builder->selection, nodes[i].place, nodes[i].total);
+			times_add(&nodes[nodes[i].parent - 1].total, nodes[i].total);
+		total = measure_of(builder, nodes[i].place, nodes[i].total);
 		nodes[i].rank = order_rank(builder->order, &total, &run);
 	}
 	qsort_r(order, count, sizeof(u32), compare_nodes, nodes);

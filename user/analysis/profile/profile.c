@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "analysis/profile/call_graph.h"
+#include "util/arena.h"
 
 #define LEADING_ROWS 3
 #define ENOUGH_SAMPLES 25 /* for an error of a fifth */
@@ -144,7 +145,8 @@ static void time_runs(const struct builder *builder, struct level *level)
 	run_list_deinit(&level->runs);
 }
 
-static struct row row_at(const struct builder *builder, u32 depth, u32 index)
+/* With children, the row points to *@room. */
+static struct row row_at(const struct builder *builder, u32 depth, u32 index, struct measure *room)
 {
 	const struct selection *selection = builder->profile->selection;
 	const struct level *level = &builder->levels[depth];
@@ -161,13 +163,13 @@ static struct row row_at(const struct builder *builder, u32 depth, u32 index)
 
 	for (size_t column = 0; column < table->keys.count; column++)
 		row.values[column] = table_value(table, index, column);
-	row.total = row.self;
 	if (builder->profile->options->children) {
 		struct costs total = graph_row_total(&builder->graph, index);
 
 		total.nr_samples = row.self.cost.nr_samples;
 		total.idle_ns = row.self.cost.idle_ns;
-		row.total = measure_at(selection, place, total);
+		*room = measure_at(selection, place, total);
+		row.with_children = room;
 	}
 	return row;
 }
@@ -205,7 +207,7 @@ static bool is_wanted(const struct profile *profile, const struct row *row)
 		if (!matcher_takes_name(&profile->selection->matcher, options->keys.at[i],
 					row->values[i]))
 			return false;
-	return row->total.share >= options->percent_limit;
+	return row_total(row)->share >= options->percent_limit;
 }
 
 static void rank_rows(struct builder *builder, u32 depth)
@@ -222,7 +224,8 @@ static void rank_rows(struct builder *builder, u32 depth)
 		vec_reach(&level->entries, level->table.rows.count - 1);
 	time_runs(builder, level);
 	for (u32 index = 0; index < level->table.rows.count; index++) {
-		struct row row = row_at(builder, depth, index);
+		struct measure total;
+		struct row row = row_at(builder, depth, index, &total);
 		bool in_turn = options->keys.at[depth] == KEY_TIME && !options->order.kind;
 
 		if (is_wanted(builder->profile, &row))
@@ -230,8 +233,8 @@ static void rank_rows(struct builder *builder, u32 depth)
 				index,
 				level->entries.at[index].parent,
 				in_turn ? row.values[depth] : 0,
-				order_rank(order, &row.total, &row.runs),
-				weight_of(&row.total),
+				order_rank(order, row_total(&row), &row.runs),
+				weight_of(row_total(&row)),
 				weight_of(&row.self),
 			};
 	}
@@ -251,11 +254,14 @@ static void emit_rows(struct builder *builder, u32 depth, size_t first)
 		u32 index = level->order.at[at].row,
 		    place = table_labels(&level->table, index)->place;
 		struct scope_profile *scope = &builder->profile->scopes.at[place];
-		struct row row = row_at(builder, depth, index);
+		struct measure *total =
+			options->children ? arena_alloc(&builder->profile->totals, sizeof(*total)) :
+					    NULL;
+		struct row row = row_at(builder, depth, index, total);
 
 		row.first_branch = scope->branches.count;
 		if (options->graph && depth + 1 == builder->nr_levels &&
-		    row.total.share >= options->graph_limit)
+		    row_total(&row)->share >= options->graph_limit)
 			graph_grow_branches(&builder->graph, index, scope);
 		row.nr_branches = scope->branches.count - row.first_branch;
 		*vec_push(&scope->rows) = row;
@@ -326,6 +332,7 @@ void profile_deinit(struct profile *profile)
 	vec_deinit(&profile->scopes);
 	counter_ratios_deinit(&profile->ratios);
 	free(profile->of_symbol);
+	arena_destroy(profile->totals);
 }
 
 const struct row *profile_shaky_row(const struct profile *profile,

@@ -22,11 +22,16 @@ struct row {
 	u32 depth;	      /* in a hierarchy: it has values for the first depth + 1 keys */
 	u32 comm;	      /* the name under which it was last seen */
 	struct measure self;
-	struct measure total; /* with children: all that it is on the stack of; otherwise self */
-	struct runs runs;     /* if it has a step */
+	const struct measure *with_children; /* all that it is on the stack of, if that is wanted */
+	struct runs runs;		     /* if it has a step */
 	u32 first_branch;
 	u32 nr_branches;
 };
+
+static inline const struct measure *row_total(const struct row *row)
+{
+	return row->with_children ?: &row->self;
+}
 
 struct scope_profile {
 	const struct scope *scope;
@@ -61,8 +66,9 @@ struct profile {
 	struct selection *selection;
 	const struct profile_options *options;
 	VEC(struct scope_profile) scopes;
-	u64 *of_symbol;	   /* the default metric, sampled in each; NULL if no function is shown */
-	bool charges_idle; /* a row has the idle time in which its step was waited for */
+	u64 *of_symbol; /* the default metric, sampled in each; NULL if no function is shown */
+	struct arena *totals; /* that rows point to */
+	bool charges_idle;    /* a row has the idle time in which its step was waited for */
 };
 
 /* Whether it looks at frames and stacks. */

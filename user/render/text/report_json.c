@@ -48,11 +48,11 @@ void report_json_fill_row(json_object *object, const struct profile *profile,
 	if (row->runs.count)
 		json_add_runs(object, &row->runs);
 	if (profile->options->children) {
-		json_add_number(object, "children_wall_ns", row->total.cost.wall_ns);
-		json_add_number(object, "children_cpu_ns", row->total.cost.cpu_ns);
+		json_add_number(object, "children_wall_ns", row_total(row)->cost.wall_ns);
+		json_add_number(object, "children_cpu_ns", row_total(row)->cost.cpu_ns);
 		if (profile->selection->counts_events)
-			json_add_number(object, "children_events", row->total.cost.events);
-		counter_columns_add_json(object, profile, "children_", &row->total.cost);
+			json_add_number(object, "children_events", row_total(row)->cost.events);
+		counter_columns_add_json(object, profile, "children_", &row_total(row)->cost);
 	}
 	if (row->nr_branches)
 		add_tree(object, profile, scope->branches.at + row->first_branch, row->nr_branches);

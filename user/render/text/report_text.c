@@ -183,11 +183,11 @@ static void put_row(const struct printer *printer, const struct row *row)
 		step_columns_put_row(printer->out, &printer->step_columns, row);
 	else if (printer->profile->selection->rec->hardware)
 		hardware_columns_put_row(printer->out, printer->profile->selection->rec,
-					 &row->total, &row->self.cost);
+					 row_total(row), &row->self.cost);
 	else
-		columns_put_measure(printer->out, printer->profile->selection->rec, &row->total);
+		columns_put_measure(printer->out, printer->profile->selection->rec, row_total(row));
 	if (printer->with_latency)
-		fprintf(printer->out, "  %6.1f%%", row->total.latency);
+		fprintf(printer->out, "  %6.1f%%", row_total(row)->latency);
 	if (printer->profile->options->children) {
 		cell_put_spaces(printer->out, 2);
 		cell_put(printer->out, cost_width(printer), cost_of(printer, &row->self).text);
@@ -196,7 +196,7 @@ static void put_row(const struct printer *printer, const struct row *row)
 		if (printer->extras & METRIC_BIT(metric))
 			fprintf(printer->out, "%*s", EXTRA_WIDTH,
 				style_cost(metric, row->self.cost.of[metric]).text);
-	counter_columns_put_row(printer->out, printer->profile, &row->total.cost);
+	counter_columns_put_row(printer->out, printer->profile, &row_total(row)->cost);
 	cell_put_spaces(printer->out, (size_t)row->depth * INDENT);
 	for (size_t column = row->depth;
 	     column < (hierarchy ? row->depth + 1 : printer->keys->count); column++) {
@@ -220,7 +220,7 @@ static void put_scope(struct printer *printer, const struct scope_profile *scope
 	vec_for_each(row, &scope->rows) {
 		if (idle && !row->depth && printer->keys->at[0] != KEY_TIME &&
 		    !printer->profile->options->order.kind &&
-		    costs_elapsed(&row->total.cost) < idle->cost.wall_ns) {
+		    costs_elapsed(&row_total(row)->cost) < idle->cost.wall_ns) {
 			put_idle(printer, idle);
 			idle = NULL;
 		}

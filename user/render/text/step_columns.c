@@ -28,7 +28,7 @@ static struct figure cell_of_runs(const struct runs *runs, enum step_column colu
 static struct figure cell_of_row(const struct step_columns *columns, const struct row *row,
 				 enum step_column column)
 {
-	const struct measure *measure = &row->total;
+	const struct measure *measure = row_total(row);
 	enum metric overhead = metric_of_overhead(columns->rec);
 	bool has_wall = metric_is_recorded(METRIC_WALL, columns->rec);
 
