@@ -10,7 +10,9 @@ LIBRARIES := libnl-genl-3.0 libdw libelf libzstd zlib json-c ncursesw libseccomp
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-unused-parameter
 BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -pthread -Iinclude $(WARNINGS) $(WERROR)
 TOOL_FLAGS = $(BASE_FLAGS) -Iuser $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
-TOOL_LIBS = -pthread $(shell pkg-config --libs $(LIBRARIES)) -liberty -lresolv -lpfm -lm
+# Capstone and libpfm4 are loaded on first use.
+TOOL_LIBS = -pthread $(shell pkg-config --libs $(filter-out capstone,$(LIBRARIES))) \
+	-liberty -lresolv -ldl -lm
 # The unit tests and the fuzzers share their objects.
 SANITIZE := -O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
 

@@ -31,6 +31,9 @@ BuildRequires:  pkgconfig(libzstd)
 BuildRequires:  pkgconfig(ncursesw)
 BuildRequires:  pkgconfig(zlib)
 
+# The tool loads these on first use, so rpmbuild does not see them.
+Requires:       libcapstone.so.%(pkg-config --modversion capstone | cut -d. -f1)()(64bit)
+Requires:       libpfm.so.4()(64bit)
 Requires(pre):  coreutils
 Requires(post): coreutils
 Requires(post): /usr/sbin/setcap

@@ -65,7 +65,9 @@ def test_dependencies(tmp_path):
     host_builds.unpack(TOOL, tmp_path)
     linked = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", tmp_path / "usr/bin/wplat"))
     assert "libdw.so.1" in linked
-    assert {f"{soname}()(64bit)" for soname in linked} <= set(query(TOOL, "--requires"))
+    loaded = re.findall(r"^lib\w+\.so\.\d$", run("strings", tmp_path / "usr/bin/wplat"), re.M)
+    assert "libpfm.so.4" in loaded
+    assert {f"{soname}()(64bit)" for soname in linked + loaded} <= set(query(TOOL, "--requires"))
     assert f"wplat-dkms = {VERSION}-1" in query(TOOL, "--recommends")
     assert {"dkms >= 2.8", "gcc", "make", "kmod"} <= set(query(MODULE, "--requires"))
 

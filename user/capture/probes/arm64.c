@@ -50,6 +50,11 @@ static void read_flow(struct instruction *out, u32 word)
 	}
 }
 
+struct error *instructions_check_decoder(void)
+{
+	return NULL;
+}
+
 size_t instructions_decode(instruction_vec *out, const u8 *code, size_t size, u64 address)
 {
 	size_t added_at[32] = {}, done = 0; /* for each register: where a sum was put in it */

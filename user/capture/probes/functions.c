@@ -353,9 +353,10 @@ struct error *sites_of_function(struct sites *sites, struct code_file *file,
 			xstrndup_text(found.at->name, symbol_base_length(found.at->name));
 
 		sites->name = demangle(*base ? base : point->name);
-		error = choose_entries(&placing, &found) ?:
-				check_entries(&placing)	 ?:
-							   place(&placing);
+		error = instructions_check_decoder()		 ?:
+				choose_entries(&placing, &found) ?:
+				check_entries(&placing)		 ?:
+								   place(&placing);
 		if (error) {
 			auto_free char *reason = error->message;
 

@@ -3,7 +3,7 @@
 #ifndef WPLAT_CAPTURE_PROBES_INSTRUCTIONS_H
 #define WPLAT_CAPTURE_PROBES_INSTRUCTIONS_H
 
-#include "util/base.h"
+#include "util/error.h"
 
 enum flow {
 	FLOW_NEXT,
@@ -31,6 +31,8 @@ struct instruction {
 
 typedef VEC(struct instruction) instruction_vec;
 
+/* Says why nothing can be decoded, if that is so. */
+struct error *instructions_check_decoder(void);
 /* Decodes from the first byte on, and returns how many bytes were understood. */
 size_t instructions_decode(instruction_vec *out, const u8 *code, size_t size, u64 address);
 /* The DWARF number of the register that an integer argument arrives in, or -1. */

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #ifdef __x86_64__
 
-#include <capstone/capstone.h>
-
 #include "capture/probes/instructions.h"
+#include "symbols/x86_decoder.h"
 #include "util/cursor.h"
 
 /* A switch loads an offset from its table and adds it, among this many instructions. */
@@ -14,8 +13,7 @@
 #define VZEROUPPER 0x77
 
 struct decoder {
-	csh handle;
-	cs_insn *insn;
+	struct x86_decoder x86;
 	size_t since_table_load;
 	x86_reg sum; /* the register that an addition has set since then */
 };
@@ -64,11 +62,6 @@ static bool decode_vector(struct instruction *out, struct cursor code)
 	return !code.failed && map && map != 4 && map <= 6;
 }
 
-static bool in_group(const struct decoder *decoder, unsigned int group)
-{
-	return cs_insn_group(decoder->handle, decoder->insn, group);
-}
-
 static bool has_prefix(const cs_insn *insn, const char *wanted)
 {
 	static const u8 prefixes[] = { 0xf0, 0xf2, 0xf3, 0x2e, 0x36, 0x3e,
@@ -83,7 +76,7 @@ static bool has_prefix(const cs_insn *insn, const char *wanted)
 
 static enum flow flow_of(const struct decoder *decoder)
 {
-	const cs_insn *insn = decoder->insn;
+	const cs_insn *insn = decoder->x86.insn;
 	const cs_x86_op *operand = insn->detail->x86.operands;
 
 	if (insn->id == X86_INS_RET)
@@ -98,8 +91,8 @@ static enum flow flow_of(const struct decoder *decoder)
 						    operand->reg == decoder->sum) ?
 			       FLOW_SWITCH :
 			       FLOW_INDIRECT;
-	if (in_group(decoder, X86_GRP_BRANCH_RELATIVE) ||
-	    (in_group(decoder, X86_GRP_JUMP) && operand->type == X86_OP_IMM))
+	if (x86_is_in_group(insn, X86_GRP_BRANCH_RELATIVE) ||
+	    (x86_is_in_group(insn, X86_GRP_JUMP) && operand->type == X86_OP_IMM))
 		return FLOW_BRANCH;
 	if (insn->id == X86_INS_UD2 || insn->id == X86_INS_INT3 || insn->id == X86_INS_HLT)
 		return FLOW_TRAP;
@@ -109,30 +102,29 @@ static enum flow flow_of(const struct decoder *decoder)
 /* Uprobes refuse LOCK and four of the segment prefixes, and a branch with a 16-bit operand. */
 static bool is_probeable(const struct decoder *decoder, enum flow flow)
 {
-	const cs_insn *insn = decoder->insn;
+	const cs_insn *insn = decoder->x86.insn;
 
 	return flow != FLOW_TRAP && !has_prefix(insn, "\xf0\x2e\x36\x3e\x26") &&
 	       !(flow != FLOW_NEXT && has_prefix(insn, "\x66")) &&
-	       !in_group(decoder, X86_GRP_INT) && !in_group(decoder, X86_GRP_PRIVILEGE) &&
+	       !x86_is_in_group(insn, X86_GRP_INT) && !x86_is_in_group(insn, X86_GRP_PRIVILEGE) &&
 	       insn->id != X86_INS_PUSHFQ && insn->id != X86_INS_POPFQ;
 }
 
 static bool moves_stack(const struct decoder *decoder)
 {
-	cs_regs read, written;
-	u8 nr_read, nr_written;
+	struct x86_access access;
 
-	if (cs_regs_access(decoder->handle, decoder->insn, read, &nr_read, written, &nr_written))
+	if (!x86_find_access(&decoder->x86, &access))
 		return true;
-	for (u8 i = 0; i < nr_written; i++)
-		if (written[i] == X86_REG_RSP || written[i] == X86_REG_ESP)
+	for (u8 i = 0; i < access.nr_written; i++)
+		if (access.written[i] == X86_REG_RSP || access.written[i] == X86_REG_ESP)
 			return true;
 	return false;
 }
 
 static void watch_for_switch(struct decoder *decoder)
 {
-	const cs_insn *insn = decoder->insn;
+	const cs_insn *insn = decoder->x86.insn;
 	const cs_x86_op *operands = insn->detail->x86.operands;
 
 	if (insn->id == X86_INS_MOVSXD && operands[1].type == X86_OP_MEM &&
@@ -166,22 +158,27 @@ static void read_addresses(const cs_insn *insn, struct instruction *out)
 
 static bool decode(struct decoder *decoder, struct instruction *out, const u8 *code, size_t size)
 {
-	uint64_t address = out->address;
-	bool decoded;
-
 	if (*code == EVEX || *code == VEX3 || *code == VEX2)
 		return decode_vector(out, cursor_over(code, size));
-	decoded = cs_disasm_iter(decoder->handle, &code, &size, &address, decoder->insn);
-	if (!decoded)
+	if (!x86_decode(&decoder->x86, code, size, out->address))
 		return false;
-	out->size = decoder->insn->size;
+	out->size = decoder->x86.insn->size;
 	out->flow = flow_of(decoder);
 	out->probeable = is_probeable(decoder, out->flow);
-	out->landing_pad = decoder->insn->id == X86_INS_ENDBR64;
+	out->landing_pad = decoder->x86.insn->id == X86_INS_ENDBR64;
 	out->moves_stack = moves_stack(decoder);
-	read_addresses(decoder->insn, out);
+	read_addresses(decoder->x86.insn, out);
 	watch_for_switch(decoder);
 	return true;
+}
+
+struct error *instructions_check_decoder(void)
+{
+	struct x86_decoder decoder;
+	struct error *error = x86_decoder_init(&decoder);
+
+	x86_decoder_deinit(&decoder);
+	return error;
 }
 
 size_t instructions_decode(instruction_vec *out, const u8 *code, size_t size, u64 address)
@@ -189,11 +186,8 @@ size_t instructions_decode(instruction_vec *out, const u8 *code, size_t size, u6
 	struct decoder decoder = { .since_table_load = SWITCH_LENGTH };
 	size_t done = 0;
 
-	if (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder.handle))
-		return 0;
-	cs_option(decoder.handle, CS_OPT_DETAIL, CS_OPT_ON);
-	decoder.insn = cs_malloc(decoder.handle);
-	while (decoder.insn && done < size) {
+	error_destroy(x86_decoder_init(&decoder.x86));
+	while (done < size) {
 		struct instruction next = { .address = address + done };
 
 		if (!decode(&decoder, &next, code + done, size - done))
@@ -201,9 +195,7 @@ size_t instructions_decode(instruction_vec *out, const u8 *code, size_t size, u6
 		*vec_push(out) = next;
 		done += next.size;
 	}
-	if (decoder.insn)
-		cs_free(decoder.insn, 1);
-	cs_close(&decoder.handle);
+	x86_decoder_deinit(&decoder.x86);
 	return done;
 }
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <capstone/capstone.h>
-
 #include "symbols/python/liveness.h"
+#include "symbols/x86_decoder.h"
 #include "util/cursor.h"
 
 #define MAX_STEPS 256 /* instructions that are followed from one address */
@@ -34,8 +33,7 @@ struct path {
 struct liveness {
 	struct python_loop loop;
 	byte_vec code;
-	csh capstone;
-	cs_insn *instruction; /* NULL if nothing can be decoded */
+	struct x86_decoder decoder;
 	struct map effect_of; /* by address: an index + 1, as is the next */
 	struct map answer_of;
 	VEC(struct effect) effects;
@@ -49,10 +47,8 @@ struct liveness *liveness_create(const struct python_loop *loop, byte_vec code)
 
 	liveness->loop = *loop;
 	liveness->code = code;
-	if (!ARCH_REG_LINK && !cs_open(CS_ARCH_X86, CS_MODE_64, &liveness->capstone)) {
-		cs_option(liveness->capstone, CS_OPT_DETAIL, CS_OPT_ON);
-		liveness->instruction = cs_malloc(liveness->capstone);
-	}
+	if (!ARCH_REG_LINK)
+		error_destroy(x86_decoder_init(&liveness->decoder));
 	return liveness;
 }
 
@@ -60,9 +56,7 @@ void liveness_destroy(struct liveness *liveness)
 {
 	if (!liveness)
 		return;
-	if (liveness->instruction)
-		cs_free(liveness->instruction, 1);
-	cs_close(&liveness->capstone);
+	x86_decoder_deinit(&liveness->decoder);
 	vec_deinit(&liveness->code);
 	map_deinit(&liveness->effect_of);
 	map_deinit(&liveness->answer_of);
@@ -118,7 +112,7 @@ static void describe_slot(struct effect *effect, const cs_insn *instruction)
 }
 
 /* A call is not taken to spoil other registers: gcc uses those that it knows a callee to spare. */
-static void describe_flow(struct effect *effect, csh capstone, const cs_insn *instruction)
+static void describe_flow(struct effect *effect, const cs_insn *instruction)
 {
 	const cs_x86_op *first = instruction->detail->x86.operands;
 	unsigned int id = instruction->id;
@@ -126,7 +120,7 @@ static void describe_flow(struct effect *effect, csh capstone, const cs_insn *in
 	effect->next[0] = instruction->address + instruction->size;
 	if (id == X86_INS_JMP || id == X86_INS_RET || id == X86_INS_UD2 || id == X86_INS_INT3)
 		effect->next[0] = 0;
-	if (cs_insn_group(capstone, instruction, CS_GRP_JUMP) && first->type == X86_OP_IMM)
+	if (x86_is_in_group(instruction, CS_GRP_JUMP) && first->type == X86_OP_IMM)
 		effect->next[1] = first->imm;
 	effect->dispatches = id == X86_INS_JMP && first->type != X86_OP_IMM;
 	if (id == X86_INS_CALL)
@@ -158,24 +152,21 @@ static struct cursor code_at(const struct liveness *liveness, u64 address)
 static struct effect decode(struct liveness *liveness, u64 address)
 {
 	struct cursor code = code_at(liveness, address);
-	cs_insn *instruction = liveness->instruction;
+	const cs_insn *instruction = liveness->decoder.insn;
 	struct effect effect = {};
-	uint64_t at = address;
-	u8 nr_read, nr_written;
-	cs_regs read, written;
+	struct x86_access access;
 
-	if (!instruction || !code.left ||
-	    !cs_disasm_iter(liveness->capstone, &code.at, &code.left, &at, instruction) ||
-	    cs_regs_access(liveness->capstone, instruction, read, &nr_read, written, &nr_written))
+	if (!code.left || !x86_decode(&liveness->decoder, code.at, code.left, address) ||
+	    !x86_find_access(&liveness->decoder, &access))
 		return effect;
-	while (nr_read && instruction->id != X86_INS_NOP)
-		effect.reads |= bit_of(read[--nr_read], false);
-	while (nr_written)
-		effect.writes |= bit_of(written[--nr_written], true);
+	while (access.nr_read && instruction->id != X86_INS_NOP)
+		effect.reads |= bit_of(access.read[--access.nr_read], false);
+	while (access.nr_written)
+		effect.writes |= bit_of(access.written[--access.nr_written], true);
 	effect.reads &= ~(1U << X86_SP);
 	effect.writes &= ~(1U << X86_SP);
 	describe_slot(&effect, instruction);
-	describe_flow(&effect, liveness->capstone, instruction);
+	describe_flow(&effect, instruction);
 	return effect;
 }
 
