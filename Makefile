@@ -9,7 +9,9 @@ KERNELS ?= 5.10 6.1 6.12 6.12-rt 7.3 debug
 LIBRARIES := libnl-genl-3.0 libdw libelf libzstd zlib json-c ncursesw libseccomp capstone
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 -Wno-unused-parameter
 BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -pthread -Iinclude $(WARNINGS) $(WERROR)
-TOOL_FLAGS = $(BASE_FLAGS) -Iuser $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
+# pkg-config is asked once, and only if the tool is built.
+LIBRARY_FLAGS = $(eval LIBRARY_FLAGS := $(shell pkg-config --cflags $(LIBRARIES)))$(LIBRARY_FLAGS)
+TOOL_FLAGS = $(BASE_FLAGS) -Iuser $(patsubst -I%,-isystem %,$(LIBRARY_FLAGS))
 # Capstone and libpfm4 are loaded on first use.
 TOOL_LIBS = -pthread $(shell pkg-config --libs $(filter-out capstone,$(LIBRARIES))) \
 	-liberty -lresolv -ldl -lm
@@ -79,7 +81,9 @@ build/tests/unit/test_%: tests/unit/test_%.c build/checked/libwplat.a
 
 build/tests/unit/tsan_%: tests/unit/tsan_%.c
 	@mkdir -p $(@D)
-	$(CC) $(BASE_FLAGS) -O1 -g -fsanitize=thread -MMD -MP -o $@ $< -lcmocka
+	$(CC) $(BASE_FLAGS) -Iuser -O1 -g -fsanitize=thread -MMD -MP -o $@ $(filter %.c,$^) -lcmocka
+
+build/tests/unit/tsan_read_ahead: user/store/read_ahead.c user/util/base.c user/util/thread.c
 
 $(FUZZERS): build/%: build/checked/%.o $(CHECKED_OBJECTS)
 	@mkdir -p $(@D)

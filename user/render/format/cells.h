@@ -5,7 +5,7 @@
 
 #include "render/format/style.h"
 
-/* As "%.*f%s". */
+/* As "%.*f%s". With printf(), a report of 16,000 functions takes a tenth longer. */
 struct figure cell_number(double value, int decimals, const char *unit);
 /* As "%*s". */
 void cell_put(FILE *out, size_t width, const char *text);
