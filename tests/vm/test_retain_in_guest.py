@@ -8,13 +8,14 @@ from statistics import median
 import pytest
 
 from segment_files import balanced, copies, info, segments
+from stacks import build
 from support import SECOND, totals
 
 pytestmark = pytest.mark.slow
 _FUNCTIONS = """
 await() { until eval "$1"; do kill -0 $recorder; sleep 0.2; done; }
 retain() {
-    wplat record --engine module -F 99 -o "$@" 2>>said &
+    env $variables wplat record --engine module -F 99 -o "$@" 2>>said &
     recorder=$!
     await "compgen -G '$1/*.wplat' >/dev/null"
 }
@@ -99,15 +100,12 @@ NR_SEGMENTS, NR_PROCESSES = 120, 2000
 @pytest.mark.only_on("7.3")
 def test_a_soak_keeps_disk_and_memory_level(lab):
     """Sizes are read from the newest to the oldest, so their sum is never more than was there."""
+    logger = build(lab.folder / "memory_log.so", "memory_log", "-shared", "-fPIC")
     out, said = run(lab, f"""
         cgroups a b; mkdir all
+        variables="LD_PRELOAD={logger} GLIBC_TUNABLES=glibc.malloc.tcache_count=0"
         retain folder -a --per cgroup --retain 4s,{BOUND >> 10}K
         forks() {{ sed -n 's/^processes //p' /proc/stat; }}
-        (mkfifo never; while ! read -t 0.1 <>never; do
-            [[ $(</proc/$recorder/status) =~ RssAnon:[^0-9]*([0-9]+) ]] || break
-            echo ${{BASH_REMATCH[1]}}
-        done >memory) &
-        watcher=$!
         first=$(forks) kept=()
         taskset -c 1-3 churn 1 2 $CG/a $CG/b &
         until ((${{#kept[@]}} >= {NR_SEGMENTS} && $(forks) - first > {NR_PROCESSES})); do
@@ -116,16 +114,16 @@ def test_a_soak_keeps_disk_and_memory_level(lab):
             kept=(all/*)
             echo $(stat -c %s $(ls -r folder/*.wplat 2>/dev/null) 2>/dev/null) >>sizes
         done
-        kill $watcher
         stop
         tar -cf out.tar all""")
     assert max(sum(map(int, line.split()))
                for line in (out / "sizes").read_text().splitlines()) <= BOUND
-    memory = list(map(int, (out / "memory").read_text().split()))
-    third = len(memory) // 3
+    heap, resident = zip(*(map(int, line.split())
+                           for line in (out / "memory").read_text().splitlines()))
+    third = len(heap) // 3
     # Batches and writers come and go, so single readings differ by more than a leak would add.
-    assert median(memory[-third:]) <= median(memory[-2 * third:-third]) + 256, memory
-    assert max(memory) < 2 * min(memory[10:]), memory
+    assert median(heap[-third:]) <= median(heap[-2 * third:-third]) + 256, heap
+    assert max(resident) < 2 * min(resident[third:]), resident
     files = segments(out / "all")
     assert len(files) >= NR_SEGMENTS and "paused" not in said
     for path in files:
