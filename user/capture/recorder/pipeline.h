@@ -16,7 +16,7 @@ struct pipeline {
 	VEC(byte_vec) waiting;
 	VEC(byte_vec) spares;
 	size_t backlog; /* bytes that are waiting or being worked on */
-	u32 heavy_for; /* batches, unless another large one comes */
+	u32 heavy_for;	/* batches, unless another large one comes */
 	bool closing;
 	struct recorder_progress progress;
 	struct error *error; /* after it, batches are thrown away */
