@@ -25,15 +25,16 @@ void advise_huge_pages(void *memory, size_t size)
 {
 	size_t before = (size_t)memory % getpagesize();
 
-	if (size >= HUGE_PAGE)
-		madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
+	madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
 }
 
 void *xcalloc_table(size_t count, size_t size)
 {
 	void *table = xcalloc_array(count, size);
 
-	advise_huge_pages(table, count * size);
+	/* Only whole, aligned ones can be had, so a small table would have few. */
+	if (count * size >= 4UL * HUGE_PAGE)
+		advise_huge_pages(table, count * size);
 	return table;
 }
 

@@ -6,6 +6,7 @@
 /* Past this the rings fill instead, where the loss is counted. */
 #define MAX_BACKLOG (64 << 20)
 #define MAX_SPARES 12
+#define QUIET_SPARES 2 /* a drain and a checkpoint can come together */
 /* So many small batches in a row end a heavy stream. */
 #define LULL_BATCHES 16
 #define MAX_QUIET_SPARE (8 << 20)
@@ -20,7 +21,7 @@ static void free_unlocked(struct pipeline *pipeline, byte_vec batch)
 
 /*
  * A new batch would be copied each time that it grew, and its pages faulted in. While the stream is
- * heavy, several are kept whatever their size, and after that one small one.
+ * heavy, several are kept whatever their size, and after that a few small ones.
  */
 static void recycle(struct pipeline *pipeline, byte_vec *batch)
 {
@@ -30,7 +31,7 @@ static void recycle(struct pipeline *pipeline, byte_vec *batch)
 		pipeline->heavy_for = LULL_BATCHES;
 	heavy = pipeline->heavy_for;
 	pipeline->heavy_for -= heavy;
-	while (pipeline->spares.count > (heavy ? MAX_SPARES - 1 : 0))
+	while (pipeline->spares.count > (heavy ? MAX_SPARES : QUIET_SPARES) - 1)
 		free_unlocked(pipeline, pipeline->spares.at[--pipeline->spares.count]);
 	batch->count = 0;
 	if (heavy || batch->capacity <= MAX_QUIET_SPARE)
