@@ -40,9 +40,6 @@ def wrap_programs(folder: Path, root: Path, arch: Arch) -> None:
     loader = root / "usr/lib" / arch.triplet / arch.loader
     if not loader.exists():
         loader = root / "lib" / arch.triplet / arch.loader
-    wrapper = _WRAPPER
-    if b"--argv0" not in loader.read_bytes():  # before glibc 2.33
-        wrapper = wrapper.replace(' --argv0 "$0"', "")
     for path in list(folder.rglob("*")):
         if path.is_symlink() or not path.is_file() or ".so" in path.name:
             continue
@@ -50,6 +47,9 @@ def wrap_programs(folder: Path, root: Path, arch: Arch) -> None:
             head = file.read(4096)
         if not head.startswith(b"\x7fELF") or f"/{arch.loader}\0".encode() not in head:
             continue
+        wrapper = _WRAPPER
+        if b"--argv0" not in loader.read_bytes():  # before glibc 2.33
+            wrapper = wrapper.replace(' --argv0 "$0"', "")
         path.rename(f"{path}.elf")
         link = Path(f"{path}.run", path.name)
         link.parent.mkdir()
