@@ -30,7 +30,7 @@ def program(kernel: Kernel, *, kvm: bool, concurrent: bool, steady: bool) -> lis
     if kvm:
         return [require(arch.qemu), "-accel", "kvm", "-cpu", "host"]
     accel = ["-accel", f"tcg,thread={'multi' if concurrent else 'single'}"]
-    # Nothing is timed on the debug kernel, which 11.1 runs a third more slowly.
+    # Nothing is timed on the debug kernel.
     if not (concurrent or (steady and kernel.name != "debug")):
         return [require(arch.qemu), *accel, "-cpu", arch.emulated_cpu]
     # Before 11.1, a thread for each CPU crashes the guest when its kernel patches its own text.
