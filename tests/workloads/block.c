@@ -12,6 +12,7 @@
 #include <linux/futex.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -38,6 +39,7 @@
 #define DEPTH 70
 #define DISK_SLEEPS 5
 #define DISK_TRIES 20000
+#define LOCKED_WRITES 20
 #define RALLIES 1500
 
 /* Shared with the partner, which is a thread or a process. */
@@ -628,12 +630,15 @@ static void *keep_writing(void *unused)
 {
 	static char large[1 << 20];
 
-	while (!stage->began || now() < stage->began + BUSY_NS)
-		must(pwrite(near, large, sizeof(large), 0));
+	while (must(pwrite(near, large, sizeof(large), 0)))
+		;
 	return NULL;
 }
 
-/* On one CPU, each writer is often preempted while it holds the file's lock. */
+/*
+ * The writer nearly always holds the file's lock. The sleeper is real-time, since under lazy
+ * preemption any other thread that woke would get the CPU only after the write.
+ */
 static void make_busy_file(void)
 {
 	pthread_t thread;
@@ -641,11 +646,15 @@ static void make_busy_file(void)
 	pin(1);
 	make_lock_file();
 	pthread_create(&thread, NULL, keep_writing, NULL);
+	must(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 1 }));
 }
 
 static void in_many_writes(void)
 {
-	keep_writing(NULL);
+	for (int i = 0; i < LOCKED_WRITES; i++) {
+		usleep(NAP_US);
+		must(pwrite(near, bytes, 1, 0));
+	}
 }
 
 /* The rest do not sleep for long. */
