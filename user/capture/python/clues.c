@@ -77,6 +77,14 @@ static void tables_destroy(struct tables *tables)
 	free(tables);
 }
 
+static void keep_problem(struct clue_finder *finder, const struct tables *tables)
+{
+	const struct error *error = tables->liveness ? liveness_error(tables->liveness) : NULL;
+
+	if (error && !finder->problem)
+		finder->problem = xformat("%s", error->message);
+}
+
 static struct binary *binary_of(struct unwind_visitor *visitor, const struct mapping *mapping)
 {
 	struct search *search = container_of(visitor, struct search, visitor);
@@ -89,6 +97,7 @@ static struct binary *binary_of(struct unwind_visitor *visitor, const struct map
 	if (!search->tables) {
 		search->tables = tables_create(search->request, mapping);
 		map_set_pointer(all, mapping->file->serial, search->tables);
+		keep_problem(search->finder, search->tables);
 	}
 	search->tables->used = true;
 	return search->tables->binary;
@@ -192,4 +201,5 @@ void clue_finder_deinit(struct clue_finder *finder)
 	map_for_each(slot, &finder->tables)
 		tables_destroy(map_slot_pointer(slot));
 	map_deinit(&finder->tables);
+	free(finder->problem);
 }

@@ -25,6 +25,7 @@ struct clues {
 /* All zeros is an empty cache. */
 struct clue_finder {
 	struct map tables; /* by a file's serial number */
+	char *problem;	   /* why an interpreter's code could not be decoded, or NULL */
 };
 
 struct clue_request {

@@ -237,6 +237,13 @@ static bool add_query(struct python_reader *reader, struct program *program,
 	} else {
 		query.whole = clues_find(&reader->finder, &request, &process->clues);
 	}
+	if (reader->finder.problem && !reader->noted) {
+		auto_free char *what = xformat(
+			"cannot be decoded, so some of its frames may be missing or wrong: %s",
+			reader->finder.problem);
+
+		note(reader, program->file, what);
+	}
 	if (record->type == WPLAT_RECORD_WAIT) {
 		query.from = wait->left;
 		query.until = wait->resumed;

@@ -34,6 +34,7 @@ struct liveness {
 	struct python_loop loop;
 	byte_vec code;
 	struct x86_decoder decoder;
+	struct error *error;
 	struct map effect_of; /* by address: an index + 1, as is the next */
 	struct map answer_of;
 	VEC(struct effect) effects;
@@ -48,8 +49,13 @@ struct liveness *liveness_create(const struct python_loop *loop, byte_vec code)
 	liveness->loop = *loop;
 	liveness->code = code;
 	if (!ARCH_REG_LINK)
-		error_destroy(x86_decoder_init(&liveness->decoder));
+		liveness->error = x86_decoder_init(&liveness->decoder);
 	return liveness;
+}
+
+const struct error *liveness_error(const struct liveness *liveness)
+{
+	return liveness->error;
 }
 
 void liveness_destroy(struct liveness *liveness)
@@ -57,6 +63,7 @@ void liveness_destroy(struct liveness *liveness)
 	if (!liveness)
 		return;
 	x86_decoder_deinit(&liveness->decoder);
+	error_destroy(liveness->error);
 	vec_deinit(&liveness->code);
 	map_deinit(&liveness->effect_of);
 	map_deinit(&liveness->answer_of);

@@ -7,6 +7,7 @@
 #define WPLAT_SYMBOLS_PYTHON_LIVENESS_H
 
 #include "symbols/python_loop.h"
+#include "util/error.h"
 
 #define MAX_LIVE_PLACES 24
 
@@ -26,6 +27,8 @@ struct liveness;
 
 /* @code has the bytes of each part of @loop, end to end, and is taken over. */
 struct liveness *liveness_create(const struct python_loop *loop, byte_vec code);
+/* Why it will find no places, if its decoder could not be loaded; or NULL. */
+const struct error *liveness_error(const struct liveness *liveness);
 void liveness_destroy(struct liveness *liveness);
 /* Before the instruction at @address runs. None but on x86-64. They last until the next call. */
 const struct live_places *liveness_at(struct liveness *liveness, u64 address);
