@@ -14,8 +14,8 @@ class Arch:
     qemu: str
     machine: tuple[str, ...]  # QEMU's arguments for the board
     emulated_cpu: str
-    quick_cpu: str  # without the features that only make emulation slower
     boot_options: str
+    quick_cpu: str = ""  # without the features that only make emulation slower, if there are any
 
 
 AMD64 = Arch(
@@ -45,7 +45,6 @@ ARM64 = Arch(
     machine=("-machine", "virt,gic-version=3"),
     # Pointer authentication stays on, with QEMU's cheap stand-in for the real cipher.
     emulated_cpu="max,pauth-impdef=on,sve=off",
-    quick_cpu="max,pauth-impdef=on,sve=off",
     boot_options="console=ttyAMA0 cryptomgr.notests",
 )
 

@@ -38,7 +38,7 @@ def program(kernel: Kernel, *, kvm: bool, concurrent: bool, steady: bool) -> lis
     root = sysroot.recent_qemu()
     return [f"{root}/usr/bin/{arch.qemu}", "-L", f"{root}/usr/share/qemu",
             "-L", f"{root}/usr/share/seabios", *accel,
-            "-cpu", arch.quick_cpu if steady else arch.emulated_cpu]
+            "-cpu", arch.quick_cpu if steady and arch.quick_cpu else arch.emulated_cpu]
 
 
 def with_steady_clock() -> list[str]:

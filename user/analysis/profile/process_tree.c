@@ -36,12 +36,16 @@ static void times_add(struct times *sum, struct times more)
 	sum->events += more.events;
 }
 
+static struct costs costs_of(struct times times)
+{
+	return (struct costs){ .wall_ns = times.weight.wall_ns,
+			       .cpu_ns = times.weight.cpu_ns,
+			       .events = times.events };
+}
+
 static struct measure measure_of(const struct builder *builder, u32 place, struct times times)
 {
-	return measure_at(builder->selection, place,
-			  (struct costs){ .wall_ns = times.weight.wall_ns,
-					  .cpu_ns = times.weight.cpu_ns,
-					  .events = times.events });
+	return measure_at(builder->selection, place, costs_of(times));
 }
 
 static u32 parent_of(const struct builder *builder, u32 process)
@@ -133,14 +137,13 @@ static int compare_nodes(const void *left, const void *right, void *context)
 {
 	const struct node *nodes = context;
 	const struct node *a = &nodes[*(const u32 *)left], *b = &nodes[*(const u32 *)right];
+	struct costs of_a = costs_of(a->total), of_b = costs_of(b->total);
 
-	return COMPARE(a->parent, b->parent)					 ?:
-		       COMPARE(a->place, b->place)				 ?:
-		       COMPARE(b->rank, a->rank)				 ?:
-		       COMPARE(b->total.weight.wall_ns, a->total.weight.wall_ns) ?:
-		       COMPARE(b->total.weight.cpu_ns, a->total.weight.cpu_ns)	 ?:
-		       COMPARE(b->total.events, a->total.events)		 ?:
-										   COMPARE(a, b);
+	return COMPARE(a->parent, b->parent)	   ?:
+		       COMPARE(a->place, b->place) ?:
+		       COMPARE(b->rank, a->rank)   ?:
+		       costs_compare(&of_b, &of_a) ?:
+						     COMPARE(a, b);
 }
 
 static struct process_row describe(const struct builder *builder, const struct node *node)

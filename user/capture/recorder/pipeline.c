@@ -29,9 +29,10 @@ static void recycle(struct pipeline *pipeline, byte_vec *batch)
 
 	if (batch->count > MAX_QUIET_SPARE / 2)
 		pipeline->heavy_for = LULL_BATCHES;
-	heavy = pipeline->heavy_for;
-	pipeline->heavy_for -= heavy;
-	while (pipeline->spares.count > (heavy ? MAX_SPARES : QUIET_SPARES) - 1)
+	else if (pipeline->heavy_for)
+		pipeline->heavy_for--;
+	heavy = pipeline->heavy_for > 0;
+	while (pipeline->spares.count >= (heavy ? MAX_SPARES : QUIET_SPARES))
 		free_unlocked(pipeline, pipeline->spares.at[--pipeline->spares.count]);
 	batch->count = 0;
 	if (heavy || batch->capacity <= MAX_QUIET_SPARE)
