@@ -74,7 +74,9 @@ class Guest:
             scratch.chmod(0o755)
             self.share = (self._given_share or scratch / "share").resolve()
             self.share.mkdir(parents=True, exist_ok=True)
-            environment = {"PATH": programs.path(kernel), "HOME": "/run/home", "LANG": "C.UTF-8",
+            # With LANG, each program opens a dozen of the host's files, and takes 60% longer.
+            locale = "LC_CTYPE" if self._steady or self._concurrent else "LANG"
+            environment = {"PATH": programs.path(kernel), "HOME": "/run/home", locale: "C.UTF-8",
                            "WPLAT_SHARE": str(self.share)}
             if self._module:
                 environment["WPLAT_KO"] = str(build_module(self.kernel))
