@@ -9,6 +9,7 @@ from collections import Counter
 
 import pytest
 
+import invented
 from released import V1, V1_BUILDS, V1_FULL, V1_LOSSY
 from service_story import random_service
 from simulated import LONG_GAP, TICK, Simulated
@@ -193,3 +194,15 @@ def test_short_sleeps_stay_out_of_the_busy_time_after_them(tmp_path):
     folded = exported("folded", path, "--time", f"{end - SECOND // 2}ns,{end}ns").splitlines()
     assert sum(int(line.split()[-1]) for line in folded) == pytest.approx(500_000, abs=1)
     assert not [line for line in folded if line.startswith("play;")]
+
+
+def test_a_sample_of_a_scope_with_no_length_lies_in_its_only_bucket(tmp_path):
+    """A damaged file can have one, with a scope that begins at time 0."""
+    recording = invented.Recording()
+    recording.scope(b"ci", 0, 0)
+    recording.thread(b"cc", 0, 0, [invented.Sample(600_000_000, [invented.Call(b"main")])])
+    done = wplat("report", "--json", "-s", "time,sym", "--time-quantum", "1us",
+                 "-i", recording.write(tmp_path / "empty"))
+    (scope,) = json.loads(done.stdout)["scopes"]
+    assert [(row["sym"], row["samples"], row["wall_ns"]) for row in scope["rows"]] == [
+        ("main", 1, 0)]

@@ -48,7 +48,7 @@ u64 cells_start(const struct cells *cells, u32 cell)
 /* What hangs over an end of the scope belongs to the cell at that end. */
 static u32 cell_at(const struct cells *cells, const struct scope *scope, u64 time)
 {
-	time = MAX(MIN(time, scope_end(scope) - 1), scope->began);
+	time = MIN(MAX(time, scope->began), scope->began + MAX(scope->elapsed_ns, 1) - 1);
 	if (time < cells->from)
 		return 0;
 	if (time >= cells->to && scope->elapsed_ns)
