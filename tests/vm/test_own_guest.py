@@ -15,7 +15,9 @@ pytestmark = [pytest.mark.slow, pytest.mark.matrix]
 
 @pytest.fixture(scope="module")
 def own_guest(kernel_name):
-    with Guest(kernel_name, cpus=5, memory_mb=1024, steady=True) as guest:
+    # Soon after boot, vmstat's workers hold each CPU for as long as 16 ms, once a second.
+    with Guest(kernel_name, cpus=5, memory_mb=1024, append="sysctl.vm.stat_interval=600",
+               steady=True) as guest:
         guest.run('insmod "$WPLAT_KO"')
         yield guest
 
